@@ -1,0 +1,167 @@
+package data
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tagloom/tagloom/hierarchy"
+)
+
+// A Derivation says how to make one corpus from another. Its steps apply in the
+// order of its fields; each is skipped if left zero.
+type Derivation struct {
+	// Hierarchy relates the labels. Without one, each stands alone.
+	Hierarchy *hierarchy.Hierarchy
+
+	// Each tag in Without, Only and Merge is a tag of the hierarchy or a label of
+	// the corpus, and takes in everything under it.
+	Without []string // stop annotating these
+	Only    []string // annotate these alone, each as one label
+	Merge   []string // read all under each of these as one label, and keep the rest
+
+	To *hierarchy.TagSet // relabel in this tag-set of Hierarchy
+
+	Domain  string     // keep the documents of this domain
+	Part    Fraction   // keep one of several disjoint parts of each split
+	Sample  float64    // keep this share of each split, from 0 to 1
+	Resplit [3]float64 // deal all documents anew to train, dev and test, in these proportions
+	Seed    int64      // for Sample and Resplit
+}
+
+// A Fraction is part Index of Count, counting from 1.
+type Fraction struct{ Index, Count int }
+
+// Derive makes a new corpus from c. Its spans and its tag-set change together,
+// so a model trained on it knows what it no longer annotates.
+func (c *Corpus) Derive(name string, d Derivation) (*Corpus, error) {
+	derived, err := c.relabel(d)
+	if err == nil {
+		derived, err = derived.subset(d)
+	}
+	if err != nil {
+		return nil, err
+	}
+	derived.Scheme.Source = cmp.Or(c.Scheme.Source, c.Name)
+	derived.Name, derived.Selected = name, ""
+	return derived, nil
+}
+
+func (c *Corpus) relabel(d Derivation) (*Corpus, error) {
+	if len(d.Without)+len(d.Only)+len(d.Merge) == 0 && d.To == nil {
+		return c.with(c.Documents), nil
+	}
+	h, bound := d.Hierarchy, c
+	if h == nil {
+		if d.To != nil {
+			return nil, errors.New("relabelling in another tag-set needs a hierarchy")
+		}
+		var err error
+		if h, err = Flat(c); err != nil {
+			return nil, err
+		}
+		bound = c.Unbound()
+	}
+	from, err := bound.TagSet(h)
+	if err != nil {
+		return nil, err
+	}
+	var under [3]map[string]string
+	for i, tags := range [][]string{d.Without, d.Only, d.Merge} {
+		if under[i], err = labelsUnder(h, from, tags); err != nil {
+			return nil, fmt.Errorf("corpus %s: %w", c.Name, err)
+		}
+	}
+	without, only, merge := under[0], under[1], under[2]
+
+	to := map[string]string{}
+	for _, label := range append(from.Labels(), c.Labels()...) {
+		canonical, _ := from.Canonical(label)
+		switch {
+		case without[canonical] != "", len(only) > 0 && only[canonical] == "":
+			to[label] = hierarchy.Other
+		case d.To != nil:
+			to[label] = d.To.Label(from.Fine(label)...)
+		default:
+			to[label] = cmp.Or(merge[canonical], only[canonical], label)
+		}
+	}
+	return c.Relabel(to), nil
+}
+
+// labelsUnder maps each label of t that lies under one of the named tags to the lowest such name.
+func labelsUnder(h *hierarchy.Hierarchy, t *hierarchy.TagSet, names []string) (map[string]string, error) {
+	under, lowest := map[string]string{}, map[string]string{}
+	for _, name := range names {
+		tag, found := t.Tag(name), false
+		if !h.Has(tag) && !slices.Contains(t.Labels(), name) {
+			known := slices.DeleteFunc(append(t.Labels(), h.Tags()...), h.Added)
+			slices.Sort(known)
+			return nil, fmt.Errorf("there is no label or tag %q%s", name, hierarchy.DidYouMean(name, slices.Compact(known)))
+		}
+		for _, label := range t.Labels() {
+			if label != name && !h.Under(t.Tag(label), tag) {
+				continue
+			}
+			found = true
+			if under[label] == "" || h.Under(tag, lowest[label]) {
+				under[label], lowest[label] = name, tag
+			}
+		}
+		if !found {
+			return nil, fmt.Errorf("none of its labels is %q or lies under it%s", name, hierarchy.DidYouMean(name, t.Labels()))
+		}
+	}
+	return under, nil
+}
+
+// Relabel returns the corpus with each key of to replaced by its value, in its
+// spans and in its Scheme. Spans made Other go. Touching spans of different
+// labels that get one label become one span, as a First Name and a Last Name
+// make one Name.
+func (c *Corpus) Relabel(to map[string]string) *Corpus {
+	rename := func(label string) string { return cmp.Or(to[label], label) }
+	documents := slices.Clone(c.Documents)
+	for i := range documents {
+		sentences := slices.Clone(documents[i].Sentences)
+		for j := range sentences {
+			sentences[j].Spans = relabelSpans(sentences[j].Spans, rename)
+		}
+		documents[i].Sentences = sentences
+	}
+	out := *c
+	out.Documents, out.Scheme.Labels = documents, nil
+	out.Scheme.Relabel = map[string]string{}
+	for source, label := range c.Scheme.Relabel {
+		out.Scheme.Relabel[source] = rename(label)
+	}
+	if c.Scheme.Relabel == nil {
+		maps.Copy(out.Scheme.Relabel, to)
+	}
+	for _, label := range c.Labels() {
+		if c.Scheme.Relabel == nil {
+			out.Scheme.Relabel[label] = rename(label)
+		}
+		if label = rename(label); label != hierarchy.Other && !slices.Contains(out.Scheme.Labels, label) {
+			out.Scheme.Labels = append(out.Scheme.Labels, label)
+		}
+	}
+	return &out
+}
+
+func relabelSpans(spans []Span, rename func(string) string) []Span {
+	var out []Span
+	for i, span := range spans {
+		label := rename(span.Label)
+		switch {
+		case label == hierarchy.Other:
+		case i > 0 && spans[i-1].End == span.Start && spans[i-1].Label != span.Label && rename(spans[i-1].Label) == label:
+			out[len(out)-1].End = span.End
+		default:
+			out = append(out, Span{span.Start, span.End, label})
+		}
+	}
+	return out
+}

@@ -1,0 +1,138 @@
+// Package data holds annotated text: documents that keep their original text,
+// corpora, the tokeniser, and the ways to derive one corpus from another.
+//
+// Offsets in this package count bytes, so that they slice Go strings. Only an
+// [Entity], which is how a span is shown to the outside, counts code points.
+package data
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A Token is the bytes [Start, End) of its sentence's text.
+type Token struct{ Start, End int }
+
+// A Span gives a label to the tokens [Start, End) of a sentence.
+type Span struct {
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Label string `json:"label"`
+}
+
+// A Sentence is a run of tokens with the entities in it.
+type Sentence struct {
+	Text   string // from its first token to its last, as the document has it
+	Offset int    // of Text in the document's text, in bytes
+	Tokens []Token
+	Spans  []Span   // in order, and never overlapping
+	POS    []string // a part of speech for each token, or nil
+}
+
+// Word returns the text of token i.
+func (s *Sentence) Word(i int) string { return s.Text[s.Tokens[i].Start:s.Tokens[i].End] }
+
+// Words returns the text of every token.
+func (s *Sentence) Words() []string {
+	words := make([]string, len(s.Tokens))
+	for i := range words {
+		words[i] = s.Word(i)
+	}
+	return words
+}
+
+// Phrase returns the original text of a span.
+func (s *Sentence) Phrase(span Span) string {
+	return s.Text[s.Tokens[span.Start].Start:s.Tokens[span.End-1].End]
+}
+
+// A Document is a text, cut into sentences.
+type Document struct {
+	ID        string
+	Domain    string
+	Split     Split
+	Text      string
+	Sentences []Sentence
+
+	// Loose is set where the source marks no documents, so that this one is
+	// merely a series of sentences and may be cut anywhere.
+	Loose bool
+}
+
+// An Entity is a span placed in a text. Its offsets count code points, and End
+// is excluded.
+type Entity struct {
+	Start int    `json:"start"`
+	End   int    `json:"end"`
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
+
+// Entities returns the spans of all the document's sentences, placed in its text.
+func (d *Document) Entities() []Entity {
+	entities := []Entity{}
+	bytes, points := 0, 0
+	advance := func(to int) int {
+		bytes, points = to, points+utf8.RuneCountInString(d.Text[bytes:to])
+		return points
+	}
+	for i := range d.Sentences {
+		s := &d.Sentences[i]
+		for _, span := range s.Spans {
+			start := advance(s.Offset + s.Tokens[span.Start].Start)
+			entities = append(entities, Entity{start, advance(s.Offset + s.Tokens[span.End-1].End), span.Label, s.Phrase(span)})
+		}
+	}
+	return entities
+}
+
+// Words is a sentence that comes already cut into tokens.
+type Words struct {
+	Words []string
+	Spans []Span
+	POS   []string // or nil
+}
+
+// FromWords makes a document of tokenised sentences. Its text has a space
+// between tokens and a line for each sentence. Empty sentences are left out.
+func FromWords(sentences ...Words) Document {
+	var d Document
+	var text strings.Builder
+	for _, given := range sentences {
+		if len(given.Words) == 0 {
+			continue
+		}
+		if len(d.Sentences) > 0 {
+			text.WriteByte('\n')
+		}
+		s := Sentence{Offset: text.Len(), Tokens: make([]Token, len(given.Words)), Spans: given.Spans, POS: given.POS}
+		for i, word := range given.Words {
+			if i > 0 {
+				text.WriteByte(' ')
+			}
+			start := text.Len() - s.Offset
+			text.WriteString(word)
+			s.Tokens[i] = Token{start, start + len(word)}
+		}
+		d.Sentences = append(d.Sentences, s)
+	}
+	d.Text = text.String()
+	for i := range d.Sentences {
+		s := &d.Sentences[i]
+		s.Text = d.Text[s.Offset : s.Offset+s.Tokens[len(s.Tokens)-1].End]
+	}
+	return d
+}
+
+// Slice returns a loose document of the sentences [from, to) and their text.
+func (d *Document) Slice(from, to int) Document {
+	part := *d
+	part.Loose = true
+	part.Sentences = append([]Sentence(nil), d.Sentences[from:to]...)
+	start, last := d.Sentences[from].Offset, d.Sentences[to-1]
+	part.Text = d.Text[start : last.Offset+len(last.Text)]
+	for i := range part.Sentences {
+		part.Sentences[i].Offset -= start
+	}
+	return part
+}

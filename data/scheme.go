@@ -1,0 +1,98 @@
+package data
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tagloom/tagloom/hierarchy"
+)
+
+// A Scheme says what a corpus annotates, in a form that holds for any
+// hierarchy. The zero Scheme suits a corpus whose labels are tags, or that has
+// the name of its tag-set.
+type Scheme struct {
+	// TagSet names the corpus's tag-set, which a hierarchy must have.
+	TagSet string `json:"tagset,omitempty"`
+	// Usual names the tag-set to use if the hierarchy has it. Readers and the catalogue set it.
+	Usual string `json:"usual,omitempty"`
+	// Labels are annotated even if no span has them.
+	Labels []string `json:"labels,omitempty"`
+
+	// Source names the corpus that this one was first derived from, and Relabel
+	// gives, for each of that corpus's labels, the label here or Other. TagSet and
+	// Usual then describe the source.
+	Source  string            `json:"source,omitempty"`
+	Relabel map[string]string `json:"relabel,omitempty"`
+}
+
+// TagSet returns the corpus's tag-set in h: the one that its Scheme names, else
+// the one with the corpus's name, else its labels read as tags. A derived
+// corpus has the tag-set of its source, relabelled as its spans were.
+func (c *Corpus) TagSet(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
+	t, err := c.bind(h)
+	if err != nil {
+		return nil, fmt.Errorf("corpus %s: %w", c.Name, err)
+	}
+	for _, label := range c.Labels() {
+		if _, ok := t.Canonical(label); !ok {
+			return nil, fmt.Errorf("corpus %s: its label %q is not in the tag-set %s%s", c.Name, label, t.Name(), hierarchy.DidYouMean(label, t.Labels()))
+		}
+	}
+	return t, nil
+}
+
+func (c *Corpus) bind(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
+	s := c.Scheme
+	relabelled := func(t *hierarchy.TagSet) *hierarchy.TagSet {
+		if s.Relabel == nil {
+			return t
+		}
+		// The source's tag-set may have labels that none of its spans had. They go
+		// where the derivation recorded, and stay as they are otherwise.
+		return t.Relabel(c.Name, s.Relabel)
+	}
+	for _, name := range []string{s.TagSet, s.Usual, s.Source} {
+		if t, err := h.TagSet(name); name != "" && err == nil {
+			return relabelled(t), nil
+		}
+	}
+	if t, err := h.TagSet(c.Name); err == nil {
+		return t, nil
+	}
+	if s.TagSet != "" {
+		return h.TagSet(s.TagSet)
+	}
+	if s.Relabel != nil {
+		if t, err := h.TagSetOf(c.Name, slices.Sorted(maps.Keys(s.Relabel))...); err == nil {
+			return relabelled(t), nil
+		}
+	}
+	return h.TagSetOf(c.Name, c.Labels()...)
+}
+
+// Flat returns the hierarchy that holds when none is given: equal labels are
+// one tag, no tag is under another, and each corpus has a tag-set of its name.
+// Use it with the corpora that [Corpus.Unbound] returns.
+func Flat(corpora ...*Corpus) (*hierarchy.Hierarchy, error) {
+	b := hierarchy.New()
+	var names []string
+	for _, c := range corpora {
+		labels := c.Labels()
+		for _, label := range labels {
+			b.Tag(label)
+		}
+		if !slices.Contains(names, c.Name) {
+			b.TagSet(c.Name, labels...)
+			names = append(names, c.Name)
+		}
+	}
+	return b.Build()
+}
+
+// Unbound returns the corpus with no tie to a named tag-set or to a source.
+func (c *Corpus) Unbound() *Corpus {
+	free := *c
+	free.Scheme = Scheme{Labels: c.Labels()}
+	return &free
+}

@@ -1,0 +1,145 @@
+package data
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tagloom/tagloom/hierarchy"
+)
+
+// Units returns the pieces that are split, sampled and counted as independent:
+// the corpus's documents. Where it marks none, runs of ten sentences stand in;
+// the runs are shorter in a corpus of under a thousand sentences, so that there
+// are about a hundred of them.
+func (c *Corpus) Units() []Document {
+	sentences := 0
+	for _, d := range c.Documents {
+		sentences += len(d.Sentences)
+	}
+	return cut(c.Documents, min(max(sentences/100, 1), 10))
+}
+
+// cut cuts the loose documents into runs of sentences.
+func cut(documents []Document, run int) []Document {
+	var units []Document
+	for _, d := range documents {
+		if !d.Loose {
+			units = append(units, d)
+			continue
+		}
+		for from := 0; from < len(d.Sentences); from += run {
+			units = append(units, d.Slice(from, min(from+run, len(d.Sentences))))
+		}
+	}
+	return units
+}
+
+// HoldOut parts the corpus into nine tenths and one: every tenth document, or
+// every tenth sentence if it has fewer than ten documents. The second corpus is
+// empty if there are not even ten sentences.
+func (c *Corpus) HoldOut() (rest, held *Corpus) {
+	units := slices.DeleteFunc(cut(c.Documents, 1), func(d Document) bool { return len(d.Sentences) == 0 })
+	if len(units) < 10 {
+		for i := range units {
+			units[i].Loose = true
+		}
+		units = cut(units, 1)
+	}
+	var parts [2][]Document
+	for i, d := range units {
+		parts[i%10/9] = append(parts[i%10/9], d)
+	}
+	return c.with(parts[0]), c.with(parts[1])
+}
+
+// subset carries out the steps of d that choose documents.
+func (c *Corpus) subset(d Derivation) (*Corpus, error) {
+	if d.Domain != "" {
+		domains := slices.Sorted(maps.Keys(c.Stats().Domains))
+		if !slices.Contains(domains, d.Domain) {
+			return nil, fmt.Errorf("%s has no domain %q%s", c, d.Domain, hierarchy.DidYouMean(d.Domain, domains))
+		}
+		c = c.with(slices.DeleteFunc(slices.Clone(c.Documents), func(doc Document) bool { return doc.Domain != d.Domain }))
+	}
+	if part := d.Part; part != (Fraction{}) {
+		if part.Index < 1 || part.Index > part.Count {
+			return nil, fmt.Errorf("there is no part %d of %d; parts count from 1, as in 1/2 and 2/2", part.Index, part.Count)
+		}
+		c = c.keep(func(int) func(int) bool {
+			return func(i int) bool { return i%part.Count == part.Index-1 }
+		})
+	}
+	if d.Sample != 0 {
+		if !(d.Sample > 0 && d.Sample <= 1) {
+			return nil, fmt.Errorf("a sample is a share above 0 and at most 1, such as 0.25, not %g", d.Sample)
+		}
+		c = c.keep(func(n int) func(int) bool {
+			rank := shuffled(n, d.Seed)
+			return func(i int) bool { return rank[i] < max(1, int(math.Round(d.Sample*float64(n)))) }
+		})
+	}
+	if len(c.Documents) == 0 {
+		return nil, errors.New("that leaves no documents")
+	}
+	if d.Resplit != [3]float64{} {
+		return c.Resplit(d.Resplit, d.Seed)
+	}
+	return c, nil
+}
+
+// keep filters the units of each split. choose is told how many the split has.
+func (c *Corpus) keep(choose func(n int) func(i int) bool) *Corpus {
+	var kept []Document
+	all := c.Units()
+	for _, split := range []Split{Train, Dev, Test} {
+		units := slices.DeleteFunc(slices.Clone(all), func(d Document) bool { return !d.In(split) })
+		chosen := choose(len(units))
+		for i, unit := range units {
+			if chosen(i) {
+				kept = append(kept, unit)
+			}
+		}
+	}
+	return c.with(kept)
+}
+
+// Resplit deals the corpus's [Corpus.Units] at random to train, dev and test,
+// in the given proportions. Every split with a share gets at least one.
+func (c *Corpus) Resplit(shares [3]float64, seed int64) (*Corpus, error) {
+	total := shares[0] + shares[1] + shares[2]
+	if !(total > 0) || math.IsInf(total, 0) || slices.Min(shares[:]) < 0 {
+		return nil, errors.New("the shares of train, dev and test must be numbers that are not negative, as in 80,10,10")
+	}
+	units := c.Units()
+	var sizes [3]int
+	largest := slices.Index(shares[:], slices.Max(shares[:]))
+	sizes[largest] = len(units)
+	for i, share := range shares {
+		if i != largest && share > 0 {
+			sizes[i] = max(1, int(math.Round(share/total*float64(len(units)))))
+			sizes[largest] -= sizes[i]
+		}
+	}
+	if sizes[largest] < 1 {
+		return nil, fmt.Errorf("%s has too few documents (%d) to fill the splits, and documents are kept whole", c, len(units))
+	}
+	for i, rank := range shuffled(len(units), seed) {
+		switch {
+		case rank < sizes[0]:
+			units[i].Split = Train
+		case rank < sizes[0]+sizes[1]:
+			units[i].Split = Dev
+		default:
+			units[i].Split = Test
+		}
+	}
+	out := c.with(units)
+	out.Selected = ""
+	return out, nil
+}
+
+func shuffled(n int, seed int64) []int { return rand.New(rand.NewPCG(uint64(seed), 0)).Perm(n) }
