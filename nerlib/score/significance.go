@@ -1,0 +1,105 @@
+package score
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// An Interval is a range of F1.
+type Interval struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+// Bootstrap returns the 95% percentile interval of micro F1 over 1,000
+// resamples of the units, which are the counts of documents or of sentences.
+func Bootstrap(units []Counts, seed int64) Interval {
+	const resamples = 1000
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	f1 := make([]float64, resamples)
+	for i := range f1 {
+		var sum Counts
+		for range units {
+			sum.Add(units[random.IntN(len(units))])
+		}
+		f1[i] = sum.F1()
+	}
+	slices.Sort(f1)
+	return Interval{stat.Quantile(0.025, stat.Empirical, f1, nil), stat.Quantile(0.975, stat.Empirical, f1, nil)}
+}
+
+// A Test is the outcome of a signed-rank test.
+type Test struct {
+	Statistic float64 `json:"statistic"` // the smaller of the two sums of ranks
+	P         float64 `json:"p"`         // two-sided
+	Pairs     int     `json:"pairs"`
+	Nonzero   int     `json:"nonzero"` // the pairs that differ, which alone are ranked
+}
+
+// Wilcoxon returns the two-sided signed-rank test of the pairs a[i], b[i]. It
+// panics if their lengths differ.
+//
+// It follows the defaults of scipy.stats.wilcoxon. Equal pairs are dropped and
+// ties share their mean rank. P is exact for up to 13 pairs, and for up to 50 if
+// there are no zeros or ties; beyond that it is the normal approximation, with
+// no continuity correction. Where no pair differs, P is 1.
+func Wilcoxon(a, b []float64) Test {
+	differences := floats.SubTo(make([]float64, len(a)), a, b)
+	differences = slices.DeleteFunc(differences, func(d float64) bool { return d == 0 })
+	slices.SortFunc(differences, func(x, y float64) int { return cmp.Compare(math.Abs(x), math.Abs(y)) })
+	test := Test{P: 1, Pairs: len(a), Nonzero: len(differences)}
+	if test.Nonzero == 0 {
+		return test
+	}
+
+	ranks, tied := meanRanks(differences)
+	var positive float64
+	for i, d := range differences {
+		if d > 0 {
+			positive += ranks[i]
+		}
+	}
+	total := floats.Sum(ranks)
+	test.Statistic = min(positive, total-positive)
+
+	if test.Pairs <= 13 || test.Pairs <= 50 && !tied && test.Nonzero == test.Pairs {
+		test.P = min(1, 2*chanceAtMost(test.Statistic, ranks))
+		return test
+	}
+	// By chance each rank counts or not as a coin falls, and so adds rank²/4 to the variance.
+	z := (total/2 - test.Statistic) / math.Sqrt(floats.Dot(ranks, ranks)/4)
+	test.P = math.Erfc(z / math.Sqrt2)
+	return test
+}
+
+// meanRanks ranks, from 1, values that are sorted by magnitude.
+func meanRanks(sorted []float64) (ranks []float64, tied bool) {
+	for start := 0; start < len(sorted); {
+		end := start + 1
+		for end < len(sorted) && math.Abs(sorted[end]) == math.Abs(sorted[start]) {
+			end, tied = end+1, true
+		}
+		for range end - start {
+			ranks = append(ranks, float64(start+1+end)/2)
+		}
+		start = end
+	}
+	return ranks, tied
+}
+
+// chanceAtMost returns the probability that a random subset of the ranks sums to at most limit.
+func chanceAtMost(limit float64, ranks []float64) float64 {
+	subsets := make([]float64, int(2*limit)+1) // by twice their sum, since a mean rank may end in a half
+	subsets[0] = 1
+	for _, rank := range ranks {
+		for sum, step := len(subsets)-1, int(2*rank); sum >= step; sum-- {
+			subsets[sum] += subsets[sum-step]
+		}
+	}
+	return math.Ldexp(floats.Sum(subsets), -len(ranks))
+}
