@@ -1,0 +1,212 @@
+package format
+
+import (
+	"bufio"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const docStart = "-DOCSTART-"
+
+// A columnReader reads a file with a token on each row.
+type columnReader struct {
+	*layout
+	in   *input
+	b    *builder
+	tags tagReader
+
+	headings               []string
+	rows                   int
+	sentenceID, documentID string
+	untagged               int // rows without a tag
+	firstUntagged          error
+}
+
+func readColumns(in *input) error {
+	l := guessLayout(in.headLines(), in.opts)
+	switch {
+	case l.tag < 0:
+		return in.errorf("no column holds tags such as O and B-PER; name it with --tag-column, or read plain text with --format text")
+	case len(l.rivals) > 0 && !in.streaming:
+		return in.errorf("columns %d and %d both hold tags; choose one with --tag-column", l.rivals[0]+1, l.tag+1)
+	case l.tag >= l.width:
+		return in.errorf("--tag-column is %d, but the rows have %d columns", l.tag+1, l.width)
+	case l.tag == l.word:
+		return in.errorf("--tag-column is %d, but that column holds the words", l.tag+1)
+	case l.universal():
+		in.usual = "uner"
+	case l.header == 0 && l.width == 4 && l.word == 0 && l.tag == 3:
+		in.usual = "conll2003"
+	}
+	r := &columnReader{layout: l, in: in, b: newBuilder(in), tags: tagReader{in, l.style}}
+	if err := in.eachLine(r.row); err != nil {
+		return err
+	}
+	// In a long file of bare tags, a stray row without one is a slip. More are a fault.
+	const rowsPerSlip = 10_000
+	if r.untagged*rowsPerSlip > r.rows {
+		return r.firstUntagged
+	}
+	return r.b.end()
+}
+
+func (r *columnReader) row(line string) error {
+	in := r.in
+	fields := r.fields(line)
+	if r.separator == ' ' && r.header == 0 {
+		fields = squeeze(fields)
+	}
+	switch {
+	case len(fields) == 0 || len(fields) == 1 && strings.TrimSpace(fields[0]) == "":
+		if r.sentence >= 0 {
+			return nil
+		}
+		return r.b.endSentence()
+	case in.line < r.header:
+		in.note(in.line, "title lines left out")
+		return nil
+	case in.line == r.header:
+		r.headings = fields
+		return nil
+	case slices.Equal(fields, r.headings):
+		in.note(in.line, "repeated headers left out")
+		return r.b.endSentence()
+	case strings.TrimPrefix(fields[0], "\ufeff") == docStart || field(fields, r.word) == docStart:
+		return r.b.startDocument("")
+	case r.isComment(line, fields):
+		return r.b.comment(line)
+	case r.isTitle(line, fields):
+		in.note(in.line, "title lines left out")
+		return nil
+	}
+	r.rows++
+	if err := r.follow(fields); err != nil {
+		return err
+	}
+	if r.separator != ' ' && r.width == 2 && len(fields) == 3 && fields[0]+fields[1] == "" {
+		fields = []string{string(r.separator), fields[2]} // a comma that nobody quoted
+	}
+	var t tag
+	if err := r.checkWidth(line, fields); err == nil {
+		if t, err = r.tags.read(fields[r.tag]); err != nil {
+			return err
+		}
+	} else if len(fields) != 1 || r.word != 0 || r.tags.style != bare {
+		return err
+	} else if in.note(in.line, "rows without a tag, read as O"); r.firstUntagged == nil {
+		r.untagged, r.firstUntagged = 1, err
+	} else {
+		r.untagged++
+	}
+	return r.b.add(field(fields, r.word), field(fields, r.pos), t)
+}
+
+func field(fields []string, column int) string {
+	if column < 0 || column >= len(fields) {
+		return ""
+	}
+	return fields[column]
+}
+
+func (r *columnReader) checkWidth(line string, fields []string) error {
+	switch {
+	case len(fields) <= r.tag:
+		return r.in.errorf("the row %s has no tag in column %d", quote(line), r.tag+1)
+	case len(fields) <= r.word && r.word > r.tag+1, len(fields) > r.width:
+		return r.in.errorf("the row %s has %d columns, and the others have %d; a word that holds the separator needs tabs or CSV quotes around it",
+			quote(line), len(fields), r.width)
+	}
+	return nil
+}
+
+// fits reports whether the fields are, beyond doubt, a token with its tag.
+func (r *columnReader) fits(line string, fields []string) bool {
+	if len(fields) <= r.tag || len(fields) > r.width {
+		return false
+	}
+	s := styleOf(fields[r.tag])
+	return s == outside || s == prefixed || r.separator != ' ' || r.tabs == strings.Contains(line, "\t") && (r.tabs || s == r.style)
+}
+
+// isComment tells a comment from a hashtag, or from # as a word.
+func (r *columnReader) isComment(line string, fields []string) bool {
+	if !strings.HasPrefix(line, "#") {
+		return false
+	}
+	if keyedComment.MatchString(line) && len(fields) != r.width {
+		return true
+	}
+	return len(r.b.words) == 0 && !r.fits(line, fields) && strings.Contains(line, " ")
+}
+
+// isTitle recognises a title, or headings in unknown words, above the first row.
+func (r *columnReader) isTitle(line string, fields []string) bool {
+	if r.rows > 0 || r.header > 0 || r.b.marked || slices.ContainsFunc(fields, func(f string) bool {
+		return f == "O" || len(f) > 1 && f[1] == '-' && unicode.IsUpper(rune(f[0]))
+	}) {
+		return false
+	}
+	if r.separator != ' ' && len(fields) == r.width {
+		return r.style == prefixed && styleOf(fields[r.tag]) == bare
+	}
+	return !r.fits(line, fields) && strings.Contains(strings.TrimSpace(line), " ") && (len(fields) != r.width || r.tabs)
+}
+
+// follow starts a document or a sentence where its column changes. An empty cell repeats the one above.
+func (r *columnReader) follow(fields []string) error {
+	if id := field(fields, r.document); id != "" && id != r.documentID {
+		r.documentID = id
+		if err := r.b.startDocument(id); err != nil {
+			return err
+		}
+	}
+	if id := field(fields, r.sentence); id != "" && id != r.sentenceID {
+		r.sentenceID = id
+		if err := r.b.endSentence(); err != nil {
+			return err
+		}
+	}
+	if domain := field(fields, r.domain); domain != "" && domain != r.b.piece.Domain {
+		if r.document < 0 {
+			if err := r.b.end(); err != nil {
+				return err
+			}
+		}
+		r.b.piece.Domain = domain
+	}
+	return nil
+}
+
+var oneLine = strings.NewReplacer("\t", " ", "\n", " ", "\r", " ")
+
+// writeColumns writes a token, a tab and an IOB2 tag on each row.
+func writeColumns(w *bufio.Writer, p Piece) error {
+	if !p.Loose && !p.Continues {
+		w.WriteString(docStart + "\tO\n\n")
+	}
+	for i := range p.Sentences {
+		s := &p.Sentences[i]
+		spans := s.Spans
+		for t := range s.Tokens {
+			if s.Word(t) == docStart {
+				return fmt.Errorf("a column file cannot hold the word %s; use --format jsonl", docStart)
+			}
+			if len(spans) > 0 && spans[0].End == t {
+				spans = spans[1:]
+			}
+			w.WriteString(oneLine.Replace(s.Word(t)))
+			switch {
+			case len(spans) == 0 || t < spans[0].Start:
+				w.WriteString("\tO\n")
+			case t == spans[0].Start:
+				w.WriteString("\tB-" + oneLine.Replace(spans[0].Label) + "\n")
+			default:
+				w.WriteString("\tI-" + oneLine.Replace(spans[0].Label) + "\n")
+			}
+		}
+		w.WriteByte('\n')
+	}
+	return nil
+}

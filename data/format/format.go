@@ -1,0 +1,135 @@
+// Package format reads and writes annotated text in the formats that corpora
+// and annotation tools use. A format is recognised from a file's content.
+//
+// [Read] loads a corpus and says what it repaired or left out. [Stream] yields a
+// file piece by piece, and a [Writer] takes such pieces. docs/formats.md gives
+// each format's rules, and says which readers have never met the real corpus.
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+)
+
+// The limits on input. docs/formats.md states them.
+const (
+	mostBytes     = 1 << 30  // of a file, and of all that one Read unpacks
+	mostLineBytes = 64 << 20 // of a line, or of a JSON record
+	mostTokens    = 50_000_000
+	mostFiles     = 1_000_000
+	mostDepth     = 100 // of JSON values, XML elements and nested mentions
+	mostLabels    = 1000
+	longestLabel  = 200 // bytes
+
+	// A compressed file may grow to freelyUnpacked, and beyond it to mostRatio
+	// times its size. Real text grows less than twentyfold.
+	freelyUnpacked, mostRatio = 128 << 20, 200
+)
+
+// Options says how to read. The zero value suits most files.
+type Options struct {
+	// Format is one of [Formats]. By default each file's content decides.
+	Format string
+	// Encoding names the character set, as in "latin1". The default is UTF-8, or
+	// UTF-16 where a byte order mark says so.
+	Encoding string
+	// TagColumn is the column of tags, counted from 1. By default it is the one that holds tags.
+	TagColumn int
+	// Labels are the tags that the integers 0, 1, 2... stand for.
+	Labels []string
+	// DomainFrom is one of [DomainSources]. By default a document's domain is
+	// what its format says, else its id up to the first "-" or "/".
+	DomainFrom string
+	// Split is the split of every document. The default is train.
+	Split data.Split
+	// Nested says which of two nested entities to keep: "outermost", the default, or "innermost".
+	Nested string
+}
+
+// A Summary says what [Read] read.
+type Summary struct {
+	Format string `json:"format"` // several are joined by commas
+	Files  int    `json:"files"`
+	Notes  []Note `json:"notes"`
+}
+
+// A Note counts one kind of thing that was repaired or left out.
+type Note struct {
+	What  string `json:"what"`
+	Count int    `json:"count"`
+	First string `json:"first"` // where it first happened, as file:line or file
+}
+
+// A Piece is a document or a part of one. The texts of a document's pieces,
+// put end to end, are its text.
+type Piece struct {
+	data.Document
+	// Offset is where the piece starts in the document's text, in code points.
+	Offset int
+	// Continues is set on every piece of a document but the first.
+	Continues bool
+}
+
+// A parser reads one format.
+type parser struct {
+	name    string
+	aliases []string
+	parse   func(*input) error
+}
+
+var parsers = []parser{
+	{"conll", []string{"conll2003", "columns", "iob", "csv", "tsv"}, readColumns},
+	{"uner", nil, readColumns},
+	{"text", []string{"txt"}, readText},
+}
+
+// Formats returns the names of the formats that can be read.
+func Formats() []string {
+	var names []string
+	for _, p := range parsers {
+		names = append(names, p.name)
+	}
+	return names
+}
+
+// DomainSources returns the values of [Options.DomainFrom]: the document's id
+// up to the first "-" or "/", the name of its folder or of its file, or none.
+func DomainSources() []string { return []string{"id", "folder", "file", "none"} }
+
+func parserOf(format string) (parser, bool) {
+	format = strings.ToLower(format)
+	for _, p := range parsers {
+		if p.name == format || slices.Contains(p.aliases, format) {
+			return p, true
+		}
+	}
+	return parser{}, false
+}
+
+// checked returns the options with their defaults filled in.
+func (o Options) checked() (Options, error) {
+	choice := func(flag, value string, valid []string) error {
+		if value == "" || slices.Contains(valid, value) {
+			return nil
+		}
+		return fmt.Errorf("%s cannot be %q%s", flag, value, hierarchy.DidYouMean(value, valid))
+	}
+	if p, ok := parserOf(o.Format); ok {
+		o.Format = p.name
+	}
+	if o.TagColumn < 0 {
+		return o, fmt.Errorf("--tag-column cannot be %d; columns count from 1", o.TagColumn)
+	}
+	o.Split = cmp.Or(o.Split, data.Train)
+	_, badSplit := data.ParseSplit(string(o.Split))
+	_, badEncoding := decoder(o.Encoding)
+	return o, cmp.Or(badSplit, badEncoding,
+		choice("--format", o.Format, Formats()),
+		choice("--domain-from", o.DomainFrom, DomainSources()),
+		choice("--nested", o.Nested, []string{"outermost", "innermost"}))
+}

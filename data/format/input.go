@@ -1,0 +1,297 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// headBytes is how much of a file decides its format and layout.
+const headBytes = 64 << 10
+
+var errBinary = errors.New("this is not a text file")
+
+// An input is an open file, unpacked and decoded.
+type input struct {
+	*reading
+	file  *file
+	text  *bufio.Reader
+	head  string // the start of the text, up to the end of a line if it has one
+	whole bool   // the head is all of the text
+	hasLF bool   // lines do not end in a bare CR
+	bom   bool   // the file began with a byte order mark, which the text lacks
+	line  int    // the line being read, or 0
+	usual string // the tag-set that the format suggests
+	close func()
+}
+
+func decoder(name string) (transform.Transformer, error) {
+	var named transform.Transformer = encoding.UTF8Validator
+	if name != "" {
+		// People write latin-1 and utf_16 for the standard's latin1 and utf-16.
+		dashed := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-sig")
+		e, err := htmlindex.Get(strings.NewReplacer("latin-", "latin", "utf16", "utf-16").Replace(dashed))
+		if err != nil {
+			return nil, fmt.Errorf("--encoding cannot be %q; try utf-8, utf-16le, latin1, windows-1252 or another name that browsers know", name)
+		}
+		if e != textunicode.UTF8 {
+			named = e.NewDecoder()
+		}
+	}
+	// The second step checks what follows a UTF-8 byte order mark.
+	return transform.Chain(textunicode.BOMOverride(named), encoding.UTF8Validator), nil
+}
+
+func (r *reading) open(f *file) (*input, error) {
+	if f.size > mostBytes && !r.streaming {
+		return nil, fmt.Errorf("%s is larger than the limit of %d GiB", f, mostBytes>>30)
+	}
+	stored, err := f.open()
+	if err != nil {
+		return nil, err
+	}
+	in := &input{reading: r, file: f, close: func() { _ = stored.Close() }}
+	if err := in.start(stored); err != nil {
+		in.close()
+		return nil, err
+	}
+	return in, nil
+}
+
+func (in *input) start(stored io.Reader) error {
+	raw := bufio.NewReader(stored)
+	magic, _ := raw.Peek(10) // an error comes back with the next read
+	switch {
+	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
+		unpacked, err := gzip.NewReader(raw)
+		if err != nil {
+			return in.errorf("the gzip file is damaged: %w", err)
+		}
+		raw = bufio.NewReader(unpacked)
+	case bytes.HasPrefix(magic, []byte("BZh")) && bytes.HasSuffix(magic, []byte("1AY&SY")):
+		raw = bufio.NewReader(bzip2.NewReader(raw))
+	}
+	magic, _ = raw.Peek(4)
+	starts := func(with string) bool { return bytes.HasPrefix(magic, []byte(with)) }
+	switch {
+	case in.file.ext() == ".spacy":
+		return in.errorf("%w; export spaCy's documents with Doc.to_json()", errBinary)
+	case starts("PK\x03\x04") || starts("\xd0\xcf\x11\xe0"):
+		return in.errorf("%w; save a spreadsheet as CSV, and give an archive the extension .zip", errBinary)
+	case starts("%PDF") || starts("PAR1") || starts("\x89PNG") || starts("\x1f\x8b"):
+		return in.errorf("%w", errBinary)
+	}
+	in.bom = starts("\ufeff") || starts("\xff\xfe") || starts("\xfe\xff")
+	decode, err := decoder(in.opts.Encoding)
+	if err != nil {
+		return err
+	}
+	in.text = bufio.NewReaderSize(&guard{in: in, from: transform.NewReader(raw, decode)}, headBytes)
+	head, err := in.text.Peek(headBytes)
+	if in.whole = errors.Is(err, io.EOF); err != nil && !in.whole {
+		return err
+	}
+	in.hasLF = bytes.Contains(head, []byte("\n"))
+	if end := bytes.LastIndexAny(head, "\r\n"); end > 0 && !in.whole {
+		head = head[:end]
+	}
+	in.head = string(head)
+	return nil
+}
+
+// A guard passes on decoded text. It enforces the limits on size, notices
+// cancellation, and gives errors their file and line.
+type guard struct {
+	in       *input
+	from     io.Reader
+	size     int64
+	newlines int
+	err      error
+}
+
+func (g *guard) Read(p []byte) (int, error) {
+	if g.err != nil {
+		return 0, g.err
+	}
+	in := g.in
+	n, err := g.from.Read(p)
+	if nul := bytes.IndexByte(p[:n], 0); nul >= 0 {
+		n, err = nul, fmt.Errorf("%w: it holds a NUL byte; if it is UTF-16 without a byte order mark, add --encoding utf-16le", errBinary)
+	}
+	g.newlines += bytes.Count(p[:n], []byte("\n"))
+	g.size += int64(n)
+	in.unpacked += int64(n)
+	switch {
+	case in.ctx.Err() != nil:
+		g.err = in.ctx.Err()
+	case in.unpacked > mostBytes && !in.streaming, in.file.size > 0 && g.size > max(freelyUnpacked, mostRatio*in.file.size):
+		g.err = tooMuchUnpacked(in.file.name)
+	case errors.Is(err, encoding.ErrInvalidUTF8):
+		g.err = in.errorAt(g.newlines+1, "the text is not UTF-8; name its encoding, as in --encoding latin1")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		g.err = in.errorAt(g.newlines+1, "the compressed file is cut off")
+	case err != nil && !errors.Is(err, io.EOF):
+		g.err = in.errorAt(g.newlines+1, "%w", err)
+	default:
+		g.err = err
+	}
+	return n, g.err
+}
+
+func tooMuchUnpacked(name string) error {
+	return fmt.Errorf("%s unpacks to more than the limit: %d GiB in all, or %d times its size once past %d MiB",
+		name, mostBytes>>30, mostRatio, freelyUnpacked>>20)
+}
+
+// eachLine calls do with every line, without its LF, CRLF or CR.
+func (in *input) eachLine(do func(line string) error) error {
+	var long []byte // the start of a line that the buffer does not hold whole
+	afterCR := false
+	for in.line = 1; ; {
+		chunk, err := in.text.Peek(max(1, in.text.Buffered()))
+		if errors.Is(err, io.EOF) && len(long) > 0 {
+			return do(string(long))
+		} else if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		end := 0
+		for end < len(chunk) && chunk[end] != '\n' && chunk[end] != '\r' {
+			end++
+		}
+		if long = append(long, chunk[:end]...); len(long) > mostLineBytes {
+			return in.errorf("the line is longer than the limit of %d MiB", mostLineBytes>>20)
+		}
+		if end < len(chunk) {
+			// CRs in a row and one LF after them are one line end, if the file has LFs:
+			// Python's csv module writes CR CR LF on Windows.
+			same := afterCR && len(long) == 0 && (chunk[end] == '\n' || in.hasLF)
+			afterCR = chunk[end] == '\r'
+			if !same {
+				if err := do(string(long)); err != nil {
+					return err
+				}
+				in.line++
+			}
+			long = long[:0]
+			end++
+		}
+		_, _ = in.text.Discard(end) // it is in the buffer
+	}
+}
+
+// headLines returns the lines of the head, as eachLine will give them.
+func (in *input) headLines() []string {
+	if !in.hasLF {
+		return strings.Split(in.head, "\r")
+	}
+	var lines []string
+	for line := range strings.Lines(in.head) {
+		lines = append(lines, strings.Split(strings.TrimRight(line, "\r\n"), "\r")...)
+	}
+	return lines
+}
+
+// all returns the whole text.
+func (in *input) all() (string, error) {
+	var text strings.Builder
+	_, err := io.Copy(&text, in.text)
+	return text.String(), err
+}
+
+func (in *input) where(line int) string {
+	if line == 0 {
+		return in.file.name
+	}
+	return fmt.Sprintf("%s:%d", in.file, line)
+}
+
+func (in *input) errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("%s: %w", in.where(line), fmt.Errorf(format, args...))
+}
+
+func (in *input) errorf(format string, args ...any) error {
+	return in.errorAt(in.line, format, args...)
+}
+
+// note counts one thing repaired or left out.
+func (in *input) note(line int, what string) {
+	in.count(what, 1, func() string { return in.where(line) })
+}
+
+// label checks a label, and returns the one copy of it.
+func (in *input) label(line int, label string) (string, error) {
+	label = strings.TrimSpace(label)
+	if known, ok := in.labels[label]; ok {
+		return known, nil
+	}
+	switch {
+	case label == "" || label == "O":
+		return "", in.errorAt(line, "an entity needs a label other than %q", label)
+	case len(label) > longestLabel || strings.ContainsFunc(label, unicode.IsControl):
+		return "", in.errorAt(line, "%s is no label: a label has no control characters, and a limit of %d bytes", quote(label), longestLabel)
+	case len(in.labels) >= mostLabels:
+		return "", in.errorAt(line, "%s passes the limit of %d different tags; if these are not the tags, name their column with --tag-column", quote(label), mostLabels)
+	}
+	label = strings.Clone(label)
+	in.labels[label] = label
+	return label, nil
+}
+
+// emit hands over a document or a piece of one.
+func (in *input) emit(p Piece) error {
+	for i := range p.Sentences {
+		in.tokens += len(p.Sentences[i].Tokens)
+	}
+	if err := in.checkTokens(0); err != nil {
+		return err
+	}
+	p.Split = in.opts.Split
+	switch in.opts.DomainFrom {
+	case "id":
+		p.Domain, _, _ = strings.Cut(strings.ReplaceAll(p.ID, "/", "-"), "-")
+	case "file":
+		p.Domain = in.file.stem()
+	case "folder":
+		full, _ := filepath.Abs(in.file.name)
+		p.Domain = filepath.Base(filepath.Dir(full))
+	case "none":
+		p.Domain = ""
+	}
+	return in.yield(p)
+}
+
+// checkTokens refuses a corpus that is too large with more tokens added.
+func (in *input) checkTokens(more int) error {
+	if in.tokens+more > mostTokens && !in.streaming {
+		return in.errorf("the corpus passes the limit of %d million tokens", mostTokens/1_000_000)
+	}
+	return nil
+}
+
+// domainOf returns an id up to its first "-" or "/", or nothing if it has neither.
+func domainOf(id string) string {
+	return id[:max(0, strings.IndexAny(id, "-/"))]
+}
+
+// quote shows a piece of a file in a message: short, and safe for a terminal.
+func quote(text string) string {
+	const most = 60
+	if len(text) > most {
+		text = strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return fmt.Sprintf("%q", text)
+}

@@ -1,0 +1,239 @@
+package format
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+// A reading is the state that the files of one Read or Stream share.
+type reading struct {
+	ctx       context.Context
+	opts      Options
+	streaming bool // long documents come in pieces, and there is no limit on their sum
+	yield     func(Piece) error
+
+	summary  Summary
+	formats  []string
+	usual    []string          // the tag-sets that the files' formats suggest
+	labels   map[string]string // one copy of each
+	unpacked int64
+	tokens   int
+	closers  []func() error
+}
+
+func newReading(ctx context.Context, opts Options) (*reading, error) {
+	opts, err := opts.checked()
+	return &reading{ctx: ctx, opts: opts, labels: map[string]string{}, summary: Summary{Notes: []Note{}}}, err
+}
+
+func (r *reading) close() {
+	for _, closer := range r.closers {
+		_ = closer() // nothing was written
+	}
+}
+
+// Read loads a corpus from files, folders, globs and .gz, .bz2 or .zip files.
+// A corpus without a token is an error.
+func Read(ctx context.Context, name string, paths []string, opts Options) (*data.Corpus, *Summary, error) {
+	r, err := newReading(ctx, opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer r.close()
+	files, err := r.find(paths)
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.corpus(name, strings.Join(paths, ", "), files)
+}
+
+func (r *reading) corpus(name, from string, files []*file) (*data.Corpus, *Summary, error) {
+	c := &data.Corpus{Name: name}
+	var pieces []Piece
+	flush := func() {
+		if len(pieces) > 0 {
+			c.Documents, pieces = append(c.Documents, join(pieces)), pieces[:0]
+		}
+	}
+	r.yield = func(p Piece) error {
+		if !p.Continues {
+			flush()
+		}
+		pieces = append(pieces, p)
+		return nil
+	}
+	if err := r.readAll(files); err != nil {
+		return nil, nil, err
+	}
+	flush()
+	if r.tokens == 0 {
+		return nil, nil, fmt.Errorf("%s: the corpus is empty: there is no sentence to read%s", from, r.leftOut())
+	}
+	oneDocumentPerFile(c.Documents, files)
+	c.Scheme.Usual = usualTagSet(r.usual, slices.Collect(maps.Keys(r.labels)))
+	r.review(files)
+	return c, &r.summary, nil
+}
+
+// Stream yields a file's documents in pieces of bounded size, with whatever
+// entities the file gives them. Plain text, column files and JSON take little
+// memory however large they are. The path may also be a folder or a glob.
+func Stream(ctx context.Context, path string, opts Options) iter.Seq2[Piece, error] {
+	return func(yield func(Piece, error) bool) {
+		stopped := errors.New("the caller has stopped")
+		r, err := newReading(ctx, opts)
+		defer r.close()
+		r.streaming = true
+		r.yield = func(p Piece) error {
+			if !yield(p, nil) {
+				return stopped
+			}
+			return nil
+		}
+		var files []*file
+		if err == nil {
+			files, err = r.find([]string{path})
+		}
+		if err == nil {
+			err = r.readAll(files)
+		}
+		if err != nil && !errors.Is(err, stopped) {
+			yield(Piece{}, err)
+		}
+	}
+}
+
+func (r *reading) readAll(files []*file) error {
+	for _, f := range files {
+		if err := r.readFile(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reading) readFile(f *file) error {
+	in, err := r.open(f)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	if strings.TrimSpace(in.head) == "" && in.whole && f.ext() != ".ann" {
+		in.note(0, "empty files left out")
+		return nil
+	}
+	format := cmp.Or(r.opts.Format, f.format)
+	if format == "" {
+		format = in.detect()
+	}
+	p, _ := parserOf(format)
+	if err := p.parse(in); err != nil {
+		return err
+	}
+	r.summary.Files++
+	if !slices.Contains(r.formats, format) {
+		r.formats = append(r.formats, format)
+	}
+	if !slices.Contains(r.usual, in.usual) {
+		r.usual = append(r.usual, in.usual)
+	}
+	return nil
+}
+
+// count adds to the summary's note on one kind of repair.
+func (r *reading) count(what string, n int, where func() string) {
+	if n == 0 {
+		return
+	}
+	i := slices.IndexFunc(r.summary.Notes, func(n Note) bool { return n.What == what })
+	if i < 0 {
+		i, r.summary.Notes = len(r.summary.Notes), append(r.summary.Notes, Note{What: what, First: where()})
+	}
+	r.summary.Notes[i].Count += n
+}
+
+// leftOut ends the message about an empty corpus with what may have emptied it.
+func (r *reading) leftOut() string {
+	var text strings.Builder
+	for _, n := range r.summary.Notes {
+		fmt.Fprintf(&text, "; %s: %d", n.What, n.Count)
+	}
+	return text.String()
+}
+
+var splitName = regexp.MustCompile(`(?i)(?:^|[^a-z])(train|dev|valid|test)`)
+
+// review completes the summary with what only shows once all files are read.
+func (r *reading) review(files []*file) {
+	r.summary.Format = strings.Join(r.formats, ", ")
+	if len(r.labels) == 0 {
+		r.count("files read without finding any entity", r.summary.Files, files[0].String)
+	}
+	lower := map[string]bool{}
+	for _, label := range slices.Sorted(maps.Keys(r.labels)) {
+		if lower[strings.ToLower(label)] {
+			r.count("labels kept apart that differ only in letter case, such as "+label, 1, files[0].String)
+			break
+		}
+		lower[strings.ToLower(label)] = true
+	}
+	var train, test []*file
+	for _, f := range files {
+		switch m := splitName.FindStringSubmatch(f.stem()); {
+		case m != nil && strings.EqualFold(m[1], "train"):
+			train = append(train, f)
+		case m != nil:
+			test = append(test, f)
+		}
+	}
+	if len(train) > 0 && len(test) > 0 {
+		r.count("files named as dev or test that share a split with training files (load each with its --split)", len(test), test[0].String)
+	}
+}
+
+// oneDocumentPerFile recognises a corpus that marks its documents by giving
+// each a file: four or more short files, none of them named after a split.
+func oneDocumentPerFile(documents []data.Document, files []*file) {
+	const fewestFiles, mostSentences = 4, 200
+	if len(documents) < fewestFiles || len(documents) > len(files) ||
+		slices.ContainsFunc(documents, func(d data.Document) bool {
+			return !d.Loose || len(d.Sentences) > mostSentences || splitName.MatchString(d.ID)
+		}) {
+		return
+	}
+	for i := range documents {
+		documents[i].Loose = false
+	}
+}
+
+// join puts a document's pieces together.
+func join(pieces []Piece) data.Document {
+	d := pieces[0].Document
+	if len(pieces) == 1 {
+		return d
+	}
+	var text strings.Builder
+	d.Sentences = nil
+	for _, p := range pieces {
+		for _, s := range p.Sentences {
+			s.Offset += text.Len()
+			d.Sentences = append(d.Sentences, s)
+		}
+		text.WriteString(p.Text)
+	}
+	d.Text = text.String()
+	for i := range d.Sentences {
+		s := &d.Sentences[i]
+		s.Text = d.Text[s.Offset : s.Offset+len(s.Text)]
+	}
+	return d
+}

@@ -1,0 +1,103 @@
+package format
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A tag is what one token says of the entity that it is in. One decoder serves
+// IOB1, IOB2, BILOU and bare tags: an entity opens where a tag begins one, where
+// the label changes, and after a tag that ends one.
+type tag struct {
+	label        string // empty outside an entity
+	begins, ends bool
+	prefixed     bool
+}
+
+// A style is a way to write tags. A file keeps to one.
+type style int
+
+const (
+	outside  style = iota // O, which every style has
+	prefixed              // B-PER
+	untyped               // B
+	bare                  // PER
+	integer               // 3
+	styles
+)
+
+// untypedLabel is the label of entities that are tagged just B and I.
+const untypedLabel = "Entity"
+
+func styleOf(text string) style {
+	switch {
+	case text == "O" || text == "o" || text == "0":
+		return outside
+	case text == "B" || text == "I" || text == "E" || text == "S":
+		return untyped
+	case len(text) >= 2 && (text[1] == '-' || text[1] == '_') && strings.IndexByte("BIESLUMbieslu", text[0]) >= 0:
+		return prefixed
+	case isNumber(text):
+		return integer
+	}
+	return bare
+}
+
+func isNumber(text string) bool {
+	return text != "" && strings.Trim(text, "0123456789") == ""
+}
+
+// A tagReader reads the tags of one file.
+type tagReader struct {
+	in    *input
+	style style // outside until a tag has shown it
+}
+
+func (r *tagReader) read(text string) (tag, error) {
+	in := r.in
+	text = strings.TrimSpace(text)
+	if n, err := strconv.Atoi(text); len(in.opts.Labels) > 0 && err == nil {
+		if n < 0 || n >= len(in.opts.Labels) {
+			return tag{}, in.errorf("the tag %d has no name: --labels gives %d, counted from 0", n, len(in.opts.Labels))
+		}
+		text = strings.TrimSpace(in.opts.Labels[n])
+	}
+	s := styleOf(text)
+	switch {
+	case s == outside || text == "_" || text == "-":
+		return tag{}, nil
+	case text == "":
+		return tag{}, in.errorf("a token has no tag")
+	case s == integer && r.style != prefixed:
+		return tag{}, in.errorf("the tag %s is a number; name the tags in order from 0, as in --labels O,B-PER,I-PER", quote(text))
+	case r.style == outside:
+		r.style = s
+	case r.style == bare && s != bare && !strings.HasPrefix(text, "B-") && !strings.HasPrefix(text, "I-"):
+		s = bare // such as E-MAIL
+	case s != r.style:
+		return tag{}, in.errorf("%s is not a tag like the file's others, which are O or such as %s",
+			quote(text), map[style]string{prefixed: "B-PER", untyped: "B", bare: "PER"}[r.style])
+	}
+	var t tag
+	if s != bare {
+		prefix := strings.ToUpper(text[:1])
+		t = tag{begins: strings.Contains("BSU", prefix), ends: strings.Contains("ELSU", prefix), prefixed: true}
+	}
+	switch s {
+	case untyped:
+		in.note(in.line, "tags without a type, read as "+untypedLabel)
+		text = untypedLabel
+	case prefixed:
+		if len(text) == 2 {
+			return tag{}, in.errorf("the tag %q has no type after its prefix", text)
+		}
+		if first, rest, ok := strings.Cut(text, ","); ok && styleOf(rest) == prefixed {
+			in.note(in.line, "tokens with several tags, read by the first")
+			text = first
+		}
+		text = text[2:]
+	}
+	var err error
+	t.label, err = in.label(in.line, text)
+	return t, err
+}

@@ -1,0 +1,59 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+// readText reads a file as one document without entities.
+func readText(in *input) error {
+	buffer := make([]byte, 0, pieceBytes)
+	if in.whole {
+		buffer = make([]byte, 0, len(in.head)+1)
+	}
+	for offset := 0; ; {
+		n, err := io.ReadFull(in.text, buffer[len(buffer):cap(buffer)])
+		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		if err != nil && !last {
+			return err
+		}
+		if buffer = buffer[:len(buffer)+n]; len(buffer) == 0 {
+			return nil
+		}
+		var d data.Document
+		if last {
+			d = data.Tokenize(string(buffer))
+		} else {
+			d = firstSentences(buffer)
+		}
+		d.ID = in.file.stem()
+		d.Domain = domainOf(d.ID)
+		if err := in.emit(Piece{d, offset, offset > 0}); err != nil || last {
+			return err
+		}
+		offset += utf8.RuneCountInString(d.Text)
+		buffer = buffer[:copy(buffer, buffer[len(d.Text):])]
+	}
+}
+
+// firstSentences tokenises the start of a text that goes on after buffer. It
+// stops before the last sentence, which may be unfinished. If that is most of
+// the buffer, it stops at a space, or failing that between two characters.
+func firstSentences(buffer []byte) data.Document {
+	end := len(buffer) - utf8.UTFMax
+	if space := bytes.LastIndexAny(buffer, " \t\r\n"); space >= len(buffer)/2 {
+		end = space + 1
+	}
+	for end < len(buffer) && !utf8.RuneStart(buffer[end]) {
+		end--
+	}
+	d := data.Tokenize(string(buffer[:end]))
+	if n := len(d.Sentences) - 1; n > 0 && d.Sentences[n].Offset >= len(buffer)/8 {
+		d.Text, d.Sentences = d.Text[:d.Sentences[n].Offset], d.Sentences[:n]
+	}
+	return d
+}

@@ -1,0 +1,161 @@
+package format
+
+import (
+	"bufio"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+)
+
+// Writable returns the names of the formats that can be written.
+func Writable() []string { return []string{"conll", "jsonl", "brat", "i2b2"} }
+
+// A Writer writes documents, whole or in pieces.
+type Writer struct {
+	write   func(Piece) error
+	finish  func() error
+	discard func()
+	err     error // the first one, after which nothing more is written
+	done    bool
+}
+
+// Write writes a piece. One that continues a document follows the piece before it.
+func (w *Writer) Write(p Piece) error {
+	if w.done {
+		return fs.ErrClosed
+	}
+	if w.err == nil {
+		w.err = w.write(p)
+	}
+	return w.err
+}
+
+// Close completes the output. If that or an earlier Write fails, it aborts.
+func (w *Writer) Close() error {
+	if !w.done && w.err == nil {
+		w.err = w.finish()
+	}
+	w.Abort()
+	return w.err
+}
+
+// Abort drops what [Create] has not put in place. After Close it does nothing, so it may be deferred.
+func (w *Writer) Abort() {
+	if !w.done {
+		w.done = true
+		w.discard()
+	}
+}
+
+func writable(format string) (string, error) {
+	if p, ok := parserOf(format); ok && slices.Contains(Writable(), p.name) && !strings.EqualFold(format, "csv") {
+		return p.name, nil
+	}
+	if format = strings.ToLower(format); slices.Contains(Writable(), format) {
+		return format, nil
+	}
+	return "", fmt.Errorf("--format cannot be %q for writing%s", format, hierarchy.DidYouMean(format, Writable()))
+}
+
+// NewWriter returns a Writer of conll, the default, or jsonl. Close leaves out open.
+func NewWriter(out io.Writer, format string) (*Writer, error) {
+	format, err := writable(cmp.Or(format, "conll"))
+	if err != nil {
+		return nil, err
+	}
+	write := map[string]func(*bufio.Writer, Piece) error{"conll": writeColumns, "jsonl": writeJSON}[format]
+	if write == nil {
+		return nil, fmt.Errorf("%s is a folder of files; name the folder with --out", format)
+	}
+	buffer := bufio.NewWriterSize(out, 64<<10)
+	return &Writer{
+		write: func(p Piece) error {
+			if err := write(buffer, p); err != nil {
+				return err
+			}
+			return buffer.Flush() // which reports any failed write
+		},
+		finish:  buffer.Flush,
+		discard: func() {},
+	}, nil
+}
+
+// Create returns a Writer whose output appears at path, whole, when it is
+// closed, and which only its owner can read. Without a format, .jsonl and .json
+// mean jsonl, and anything else conll; a further .gz compresses. For brat and
+// i2b2, path is a folder, in which no file is ever replaced.
+func Create(path, format string) (*Writer, error) {
+	named := &file{name: path}
+	if ext := named.ext(); format == "" && (ext == ".jsonl" || ext == ".json" || ext == ".ndjson") {
+		format = "jsonl"
+	}
+	format, err := writable(cmp.Or(format, "conll"))
+	if err != nil {
+		return nil, err
+	}
+	if format == "brat" || format == "i2b2" {
+		return createFolder(filepath.Clean(path), format)
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder, and %s is written to a file", path, format)
+	} else if err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not an ordinary file, so it cannot be replaced", path)
+	}
+	temporary, err := os.CreateTemp(filepath.Dir(path), ".tagloom-*")
+	if err != nil {
+		return nil, cannotWrite(path, err)
+	}
+	var out io.WriteCloser = temporary
+	endStream := func() error { return nil }
+	if strings.EqualFold(filepath.Ext(path), ".gz") {
+		out = gzip.NewWriter(temporary)
+		endStream = out.Close
+	}
+	w, err := NewWriter(out, format)
+	if err != nil {
+		return nil, err
+	}
+	w.finish = func() error {
+		if err := cmp.Or(endStream(), temporary.Sync(), temporary.Close()); err != nil {
+			return cannotWrite(path, err)
+		}
+		return atomic.ReplaceFile(temporary.Name(), path)
+	}
+	w.discard = func() { _, _ = temporary.Close(), os.Remove(temporary.Name()) }
+	return w, nil
+}
+
+// cannotWrite names the path that was asked for, in place of the temporary one.
+func cannotWrite(path string, err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+// WriteFile writes a corpus as [Create] does.
+func WriteFile(path, format string, c *data.Corpus) error {
+	w, err := Create(path, format)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	for _, d := range c.Documents {
+		if err := w.Write(Piece{Document: d}); err != nil {
+			return err
+		}
+	}
+	return w.Close()
+}
