@@ -1,0 +1,127 @@
+// Package clinic generates three small corpora of clinical notes, each labelled
+// in one tag-set of Figure 1 of Beryozkin et al. (2019).
+//
+// The notes are synthetic: templates filled with invented people and places.
+// They show how the models behave, and say nothing of accuracy on real notes.
+// Every note is written with fine tags, and each corpus sees those through its
+// own tag-set. The same call always gives the same notes.
+package clinic
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+)
+
+// Hierarchy returns Figure 1, with the tag-sets T1, T2 and T3.
+func Hierarchy() *hierarchy.Hierarchy {
+	h, err := hierarchy.New().
+		Comment("Figure 1 of Beryozkin et al. (2019), with the tag-sets of the synthetic clinic corpora.").
+		Tag("Name", firstName, lastName).
+		Tag("Location", "Address", hospital).
+		Tag("Address", street, city).
+		Tag("Age", over90).
+		Tag(date).
+		TagSet("T1", "Name", street, city, hospital, over90).
+		TagSet("T2", firstName, lastName, "Address", "Age").
+		Labels("T3",
+			hierarchy.Label{Name: "PER", Tag: "Name"},
+			hierarchy.Label{Name: "LOC", Tag: "Location"},
+			hierarchy.Label{Name: "DATE", Tag: date}).
+		Build()
+	if err != nil {
+		panic(err) // nothing above depends on input
+	}
+	return h
+}
+
+// The fine tags that the notes are written with.
+const (
+	firstName = "First Name"
+	lastName  = "Last Name"
+	street    = "Street"
+	city      = "City"
+	postcode  = "Address-Other"
+	hospital  = "Hospital"
+	region    = "Location-Other"
+	over90    = "Age>90"
+	upTo90    = "Age-Other"
+	date      = "Date"
+)
+
+// A source is one corpus. Each has every kind of note, in its own proportions.
+type source struct {
+	name, tagSet string
+	domains      []string // notes take these in turn
+}
+
+var sources = []source{
+	{"clinic-t1", "T1", []string{"discharge", "referral", "discharge", "emergency", "discharge", "nursing"}},
+	{"clinic-t2", "T2", []string{"nursing", "referral", "nursing", "discharge", "referral", "emergency"}},
+	{"clinic-t3", "T3", []string{"emergency", "discharge", "emergency", "referral", "emergency", "nursing"}},
+}
+
+// splits gives the least number of tokens in each.
+var splits = []struct {
+	split  data.Split
+	tokens int
+}{{data.Train, 6000}, {data.Dev, 1000}, {data.Test, 3000}}
+
+// Names returns the names of the corpora.
+func Names() []string {
+	var names []string
+	for _, s := range sources {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+// Corpus generates the named corpus, with its train, dev and test splits.
+func Corpus(name string) (*data.Corpus, error) {
+	index := slices.Index(Names(), name)
+	if index < 0 {
+		return nil, fmt.Errorf("there is no clinic corpus %q%s", name, hierarchy.DidYouMean(name, Names()))
+	}
+	h := Hierarchy()
+	tagSet, err := h.TagSet(sources[index].tagSet)
+	if err != nil {
+		return nil, err
+	}
+	fine, err := notes(index)
+	if err != nil {
+		return nil, err
+	}
+	labels := map[string]string{}
+	for _, tag := range h.FineTags() {
+		labels[tag] = tagSet.Label(tag)
+	}
+	c := fine.Relabel(labels)
+	c.Scheme = data.Scheme{Usual: tagSet.Name(), Labels: tagSet.Labels()}
+	return c, nil
+}
+
+// notes writes the notes of sources[index], with their fine tags.
+func notes(index int) (*data.Corpus, error) {
+	source := sources[index]
+	c := &data.Corpus{Name: source.name, Synthetic: true}
+	for part, size := range splits {
+		w := writer{random: rand.New(rand.NewPCG(uint64(index), uint64(part))), part: part}
+		for tokens := 0; tokens < size.tokens; {
+			domain := source.domains[len(c.Documents)%len(source.domains)]
+			d, err := w.note(domain)
+			if err != nil {
+				return nil, err
+			}
+			d.ID = fmt.Sprintf("%s-%d%03d", domain, index+1, len(c.Documents)+1)
+			d.Domain, d.Split = domain, size.split
+			c.Documents = append(c.Documents, d)
+			for _, s := range d.Sentences {
+				tokens += len(s.Tokens)
+			}
+		}
+	}
+	return c, nil
+}
