@@ -1,0 +1,27 @@
+package hierarchy
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+)
+
+//go:embed ready/*.yaml
+var readyFiles embed.FS
+
+// ReadyNames returns the names of the ready-made hierarchies.
+func ReadyNames() []string { return []string{"paper", "general", "biomedical", "meddocan", "suc"} }
+
+// Ready returns a hierarchy that comes with tagloom. The project drew each of
+// them; the comment that heads its YAML says what it covers, and on what grounds.
+func Ready(name string) (*Hierarchy, error) {
+	if !slices.Contains(ReadyNames(), name) {
+		return nil, fmt.Errorf("there is no ready-made hierarchy %q%s", name, DidYouMean(name, ReadyNames()))
+	}
+	f, err := readyFiles.Open("ready/" + name + ".yaml")
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return Read(f, name)
+}
