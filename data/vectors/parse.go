@@ -115,11 +115,12 @@ func (p *parser) nextLine() (bool, error) {
 		if errors.Is(err, bufio.ErrBufferFull) {
 			return false, errors.New("a line may have at most 1 MiB")
 		}
-		if err != nil && !errors.Is(err, io.EOF) {
+		last := errors.Is(err, io.EOF)
+		if err != nil && !last {
 			return false, err
 		}
 		p.indented = len(line) > 0 && separates(line[0])
-		if p.fields = split(p.fields[:0], line); len(p.fields) > 0 || err != nil {
+		if p.fields = split(p.fields[:0], line); len(p.fields) > 0 || last {
 			return len(p.fields) > 0, nil
 		}
 	}
