@@ -22,10 +22,11 @@ type builder struct {
 	in     *input
 	piece  Piece
 	text   strings.Builder
-	tokens int  // in the piece
-	marked bool // the file marks its documents
-	count  int  // of documents so far
-	tags   map[string]string
+	tokens int               // in the piece
+	marked bool              // the file marks its documents
+	cuts   bool              // a sentence with no end in sight is cut
+	count  int               // of documents so far
+	tags   map[string]string // one copy of each part of speech
 
 	// The sentence in progress.
 	words, pos []string
@@ -39,7 +40,7 @@ func newBuilder(in *input) *builder { return &builder{in: in, tags: map[string]s
 // add appends a token to the sentence.
 func (b *builder) add(word, pos string, t tag) error {
 	n := len(b.words)
-	if b.in.streaming && (n >= longestStreamed && !b.continues(t) || n >= 2*longestStreamed) {
+	if b.cuts && (n >= longestStreamed && !b.continues(t) || n >= 2*longestStreamed) {
 		if err := b.endSentence(); err != nil {
 			return err
 		}
@@ -49,11 +50,10 @@ func (b *builder) add(word, pos string, t tag) error {
 		b.in.note(b.in.line, "empty words read as _")
 		word = "_"
 	}
-	if _, ok := b.tags[pos]; !ok && len(b.tags) < mostLabels {
-		b.tags[strings.Clone(pos)] = strings.Clone(pos)
-	}
 	if shared, ok := b.tags[pos]; ok {
 		pos = shared
+	} else if pos = strings.Clone(pos); len(b.tags) < mostLabels {
+		b.tags[pos] = pos
 	}
 	b.words, b.pos = append(b.words, word), append(b.pos, pos)
 	switch {
@@ -78,6 +78,22 @@ func (b *builder) endSentence() error {
 	if len(b.words) == 0 {
 		return nil
 	}
+	text := strings.TrimSpace(b.original)
+	tokens := locate(b.words, text)
+	if tokens == nil {
+		text = strings.Join(b.words, " ")
+		tokens = locate(b.words, text)
+	}
+	s := data.Sentence{Text: text, Tokens: tokens, Spans: b.spans}
+	if slices.ContainsFunc(b.pos, func(pos string) bool { return pos != "" && pos != "_" }) {
+		s.POS = slices.Clone(b.pos)
+	}
+	b.words, b.pos, b.spans, b.original, b.open = b.words[:0], b.pos[:0], nil, "", false
+	return b.addSentence(s)
+}
+
+// addSentence appends a finished sentence to the document, on a line of its own.
+func (b *builder) addSentence(s data.Sentence) error {
 	if len(b.piece.Sentences) > 0 {
 		b.text.WriteByte('\n')
 	}
@@ -89,22 +105,23 @@ func (b *builder) endSentence() error {
 		next.ID, next.Domain, next.Loose = b.piece.ID, b.piece.Domain, b.piece.Loose
 		b.piece = next
 	}
-	text := strings.TrimSpace(b.original)
-	tokens := locate(b.words, text)
-	if tokens == nil {
-		text = strings.Join(b.words, " ")
-		tokens = locate(b.words, text)
-	}
-	s := data.Sentence{Offset: b.text.Len(), Tokens: tokens, Spans: b.spans}
-	if slices.ContainsFunc(b.pos, func(pos string) bool { return pos != "" && pos != "_" }) {
-		s.POS = slices.Clone(b.pos)
-	}
-	b.text.WriteString(text)
+	s.Offset = b.text.Len()
+	b.text.WriteString(s.Text)
+	s.Text = "" // until the document's text is whole
 	b.piece.Sentences = append(b.piece.Sentences, s)
-	b.tokens += len(tokens)
-	b.words, b.pos, b.spans, b.original, b.open = b.words[:0], b.pos[:0], nil, "", false
-	return nil
+	b.tokens += len(s.Tokens)
+	return b.in.checkTokens(b.tokens)
 }
+
+// addSpans gives the sentence entities that may be nested.
+func (b *builder) addSpans(spans []data.Span) {
+	if len(spans) > 0 {
+		b.spans, b.open = flatten(b.in, append(b.spans, spans...)), false
+	}
+}
+
+// untouched reports whether no token has come yet.
+func (b *builder) untouched() bool { return b.count+b.tokens+len(b.words) == 0 }
 
 // locate places words in a text. It returns nil unless only white space lies between them.
 func locate(words []string, text string) []data.Token {

@@ -8,7 +8,10 @@ import (
 	"unicode"
 )
 
-const docStart = "-DOCSTART-"
+const (
+	docStart  = "-DOCSTART-"
+	titleNote = "title lines left out"
+)
 
 // A columnReader reads a file with a token on each row.
 type columnReader struct {
@@ -29,6 +32,8 @@ func readColumns(in *input) error {
 	switch {
 	case l.tag < 0:
 		return in.errorf("no column holds tags such as O and B-PER; name it with --tag-column, or read plain text with --format text")
+	case l.phrases && in.opts.TagColumn == 0:
+		return in.errorf("column %d holds phrases, and a column file has one token on each row; if it does, name the tags with --tag-column", l.word+1)
 	case len(l.rivals) > 0 && !in.streaming:
 		return in.errorf("columns %d and %d both hold tags; choose one with --tag-column", l.rivals[0]+1, l.tag+1)
 	case l.tag >= l.width:
@@ -41,6 +46,7 @@ func readColumns(in *input) error {
 		in.usual = "conll2003"
 	}
 	r := &columnReader{layout: l, in: in, b: newBuilder(in), tags: tagReader{in, l.style}}
+	r.b.cuts = in.streaming
 	if err := in.eachLine(r.row); err != nil {
 		return err
 	}
@@ -65,7 +71,7 @@ func (r *columnReader) row(line string) error {
 		}
 		return r.b.endSentence()
 	case in.line < r.header:
-		in.note(in.line, "title lines left out")
+		in.note(in.line, titleNote)
 		return nil
 	case in.line == r.header:
 		r.headings = fields
@@ -78,7 +84,7 @@ func (r *columnReader) row(line string) error {
 	case r.isComment(line, fields):
 		return r.b.comment(line)
 	case r.isTitle(line, fields):
-		in.note(in.line, "title lines left out")
+		in.note(in.line, titleNote)
 		return nil
 	}
 	r.rows++

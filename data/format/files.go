@@ -227,7 +227,7 @@ func (r *reading) choose(files []*file) ([]*file, error) {
 		in.close()
 	}
 	r.unpacked = 0
-	annotated := slices.DeleteFunc(slices.Sorted(maps.Keys(example)), func(format string) bool { return format == "text" })
+	annotated := slices.DeleteFunc(slices.Sorted(maps.Keys(example)), func(format string) bool { return format == "text" || format == unclear })
 	wanted := "" // every file of text
 	switch {
 	case example[r.opts.Format] != nil:
@@ -240,6 +240,10 @@ func (r *reading) choose(files []*file) ([]*file, error) {
 		wanted = annotated[0]
 	}
 	return slices.DeleteFunc(files, func(f *file) bool {
+		// Among column files an unclear one is read, so that a broken one is an error.
+		if f.format == unclear && (wanted == "conll" || wanted == "uner" || wanted == "text") {
+			f.format = wanted
+		}
 		leave := f.found && (f.format == other || wanted != "" && f.format != wanted)
 		if leave {
 			r.count("files left out because they are not in the corpus's format", 1, f.String)

@@ -83,8 +83,17 @@ type parser struct {
 }
 
 var parsers = []parser{
-	{"conll", []string{"conll2003", "columns", "iob", "csv", "tsv"}, readColumns},
+	{"conll", []string{"conll2003", unclear, "iob", "csv", "tsv"}, readColumns},
 	{"uner", nil, readColumns},
+	{"conllu", []string{"conll-u"}, readCoNLLU},
+	{"ontonotes", []string{"conll2012"}, readOntoNotes},
+	{"i2b2", []string{"i2b2-2014", "meddocan"}, readI2B2},
+	{"i2b2-2006", nil, readI2B22006},
+	{"physionet", nil, readPhysioNet},
+	{"suc", []string{"sucx"}, readSUC},
+	{"suc-conll", nil, readSUCColumns},
+	{"brat", nil, readBrat},
+	{"jsonl", []string{"json", "huggingface", "spacy", "prodigy", "doccano", "label-studio"}, readJSON},
 	{"text", []string{"txt"}, readText},
 }
 

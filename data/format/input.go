@@ -227,6 +227,10 @@ func (in *input) errorf(format string, args ...any) error {
 	return in.errorAt(in.line, format, args...)
 }
 
+func (in *input) tooDeep() error {
+	return in.errorf("the nesting is deeper than the limit of %d levels", mostDepth)
+}
+
 // note counts one thing repaired or left out.
 func (in *input) note(line int, what string) {
 	in.count(what, 1, func() string { return in.where(line) })

@@ -20,8 +20,10 @@ type layout struct {
 	word, tag, pos             int
 	sentence, document, domain int
 
-	fit    float64 // the share of rows that have a tag
-	rivals []int   // columns that hold tags just as well
+	fit     float64 // the share of rows that have a tag
+	rivals  []int   // columns that hold tags just as well
+	phrases bool    // most words are several words
+	rows    table
 }
 
 // fields cuts a line into trimmed fields, without the empty ones at its end.
@@ -68,6 +70,7 @@ var (
 	domainHeading   = regexp.MustCompile(`^(domain|genre)$`)
 
 	keyedComment = regexp.MustCompile(`^#\s*(newdoc\b|newpar\b|[\w.:-]+( id)? ?=)`)
+	typedTag     = regexp.MustCompile(`^.[-_]\p{L}`)
 	chunkTag     = regexp.MustCompile(`^.-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|[NVPA]C)$`)
 )
 
@@ -162,7 +165,7 @@ func (l *layout) measure(lines []string, opts Options) {
 		widths[min(len(fields), mostColumns)]++
 		tabs += min(1, strings.Count(line, "\t"))
 	}
-	l.tabs = 2*tabs > len(rows)
+	l.rows, l.tabs = rows, 2*tabs > len(rows)
 	if l.header == 0 {
 		// Among equally common widths, the narrowest that has room for a word and a tag.
 		l.width = 2 + slices.Index(widths[2:], slices.Max(widths[2:]))
@@ -185,13 +188,30 @@ func (l *layout) measure(lines []string, opts Options) {
 	l.fit = float64(count[outside]+count[cmp.Or(l.style, integer)]) / float64(max(1, len(rows)))
 	if l.header > 0 {
 		l.fit = max(l.fit, 0.9)
-		return
-	}
-	if l.style == bare && !l.tabs {
+	} else if l.findWords(rows); l.style == bare && !l.tabs {
 		// Any word passes for a bare tag, so the rows must be of one width too.
 		l.fit = min(l.fit, float64(widths[l.width])/float64(len(rows)))
 	}
-	l.findWords(rows)
+	l.phrases = len(rows) > 1 && rows.share(l.word, func(f string) bool { return strings.Count(f, " ") > 1 }) > 0.5
+}
+
+// convincing reports whether the file is columns beyond the doubt that prose
+// such as "Blood type O" or "Take vitamin B-12" raises.
+func (l *layout) convincing() bool {
+	if l.tag < 0 || l.fit < 0.8 || l.phrases {
+		return false
+	}
+	n := len(l.rows)
+	letterO := l.rows.share(l.tag, func(f string) bool { return f == "O" })
+	even := l.rows.share(l.width-1, func(string) bool { return true })-l.rows.share(l.width, func(string) bool { return true }) >= 0.8
+	switch {
+	case l.header > 0:
+		return l.rows.styles(l.tag)[outside] > 0 || l.style == prefixed
+	case l.style == prefixed:
+		return l.tabs && (letterO > 0 || l.rows.share(l.tag, typedTag.MatchString) == 1) ||
+			even && letterO > 0 && (n >= 3 || l.width == 2) && l.rows.share(l.tag, typedTag.MatchString) > 0
+	}
+	return even && (n >= 5 && letterO >= 0.5 || n >= 50 && l.style == bare && 2*l.rows.styles(l.tag)[outside] > n)
 }
 
 // findTags chooses the column of tags.

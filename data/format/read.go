@@ -140,8 +140,8 @@ func (r *reading) readFile(f *file) error {
 		return err
 	}
 	r.summary.Files++
-	if !slices.Contains(r.formats, format) {
-		r.formats = append(r.formats, format)
+	if !slices.Contains(r.formats, p.name) {
+		r.formats = append(r.formats, p.name)
 	}
 	if !slices.Contains(r.usual, in.usual) {
 		r.usual = append(r.usual, in.usual)

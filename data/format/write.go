@@ -60,9 +60,6 @@ func (w *Writer) Abort() {
 }
 
 func writable(format string) (string, error) {
-	if p, ok := parserOf(format); ok && slices.Contains(Writable(), p.name) && !strings.EqualFold(format, "csv") {
-		return p.name, nil
-	}
 	if format = strings.ToLower(format); slices.Contains(Writable(), format) {
 		return format, nil
 	}

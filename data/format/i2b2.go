@@ -1,0 +1,102 @@
+package format
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// readI2B2 reads one note of i2b2 2014 or MEDDOCAN. The label is the fine TYPE.
+func readI2B2(in *input) error {
+	in.usual = "i2b2-2014"
+	var text strings.Builder
+	var entities []standoff
+	var path []string
+	texts := 0
+	d := in.newXML()
+	err := in.eachXML(d, d.Token, func(token xml.Token) error {
+		switch t := token.(type) {
+		case xml.StartElement:
+			if path = append(path, strings.ToUpper(t.Name.Local)); len(path) > mostDepth {
+				return in.tooDeep()
+			}
+			switch {
+			case len(path) == 2 && path[1] == "TEXT":
+				texts++
+			case len(path) > 2 && path[1] == "TEXT":
+				return in.errorf("TEXT holds an element; for tags inside the text, use --format i2b2-2006")
+			case len(path) == 3 && path[1] == "TAGS":
+				start, badStart := strconv.Atoi(strings.TrimSpace(attribute(t, "start")))
+				end, badEnd := strconv.Atoi(strings.TrimSpace(attribute(t, "end")))
+				if badStart != nil || badEnd != nil {
+					return in.errorf("the tag %s needs whole numbers as its start and end", quote(t.Name.Local))
+				}
+				entities = append(entities, standoff{[][2]int{{start, end}}, cmp.Or(attribute(t, "TYPE"), t.Name.Local), attribute(t, "text"), in.line})
+			}
+		case xml.EndElement:
+			path = path[:len(path)-1]
+		case xml.CharData:
+			if len(path) == 2 && path[1] == "TEXT" {
+				text.Write(t)
+			}
+		}
+		return nil
+	})
+	if in.line = 0; err != nil {
+		return err
+	}
+	if texts != 1 {
+		return in.errorf("an i2b2 file has one TEXT element under its root, and this has %d; name another format with --format", texts)
+	}
+	return in.emitStandoff(in.file.stem(), domainOf(in.file.stem()), text.String(), entities)
+}
+
+// An i2b2Note writes a document. The tags follow the text, so they wait in memory.
+type i2b2Note struct {
+	w     *bufio.Writer
+	tags  bytes.Buffer
+	count int
+}
+
+func newI2B2Note(files []*bufio.Writer) documentWriter {
+	files[0].WriteString(xml.Header + "<deIdi2b2>\n<TEXT><![CDATA[")
+	return &i2b2Note{w: files[0]}
+}
+
+// cdata keeps a text from ending its section, and its CRs from being read as LFs.
+var cdata = strings.NewReplacer("]]>", "]]]]><![CDATA[>", "\r", "]]>&#13;<![CDATA[")
+
+// forXML puts a space in place of each character that XML cannot hold.
+func forXML(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xfffe || r == 0xffff {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func (n *i2b2Note) write(p Piece, offset int) {
+	if offset > 0 {
+		n.w.WriteString("]]><![CDATA[") // so that no ]]> forms where two pieces meet
+	}
+	n.w.WriteString(cdata.Replace(forXML(p.Text)))
+	escaped := func(text string) string {
+		var b strings.Builder
+		_ = xml.EscapeText(&b, []byte(forXML(text))) // a Builder takes everything
+		return b.String()
+	}
+	for _, e := range p.Entities() {
+		fmt.Fprintf(&n.tags, `<%s id="P%d" start="%d" end="%d" text="%s" TYPE="%s" comment="" />`+"\n",
+			cmp.Or(i2b2ClassOf[e.Label], meddocanClassOf[e.Label], "PHI"), n.count, offset+e.Start, offset+e.End, escaped(e.Text), escaped(e.Label))
+		n.count++
+	}
+}
+
+func (n *i2b2Note) end() {
+	fmt.Fprintf(n.w, "]]></TEXT>\n<TAGS>\n%s</TAGS>\n</deIdi2b2>\n", n.tags.Bytes())
+}

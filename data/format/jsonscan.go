@@ -1,0 +1,70 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"io"
+)
+
+// eachRecord calls do with every record of a JSON file: the values on its
+// lines, or the elements of its array. It finds where each ends, within the
+// limits, and leaves the parsing to do. in.line is where the record starts.
+func (in *input) eachRecord(do func(record []byte) error) error {
+	var record []byte
+	depth, line := 0, 1
+	inArray, inString, escaped := false, false, false
+	for {
+		c, err := in.text.ReadByte()
+		switch {
+		case errors.Is(err, io.EOF) && (depth > 0 || inArray):
+			return in.errorf("the JSON is cut off, or a bracket is not closed")
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case c == '\n' && inString:
+			return in.errorAt(line, "the JSON is broken: a string is not closed on its line")
+		case c == '\n':
+			line++
+		}
+		if depth == 0 {
+			switch c {
+			case ' ', '\t', '\r', '\n', ',':
+				continue
+			case '{', '[':
+				in.line, record = line, record[:0]
+			default:
+				if c != ']' || !inArray {
+					rest, _ := in.text.Peek(min(in.text.Buffered(), 40))
+					rest, _, _ = bytes.Cut(rest, []byte("\n"))
+					return in.errorAt(line, "a JSON record should start here, not %s", quote(string(append([]byte{c}, rest...))))
+				}
+				inArray = false
+				continue
+			}
+		}
+		if record = append(record, c); len(record) > mostLineBytes {
+			return in.errorf("the JSON record is longer than the limit of %d MiB", mostLineBytes>>20)
+		}
+		switch {
+		case inString:
+			inString, escaped = escaped || c != '"', !escaped && c == '\\'
+		case c == '"':
+			inString = true
+		case c == '{' || c == '[' || c == '}' || c == ']':
+			// An array that starts with a string is a record: spaCy's ["text", {...}].
+			if !inArray && depth == 1 && record[0] == '[' && len(bytes.TrimSpace(record[1:len(record)-1])) == 0 {
+				inArray, depth = true, 0
+				_ = in.text.UnreadByte() // it was just read
+			} else if c == '{' || c == '[' {
+				if depth++; depth > mostDepth {
+					return in.tooDeep()
+				}
+			} else if depth--; depth == 0 {
+				if err := do(record); err != nil {
+					return err
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+// treebankWords undoes the escapes of the Penn Treebank.
+var treebankWords = map[string]string{
+	"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", "/.": ".", "/?": "?", "/-": "-",
+}
+
+// readOntoNotes reads the CoNLL-2012 files of OntoNotes 5. The parts of a document are one document.
+func readOntoNotes(in *input) error {
+	const document, word, pos, entities = 0, 3, 4, 10
+	in.usual = "ontonotes"
+	b := newBuilder(in)
+	var id string
+	var open []mention
+	var closed []data.Span
+	endSentence := func() error {
+		if len(open) > 0 {
+			return in.errorf("the sentence ends inside the entity (%s*", open[0].label)
+		}
+		b.addSpans(closed)
+		closed = closed[:0]
+		return b.endSentence()
+	}
+	err := in.eachLine(func(line string) error {
+		fields := strings.Fields(line)
+		switch {
+		case len(fields) == 0 || fields[0][0] == '#':
+			return endSentence()
+		case len(fields) <= entities && b.untouched():
+			in.note(in.line, titleNote)
+			return nil
+		case len(fields) <= entities || !strings.ContainsAny(fields[entities], "*(-"):
+			return in.errorf("the row %s is not OntoNotes, which has entities such as (PERSON* in column 11", quote(line))
+		case fields[word] == "[WORD]":
+			return in.errorf("this is a *_skel file, which has no words; make the *_conll files from your copy of OntoNotes first")
+		case fields[document] != id:
+			id = fields[document]
+			if err := endSentence(); err != nil {
+				return err
+			}
+			if err := b.startDocument(id); err != nil {
+				return err
+			}
+		}
+		if plain, ok := treebankWords[fields[word]]; ok {
+			in.note(in.line, "escapes such as -LRB- and /. read as their characters")
+			fields[word] = plain
+		}
+		if err := b.add(fields[word], fields[pos], tag{}); err != nil {
+			return err
+		}
+		for _, opening := range strings.Split(fields[entities], "(")[1:] {
+			label, err := in.label(in.line, strings.TrimRight(opening, "*)"))
+			if err != nil {
+				return err
+			}
+			if open = append(open, mention{label: label, start: len(b.words) - 1}); len(open) > mostDepth {
+				return in.tooDeep()
+			}
+		}
+		for range strings.Count(fields[entities], ")") {
+			if len(open) == 0 {
+				return in.errorf("%s closes an entity, but none is open", quote(fields[entities]))
+			}
+			m := open[len(open)-1]
+			open, closed = open[:len(open)-1], append(closed, data.Span{Start: m.start, End: len(b.words), Label: m.label})
+		}
+		return nil
+	})
+	if err == nil {
+		err = endSentence()
+	}
+	if err != nil {
+		return err
+	}
+	return b.end()
+}

@@ -1,0 +1,99 @@
+package format
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	recordStart = regexp.MustCompile(`^START_OF_RECORD=(\w+)\|{4}(\w+)\|{4}\s*$`)
+	phraseRow   = regexp.MustCompile(`^\s*(\w+)\s+(\w+)\s+(\d{1,9})\s+(\d{1,9})\s+(\S+)\s*(.*)$`)
+	deidHeading = regexp.MustCompile(`^\s*Patient\s+(\w+)\s+Note\s+(\w+)\s*$`)
+	deidRow     = regexp.MustCompile(`^\s*\d+\s+(\d{1,9})\s+(\d{1,9})\s*$`)
+)
+
+// readPhysioNet reads the notes of id.text with the entities of id-phi.phrase
+// or, failing that, the untyped ones of id.deid. A note's id is patient-note.
+func readPhysioNet(in *input) error {
+	const recordEnd = "||||END_OF_RECORD"
+	gold, entities := in, map[string][]standoff{}
+	f := in.file.companion(in.file.stem() + "-phi.phrase")
+	if f != nil {
+		in.usual = "physionet"
+	} else if f = in.file.companion(in.file.stem() + ".deid"); f != nil {
+		in.count("files without types, whose entities are read as PHI", 1, f.String)
+	}
+	if f != nil {
+		var err error
+		if gold, err = in.open(f); err != nil {
+			return err
+		}
+		defer gold.close()
+		if entities, err = readPhrases(gold); err != nil {
+			return err
+		}
+	} else if !in.streaming {
+		return in.errorf("its entities are missing: put %s-phi.phrase or %[1]s.deid beside it", in.file.stem())
+	}
+	var id string
+	var text strings.Builder
+	err := in.eachLine(func(line string) error {
+		start := recordStart.FindStringSubmatch(line)
+		last, _, ends := strings.Cut(line, recordEnd)
+		switch {
+		case start != nil && id != "":
+			return in.errorf("a record starts before the one above has its %s", recordEnd)
+		case start != nil:
+			id = start[1] + "-" + start[2]
+		case id == "" && strings.TrimSpace(line) != "":
+			in.note(in.line, "lines outside any record left out")
+		case id != "" && !ends:
+			text.WriteString(line + "\n")
+		case id != "":
+			err := gold.emitStandoff(id, domainOf(id), text.String()+last, entities[id])
+			delete(entities, id)
+			text.Reset()
+			id = ""
+			return err
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case id != "":
+		return in.errorf("the last record has no %s", recordEnd)
+	case len(entities) > 0:
+		id = slices.Min(slices.Collect(maps.Keys(entities)))
+		return gold.errorAt(entities[id][0].line, "%s has no note %s", in.file, id)
+	}
+	return nil
+}
+
+// readPhrases returns the entities of each note.
+func readPhrases(in *input) (map[string][]standoff, error) {
+	entities := map[string][]standoff{}
+	add := func(id, from, to, label, text string) {
+		start, _ := strconv.Atoi(from) // the patterns allow nothing else
+		end, _ := strconv.Atoi(to)
+		entities[id] = append(entities[id], standoff{[][2]int{{start, end}}, label, text, in.line})
+	}
+	var id string
+	err := in.eachLine(func(line string) error {
+		if m := phraseRow.FindStringSubmatch(line); m != nil {
+			add(m[1]+"-"+m[2], m[3], m[4], m[5], m[6])
+		} else if m := deidHeading.FindStringSubmatch(line); m != nil {
+			id = m[1] + "-" + m[2]
+		} else if m := deidRow.FindStringSubmatch(line); m != nil && id != "" {
+			add(id, m[1], m[2], "PHI", "")
+		} else if strings.TrimSpace(line) != "" {
+			return in.errorf("the row %s gives no entity: it needs patient, note, start, end, type and phrase", quote(line))
+		}
+		return nil
+	})
+	in.line = 0
+	return entities, err
+}

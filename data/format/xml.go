@@ -1,0 +1,47 @@
+package format
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"strings"
+)
+
+// newXML returns a decoder of the file. It expands no entities but HTML's.
+func (in *input) newXML() *xml.Decoder {
+	d := xml.NewDecoder(in.text)
+	d.Entity = xml.HTMLEntity
+	// The text is decoded already, whatever its declaration says.
+	d.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	return d
+}
+
+// eachXML calls do with every token that next gives, and keeps in.line.
+func (in *input) eachXML(d *xml.Decoder, next func() (xml.Token, error), do func(xml.Token) error) error {
+	for {
+		in.line, _ = d.InputPos()
+		token, err := next()
+		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+			return in.errorAt(syntax.Line, "the XML is broken: %s", quote(syntax.Msg))
+		} else if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil && !strings.HasPrefix(err.Error(), "xml:") {
+			return err // from reading, and so with its place
+		} else if err != nil {
+			return in.errorf("%w", err)
+		}
+		if err := do(token); err != nil {
+			return err
+		}
+	}
+}
+
+// attribute returns an attribute's value, whatever the letter case of its name.
+func attribute(e xml.StartElement, name string) string {
+	for _, a := range e.Attr {
+		if strings.EqualFold(a.Name.Local, name) {
+			return a.Value
+		}
+	}
+	return ""
+}
