@@ -30,6 +30,8 @@ type columnReader struct {
 func readColumns(in *input) error {
 	l := guessLayout(in.headLines(), in.opts)
 	switch {
+	case len(l.rows) == 0 && in.whole:
+		return nil
 	case l.tag < 0:
 		return in.errorf("no column holds tags such as O and B-PER; name it with --tag-column, or read plain text with --format text")
 	case l.phrases && in.opts.TagColumn == 0:

@@ -18,8 +18,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// headBytes is how much of a file decides its format and layout.
-const headBytes = 64 << 10
+// headBytes is how much of a file decides its format and layout, and
+// longHeadBytes how much if that is not even a line.
+const headBytes, longHeadBytes = 64 << 10, 1 << 20
 
 var errBinary = errors.New("this is not a text file")
 
@@ -100,6 +101,10 @@ func (in *input) start(stored io.Reader) error {
 	}
 	in.text = bufio.NewReaderSize(&guard{in: in, from: transform.NewReader(raw, decode)}, headBytes)
 	head, err := in.text.Peek(headBytes)
+	if err == nil && !bytes.ContainsAny(head, "\r\n") {
+		in.text = bufio.NewReaderSize(in.text, longHeadBytes)
+		head, err = in.text.Peek(longHeadBytes)
+	}
 	if in.whole = errors.Is(err, io.EOF); err != nil && !in.whole {
 		return err
 	}

@@ -165,10 +165,14 @@ func (l *layout) measure(lines []string, opts Options) {
 		widths[min(len(fields), mostColumns)]++
 		tabs += min(1, strings.Count(line, "\t"))
 	}
-	l.rows, l.tabs = rows, 2*tabs > len(rows)
+	l.tabs = 2*tabs > len(rows)
 	if l.header == 0 {
 		// Among equally common widths, the narrowest that has room for a word and a tag.
 		l.width = 2 + slices.Index(widths[2:], slices.Max(widths[2:]))
+	}
+	// A title has no say in what the columns are.
+	if l.rows = rows; len(rows) > 1 && l.header == 0 && len(rows[0]) != l.width {
+		rows = rows[1:]
 	}
 	switch {
 	case opts.TagColumn > 0:
@@ -190,7 +194,7 @@ func (l *layout) measure(lines []string, opts Options) {
 		l.fit = max(l.fit, 0.9)
 	} else if l.findWords(rows); l.style == bare && !l.tabs {
 		// Any word passes for a bare tag, so the rows must be of one width too.
-		l.fit = min(l.fit, float64(widths[l.width])/float64(len(rows)))
+		l.fit = min(l.fit, float64(widths[l.width])/float64(len(l.rows)))
 	}
 	l.phrases = len(rows) > 1 && rows.share(l.word, func(f string) bool { return strings.Count(f, " ") > 1 }) > 0.5
 }
@@ -221,6 +225,9 @@ func (l *layout) findTags(rows table, named bool) {
 		count, n := rows.styles(c), len(rows)
 		switch known := count[outside] + count[prefixed] + count[untyped]; {
 		case c == l.word || c == l.sentence:
+		case l.width == 2 && c == 1 && known == n && n > 0:
+			l.tag = c // even if some words look like tags
+			return
 		case count[prefixed] > 0 && 2*known >= n:
 			sure = append(sure, c)
 		case named && 2*(count[outside]+count[integer]) > n && c == l.width-1,

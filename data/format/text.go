@@ -12,7 +12,7 @@ import (
 // readText reads a file as one document without entities.
 func readText(in *input) error {
 	buffer := make([]byte, 0, pieceBytes)
-	if in.whole {
+	if in.whole && len(in.head) < pieceBytes {
 		buffer = make([]byte, 0, len(in.head)+1)
 	}
 	for offset := 0; ; {

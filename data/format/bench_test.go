@@ -1,0 +1,98 @@
+package format
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/metrics"
+	"testing"
+	"time"
+)
+
+// BenchmarkScale shows that time and memory are linear in Read, and that memory
+// is flat in Stream. Run it with
+//
+//	go test ./data/format -run '^$' -bench Scale -benchtime 1x
+func BenchmarkScale(b *testing.B) {
+	const tokensInUnit = 10
+	for _, f := range []struct{ name, unit string }{
+		{"conll", "Ilsa\tB-PER\nVarn\tI-PER\ncame\tO\nto\tO\nTolvik\tB-LOC\non\tO\nthe\tO\nlate\tO\nferry\tO\n.\tO\n\n"},
+		{"jsonl", `{"text":"Ilsa Varn came to Tolvik on the late ferry.","label":[[0,9,"PER"],[18,24,"LOC"]]}` + "\n"},
+		{"text", "Ilsa Varn came to Tolvik on the late ferry. "},
+	} {
+		for _, millions := range []int{1, 10} {
+			b.Run(fmt.Sprintf("%s/%dM", f.name, millions), func(b *testing.B) {
+				tokens := millions * 1_000_000
+				path := repeated(b, f.unit, tokens/tokensInUnit)
+				b.Run("read", func(b *testing.B) {
+					measure(b, tokens, func() int {
+						c, _, err := Read(b.Context(), "large", []string{path}, Options{})
+						if err != nil {
+							b.Fatal(err)
+						}
+						return c.Stats().Tokens
+					})
+				})
+				b.Run("stream", func(b *testing.B) {
+					measure(b, tokens, func() (n int) {
+						for p, err := range Stream(b.Context(), path, Options{}) {
+							if err != nil {
+								b.Fatal(err)
+							}
+							for _, s := range p.Sentences {
+								n += len(s.Tokens)
+							}
+						}
+						return n
+					})
+				})
+			})
+		}
+	}
+}
+
+func repeated(b *testing.B, unit string, times int) string {
+	path := filepath.Join(b.TempDir(), "large.txt")
+	f, err := os.Create(path)
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer f.Close()
+	w := bufio.NewWriter(f)
+	for range times {
+		w.WriteString(unit)
+	}
+	if err := w.Flush(); err != nil {
+		b.Fatal(err)
+	}
+	return path
+}
+
+// measure reports the time a token and the largest heap seen, garbage included.
+func measure(b *testing.B, tokens int, read func() int) {
+	runtime.GC()
+	done, peak := make(chan struct{}), make(chan uint64, 1)
+	go func() {
+		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		for most := uint64(0); ; {
+			metrics.Read(heap)
+			most = max(most, heap[0].Value.Uint64())
+			select {
+			case <-done:
+				peak <- most
+				return
+			case <-time.After(2 * time.Millisecond):
+			}
+		}
+	}()
+	for b.Loop() {
+		if n := read(); n != tokens {
+			b.Errorf("read %d of %d tokens", n, tokens)
+		}
+	}
+	close(done)
+	b.ReportMetric(float64(<-peak)/(1<<20), "peak-heap-MiB")
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*tokens), "ns/token")
+}

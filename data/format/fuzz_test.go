@@ -1,0 +1,73 @@
+package format
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+// inMemory returns a file whose neighbours, whatever their name, hold other.
+func inMemory(name, text, other string) *file {
+	return &file{
+		name:   name,
+		open:   func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
+		beside: func(name string) *file { return inMemory(name, other, text) },
+	}
+}
+
+// fuzz checks that any input gives a sound corpus, which the writers take, or a message of one line.
+func fuzz(f *testing.F, format string) {
+	for _, s := range samples {
+		if s.format == format || format == "" {
+			names := slices.Sorted(maps.Keys(s.files))
+			if s.format == "physionet" {
+				slices.Reverse(names)
+			}
+			f.Add(s.files[names[0]], s.files[field(names, 1)], false)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text, other string, streaming bool) {
+		r, _ := newReading(t.Context(), Options{Format: format})
+		r.streaming = streaming
+		c, _, err := r.corpus("fuzz", "fuzz", []*file{inMemory("fuzz", text, other)})
+		if err != nil {
+			if message := err.Error(); !strings.HasPrefix(message, "fuzz") || strings.ContainsAny(message, "\n\x1b") {
+				t.Fatalf("the message is %q", message)
+			}
+			return
+		}
+		checkCorpus(t, c)
+		var out strings.Builder
+		w, _ := NewWriter(&out, "jsonl")
+		for _, d := range c.Documents {
+			if err := w.Write(Piece{Document: d}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		r, _ = newReading(t.Context(), Options{})
+		again, _, err := r.corpus("fuzz", "fuzz", []*file{inMemory("out.jsonl", out.String(), "")})
+		if err != nil {
+			t.Fatalf("%v in %s", err, out.String())
+		}
+		if count := func(c *data.Corpus) int { return c.Stats().Documents }; count(again) != count(c) {
+			t.Fatalf("%s came back as %s", show(c), show(again))
+		}
+	})
+}
+
+func FuzzDetect(f *testing.F)     { fuzz(f, "") }
+func FuzzColumns(f *testing.F)    { fuzz(f, "conll") }
+func FuzzCoNLLU(f *testing.F)     { fuzz(f, "conllu") }
+func FuzzOntoNotes(f *testing.F)  { fuzz(f, "ontonotes") }
+func FuzzI2B2(f *testing.F)       { fuzz(f, "i2b2") }
+func FuzzInline(f *testing.F)     { fuzz(f, "i2b2-2006") }
+func FuzzPhysioNet(f *testing.F)  { fuzz(f, "physionet") }
+func FuzzSUC(f *testing.F)        { fuzz(f, "suc") }
+func FuzzSUCColumns(f *testing.F) { fuzz(f, "suc-conll") }
+func FuzzBrat(f *testing.F)       { fuzz(f, "brat") }
+func FuzzJSON(f *testing.F)       { fuzz(f, "jsonl") }
+func FuzzText(f *testing.F)       { fuzz(f, "text") }
