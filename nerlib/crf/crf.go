@@ -1,0 +1,157 @@
+// Package crf is a linear-chain conditional random field, and knows nothing of
+// tags or networks.
+//
+// A path y gives each of T tokens one of S states. Its score is the sum of its
+// emissions and transitions, and φ(y) = exp(score) is its weight. A
+// [Distribution] gives each path the probability φ(y)/Z, where Z is the weight of
+// all paths, and answers questions about them exactly, in time T·S².
+//
+// Everything is in float64 and safe from overflow. Scores are finite, or minus
+// infinity for what is forbidden.
+//
+// Lafferty, McCallum and Pereira (2001), "Conditional Random Fields".
+package crf
+
+import (
+	"errors"
+	"math"
+)
+
+// ErrNoPath means that every path is forbidden.
+var ErrNoPath = errors.New("crf: no path is allowed")
+
+var never = math.Inf(-1)
+
+// A Mask, [T][S], says which states each token may take.
+type Mask [][]bool
+
+// A Distribution is a probability for every path through one sentence.
+type Distribution struct {
+	emissions   [][]float64 // [T][S] the score of state s at token t
+	transitions *Transitions
+
+	logAlpha [][]float64 // [T][S] the weight of the tokens up to t, ending in s
+	logBeta  [][]float64 // [T][S] the weight of the tokens after t, given s at t
+	logZ     float64
+}
+
+// New runs the forward-backward algorithm on emissions, [T][S].
+func New(emissions [][]float64, transitions *Transitions) (*Distribution, error) {
+	T, S := len(emissions), transitions.states
+	d := &Distribution{emissions, transitions, grid(T, S), grid(T, S), 0}
+	if T == 0 {
+		return d, nil
+	}
+	work, here := newScratch(S), make([]float64, S)
+
+	add(d.logAlpha[0], transitions.start, emissions[0])
+	for t := 1; t < T; t++ {
+		transitions.forward.step(here, d.logAlpha[t-1], work)
+		add(d.logAlpha[t], here, emissions[t])
+	}
+	copy(d.logBeta[T-1], transitions.end)
+	for t := T - 1; t > 0; t-- {
+		add(here, d.logBeta[t], emissions[t])
+		transitions.backward.step(d.logBeta[t-1], here, work)
+	}
+
+	add(here, d.logAlpha[T-1], transitions.end)
+	if d.logZ = logSumExp(here); d.logZ == never {
+		return nil, ErrNoPath
+	}
+	return d, nil
+}
+
+// LogZ returns the log of the weight of all paths.
+func (d *Distribution) LogZ() float64 { return d.logZ }
+
+// Marginals returns, as [T][S], the probability that token t is in state s.
+func (d *Distribution) Marginals() [][]float64 {
+	p := grid(len(d.emissions), d.transitions.states)
+	for t := range p {
+		for s := range p[t] {
+			p[t][s] = d.probability(d.logAlpha[t][s] + d.logBeta[t][s])
+		}
+	}
+	return p
+}
+
+// probability turns the log weight of some paths into their share of Z.
+func (d *Distribution) probability(logWeight float64) float64 {
+	return min(1, math.Exp(logWeight-d.logZ))
+}
+
+// Given returns the distribution over the paths that the mask allows. If the
+// mask holds the paths that agree with a gold sequence y, its LogZ is log Z_y.
+func (d *Distribution) Given(mask Mask) (*Distribution, error) {
+	emissions := grid(len(d.emissions), d.transitions.states)
+	for t := range emissions {
+		for s, open := range mask[t] {
+			if emissions[t][s] = never; open {
+				emissions[t][s] = d.emissions[t][s]
+			}
+		}
+	}
+	return New(emissions, d.transitions)
+}
+
+// LogProbability returns the log probability of one path.
+func (d *Distribution) LogProbability(path []int) float64 {
+	score, before := 0.0, Edge
+	for t, s := range path {
+		score, before = score+d.transitions.Score(before, s)+d.emissions[t][s], s
+	}
+	return min(0, score+d.transitions.Score(before, Edge)-d.logZ)
+}
+
+// expected returns how often a path is expected to step from one state to another.
+func (d *Distribution) expected(from, to int) float64 {
+	switch last := len(d.emissions) - 1; {
+	case from == Edge && to == Edge:
+		return 0
+	case from == Edge:
+		return d.probability(d.logAlpha[0][to] + d.logBeta[0][to])
+	case to == Edge:
+		return d.probability(d.logAlpha[last][from] + d.logBeta[last][from])
+	}
+	sum := 0.0
+	for t := 1; t < len(d.emissions); t++ {
+		sum += d.probability(d.logAlpha[t-1][from] + d.transitions.Score(from, to) + d.emissions[t][to] + d.logBeta[t][to])
+	}
+	return sum
+}
+
+func grid(rows, cols int) [][]float64 {
+	cells, g := make([]float64, rows*cols), make([][]float64, rows)
+	for i := range g {
+		g[i] = cells[i*cols:][:cols:cols]
+	}
+	return g
+}
+
+func add(sum, a, b []float64) {
+	for i := range sum {
+		sum[i] = a[i] + b[i]
+	}
+}
+
+func logSumExp(xs []float64) float64 {
+	top, sum := largest(xs), 0.0
+	if top == never {
+		return never
+	}
+	for _, x := range xs {
+		sum += math.Exp(x - top)
+	}
+	return top + math.Log(sum)
+}
+
+func largest(xs []float64) float64 {
+	top := never
+	for _, x := range xs {
+		if x > top {
+			top = x
+		}
+	}
+	return top
+}

@@ -1,0 +1,96 @@
+package crf
+
+import (
+	"container/heap"
+	"slices"
+)
+
+// A prefix is a path up to some token.
+type prefix struct {
+	state   int
+	score   float64
+	reading int // equal for prefixes of one length that read the same
+	before  *prefix
+}
+
+// NBest returns up to n distinct readings, in the order of their best paths.
+//
+// It is Viterbi's algorithm with n prefixes kept for each state. Of prefixes
+// that end in one state and read the same only the best is kept, since whatever
+// follows they will go on reading the same.
+func (d *Distribution) NBest(r Reader, n int) [][]Span {
+	type extension struct {
+		reading int
+		demand
+	}
+	kept := [][]*prefix{{{state: Edge}}} // by last state, best first
+	for _, emissions := range d.emissions {
+		readings := map[extension]int{}
+		next := make([][]*prefix, len(emissions))
+		for to, emission := range emissions {
+			next[to] = d.extend(kept, to, emission, n, func(p *prefix) int {
+				e := extension{p.reading, demand{r.Labels[to], r.continues(p.state, to)}}
+				if readings[e] == 0 {
+					readings[e] = len(readings) + 1
+				}
+				return readings[e]
+			})
+		}
+		kept = next
+	}
+	var best [][]Span
+	for _, whole := range d.extend(kept, Edge, 0, n, func(p *prefix) int { return p.reading }) {
+		var path []int
+		for p := whole.before; p.state != Edge; p = p.before {
+			path = append(path, p.state)
+		}
+		slices.Reverse(path)
+		best = append(best, r.Read(path))
+	}
+	return best
+}
+
+// extend returns the n best ways into a state that differ in their reading.
+func (d *Distribution) extend(kept [][]*prefix, to int, emission float64, n int, reading func(*prefix) int) []*prefix {
+	var q queue
+	for _, prefixes := range kept {
+		if len(prefixes) > 0 {
+			if step := d.transitions.Score(prefixes[0].state, to) + emission; step != never {
+				q = append(q, candidates{prefixes, step})
+			}
+		}
+	}
+	heap.Init(&q)
+	var best []*prefix
+	for len(q) > 0 && len(best) < n {
+		p := q[0].prefixes[0]
+		if id := reading(p); !slices.ContainsFunc(best, func(b *prefix) bool { return b.reading == id }) {
+			best = append(best, &prefix{to, p.score + q[0].step, id, p})
+		}
+		if q[0].prefixes = q[0].prefixes[1:]; len(q[0].prefixes) == 0 {
+			heap.Pop(&q)
+		} else {
+			heap.Fix(&q, 0)
+		}
+	}
+	return best
+}
+
+// candidates are the prefixes that end in one state, best first, and the score of extending them.
+type candidates struct {
+	prefixes []*prefix
+	step     float64
+}
+
+type queue []candidates
+
+func (q queue) Len() int      { return len(q) }
+func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q queue) Less(i, j int) bool {
+	return q[i].prefixes[0].score+q[i].step > q[j].prefixes[0].score+q[j].step
+}
+func (q *queue) Push(x any) { *q = append(*q, x.(candidates)) }
+func (q *queue) Pop() any {
+	*q = (*q)[:len(*q)-1]
+	return nil
+}

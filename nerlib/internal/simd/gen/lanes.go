@@ -1,0 +1,202 @@
+package main
+
+import (
+	"math"
+	"strings"
+)
+
+// A laneKernel does the same to each of n elements. It is a straight-line
+// program, which a back end wraps in a loop over vectors. The last vector
+// overlaps the one before it unless n is a multiple of the vector's length, so
+// only then may a kernel write where it reads.
+type laneKernel struct {
+	name     string
+	pointers []string
+	steps    []step
+}
+
+func (k *laneKernel) args() string { return "n int, " + strings.Join(k.pointers, ", ") + " *float32" }
+
+type opcode int
+
+const (
+	opLoad     opcode = iota // pointer[block*n + i]
+	opStore                  // pointer[block*n + i] = a
+	opScalar                 // pointer[block], in every lane
+	opConstant               // number, in every lane
+	opAdd
+	opSub
+	opMul
+	opDiv
+	opMin
+	opMax
+	opSqrt
+	opMulAdd // a*b + c
+	opShift  // a's bits, moved up into the exponent
+	opFlush  // a where |a| > b, else 0
+)
+
+// A value is the index of the step that computes it.
+type value int
+
+type step struct {
+	op      opcode
+	in      []value
+	pointer int
+	block   int
+	number  float32
+}
+
+func (k *laneKernel) emit(s step) value {
+	k.steps = append(k.steps, s)
+	return value(len(k.steps) - 1)
+}
+
+func (k *laneKernel) do(op opcode, in ...value) value { return k.emit(step{op: op, in: in}) }
+func (k *laneKernel) num(x float32) value             { return k.emit(step{op: opConstant, number: x}) }
+func (k *laneKernel) mul(a, b value) value            { return k.do(opMul, a, b) }
+
+func (k *laneKernel) load(pointer, block int) value {
+	return k.emit(step{op: opLoad, pointer: pointer, block: block})
+}
+
+func (k *laneKernel) scalar(pointer, index int) value {
+	return k.emit(step{op: opScalar, pointer: pointer, block: index})
+}
+
+func (k *laneKernel) store(pointer, block int, v value) value {
+	k.emit(step{op: opStore, pointer: pointer, block: block, in: []value{v}})
+	return v
+}
+
+// flush zeroes what is on its way to becoming a denormal number, on which some
+// processors are a hundred times slower.
+func (k *laneKernel) flush(v value, below float32) value { return k.do(opFlush, v, k.num(below)) }
+
+// logistic returns top / (1 + e^(-slope·x)) for each x and its slope and top.
+// It interleaves them, so that the processor has independent work at hand.
+func (k *laneKernel) logistic(xs []value, slopes []float32) []value {
+	each := func(f func(i int) value) []value {
+		out := make([]value, len(xs))
+		for i := range xs {
+			out[i] = f(i)
+		}
+		return out
+	}
+	// e^(-slope·x) = 2^y = 2^whole · 2^rest. Adding rounder leaves whole+127, the
+	// exponent field of 2^whole, in the sum's lowest bits.
+	const rounder, limit = 3<<22 + 127, 40
+	y := each(func(i int) value {
+		return k.do(opMax, k.do(opMin, k.mul(xs[i], k.num(-slopes[i]*math.Log2E)), k.num(limit)), k.num(-limit))
+	})
+	sum := each(func(i int) value { return k.do(opAdd, y[i], k.num(rounder)) })
+	rest := each(func(i int) value { return k.do(opSub, y[i], k.do(opSub, sum[i], k.num(rounder))) })
+	taylor := func(n int) value { return k.num(float32(math.Pow(math.Ln2, float64(n)) / math.Gamma(float64(n+1)))) }
+	power := each(func(int) value { return taylor(6) })
+	for n := 5; n >= 0; n-- {
+		power = each(func(i int) value { return k.do(opMulAdd, power[i], rest[i], taylor(n)) })
+	}
+	return each(func(i int) value {
+		return k.do(opDiv, k.num(slopes[i]), k.do(opMulAdd, power[i], k.do(opShift, sum[i]), k.num(1)))
+	})
+}
+
+// tanh is 2 / (1 + e^(-2x)) - 1.
+func (k *laneKernel) tanh(x value) value {
+	return k.do(opSub, k.logistic([]value{x}, []float32{2})[0], k.num(1))
+}
+
+func laneKernels() []*laneKernel {
+	return []*laneKernel{cellGates(), cellOutput(), cellBackward(), multiply(), adam()}
+}
+
+// The gates lie in blocks of n, in this order.
+const (
+	input = iota
+	forget
+	candidate
+	output
+)
+
+func cellGates() *laneKernel {
+	k := &laneKernel{name: "cellGates", pointers: []string{"gates", "c", "z", "cBefore"}}
+	const gates, c, z, cBefore = 0, 1, 2, 3
+	a := k.logistic([]value{k.load(z, input), k.load(z, forget), k.load(z, candidate), k.load(z, output)}, []float32{1, 1, 2, 1})
+	a[candidate] = k.do(opSub, a[candidate], k.num(1))
+	for block, v := range a {
+		k.store(gates, block, v)
+	}
+	k.store(c, 0, k.do(opMulAdd, a[forget], k.load(cBefore, 0), k.mul(a[input], a[candidate])))
+	return k
+}
+
+// cellOutput is apart from cellGates because one loop would be a single long chain of dependent steps.
+func cellOutput() *laneKernel {
+	k := &laneKernel{name: "cellOutput", pointers: []string{"h", "gates", "c"}}
+	k.store(0, 0, k.mul(k.tanh(k.load(2, 0)), k.load(1, output)))
+	return k
+}
+
+func cellBackward() *laneKernel {
+	k := &laneKernel{name: "cellBackward", pointers: []string{"dz", "dcBefore", "dh", "dc", "gates", "c", "cBefore"}}
+	const dz, dcBefore, dh, dc, gates, c, cBefore = 0, 1, 2, 3, 4, 5, 6
+	oneMinus := func(v value) value { return k.do(opSub, k.num(1), v) }
+	put := func(pointer, block int, a, b value) { k.store(pointer, block, k.flush(k.mul(a, b), 1e-18)) }
+
+	t, o := k.tanh(k.load(c, 0)), k.load(gates, output)
+	through := k.mul(k.load(dh, 0), o)
+	put(dz, output, k.mul(through, t), oneMinus(o))
+	total := k.do(opMulAdd, through, oneMinus(k.mul(t, t)), k.load(dc, 0))
+	i, f, g := k.load(gates, input), k.load(gates, forget), k.load(gates, candidate)
+	viaInput := k.mul(total, i)
+	put(dz, input, k.mul(viaInput, g), oneMinus(i))
+	put(dz, candidate, viaInput, oneMinus(k.mul(g, g)))
+	put(dz, forget, k.mul(k.mul(total, f), k.load(cBefore, 0)), oneMinus(f))
+	put(dcBefore, 0, total, f)
+	return k
+}
+
+func multiply() *laneKernel {
+	k := &laneKernel{name: "multiply", pointers: []string{"dst", "a", "b"}}
+	k.store(0, 0, k.mul(k.load(1, 0), k.load(2, 0)))
+	return k
+}
+
+func adam() *laneKernel {
+	k := &laneKernel{name: "adam", pointers: []string{"w", "mean", "square", "grad", "step"}}
+	const w, mean, square, grad, step = 0, 1, 2, 3, 4
+	const scale, rate, epsilon, gain1, gain2 = 0, 1, 2, 3, 4 // the fields of AdamStep
+	towards := func(pointer int, target value, gain int, tiny float32) value {
+		old := k.load(pointer, 0)
+		return k.store(pointer, 0, k.flush(k.do(opMulAdd, k.do(opSub, target, old), k.scalar(step, gain), old), tiny))
+	}
+	g := k.flush(k.mul(k.load(grad, 0), k.scalar(step, scale)), 1e-15)
+	m, v := towards(mean, g, gain1, 1e-18), towards(square, k.mul(g, g), gain2, 1e-34)
+	move := k.do(opDiv, k.mul(m, k.scalar(step, rate)), k.do(opAdd, k.do(opSqrt, v), k.scalar(step, epsilon)))
+	k.store(w, 0, k.do(opSub, k.load(w, 0), move))
+	return k
+}
+
+// lastUses returns, for each value, the last step that reads it.
+func (k *laneKernel) lastUses() map[value]int {
+	last := map[value]int{}
+	for i, s := range k.steps {
+		for _, v := range s.in {
+			last[v] = i
+		}
+	}
+	return last
+}
+
+// A constantTable gives each number a place in a table of float32 bits.
+type constantTable []uint32
+
+func (t *constantTable) offset(bits uint32) int {
+	for i, known := range *t {
+		if known == bits {
+			return 4 * i
+		}
+	}
+	*t = append(*t, bits)
+	return 4 * (len(*t) - 1)
+}

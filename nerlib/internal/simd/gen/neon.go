@@ -1,0 +1,199 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strings"
+)
+
+// neon writes arm64 assembly, four lanes to a vector. Go's assembler lacks
+// most floating-point vector instructions, so those are written as their bits.
+type neon struct {
+	strings.Builder
+	declarations *declarations
+	constants    constantTable
+	offsets      map[string]int // of the current function's arguments
+}
+
+var neonOps = map[opcode]struct {
+	name string
+	bits uint32
+}{
+	opAdd: {"fadd", 0x4e20d400}, opSub: {"fsub", 0x4ea0d400}, opMul: {"fmul", 0x6e20dc00}, opDiv: {"fdiv", 0x6e20fc00},
+	opMax: {"fmax", 0x4e20f400}, opMin: {"fmin", 0x4ea0f400}, opSqrt: {"fsqrt", 0x6ea1f800}, opFlush: {"facge", 0x6e20ec00},
+}
+
+func assembleNEON(d *declarations) []byte {
+	a := &neon{declarations: d}
+	a.WriteString(header + "#include \"textflag.h\"\n")
+	for rows := 1; rows <= tileRows; rows++ {
+		a.tile("Wide", rows, 4)
+		a.tile("Narrow", rows, 1)
+	}
+	for _, k := range laneKernels() {
+		a.laneLoop(k)
+	}
+	a.combine()
+	d.set("NEON", 4, 16, false)
+	a.WriteString("\n")
+	for i, bits := range a.constants {
+		for lane := range 4 {
+			fmt.Fprintf(a, "DATA constants<>+%d(SB)/4, $%#08x\n", 16*i+4*lane, bits)
+		}
+	}
+	fmt.Fprintf(a, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 16*len(a.constants))
+	return []byte(a.String())
+}
+
+func (a *neon) line(format string, args ...any) { fmt.Fprintf(a, "\t"+format+"\n", args...) }
+
+func (a *neon) begin(name, args string) {
+	a.declarations.function(name, args)
+	a.offsets = map[string]int{}
+	for i, arg := range strings.Split(args, ",") {
+		a.offsets[strings.Fields(arg)[0]] = 8 * i
+	}
+	fmt.Fprintf(a, "\n// func %s(%s)\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", name, args, 8*len(a.offsets))
+}
+
+// param loads an argument into a register, times 2 to the power shift.
+func (a *neon) param(name string, register, shift int) {
+	a.line("MOVD %s+%d(FP), R%d", name, a.offsets[name], register)
+	if shift > 0 {
+		a.line("LSL $%d, R%d, R%[2]d", shift, register)
+	}
+}
+
+func (a *neon) word(op opcode, d, n, m int) {
+	a.line("WORD $%#08x // %s V%d, V%d, V%d", neonOps[op].bits|uint32(m<<16|n<<5|d), neonOps[op].name, d, n, m)
+}
+
+func vectorList(first, count int, shape string) string {
+	var names []string
+	for v := range count {
+		names = append(names, fmt.Sprintf("V%d.%s", first+v, shape))
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}
+
+// tile keeps its sums in V0-V23, a row of b in V24-V27, and elements of a in V28-V31.
+func (a *neon) tile(width string, rows, vectors int) {
+	a.begin(tileName(width, rows, "NEON"), tileArgs)
+	a.param("start", 0, 0)
+	a.param("startRow", 1, 2)
+	for i := range rows {
+		a.line("VLD1.P (R0)(R1), %s", vectorList(i*vectors, vectors, "S4"))
+	}
+	a.param("a", 0, 0)
+	a.param("aRow", 6, 2)
+	for i := 1; i < rows; i++ {
+		a.line("ADD R6, R%d, R%d", i-1, i)
+	}
+	a.param("aStep", 6, 2)
+	a.param("b", 7, 0)
+	a.param("bRow", 8, 2)
+	a.param("k", 9, 0)
+	a.WriteString("loop:\n")
+	a.line("VLD1.P (R7)(R8), %s", vectorList(24, vectors, "S4"))
+	for i := range rows {
+		a.line("VLD1R.P (R%d)(R6), [V%d.S4]", i, 28+i%4)
+		for j := range vectors {
+			a.line("VFMLA V%d.S4, V%d.S4, V%d.S4", 24+j, 28+i%4, i*vectors+j)
+		}
+	}
+	a.line("SUBS $1, R9, R9")
+	a.line("BNE loop")
+	a.param("c", 0, 0)
+	a.param("cRow", 1, 2)
+	for i := range rows {
+		a.line("VST1.P %s, (R0)(R1)", vectorList(i*vectors, vectors, "S4"))
+	}
+	a.line("RET")
+}
+
+func (a *neon) combine() {
+	a.begin("combineNEON", combineArgs)
+	for v := range 8 {
+		a.line("VEOR V%d.B16, V%[1]d.B16, V%[1]d.B16", v)
+	}
+	for register, name := range []string{"dst", "w", "m", "k"} {
+		a.param(name, register, 0)
+	}
+	a.param("wStep", 4, 3)
+	a.param("mRow", 5, 3)
+	a.line("ADD $64, R2, R6")
+	a.WriteString("loop:\n")
+	a.line("VLD1R.P (R1)(R4), [V16.D2]")
+	a.line("VLD1.P (R2)(R5), %s", vectorList(8, 4, "D2"))
+	a.line("VLD1.P (R6)(R5), %s", vectorList(12, 4, "D2"))
+	for v := range 8 {
+		a.line("VFMLA V%d.D2, V16.D2, V%d.D2", 8+v, v)
+	}
+	a.line("SUBS $1, R3, R3")
+	a.line("BNE loop")
+	a.line("VST1.P %s, 64(R0)", vectorList(0, 4, "D2"))
+	a.line("VST1 %s, (R0)", vectorList(4, 4, "D2"))
+	a.line("RET")
+}
+
+// laneLoop keeps the pointers in R0-R7, the byte offset into each block in
+// R8-R11, and the size of a block in R12.
+func (a *neon) laneLoop(k *laneKernel) {
+	a.begin(k.name+"NEON", k.args())
+	for register, name := range k.pointers {
+		a.param(name, register, 0)
+	}
+	a.param("n", 12, 2)
+	a.line("SUB $16, R12, R13")
+	a.line("MOVD $constants<>(SB), R14")
+	a.line("MOVD ZR, R8")
+	a.WriteString("loop:\n")
+	a.line("CMP R13, R8")
+	a.line("CSEL GT, R13, R8, R8")
+	for block := 1; block < 4; block++ {
+		a.line("ADD R12, R%d, R%d", 7+block, 8+block)
+	}
+	busyUntil, register, lastUse := [32]int{}, make([]int, len(k.steps)), k.lastUses()
+	for i, s := range k.steps {
+		for busyUntil[register[i]] > i {
+			register[i]++
+		}
+		busyUntil[register[i]] = lastUse[value(i)] + 1
+		var in [3]int
+		for j, v := range s.in {
+			in[j] = register[v]
+		}
+		a.step(s, in, register[i])
+	}
+	a.line("ADD $16, R8, R8")
+	a.line("CMP R12, R8")
+	a.line("BLT loop")
+	a.line("RET")
+}
+
+func (a *neon) step(s step, in [3]int, out int) {
+	switch s.op {
+	case opLoad:
+		a.line("ADD R%d, R%d, R15", 8+s.block, s.pointer)
+		a.line("VLD1 (R15), [V%d.S4]", out)
+	case opStore:
+		a.line("ADD R%d, R%d, R15", 8+s.block, s.pointer)
+		a.line("VST1 [V%d.S4], (R15)", in[0])
+	case opScalar:
+		a.line("ADD $%d, R%d, R15", 4*s.block, s.pointer)
+		a.line("VLD1R (R15), [V%d.S4]", out)
+	case opConstant:
+		a.line("FMOVQ %d(R14), F%d", 4*a.constants.offset(math.Float32bits(s.number)), out)
+	case opMulAdd:
+		a.line("VMOV V%d.B16, V%d.B16", in[2], out)
+		a.line("VFMLA V%d.S4, V%d.S4, V%d.S4", in[0], in[1], out)
+	case opShift:
+		a.line("VSHL $23, V%d.S4, V%d.S4", in[0], out)
+	case opFlush: // clear the lanes that are too small, which NaN is not
+		a.word(opFlush, out, in[1], in[0])
+		a.line("VAND V%d.B16, V%d.B16, V%[2]d.B16", in[0], out)
+		a.line("VEOR V%d.B16, V%d.B16, V%[2]d.B16", in[0], out)
+	default:
+		a.word(s.op, out, in[0], in[1])
+	}
+}

@@ -1,0 +1,71 @@
+package simd
+
+import "unsafe"
+
+// A Matrix is a view of rows that lie Stride elements apart.
+type Matrix struct {
+	Rows, Cols, Stride int
+	Data               []float32
+}
+
+// line is the number of elements in a cache line.
+const line = 16
+
+// NewMatrix returns a matrix of zeros.
+func NewMatrix(rows, cols int) Matrix {
+	return Matrix{rows, cols, stride(cols), aligned(rows * stride(cols))}
+}
+
+// stride gives each row an odd number of whole cache lines, so that walking down
+// a column uses every set of the cache.
+func stride(cols int) int { return ((cols+line-1)/line | 1) * line }
+
+// aligned returns n zeros that start on a cache line.
+func aligned(n int) []float32 {
+	data := make([]float32, n+line)
+	skip := int(-uintptr(unsafe.Pointer(&data[0])) / 4 % line)
+	return data[skip : skip+n]
+}
+
+// Resize gives m a new shape and undefined content, reusing its memory if it can.
+func (m *Matrix) Resize(rows, cols int) {
+	n := rows * stride(cols)
+	if cap(m.Data) < n {
+		m.Data = aligned(n * 5 / 4)
+	}
+	*m = Matrix{rows, cols, stride(cols), m.Data[:n]}
+}
+
+// Row returns row i.
+func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }
+
+// RowRange returns a view of the rows [from, to).
+func (m Matrix) RowRange(from, to int) Matrix {
+	return Matrix{to - from, m.Cols, m.Stride, m.Data[min(from*m.Stride, len(m.Data)):]}
+}
+
+// ColRange returns a view of the columns [from, to).
+func (m Matrix) ColRange(from, to int) Matrix {
+	return Matrix{m.Rows, to - from, m.Stride, m.Data[min(from, len(m.Data)):]}
+}
+
+// Repeat returns a view in which each of the rows is row.
+func Repeat(row []float32, rows int) Matrix { return Matrix{rows, len(row), 0, row} }
+
+// Transpose sets dst to the transpose of src.
+func Transpose(dst, src Matrix) {
+	i := 0
+	for ; i+4 <= src.Rows; i += 4 {
+		r0 := src.Row(i)
+		r1, r2, r3 := src.Row(i + 1)[:len(r0)], src.Row(i + 2)[:len(r0)], src.Row(i + 3)[:len(r0)]
+		for j := range r0 {
+			out := dst.Data[j*dst.Stride+i:][:4]
+			out[0], out[1], out[2], out[3] = r0[j], r1[j], r2[j], r3[j]
+		}
+	}
+	for ; i < src.Rows; i++ {
+		for j, x := range src.Row(i) {
+			dst.Data[j*dst.Stride+i] = x
+		}
+	}
+}
