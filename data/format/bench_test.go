@@ -62,7 +62,7 @@ func repeated(b *testing.B, unit string, times int) string {
 	defer f.Close()
 	w := bufio.NewWriter(f)
 	for range times {
-		w.WriteString(unit)
+		fmt.Fprint(w, unit)
 	}
 	if err := w.Flush(); err != nil {
 		b.Fatal(err)

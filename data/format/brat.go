@@ -81,7 +81,7 @@ func newBratPair(files []*bufio.Writer) documentWriter {
 }
 
 func (b *bratPair) write(p Piece, offset int) {
-	b.text.WriteString(p.Text)
+	fmt.Fprint(b.text, p.Text)
 	for _, e := range p.Entities() {
 		// A row cannot hold a line break, so an entity has a fragment for each of its lines.
 		var offsets, texts []string

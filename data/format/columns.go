@@ -20,6 +20,7 @@ type columnReader struct {
 	b    *builder
 	tags tagReader
 
+	head                   []string // the first lines
 	headings               []string
 	rows                   int
 	sentenceID, documentID string
@@ -28,7 +29,8 @@ type columnReader struct {
 }
 
 func readColumns(in *input) error {
-	l := guessLayout(in.headLines(), in.opts)
+	head := in.headLines()
+	l := guessLayout(head, in.opts)
 	switch {
 	case len(l.rows) == 0 && in.whole:
 		return nil
@@ -47,7 +49,7 @@ func readColumns(in *input) error {
 	case l.header == 0 && l.width == 4 && l.word == 0 && l.tag == 3:
 		in.usual = "conll2003"
 	}
-	r := &columnReader{layout: l, in: in, b: newBuilder(in), tags: tagReader{in, l.style}}
+	r := &columnReader{layout: l, head: head, in: in, b: newBuilder(in), tags: tagReader{in, l.style}}
 	r.b.cuts = in.streaming
 	if err := in.eachLine(r.row); err != nil {
 		return err
@@ -63,12 +65,10 @@ func readColumns(in *input) error {
 func (r *columnReader) row(line string) error {
 	in := r.in
 	fields := r.fields(line)
-	if r.separator == ' ' && r.header == 0 {
-		fields = squeeze(fields)
-	}
 	switch {
-	case len(fields) == 0 || len(fields) == 1 && strings.TrimSpace(fields[0]) == "":
-		if r.sentence >= 0 {
+	case len(fields) == 0 || len(fields) == 1 && strings.TrimSpace(fields[0]) == "",
+		r.header > 0 && in.line > r.header && field(fields, r.word)+field(fields, r.tag) == "" && len(fields) >= r.width-1 && r.width > 2:
+		if r.sentence >= 0 && r.header > 0 {
 			return nil
 		}
 		return r.b.endSentence()
@@ -159,7 +159,15 @@ func (r *columnReader) isTitle(line string, fields []string) bool {
 	if r.separator != ' ' && len(fields) == r.width {
 		return r.style == prefixed && styleOf(fields[r.tag]) == bare
 	}
-	return !r.fits(line, fields) && strings.Contains(strings.TrimSpace(line), " ") && (len(fields) != r.width || r.tabs)
+	if r.fits(line, fields) {
+		return false
+	}
+	// A line that could as well be a broken row is a title only if it stands apart.
+	words := len(strings.Fields(strings.Join(fields, " ")))
+	if words > 2 || words == 2 && (r.tabs || r.separator != ' ') {
+		return true
+	}
+	return r.in.line < len(r.head) && len(r.fields(r.head[r.in.line])) == 0
 }
 
 // follow starts a document or a sentence where its column changes. An empty cell repeats the one above.
@@ -192,7 +200,7 @@ var oneLine = strings.NewReplacer("\t", " ", "\n", " ", "\r", " ")
 // writeColumns writes a token, a tab and an IOB2 tag on each row.
 func writeColumns(w *bufio.Writer, p Piece) error {
 	if !p.Loose && !p.Continues {
-		w.WriteString(docStart + "\tO\n\n")
+		fmt.Fprint(w, docStart+"\tO\n\n")
 	}
 	for i := range p.Sentences {
 		s := &p.Sentences[i]
@@ -204,17 +212,15 @@ func writeColumns(w *bufio.Writer, p Piece) error {
 			if len(spans) > 0 && spans[0].End == t {
 				spans = spans[1:]
 			}
-			w.WriteString(oneLine.Replace(s.Word(t)))
-			switch {
-			case len(spans) == 0 || t < spans[0].Start:
-				w.WriteString("\tO\n")
-			case t == spans[0].Start:
-				w.WriteString("\tB-" + oneLine.Replace(spans[0].Label) + "\n")
-			default:
-				w.WriteString("\tI-" + oneLine.Replace(spans[0].Label) + "\n")
+			prefix, label := "O", ""
+			if len(spans) > 0 && t == spans[0].Start {
+				prefix, label = "B-", spans[0].Label
+			} else if len(spans) > 0 && t > spans[0].Start {
+				prefix, label = "I-", spans[0].Label
 			}
+			fmt.Fprintf(w, "%s\t%s%s\n", oneLine.Replace(s.Word(t)), prefix, oneLine.Replace(label))
 		}
-		w.WriteByte('\n')
+		fmt.Fprintln(w)
 	}
 	return nil
 }

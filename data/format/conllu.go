@@ -54,7 +54,7 @@ func (r *conlluReader) row(line string) error {
 			return nil
 		}
 		return r.b.comment(line)
-	case r.b.untouched() && !conlluID.MatchString(fields[0]):
+	case r.b.untouched() && len(fields) == 1 && !isNumber(line[:1]):
 		r.in.note(r.in.line, titleNote)
 		return nil
 	case len(fields) != 10 || !conlluID.MatchString(fields[0]):

@@ -117,7 +117,7 @@ func isProse(lines []string) bool {
 		}
 		rows++
 		last := words[len(words)-1]
-		if strings.Contains(strings.TrimSpace(line), "\t") || last == "O" || strings.HasPrefix(last, "B-") || strings.HasPrefix(last, "I-") {
+		if strings.Contains(strings.TrimSpace(line), "\t") || last == "O" || len(words) <= wordsInProse && typedTag.MatchString(last) && styleOf(last) == prefixed {
 			tabular++
 		} else if len(words) >= wordsInProse || len(line) >= bytesInProse {
 			long++

@@ -143,13 +143,12 @@ func (r *reading) expand(root string, found bool) ([]*file, error) {
 		case len(files) >= mostFiles:
 			return fmt.Errorf("%s holds more than the limit of %d files", root, mostFiles)
 		}
-		if info, err := os.Stat(p); err != nil || !info.Mode().IsRegular() {
-			r.count("links and special files left out", 1, func() string { return p })
-		} else {
+		if info, err := os.Stat(p); err == nil && info.Mode().IsRegular() {
 			more, err := r.expand(p, true)
 			files = append(files, more...)
 			return err
 		}
+		r.count("links to folders, broken links and special files left out", 1, func() string { return p })
 		return nil
 	})
 	return files, err

@@ -63,7 +63,7 @@ type i2b2Note struct {
 }
 
 func newI2B2Note(files []*bufio.Writer) documentWriter {
-	files[0].WriteString(xml.Header + "<deIdi2b2>\n<TEXT><![CDATA[")
+	fmt.Fprint(files[0], xml.Header+"<deIdi2b2>\n<TEXT><![CDATA[")
 	return &i2b2Note{w: files[0]}
 }
 
@@ -82,9 +82,9 @@ func forXML(text string) string {
 
 func (n *i2b2Note) write(p Piece, offset int) {
 	if offset > 0 {
-		n.w.WriteString("]]><![CDATA[") // so that no ]]> forms where two pieces meet
+		fmt.Fprint(n.w, "]]><![CDATA[") // so that no ]]> forms where two pieces meet
 	}
-	n.w.WriteString(cdata.Replace(forXML(p.Text)))
+	fmt.Fprint(n.w, cdata.Replace(forXML(p.Text)))
 	escaped := func(text string) string {
 		var b strings.Builder
 		_ = xml.EscapeText(&b, []byte(forXML(text))) // a Builder takes everything

@@ -39,7 +39,7 @@ type input struct {
 }
 
 func decoder(name string) (transform.Transformer, error) {
-	var named transform.Transformer = encoding.UTF8Validator
+	named := encoding.UTF8Validator
 	if name != "" {
 		// People write latin-1 and utf_16 for the standard's latin1 and utf-16.
 		dashed := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-sig")
@@ -243,7 +243,7 @@ func (in *input) note(line int, what string) {
 
 // label checks a label, and returns the one copy of it.
 func (in *input) label(line int, label string) (string, error) {
-	label = strings.TrimSpace(label)
+	label = strings.TrimSpace(strings.ReplaceAll(label, "\u00a0", " "))
 	if known, ok := in.labels[label]; ok {
 		return known, nil
 	}

@@ -43,6 +43,10 @@ func (in *input) eachRecord(do func(record []byte) error) error {
 				continue
 			}
 		}
+		if len(record) == 1 && record[0] == '[' && c <= ' ' {
+			in.line = line
+			continue
+		}
 		if record = append(record, c); len(record) > mostLineBytes {
 			return in.errorf("the JSON record is longer than the limit of %d MiB", mostLineBytes>>20)
 		}
@@ -53,7 +57,7 @@ func (in *input) eachRecord(do func(record []byte) error) error {
 			inString = true
 		case c == '{' || c == '[' || c == '}' || c == ']':
 			// An array that starts with a string is a record: spaCy's ["text", {...}].
-			if !inArray && depth == 1 && record[0] == '[' && len(bytes.TrimSpace(record[1:len(record)-1])) == 0 {
+			if !inArray && len(record) == 2 && record[0] == '[' {
 				inArray, depth = true, 0
 				_ = in.text.UnreadByte() // it was just read
 			} else if c == '{' || c == '[' {

@@ -22,7 +22,7 @@ type givenToken struct {
 func givenTokens(rec record) [][]givenToken {
 	var sentences [][]givenToken
 	var own [][][2]int
-	if json.Unmarshal(rec["sentences"], &own) == nil && len(own) > 0 {
+	if rec["sentences"] != nil && json.Unmarshal(rec["sentences"], &own) == nil && len(own) > 0 {
 		var pos [][]string
 		_ = json.Unmarshal(rec["pos"], &pos) // it is optional
 		pos = append(pos, make([][]string, len(own))...)
@@ -36,7 +36,7 @@ func givenTokens(rec record) [][]givenToken {
 		return sentences
 	}
 	var tokens, bounds []givenToken
-	if json.Unmarshal(rec["tokens"], &tokens) != nil || len(tokens) == 0 {
+	if rec["tokens"] == nil || json.Unmarshal(rec["tokens"], &tokens) != nil || len(tokens) == 0 {
 		return nil
 	}
 	_ = json.Unmarshal(rec["sents"], &bounds) // without them the record is one sentence

@@ -31,15 +31,9 @@ func (l *layout) fields(line string) []string {
 	var fields []string
 	switch {
 	case l.separator == ' ' && !strings.Contains(line, "\t"):
-		return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
+		return l.unquote(strings.FieldsFunc(line, func(r rune) bool { return r == ' ' }))
 	case l.separator == ' ':
-		fields = strings.Split(line, "\t")
-		for i, f := range fields {
-			// A spreadsheet quotes a cell that holds a quotation mark or a comma.
-			if l.header > 0 && len(f) > 2 && f[0] == '"' && f[len(f)-1] == '"' {
-				fields[i] = strings.ReplaceAll(f[1:len(f)-1], `""`, `"`)
-			}
-		}
+		fields = l.unquote(strings.Split(line, "\t"))
 	default:
 		if strings.Contains(line, `"`) {
 			r := csv.NewReader(strings.NewReader(line))
@@ -56,6 +50,25 @@ func (l *layout) fields(line string) []string {
 	}
 	for len(fields) > 0 && fields[len(fields)-1] == "" {
 		fields = fields[:len(fields)-1]
+	}
+	if l.separator == ' ' && l.header == 0 && len(fields) > 2 {
+		// Tabs used for alignment leave empty fields. An empty first field is an empty word.
+		fields = fields[:1+len(slices.DeleteFunc(fields[1:], func(f string) bool { return f == "" }))]
+	}
+	return fields
+}
+
+// unquote takes off the quotes that a spreadsheet adds. In a file without a
+// header they belong to the word, unless every field has them.
+func (l *layout) unquote(fields []string) []string {
+	plain := func(f string) bool { return len(f) < 2 || f[0] != '"' || f[len(f)-1] != '"' }
+	if l.header == 0 && slices.ContainsFunc(fields, plain) {
+		return fields
+	}
+	for i, f := range fields {
+		if !plain(f) {
+			fields[i] = strings.ReplaceAll(f[1:len(f)-1], `""`, `"`)
+		}
 	}
 	return fields
 }
@@ -89,17 +102,22 @@ func (l *layout) findHeader(lines []string) {
 				}), "")))
 			})
 		}
-		word, tag := column(wordHeading), column(entityHeading)
-		if tag < 0 {
-			tag = column(tagHeading)
+		tagColumn := func() int {
+			if c := column(entityHeading); c >= 0 {
+				return c
+			}
+			return column(tagHeading)
 		}
 		// Headings that only spaces part could be a title or prose, so every row must be as wide.
 		spaced := l.separator == ' ' && !strings.Contains(line, "\t")
 		if spaced && (i+1 == len(lines) || len(l.fields(lines[i+1])) != len(fields)) {
 			continue
 		}
-		if word >= 0 && (tag >= 0 || column(sentenceHeading) >= 0 && !spaced) {
-			l.header, l.width, l.word, l.tag, l.pos = i+1, len(fields), word, tag, column(posHeading)
+		if column(wordHeading) >= 0 && (tagColumn() >= 0 || column(sentenceHeading) >= 0 && !spaced) {
+			// Under a header, empty fields count, so the row is cut again.
+			l.header = i + 1
+			fields = l.fields(line)
+			l.width, l.word, l.tag, l.pos = len(fields), column(wordHeading), tagColumn(), column(posHeading)
 			l.sentence, l.document, l.domain = column(sentenceHeading), column(documentHeading), column(domainHeading)
 			return
 		}
@@ -154,9 +172,6 @@ func (l *layout) measure(lines []string, opts Options) {
 	tabs := 0
 	for _, line := range lines {
 		fields := l.fields(line)
-		if l.separator == ' ' && l.header == 0 {
-			fields = squeeze(fields)
-		}
 		comment := strings.HasPrefix(line, "#") && (keyedComment.MatchString(line) || line[1:] != "" && line[1] == ' ' && len(fields) > 2)
 		if len(fields) == 0 || fields[0] == docStart || comment && !strings.Contains(line, "\t") {
 			continue
@@ -170,10 +185,7 @@ func (l *layout) measure(lines []string, opts Options) {
 		// Among equally common widths, the narrowest that has room for a word and a tag.
 		l.width = 2 + slices.Index(widths[2:], slices.Max(widths[2:]))
 	}
-	// A title has no say in what the columns are.
-	if l.rows = rows; len(rows) > 1 && l.header == 0 && len(rows[0]) != l.width {
-		rows = rows[1:]
-	}
+	l.rows = rows
 	switch {
 	case opts.TagColumn > 0:
 		l.tag = opts.TagColumn - 1
@@ -194,7 +206,7 @@ func (l *layout) measure(lines []string, opts Options) {
 		l.fit = max(l.fit, 0.9)
 	} else if l.findWords(rows); l.style == bare && !l.tabs {
 		// Any word passes for a bare tag, so the rows must be of one width too.
-		l.fit = min(l.fit, float64(widths[l.width])/float64(len(l.rows)))
+		l.fit = min(l.fit, float64(widths[l.width])/float64(len(rows)))
 	}
 	l.phrases = len(rows) > 1 && rows.share(l.word, func(f string) bool { return strings.Count(f, " ") > 1 }) > 0.5
 }
@@ -251,6 +263,11 @@ func (l *layout) findTags(rows table, named bool) {
 
 // findWords chooses the other columns of a file that has no header.
 func (l *layout) findWords(rows table) {
+	// A title has no say in what the columns are.
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row []string) bool {
+		s := styleOf(field(row, l.tag))
+		return len(row) != l.width || s == bare && l.style != bare
+	})
 	numbers := func(c int) bool { return rows.share(c, isNumber) >= 0.8 }
 	for l.word = 0; l.word == l.tag || l.word+1 < l.tag && numbers(l.word); l.word++ {
 		// Numbers that repeat count sentences, and others count tokens.
@@ -272,14 +289,6 @@ func (l *layout) findWords(rows table) {
 			l.pos = c
 		}
 	}
-}
-
-// squeeze drops the empty fields that tabs used for alignment leave. An empty first field is an empty word.
-func squeeze(fields []string) []string {
-	if len(fields) < 3 {
-		return fields
-	}
-	return fields[:1+len(slices.DeleteFunc(fields[1:], func(f string) bool { return f == "" }))]
 }
 
 // universal reports whether the layout is Universal NER's.

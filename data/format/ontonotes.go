@@ -32,7 +32,7 @@ func readOntoNotes(in *input) error {
 		switch {
 		case len(fields) == 0 || fields[0][0] == '#':
 			return endSentence()
-		case len(fields) <= entities && b.untouched():
+		case len(fields) <= entities && b.untouched() && !isNumber(field(fields, 1)+field(fields, 2)):
 			in.note(in.line, titleNote)
 			return nil
 		case len(fields) <= entities || !strings.ContainsAny(fields[entities], "*(-"):

@@ -148,7 +148,7 @@ func readSUCColumns(in *input) error {
 		switch {
 		case fields[0] == "" || fields[0][0] == '#':
 			return b.endSentence()
-		case b.untouched() && !isNumber(fields[0]):
+		case b.untouched() && len(fields) == 1 && !isNumber(fields[0][:1]):
 			in.note(in.line, titleNote)
 			return nil
 		case len(fields) <= nameType || len(fields[prefix]) != 1 || !strings.Contains("BIO", fields[prefix]):
