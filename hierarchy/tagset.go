@@ -104,7 +104,7 @@ func (t *TagSet) Canonical(label string) (string, bool) {
 func (t *TagSet) Tag(label string) string {
 	var tags []string
 	for _, e := range t.entries {
-		if e.Name == label {
+		if e.Name == label && label != Other {
 			tags = append(tags, e.Tag)
 		}
 	}

@@ -1,0 +1,122 @@
+package nerlib
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+// Collisions describes the tokens for which a model's heads vote for different
+// labels. Hier and Concat have one head, and so have none.
+type Collisions struct {
+	About
+	Heads int             `json:"heads"`
+	Total int             `json:"total"` // tokens
+	Pairs []CollisionPair `json:"pairs"` // most frequent first
+
+	// GoldAmongVotes counts the collisions that could have been settled rightly,
+	// and PicksGold those that each consolidation does settle rightly.
+	GoldAmongVotes int                   `json:"gold_among_votes"`
+	PicksGold      map[Consolidation]int `json:"picks_gold"`
+
+	Cases []Collision `json:"cases"` // the first Options.Limit
+}
+
+// A CollisionPair counts the tokens with votes for both of two labels.
+type CollisionPair struct {
+	A     string `json:"a"`
+	B     string `json:"b"`
+	Count int    `json:"count"`
+}
+
+// A Collision is one token with its votes.
+type Collision struct {
+	Excerpt
+	Gold  string                   `json:"gold"`
+	Votes []Vote                   `json:"votes"`
+	Picks map[Consolidation]string `json:"picks"`
+}
+
+// A Vote is one head's label for a token.
+type Vote struct {
+	Head     string  `json:"head"`
+	Tag      string  `json:"tag"`   // in the head's own tag-set
+	Label    string  `json:"label"` // in the one asked for
+	Marginal float64 `json:"marginal"`
+}
+
+// An Excerpt is some tokens of a sentence, with a few words on either side.
+type Excerpt struct {
+	Sentence int    `json:"sentence"` // in the split, from 0
+	Before   string `json:"before"`
+	Text     string `json:"text"`
+	After    string `json:"after"`
+}
+
+func (r *reading) excerpt(from, to int) Excerpt {
+	const around = 5 // tokens
+	s := r.sentence
+	start, end := s.Tokens[from].Start, s.Tokens[to-1].End
+	return Excerpt{r.number, s.Text[s.Tokens[max(0, from-around)].Start:start], s.Text[start:end], s.Text[end:s.Tokens[min(len(s.Tokens), to+around)-1].End]}
+}
+
+// Collisions finds the collisions on the corpus's test split, or the split that is selected.
+func (m *Model) Collisions(ctx context.Context, c *data.Corpus, opts Options) (*Collisions, error) {
+	q, err := m.ask(opts, c)
+	if err != nil {
+		return nil, err
+	}
+	result := &Collisions{About: q.about(), Heads: len(m.heads), Pairs: []CollisionPair{}, Cases: []Collision{}, PicksGold: map[Consolidation]int{}}
+	for _, by := range Consolidations() {
+		result.PicksGold[by] = 0
+	}
+	pairs := map[[2]string]int{}
+	err = q.scan(ctx, q.gold.Documents, nil, func(r *reading) {
+		gold := tokenLabels(len(r.sentence.Tokens), r.sentence.Spans)
+		for _, t := range r.collisions {
+			collision := r.collision(t, gold[t])
+			if result.Total++; opts.Limit == 0 || result.Total <= opts.Limit {
+				result.Cases = append(result.Cases, collision)
+			}
+			for by, pick := range collision.Picks {
+				if pick == gold[t] {
+					result.PicksGold[by]++
+				}
+			}
+			ballot := r.ballot(t)
+			for i, a := range ballot {
+				if r.labels[a] == gold[t] {
+					result.GoldAmongVotes++
+				}
+				for _, b := range ballot[:i] {
+					pairs[[2]string{min(r.labels[a], r.labels[b]), max(r.labels[a], r.labels[b])}]++
+				}
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for pair, count := range pairs {
+		result.Pairs = append(result.Pairs, CollisionPair{pair[0], pair[1], count})
+	}
+	slices.SortFunc(result.Pairs, func(x, y CollisionPair) int {
+		return cmp.Or(y.Count-x.Count, cmp.Compare(x.A, y.A), cmp.Compare(x.B, y.B))
+	})
+	return result, nil
+}
+
+func (r *reading) collision(t int, gold string) Collision {
+	c := Collision{Excerpt: r.excerpt(t, t+1), Gold: gold, Picks: map[Consolidation]string{}}
+	for k, view := range r.decoder.heads {
+		if label := r.vote(k, t); label != 0 {
+			c.Votes = append(c.Votes, Vote{view.Name, view.States[stateOf(r.heads[k].path[t])].Name, r.labels[label], r.marginals(k)[t][label]})
+		}
+	}
+	for _, by := range Consolidations() {
+		c.Picks[by] = r.labels[r.vote(r.winner(t, by), t)]
+	}
+	return c
+}

@@ -1,0 +1,142 @@
+package nerlib
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/score"
+)
+
+// A Comparison sets models side by side on one corpus.
+type Comparison struct {
+	About
+	Match  score.Match    `json:"match"`
+	Tags   []string       `json:"tags"` // most frequent first
+	Gold   map[string]int `json:"gold"` // by tag
+	Models []Contender    `json:"models"`
+	Best   string         `json:"best"`
+
+	// The bootstrap resamples, and the Wilcoxon test pairs, Units of text. Unit is
+	// "documents", or "runs of sentences" where the corpus marks none.
+	Units int    `json:"units"`
+	Unit  string `json:"unit"`
+}
+
+// A Contender is one model of a comparison, averaged over its seeds.
+type Contender struct {
+	Model string `json:"model"`
+	Kind  Kind   `json:"kind"`
+	Seeds int    `json:"seeds"`
+	Estimate
+	Precision  float64             `json:"precision"`
+	Recall     float64             `json:"recall"`
+	Collisions float64             `json:"collisions"`
+	Tags       map[string]Estimate `json:"tags"`
+
+	// Interval is the 95% bootstrap interval of F1. It reflects the choice of test
+	// text, not the choice of seed.
+	Interval score.Interval `json:"interval"`
+	// Wilcoxon tests each unit's F1 against the best model's. The best has none.
+	Wilcoxon *score.Test `json:"wilcoxon,omitempty"`
+}
+
+// An Estimate is a mean F1 over seeds, and their standard deviation: 0 for one seed.
+type Estimate struct {
+	F1     float64 `json:"f1"`
+	Spread float64 `json:"spread"`
+}
+
+// Compare evaluates models on the corpus's test split, or the split that is
+// selected. Models with the same name count as seeds of one.
+func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model) (*Comparison, error) {
+	if len(models) == 0 {
+		return nil, errors.New("there is no model to compare")
+	}
+	c, err := testSplit(c)
+	if err != nil {
+		return nil, err
+	}
+	result := &Comparison{Gold: map[string]int{}, Unit: "documents"}
+	reports := map[string][]*Report{}
+	for _, m := range models {
+		report, err := m.Evaluate(ctx, c, opts)
+		if err != nil {
+			return nil, err
+		}
+		if reports[m.name()] = append(reports[m.name()], report); len(reports[m.name()]) == 1 {
+			result.Models = append(result.Models, Contender{Model: m.name(), Kind: m.info.Kind})
+			result.About = About{"", report.Corpus, report.TagSet, report.Synthetic, append(result.Warnings, report.Warnings...)}
+		}
+		for tag, scores := range report.Tags {
+			result.Match, result.Gold[tag] = report.Match, max(result.Gold[tag], scores.Gold)
+		}
+	}
+	result.Tags = slices.Sorted(maps.Keys(result.Gold))
+	slices.SortStableFunc(result.Tags, func(a, b string) int { return result.Gold[b] - result.Gold[a] })
+
+	units := c.Units()
+	if result.Units = len(units); slices.ContainsFunc(units, func(d data.Document) bool { return d.Loose }) {
+		result.Unit = "runs of sentences"
+	}
+	best, f1s := 0, make([][]float64, len(result.Models))
+	for i := range result.Models {
+		contender := &result.Models[i]
+		counts := countByUnit(units, reports[contender.Model])
+		contender.average(reports[contender.Model], result.Tags)
+		contender.Interval = score.Bootstrap(counts, 0)
+		for _, unit := range counts {
+			f1s[i] = append(f1s[i], unit.F1())
+		}
+		if contender.F1 > result.Models[best].F1 {
+			best = i
+		}
+	}
+	result.Best = result.Models[best].Model
+	for i := range result.Models {
+		if i != best {
+			result.Models[i].Wilcoxon = new(score.Wilcoxon(f1s[i], f1s[best]))
+		}
+	}
+	return result, nil
+}
+
+// countByUnit adds up each unit's counts over its sentences and over the seeds.
+func countByUnit(units []data.Document, seeds []*Report) []score.Counts {
+	counts := make([]score.Counts, len(units))
+	for _, report := range seeds {
+		sentences := report.sentences
+		for i, unit := range units {
+			for _, one := range sentences[:len(unit.Sentences)] {
+				counts[i].Add(one)
+			}
+			sentences = sentences[len(unit.Sentences):]
+		}
+	}
+	return counts
+}
+
+func (c *Contender) average(seeds []*Report, tags []string) {
+	over := func(measure func(*Report) float64) (e Estimate) {
+		values := make([]float64, len(seeds))
+		for i, report := range seeds {
+			values[i] = measure(report)
+		}
+		if e.F1 = stat.Mean(values, nil); len(values) > 1 {
+			e.Spread = stat.StdDev(values, nil)
+		}
+		return e
+	}
+	c.Seeds, c.Estimate, c.Tags = len(seeds), over(func(r *Report) float64 { return r.F1 }), map[string]Estimate{}
+	for _, tag := range tags {
+		c.Tags[tag] = over(func(r *Report) float64 { return r.Tags[tag].F1 })
+	}
+	for _, r := range seeds {
+		n := float64(len(seeds))
+		c.Precision, c.Recall, c.Collisions = c.Precision+r.Precision/n, c.Recall+r.Recall/n, c.Collisions+float64(r.Collisions)/n
+	}
+}

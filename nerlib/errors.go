@@ -1,0 +1,86 @@
+package nerlib
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/score"
+)
+
+// Errors sorts a model's mistakes under strict matching.
+type Errors struct {
+	About
+	Total  int                       `json:"total"`
+	Counts map[score.MistakeKind]int `json:"counts"`
+	Cases  []Mistake                 `json:"cases"` // the first Options.Limit of each kind
+
+	// Confusion, [gold][predicted], counts spans by their Labels, Other first. A span
+	// with no counterpart of exactly the same tokens counts against Other.
+	Labels    []string `json:"labels"`
+	Confusion [][]int  `json:"confusion"`
+}
+
+// A Mistake is a gold entity and a predicted one that disagree; either may be
+// missing. The excerpt covers both, and their offsets count from their sentence.
+type Mistake struct {
+	Kind score.MistakeKind `json:"kind"`
+	Excerpt
+	Gold      *data.Entity `json:"gold"`
+	Predicted *data.Entity `json:"predicted"`
+}
+
+// Errors finds the mistakes on the corpus's test split, or the split that is selected.
+func (m *Model) Errors(ctx context.Context, c *data.Corpus, opts Options) (*Errors, error) {
+	q, err := m.ask(opts, c)
+	if err != nil {
+		return nil, err
+	}
+	result := &Errors{About: q.about(), Cases: []Mistake{}, Labels: q.labels,
+		Counts: map[score.MistakeKind]int{score.Missed: 0, score.Spurious: 0, score.WrongTag: 0, score.WrongBoundary: 0}}
+	for range q.labels {
+		result.Confusion = append(result.Confusion, make([]int, len(q.labels)))
+	}
+	err = q.scan(ctx, q.gold.Documents, nil, func(r *reading) {
+		predicted := q.named(r.spans)
+		result.confuse(r.sentence.Spans, predicted)
+		for _, mistake := range score.Mistakes(r.sentence.Spans, predicted) {
+			result.Total++
+			if result.Counts[mistake.Kind]++; opts.Limit == 0 || result.Counts[mistake.Kind] <= opts.Limit {
+				result.Cases = append(result.Cases, r.mistake(mistake))
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (e *Errors) confuse(gold, predicted []data.Span) {
+	labels := map[[2]int][2]int{} // by a span's tokens: its gold and its predicted label
+	for side, spans := range [][]data.Span{gold, predicted} {
+		for _, s := range spans {
+			pair := labels[[2]int{s.Start, s.End}]
+			pair[side] = slices.Index(e.Labels, s.Label)
+			labels[[2]int{s.Start, s.End}] = pair
+		}
+	}
+	for _, pair := range labels {
+		e.Confusion[pair[0]][pair[1]]++
+	}
+}
+
+func (r *reading) mistake(found score.Mistake) Mistake {
+	from, to := len(r.sentence.Tokens), 0
+	entity := func(span *data.Span) *data.Entity {
+		if span == nil {
+			return nil
+		}
+		from, to = min(from, span.Start), max(to, span.End)
+		return &placed(r.sentence, *span)[0]
+	}
+	m := Mistake{Kind: found.Kind, Gold: entity(found.Gold), Predicted: entity(found.Predicted)}
+	m.Excerpt = r.excerpt(from, to)
+	return m
+}

@@ -1,0 +1,119 @@
+package nerlib
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+// N-best lists are capped, since their time grows with both of these.
+const maxNBest, maxNBestTokens = 50, 500
+
+// A Tagging is a text with the entities that a model finds in it.
+type Tagging struct {
+	About
+	Text     string    `json:"text"`
+	Entities []Entity  `json:"entities"`
+	Readings []Reading `json:"readings,omitempty"` // see Options.NBest
+}
+
+// An Entity is a predicted entity.
+type Entity struct {
+	data.Entity
+	// Probability is the mass of the paths in which exactly this span has this label.
+	Probability float64 `json:"probability"`
+	// Above lists the tags above the label in the hierarchy, lowest first.
+	Above []string `json:"above,omitempty"`
+}
+
+// A Reading is one way to tag one sentence. The first of a sentence is that of
+// the best path, and the runners-up follow by probability. Many paths may read
+// the same, so a runner-up can be likelier than the first.
+type Reading struct {
+	Sentence    int           `json:"sentence"`
+	Head        string        `json:"head,omitempty"` // for Indep and MTL, which have a list for each
+	Text        string        `json:"text"`           // of the sentence, which the entities' offsets count from
+	Entities    []data.Entity `json:"entities"`
+	Probability float64       `json:"probability"`
+}
+
+// Tag finds the entities in a text of any length.
+func (m *Model) Tag(ctx context.Context, text string, opts Options) (*Tagging, error) {
+	q, err := m.ask(opts, nil)
+	if err := cmp.Or(err, require(opts.NBest >= 0, "the number of readings cannot be negative")); err != nil {
+		return nil, err
+	}
+	if opts.NBest > maxNBest {
+		q.warn("readings are capped at %d a sentence", maxNBest)
+	}
+	doc, result, tokens := data.Tokenize(text), &Tagging{Text: text, Entities: []Entity{}}, 0
+	var probabilities []float64
+	err = q.scan(ctx, []data.Document{doc}, (*reading).weigh, func(r *reading) {
+		r.sentence.Spans, probabilities = q.named(r.spans), append(probabilities, r.probabilities...)
+		if tokens += len(r.sentence.Tokens); opts.NBest > 0 && tokens <= maxNBestTokens {
+			result.Readings = append(result.Readings, r.nBest(min(opts.NBest, maxNBest))...)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if opts.NBest > 0 && tokens > maxNBestTokens {
+		q.warn("readings are capped: they are listed only for the sentences within the first %d tokens", maxNBestTokens)
+	}
+	above := map[string][]string{}
+	for _, label := range q.labels[1:] {
+		above[label] = slices.DeleteFunc(m.hierarchy.Above(q.wanted.Tag(label)), func(tag string) bool { return tag == label })
+	}
+	for i, e := range doc.Entities() {
+		result.Entities = append(result.Entities, Entity{e, probabilities[i], above[e.Label]})
+	}
+	result.About = q.about()
+	return result, nil
+}
+
+func (r *reading) nBest(n int) (all []Reading) {
+	for k, view := range r.decoder.heads {
+		var list []Reading
+		for _, spans := range r.distribution(k).NBest(view.reader, n) {
+			next := Reading{Sentence: r.number, Text: r.sentence.Text, Entities: placed(r.sentence, r.named(spans)...),
+				Probability: r.distribution(k).ReadingProbability(view.reader, spans)}
+			if len(r.heads) > 1 {
+				next.Head = view.Name
+			}
+			list = append(list, next)
+		}
+		slices.SortStableFunc(list[1:], func(a, b Reading) int { return cmp.Compare(b.Probability, a.Probability) })
+		all = append(all, list...)
+	}
+	return all
+}
+
+// placed returns spans as entities in the text of their sentence.
+func placed(s *data.Sentence, spans ...data.Span) []data.Entity {
+	alone := data.Document{Text: s.Text, Sentences: []data.Sentence{{Text: s.Text, Tokens: s.Tokens, Spans: spans}}}
+	return alone.Entities()
+}
+
+// A Prediction is documents with a model's spans in place of their own.
+type Prediction struct {
+	About
+	Documents []data.Document
+}
+
+// Predict tags documents that are already tokenised.
+func (m *Model) Predict(ctx context.Context, documents []data.Document, opts Options) (*Prediction, error) {
+	q, err := m.ask(opts, nil)
+	if err != nil {
+		return nil, err
+	}
+	documents = slices.Clone(documents)
+	for i := range documents {
+		documents[i].Sentences = slices.Clone(documents[i].Sentences)
+	}
+	if err := q.scan(ctx, documents, nil, func(r *reading) { r.sentence.Spans = q.named(r.spans) }); err != nil {
+		return nil, err
+	}
+	return &Prediction{q.about(), documents}, nil
+}
