@@ -22,7 +22,7 @@ type columnReader struct {
 
 	head                   []string // the first lines
 	headings               []string
-	rows                   int
+	tokens                 int
 	sentenceID, documentID string
 	untagged               int // rows without a tag
 	firstUntagged          error
@@ -56,7 +56,7 @@ func readColumns(in *input) error {
 	}
 	// In a long file of bare tags, a stray row without one is a slip. More are a fault.
 	const rowsPerSlip = 10_000
-	if r.untagged*rowsPerSlip > r.rows {
+	if r.untagged*rowsPerSlip > r.tokens {
 		return r.firstUntagged
 	}
 	return r.b.end()
@@ -64,6 +64,10 @@ func readColumns(in *input) error {
 
 func (r *columnReader) row(line string) error {
 	in := r.in
+	// Files that were put end to end keep their byte order marks.
+	if rest, ok := strings.CutPrefix(line, "\ufeff"); ok && strings.IndexAny(rest, " \t") != 0 {
+		line = rest
+	}
 	fields := r.fields(line)
 	switch {
 	case len(fields) == 0 || len(fields) == 1 && strings.TrimSpace(fields[0]) == "",
@@ -81,7 +85,7 @@ func (r *columnReader) row(line string) error {
 	case slices.Equal(fields, r.headings):
 		in.note(in.line, "repeated headers left out")
 		return r.b.endSentence()
-	case strings.TrimPrefix(fields[0], "\ufeff") == docStart || field(fields, r.word) == docStart:
+	case fields[0] == docStart || field(fields, r.word) == docStart:
 		return r.b.startDocument("")
 	case r.isComment(line, fields):
 		return r.b.comment(line)
@@ -89,7 +93,7 @@ func (r *columnReader) row(line string) error {
 		in.note(in.line, titleNote)
 		return nil
 	}
-	r.rows++
+	r.tokens++
 	if err := r.follow(fields); err != nil {
 		return err
 	}
@@ -151,7 +155,7 @@ func (r *columnReader) isComment(line string, fields []string) bool {
 
 // isTitle recognises a title, or headings in unknown words, above the first row.
 func (r *columnReader) isTitle(line string, fields []string) bool {
-	if r.rows > 0 || r.header > 0 || r.b.marked || slices.ContainsFunc(fields, func(f string) bool {
+	if r.tokens > 0 || r.header > 0 || r.b.marked || slices.ContainsFunc(fields, func(f string) bool {
 		return f == "O" || len(f) > 1 && f[1] == '-' && unicode.IsUpper(rune(f[0]))
 	}) {
 		return false
@@ -159,7 +163,9 @@ func (r *columnReader) isTitle(line string, fields []string) bool {
 	if r.separator != ' ' && len(fields) == r.width {
 		return r.style == prefixed && styleOf(fields[r.tag]) == bare
 	}
-	if r.fits(line, fields) {
+	// With so little to go by, it may be prose whose next line happens to end in O.
+	const fewRows = 5
+	if r.fits(line, fields) || r.style != prefixed && !r.tabs && len(r.rows) <= fewRows {
 		return false
 	}
 	// A line that could as well be a broken row is a title only if it stands apart.

@@ -11,8 +11,8 @@ import (
 
 // A givenToken is a token that a record places in its text, in code points.
 type givenToken struct {
-	Start int    `json:"start"`
-	End   int    `json:"end"`
+	Start offset `json:"start"`
+	End   offset `json:"end"`
 	POS   string `json:"pos"`
 	Tag   string `json:"tag"`
 }
@@ -21,7 +21,7 @@ type givenToken struct {
 // our own JSONL and spaCy's Doc.to_json() do.
 func givenTokens(rec record) [][]givenToken {
 	var sentences [][]givenToken
-	var own [][][2]int
+	var own [][][2]offset
 	if rec["sentences"] != nil && json.Unmarshal(rec["sentences"], &own) == nil && len(own) > 0 {
 		var pos [][]string
 		_ = json.Unmarshal(rec["pos"], &pos) // it is optional
@@ -56,7 +56,7 @@ func tokenized(text string, sentences [][]givenToken, marks []data.Mark) (data.D
 	var offsets []int
 	for _, tokens := range sentences {
 		for _, t := range tokens {
-			offsets = append(offsets, t.Start, t.End)
+			offsets = append(offsets, int(t.Start), int(t.End))
 		}
 	}
 	bytes := countings[0].byteOffsets(text, offsets)
@@ -66,8 +66,8 @@ func tokenized(text string, sentences [][]givenToken, marks []data.Mark) (data.D
 		var s data.Sentence
 		first := -1 // the token at which the next mark starts
 		for _, t := range tokens {
-			start, hasStart := bytes[t.Start]
-			end, hasEnd := bytes[t.End]
+			start, hasStart := bytes[int(t.Start)]
+			end, hasEnd := bytes[int(t.End)]
 			if !hasStart || !hasEnd || start < at || end <= start || strings.TrimFunc(text[at:start], blank) != "" {
 				return d, false
 			}
