@@ -1,5 +1,10 @@
 package clinic
 
+import (
+	"slices"
+	"strings"
+)
+
 // Words that name more than one kind of thing. Every split uses them.
 var (
 	months = []string{"January", "February", "March", "April", "May", "June", "July",
@@ -47,6 +52,18 @@ func (w *writer) placeName() string {
 		return w.pick(peopleOrPlaces)
 	}
 	return w.invent(stems, placeEndings)
+}
+
+// sharedName returns a name that suits a person as well as a place.
+func (w *writer) sharedName() string {
+	if w.chance(40) {
+		return w.pick(peopleOrPlaces)
+	}
+	for {
+		if name := w.invent(stems, lastEndings); slices.ContainsFunc(placeEndings, func(e string) bool { return strings.HasSuffix(name, e) }) {
+			return name
+		}
+	}
 }
 
 // invent returns a name that the split may use. A fifth of all names are kept

@@ -36,7 +36,7 @@ func (w *writer) note(domain string) (data.Document, error) {
 	for _, pool := range []struct {
 		templates []string
 		most      int
-	}{{form.events, 2}, {findings, 2}, {background, 1}, {eitherWay, 1}} {
+	}{{form.events, 2}, {findings, 2}, {background, 1}, {eitherWay, 3}} {
 		for _, i := range w.random.Perm(len(pool.templates))[:w.between(1, pool.most)] {
 			body = append(body, pool.templates[i])
 		}
@@ -88,6 +88,8 @@ func (w *writer) fill(slot string) {
 		w.mark(street, "[{number} |{number} |]"+w.placeName()+" [Street|Street|Road|Lane|Avenue|Way|Court|Park]")
 	case "city":
 		w.mark(city, w.placeName())
+	case "bare": // no reader could be sure of its tag, so models have room to disagree
+		w.mark(w.pick([]string{lastName, lastName, city, hospital}), w.sharedName())
 	case "postcode":
 		w.mark(postcode, strconv.Itoa(w.between(10000, 99999)))
 	case "hospital":
