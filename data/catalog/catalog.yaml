@@ -15,9 +15,9 @@
   caveats:
     - The notes come from templates and invented names, so scores on them say nothing of real accuracy.
   splits:
-    train: {documents: 85, sentences: 693, tokens: 6054, entities: 774}
-    dev: {documents: 14, sentences: 120, tokens: 1054, entities: 131}
-    test: {documents: 42, sentences: 348, tokens: 3034, entities: 377}
+    train: {documents: 78, sentences: 719, tokens: 6023, entities: 728}
+    dev: {documents: 14, sentences: 129, tokens: 1068, entities: 138}
+    test: {documents: 41, sentences: 364, tokens: 3065, entities: 390}
 
 - name: clinic-t2
   <<: *clinic
@@ -25,9 +25,9 @@
   tagset: T2
   tags: [Address, Age, First Name, Last Name]
   splits:
-    train: {documents: 88, sentences: 707, tokens: 6047, entities: 831}
-    dev: {documents: 15, sentences: 118, tokens: 1020, entities: 146}
-    test: {documents: 44, sentences: 360, tokens: 3039, entities: 421}
+    train: {documents: 79, sentences: 719, tokens: 6051, entities: 816}
+    dev: {documents: 13, sentences: 118, tokens: 1020, entities: 134}
+    test: {documents: 40, sentences: 363, tokens: 3070, entities: 385}
 
 - name: clinic-t3
   <<: *clinic
@@ -35,9 +35,9 @@
   tagset: T3
   tags: [DATE, LOC, PER]
   splits:
-    train: {documents: 86, sentences: 700, tokens: 6005, entities: 857}
-    dev: {documents: 15, sentences: 121, tokens: 1059, entities: 154}
-    test: {documents: 43, sentences: 345, tokens: 3071, entities: 436}
+    train: {documents: 78, sentences: 717, tokens: 6054, entities: 862}
+    dev: {documents: 14, sentences: 121, tokens: 1017, entities: 136}
+    test: {documents: 40, sentences: 366, tokens: 3046, entities: 427}
 
 - &wnut
   name: wnut17
@@ -323,45 +323,45 @@
     - It marks every mention, pronouns and common nouns too, so it is not plain NER.
     - Its mentions nest, and only the outermost are kept.
   splits:
-    train: {documents: 15, sentences: 876, tokens: 14937, entities: 4284}
-    dev: {documents: 2, sentences: 91, tokens: 1582, entities: 421}
-    test: {documents: 2, sentences: 100, tokens: 1653, entities: 506}
+    train: {documents: 15, sentences: 876, tokens: 14937, entities: 2736}
+    dev: {documents: 2, sentences: 91, tokens: 1582, entities: 270}
+    test: {documents: 2, sentences: 100, tokens: 1653, entities: 297}
 
 - name: gum-news
   <<: *gum
   description: "GUM: Wikinews reports"
   licence: CC-BY-4.0; the text is CC-BY-2.5
   splits:
-    train: {documents: 20, sentences: 616, tokens: 13571, entities: 4004}
-    dev: {documents: 2, sentences: 64, tokens: 1720, entities: 505}
-    test: {documents: 2, sentences: 85, tokens: 1891, entities: 509}
+    train: {documents: 20, sentences: 616, tokens: 13571, entities: 2311}
+    dev: {documents: 2, sentences: 64, tokens: 1720, entities: 281}
+    test: {documents: 2, sentences: 85, tokens: 1891, entities: 258}
 
 - name: gum-bio
   <<: *gum
   description: "GUM: Wikipedia biographies"
   licence: CC-BY-4.0; the text is CC-BY-SA-3.0
   splits:
-    train: {documents: 16, sentences: 639, tokens: 14810, entities: 4709}
-    dev: {documents: 2, sentences: 63, tokens: 1705, entities: 509}
-    test: {documents: 2, sentences: 69, tokens: 1679, entities: 554}
+    train: {documents: 16, sentences: 639, tokens: 14810, entities: 2572}
+    dev: {documents: 2, sentences: 63, tokens: 1705, entities: 264}
+    test: {documents: 2, sentences: 69, tokens: 1679, entities: 310}
 
 - name: gum-voyage
   <<: *gum
   description: "GUM: Wikivoyage travel guides"
   licence: CC-BY-4.0; the text is CC-BY-SA-3.0
   splits:
-    train: {documents: 14, sentences: 681, tokens: 13178, entities: 3585}
-    dev: {documents: 2, sentences: 71, tokens: 1603, entities: 420}
-    test: {documents: 2, sentences: 75, tokens: 1722, entities: 466}
+    train: {documents: 14, sentences: 681, tokens: 13178, entities: 2363}
+    dev: {documents: 2, sentences: 71, tokens: 1603, entities: 260}
+    test: {documents: 2, sentences: 75, tokens: 1722, entities: 273}
 
 - name: gum-academic
   <<: *gum
   description: "GUM: academic writing"
   licence: CC-BY-4.0
   splits:
-    train: {documents: 14, sentences: 491, tokens: 13439, entities: 3968}
-    dev: {documents: 2, sentences: 52, tokens: 1773, entities: 499}
-    test: {documents: 2, sentences: 90, tokens: 1952, entities: 588}
+    train: {documents: 14, sentences: 491, tokens: 13439, entities: 1801}
+    dev: {documents: 2, sentences: 52, tokens: 1773, entities: 253}
+    test: {documents: 2, sentences: 90, tokens: 1952, entities: 278}
 
 - name: gum
   <<: *gum
@@ -418,9 +418,9 @@
   caveats:
     - It is 1,000 small files. Its sentences and tokens are tagloom's own.
   splits:
-    train: {documents: 500, tokens: 208464, entities: 11333}
-    dev: {documents: 250, tokens: 110601, entities: 5801}
-    test: {documents: 250, tokens: 105062, entities: 5661}
+    train: {documents: 500, sentences: 15954, tokens: 267351, entities: 11333}
+    dev: {documents: 250, sentences: 8321, tokens: 140929, entities: 5801}
+    test: {documents: 250, sentences: 7984, tokens: 134344, entities: 5661}
 
 - name: meddocan-brat
   <<: *meddocan
@@ -428,7 +428,7 @@
   caveats:
     - These documents are also in meddocan.
   splits:
-    dev: {documents: 30, tokens: 12763, entities: 699}
+    dev: {documents: 30, sentences: 1051, tokens: 16074, entities: 699}
 
 - &bc5cdr
   name: bc5cdr
