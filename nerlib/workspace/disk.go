@@ -1,0 +1,193 @@
+package workspace
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+)
+
+const (
+	formatVersion = 1
+
+	storeFolder = "store" // weights, checkpoints and vectors, named by hash
+	stateFolder = "state" // the lock, the prompt's history, and files being written
+	partial     = "partial-"
+)
+
+var errDamaged = errors.New("the file is damaged")
+
+func folders() []string {
+	all := []string{stateFolder, storeFolder}
+	for _, kind := range Kinds() {
+		all = append(all, shelves[kind].folder)
+	}
+	return all
+}
+
+func checkVersion(version int) error {
+	switch {
+	case version < 1:
+		return errDamaged
+	case version > formatVersion:
+		return fmt.Errorf("the format is version %d, and this tagloom reads up to %d; use a newer tagloom", version, formatVersion)
+	}
+	return nil
+}
+
+// decode reads a JSON value that has a format version, which is checked first.
+func decode[T any](text []byte, into *T) error {
+	var versioned struct{ Format int }
+	if json.Unmarshal(text, &versioned) != nil {
+		return errDamaged
+	}
+	if err := checkVersion(versioned.Format); err != nil {
+		return err
+	}
+	if json.Unmarshal(text, into) != nil {
+		return errDamaged
+	}
+	return nil
+}
+
+func readRecord[T any](w *Workspace, kind Kind, name string) (record T, err error) {
+	f, err := w.open(kind, name)
+	if err != nil {
+		return record, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(f)
+	if err == nil {
+		err = decode(text, &record)
+	}
+	return record, inFile(f.Name(), err)
+}
+
+func writeRecord[T any](w *Workspace, kind Kind, name string, record T) error {
+	return w.write(w.path(kind, name), func(out io.Writer) error {
+		enc := json.NewEncoder(out)
+		enc.SetIndent("", "  ")
+		return enc.Encode(record)
+	})
+}
+
+func inFile(path string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (w *Workspace) lock() *flock.Flock { return flock.New(filepath.Join(w.dir, stateFolder, "lock")) }
+
+// change makes the workspace if need be, and runs do while no one else can change it.
+func (w *Workspace) change(do func() error) error {
+	entries, _ := os.ReadDir(w.dir)
+	ours := len(entries) == 0 // a folder with other files in it keeps its permissions, and its place in git
+	if err := os.MkdirAll(w.dir, 0o700); err != nil {
+		return err
+	}
+	if ours {
+		if err := cmp.Or(os.Chmod(w.dir, 0o700), ignoreInGit(w.dir)); err != nil {
+			return err
+		}
+	}
+	for _, folder := range folders() {
+		dir := filepath.Join(w.dir, folder)
+		if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		if entries, _ := os.ReadDir(dir); len(entries) == 0 {
+			if err := ignoreInGit(dir); err != nil {
+				return err
+			}
+		}
+	}
+	lock := w.lock()
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("locking the workspace %s: %w", w.dir, err)
+	}
+	defer lock.Close()
+	// Whoever began these was killed, or they would hold the lock.
+	leftovers, _ := fs.Glob(os.DirFS(filepath.Join(w.dir, stateFolder)), partial+"*")
+	for _, name := range leftovers {
+		if err := w.remove(filepath.Join(w.dir, stateFolder, name)); err != nil {
+			return err
+		}
+	}
+	return do()
+}
+
+func ignoreInGit(dir string) error {
+	return atomic.WriteFile(filepath.Join(dir, ".gitignore"), bytes.NewBufferString("*\n"))
+}
+
+// steady keeps others from changing the workspace until the function that it
+// returns is called. A workspace that cannot be locked cannot be changed either.
+func (w *Workspace) steady() (release func()) {
+	lock := w.lock()
+	_ = lock.RLock()
+	return func() { _ = lock.Close() }
+}
+
+// write replaces a file with what fill writes, or leaves it as it was. The caller holds the lock.
+func (w *Workspace) write(path string, fill func(io.Writer) error) error {
+	return w.writeAs(fill, func() string { return path })
+}
+
+// writeAs is write for a file whose name follows from its content.
+func (w *Workspace) writeAs(fill func(io.Writer) error, path func() string) error {
+	f, err := os.CreateTemp(filepath.Join(w.dir, stateFolder), partial)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriterSize(faultyWriter{f, w}, 1<<20)
+	for _, step := range []func() error{
+		func() error { return fill(out) }, out.Flush, w.fault, f.Sync, f.Close, w.fault,
+		func() error { return atomic.ReplaceFile(f.Name(), path()) },
+	} {
+		if err := step(); err != nil {
+			_ = f.Close()
+			_ = w.remove(f.Name()) // else the next change does
+			return err
+		}
+	}
+	return nil
+}
+
+type faultyWriter struct {
+	io.Writer
+	workspace *Workspace
+}
+
+func (f faultyWriter) Write(p []byte) (int, error) {
+	if err := f.workspace.fault(); err != nil {
+		n, _ := f.Writer.Write(p[:len(p)/2])
+		return n, err
+	}
+	return f.Writer.Write(p)
+}
+
+func (w *Workspace) remove(path string) error {
+	if err := w.fault(); err != nil {
+		return err
+	}
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

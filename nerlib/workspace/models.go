@@ -1,0 +1,195 @@
+package workspace
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/tagloom/tagloom/nerlib"
+)
+
+// Files in the store are named by a hash and one of these.
+const (
+	finishedSuffix   = ".safetensors"
+	unfinishedSuffix = ".unfinished.safetensors"
+	checkpointSuffix = ".checkpoint.safetensors"
+	vectorsSuffix    = ".vectors"
+)
+
+var storedName = regexp.MustCompile(`^[0-9a-f]{16,64}\.(vectors|((unfinished|checkpoint)\.)?safetensors)$`)
+
+func (w *Workspace) stored(hash, suffix string) string {
+	return filepath.Join(w.dir, storeFolder, filepath.Base(hash+suffix))
+}
+
+// A modelRecord ties a name to files in the store.
+type modelRecord struct {
+	Format int          `json:"format"`
+	Info   *nerlib.Info `json:"info,omitempty"` // of the first seed, for listing
+	Seeds  []training   `json:"seeds"`          // none if no training has ended yet
+	// Cached are the name's earlier trainings and those under way, newest first.
+	Cached []training `json:"cached,omitempty"`
+}
+
+type training struct {
+	Key        string `json:"key"` // its fingerprint
+	Vectors    string `json:"vectors,omitempty"`
+	Unfinished bool   `json:"unfinished,omitempty"`
+}
+
+func (t training) suffix() string {
+	if t.Unfinished {
+		return unfinishedSuffix
+	}
+	return finishedSuffix
+}
+
+// Model returns a stored model: the first, if it was trained with several seeds.
+func (w *Workspace) Model(name string) (*nerlib.Model, error) {
+	models, err := w.models(name, 1)
+	if err != nil {
+		return nil, err
+	}
+	return models[0], nil
+}
+
+// Seeds returns the models stored under a name, one for each seed.
+func (w *Workspace) Seeds(name string) ([]*nerlib.Model, error) { return w.models(name, maxSeeds) }
+
+func (w *Workspace) models(name string, most int) ([]*nerlib.Model, error) {
+	defer w.steady()()
+	record, err := readRecord[modelRecord](w, Model, name)
+	if err != nil {
+		return nil, err
+	}
+	if len(record.Seeds) == 0 {
+		return nil, cutOff(name)
+	}
+	var models []*nerlib.Model
+	for _, t := range record.Seeds[:min(most, len(record.Seeds))] {
+		m, err := w.readModel(t)
+		if err != nil {
+			return nil, fmt.Errorf("model %s: %w", name, err)
+		}
+		models = append(models, m.Named(name))
+	}
+	return models, nil
+}
+
+func cutOff(name string) error {
+	return fmt.Errorf("the training of %s is under way or was cut off; run its train command again with --resume", name)
+}
+
+func (w *Workspace) readModel(t training) (*nerlib.Model, error) {
+	path := w.stored(t.Key, t.suffix())
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	m, err := nerlib.Load(file, nerlib.LoadOptions{Vectors: w.table})
+	return m, inFile(path, err)
+}
+
+// PutModel stores a model that was trained or loaded elsewhere.
+func (w *Workspace) PutModel(name string, m *nerlib.Model) error {
+	if err := w.CheckName(Model, name); err != nil {
+		return err
+	}
+	var file bytes.Buffer
+	if err := m.Save(&file, nerlib.SaveOptions{WithoutVectors: true}); err != nil {
+		return err
+	}
+	hash := sha256.Sum256(file.Bytes())
+	return w.publish(name, []*nerlib.Model{m}, []training{{hex.EncodeToString(hash[:16]), m.Info().Vectors, m.Info().Unfinished}})
+}
+
+// keepModel writes a model's files. The caller holds the lock.
+func (w *Workspace) keepModel(m *nerlib.Model, t training) error {
+	if err := w.keepVectors(m.Vectors()); err != nil {
+		return err
+	}
+	return w.write(w.stored(t.Key, t.suffix()), func(out io.Writer) error { return m.Save(out, nerlib.SaveOptions{WithoutVectors: true}) })
+}
+
+// publish points a name at models. The record is written last, so that it only ever names whole files.
+func (w *Workspace) publish(name string, models []*nerlib.Model, seeds []training) error {
+	const remembered = 8 // trainings of a name beside its present ones
+	return w.change(func() error {
+		for i, t := range seeds {
+			if _, err := w.readModel(t); err != nil || t.Unfinished {
+				if err := w.keepModel(models[i], t); err != nil {
+					return err
+				}
+			}
+		}
+		err := w.updateRecord(name, func(r *modelRecord) {
+			earlier := append(r.Seeds, r.Cached...)
+			r.Seeds, r.Cached, r.Info = seeds, nil, new(models[0].Info())
+			r.Info.Name, r.Info.Curve, r.Info.Warnings = "", nil, nil
+			for _, t := range earlier {
+				if len(r.Cached) < remembered && !hasKey(r.Seeds, t.Key) && !hasKey(r.Cached, t.Key) {
+					r.Cached = append(r.Cached, training{Key: t.Key, Vectors: t.Vectors})
+				}
+			}
+		})
+		if err == nil {
+			_ = w.sweep() // the model is stored; what is left over goes another time
+		}
+		return err
+	})
+}
+
+func hasKey(trainings []training, key string) bool {
+	return slices.ContainsFunc(trainings, func(t training) bool { return t.Key == key })
+}
+
+// updateRecord changes a model's record, and starts afresh if it is missing or damaged. The caller holds the lock.
+func (w *Workspace) updateRecord(name string, update func(*modelRecord)) error {
+	record, err := readRecord[modelRecord](w, Model, name)
+	if errors.Is(err, ErrNotFound) || errors.Is(err, errDamaged) {
+		record = modelRecord{Format: formatVersion}
+	} else if err != nil {
+		return err
+	}
+	if update(&record); len(record.Seeds)+len(record.Cached) == 0 {
+		return w.remove(w.path(Model, name))
+	}
+	return writeRecord(w, Model, name, record)
+}
+
+// sweep deletes the files of the store that no record names. It deletes nothing
+// if a record cannot be read. The caller holds the lock.
+func (w *Workspace) sweep() error {
+	wanted := map[string]bool{}
+	for _, name := range w.Names(Model) {
+		record, err := readRecord[modelRecord](w, Model, name)
+		if err != nil {
+			return err
+		}
+		for _, t := range append(record.Seeds, record.Cached...) {
+			wanted[t.Key+t.suffix()], wanted[t.Key+finishedSuffix], wanted[t.Vectors+vectorsSuffix] = true, true, true
+			wanted[t.Key+checkpointSuffix] = !exists(w.stored(t.Key, finishedSuffix))
+		}
+	}
+	for _, name := range w.Names(Vectors) {
+		record, err := readRecord[vectorsRecord](w, Vectors, name)
+		if err != nil {
+			return err
+		}
+		wanted[record.Hash+vectorsSuffix] = true
+	}
+	entries, err := os.ReadDir(filepath.Join(w.dir, storeFolder))
+	for _, entry := range entries {
+		if storedName.MatchString(entry.Name()) && !wanted[entry.Name()] {
+			err = errors.Join(err, w.remove(w.stored(entry.Name(), "")))
+		}
+	}
+	return err
+}

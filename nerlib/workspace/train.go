@@ -1,0 +1,134 @@
+package workspace
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+)
+
+const maxSeeds = 100
+
+// TrainOptions say what to train. The workspace sets the Config's Checkpoint and Resume.
+type TrainOptions struct {
+	nerlib.Config
+	// Seeds is how many models to train, with seeds counting up from the Config's; default 1.
+	Seeds int
+	// Resume goes on from the last finished epoch of the same training, if there is one.
+	Resume bool
+	// Starting is called before each seed that has to be trained, counting from 0.
+	Starting func(seed int)
+}
+
+// Trained is the outcome of [Workspace.Train].
+type Trained struct {
+	Models     []*nerlib.Model // one for each seed
+	Remembered bool            // all were stored already, so nothing was trained
+}
+
+// Train trains a model and stores it under a name. If the workspace has trained
+// on the same inputs before, it takes that model instead.
+//
+// If ctx ends after an epoch has finished, the best model so far is stored, marked
+// unfinished, and returned together with the context's error.
+func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, corpora ...*data.Corpus) (*Trained, error) {
+	if err := w.CheckName(Model, name); err != nil {
+		return nil, err
+	}
+	if opts.Seeds < 0 || opts.Seeds > maxSeeds {
+		return nil, fmt.Errorf("the number of seeds must be from 1 to %d", maxSeeds)
+	}
+	result := &Trained{Remembered: true}
+	var seeds []training
+	var stopped error
+	for i := 0; i < max(1, opts.Seeds) && stopped == nil; i++ {
+		config := opts.Config
+		config.Seed += int64(i)
+		key, err := nerlib.Fingerprint(config, corpora...)
+		if err != nil {
+			return nil, err
+		}
+		t := training{Key: key}
+		if config.Vectors != nil {
+			t.Vectors = config.Vectors.Hash()
+		}
+		m, err := w.readModel(t)
+		if err != nil { // a damaged model is as good as none
+			if result.Remembered = false; opts.Starting != nil {
+				opts.Starting(i)
+			}
+			m, stopped = w.trainOne(ctx, name, t, config, opts.Resume, corpora)
+		} else if config.Warn != nil {
+			for _, warning := range m.Info().Warnings {
+				config.Warn(warning)
+			}
+		}
+		if opts.Warn = nil; m == nil { // one seed's warnings are those of all
+			break
+		}
+		// Beside finished seeds, an unfinished one would only blur their mean.
+		if t.Unfinished = stopped != nil; !t.Unfinished || i == 0 {
+			result.Models, seeds = append(result.Models, m.Named(name)), append(seeds, t)
+		}
+	}
+	if len(seeds) == 0 || stopped != nil && !errors.Is(stopped, ctx.Err()) {
+		return nil, stopped
+	}
+	if err := w.publish(name, result.Models, seeds); err != nil {
+		return nil, err
+	}
+	return result, stopped
+}
+
+func (w *Workspace) trainOne(ctx context.Context, name string, t training, config nerlib.Config, resume bool, corpora []*data.Corpus) (*nerlib.Model, error) {
+	checkpoint := w.stored(t.Key, checkpointSuffix)
+	config.Resume = nil
+	if resume {
+		state, err := os.ReadFile(checkpoint)
+		if err == nil {
+			config.Resume = bytes.NewReader(state)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	// The name claims each file before it is written, or a sweep would take it.
+	claimed := false
+	claim := func(write func() error) error {
+		return w.change(func() error {
+			if record, _ := readRecord[modelRecord](w, Model, name); !hasKey(append(record.Seeds, record.Cached...), t.Key) {
+				if err := w.updateRecord(name, func(r *modelRecord) { r.Cached = slices.Insert(r.Cached, 0, t) }); err != nil {
+					return err
+				}
+				claimed = true
+			}
+			return write()
+		})
+	}
+	var errDisk error
+	config.Checkpoint = func(state io.WriterTo) error {
+		errDisk = claim(func() error { return w.write(checkpoint, writeAll(state)) })
+		return errDisk
+	}
+	m, err := nerlib.Train(ctx, config, corpora...)
+	switch {
+	case err == nil:
+		if err := claim(func() error { return w.keepModel(m, t) }); err != nil {
+			return nil, err
+		}
+	case claimed && cmp.Or(ctx.Err(), errDisk) == nil: // it would fail the same way again
+		_ = w.change(func() error {
+			return cmp.Or(w.updateRecord(name, func(r *modelRecord) {
+				r.Cached = slices.DeleteFunc(r.Cached, func(other training) bool { return other.Key == t.Key })
+			}), w.sweep())
+		})
+	}
+	return m, err
+}

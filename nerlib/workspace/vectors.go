@@ -1,0 +1,111 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/tagloom/tagloom/data/catalog"
+	"github.com/tagloom/tagloom/data/vectors"
+)
+
+type vectorsRecord struct {
+	Format int    `json:"format"`
+	Hash   string `json:"hash"`
+	Source string `json:"source"` // the file that they were parsed from, its size and its time
+}
+
+var notInName = regexp.MustCompile(`[^\pL\pM\pN_.+-]+`)
+
+// Vectors returns word vectors: those in a file, those stored under a name, or
+// those of the catalogue. A file is parsed once, and then stored under its own name.
+func (w *Workspace) Vectors(ctx context.Context, source string, download catalog.Options) (*vectors.Table, error) {
+	path, name := source, strings.TrimLeft(notInName.ReplaceAllString(filepath.Base(source), "_"), ".+-")
+	archive, _, _ := strings.Cut(source, ".zip:")
+	info, err := os.Stat(source)
+	if archive != source {
+		info, err = os.Stat(archive + ".zip")
+	}
+	if err != nil || info.IsDir() {
+		entry, errCatalog := catalog.Find(source)
+		switch {
+		case w.Has(Vectors, source):
+			return w.storedVectors(source, "")
+		case errCatalog != nil || entry.Kind != catalog.KindVectors:
+			return nil, fmt.Errorf("there is no such file, and %w", w.notFound(source, Vectors))
+		}
+		if path, err = catalog.Vectors(ctx, source, download); err != nil {
+			return nil, err
+		}
+		if info, err = os.Stat(path); err != nil {
+			return nil, err
+		}
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	record := vectorsRecord{Format: formatVersion, Source: fmt.Sprint(absolute, " ", info.Size(), " ", info.ModTime().UnixNano())}
+	if table, err := w.storedVectors(name, record.Source); table != nil && err == nil {
+		return table, nil
+	}
+	if w.CheckName(Vectors, name) != nil {
+		name = "vectors"
+	}
+	err = w.change(func() error {
+		err := w.writeAs(func(out io.Writer) error {
+			parsed, err := vectors.Convert(ctx, path, out)
+			record.Hash = parsed.Hash
+			return err
+		}, func() string { return w.stored(record.Hash, vectorsSuffix) })
+		if err != nil {
+			return err
+		}
+		return writeRecord(w, Vectors, name, record)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return w.table(record.Hash)
+}
+
+// storedVectors returns nil if a source is given and they came from another.
+func (w *Workspace) storedVectors(name, source string) (*vectors.Table, error) {
+	record, err := readRecord[vectorsRecord](w, Vectors, name)
+	if err != nil || source != "" && record.Source != source {
+		return nil, err
+	}
+	return w.table(record.Hash)
+}
+
+func (w *Workspace) table(hash string) (*vectors.Table, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.tables[hash] == nil || !exists(w.stored(hash, vectorsSuffix)) {
+		table, err := vectors.Open(w.stored(hash, vectorsSuffix))
+		if err != nil {
+			return nil, err
+		}
+		w.tables[hash] = table
+	}
+	return w.tables[hash], nil
+}
+
+// keepVectors stores a model's vectors unless they are there. The caller holds the lock.
+func (w *Workspace) keepVectors(table *vectors.Table) error {
+	if table == nil || exists(w.stored(table.Hash(), vectorsSuffix)) {
+		return nil
+	}
+	return w.write(w.stored(table.Hash(), vectorsSuffix), writeAll(table))
+}
+
+func writeAll(from io.WriterTo) func(io.Writer) error {
+	return func(out io.Writer) error {
+		_, err := from.WriteTo(out)
+		return err
+	}
+}
