@@ -1,0 +1,104 @@
+package report
+
+import "fmt"
+
+// grid writes a table of n rows. header may be nil; it and row write cells.
+func (w *htmlWriter) grid(n int, header func(), row func(i int)) {
+	frame := "margin:6px 0;overflow:auto"
+	if n > scrollRows {
+		frame += ";max-height:640px"
+	}
+	w.printf(`<div style="%s"><table style="%s">`, frame, tableStyle)
+	if header != nil {
+		w.printf(`<thead><tr style="border-bottom:1px solid %s">`, ruleColor)
+		header()
+		w.WriteString("</tr></thead>")
+	}
+	w.WriteString("<tbody>")
+	for i := 0; i < min(n, htmlRows) && !w.full(); i++ {
+		w.printf(`<tr style="%s">`, rowStyle)
+		row(i)
+		w.WriteString("</tr>\n")
+	}
+	w.WriteString("</tbody></table></div>")
+	if n > htmlRows && !w.cut {
+		w.note(fmt.Sprintf("Cut short: these are the first %d of %s rows.", htmlRows, number(n)))
+	}
+}
+
+const (
+	toLeft   = "text-align:left"
+	toRight  = "text-align:right"
+	centered = "text-align:center"
+)
+
+func (w *htmlWriter) cell(element, style string, content Line) {
+	if w.full() {
+		return
+	}
+	w.printf(`<%s style="%s;%s">`, element, cellStyle, style)
+	w.line(content)
+	w.printf("</%s>", element)
+}
+
+func (w *htmlWriter) table(t Table) {
+	align := func(column int) string {
+		if column < len(t.Numeric) && t.Numeric[column] {
+			return toRight
+		}
+		return toLeft
+	}
+	var header func()
+	if t.Header != nil {
+		header = func() {
+			for j, name := range t.Header {
+				w.cell("th", align(j), plain(name))
+			}
+		}
+	}
+	w.grid(len(t.Rows), header, func(i int) {
+		for j, content := range t.Rows[i] {
+			w.cell("td", align(j), content)
+		}
+	})
+}
+
+func (w *htmlWriter) heat(h Heat) {
+	const darkest = 0.6 // text of either theme still reads on it
+	w.grid(len(h.Rows), func() {
+		w.cell("th", toRight, faint(h.Corner))
+		for _, name := range h.Columns {
+			w.cell("th", centered, tag(name))
+		}
+	}, func(i int) {
+		w.cell("td", toRight, h.Rows[i])
+		for _, c := range h.Cells[i] {
+			content, style := plain(c.Text), centered
+			if c.Level >= 0.005 {
+				style += fmt.Sprintf(";background-color:rgba(40,130,220,%.2f)", darkest*min(c.Level, 1))
+			}
+			if c.Closed {
+				if content = faint("×"); c.Text != "·" {
+					content = plain("× " + c.Text)
+				}
+				content[0].Hint = "ruled out by the gold label"
+			}
+			w.cell("td", style, content)
+		}
+	})
+}
+
+func (w *htmlWriter) bars(b Bars) {
+	const fullWidth = 280 // pixels
+	w.grid(len(b.Bars), nil, func(i int) {
+		bar, share := b.Bars[i], 0.0
+		if b.Max > 0 && bar.Value > 0 {
+			share = min(bar.Value/b.Max, 1)
+		}
+		w.cell("td", toLeft, strong(bar.Group))
+		w.cell("td", toRight, plain(bar.Label))
+		w.printf(`<td style="padding:2px 0;vertical-align:middle"><div style="width:%dpx;background-color:rgba(128,128,128,0.15)"><div style="height:12px;width:%.0fpx;background-color:%s"></div></div></td>`,
+			fullWidth, fullWidth*share, tint(bar.Tag, 1))
+		w.cell("td", toLeft, plain(bar.Text))
+	})
+}
