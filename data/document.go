@@ -86,6 +86,12 @@ func (d *Document) Entities() []Entity {
 	return entities
 }
 
+// Entities returns spans of the sentence, placed in its own text.
+func (s *Sentence) Entities(spans ...Span) []Entity {
+	alone := Document{Text: s.Text, Sentences: []Sentence{{Text: s.Text, Tokens: s.Tokens, Spans: spans}}}
+	return alone.Entities()
+}
+
 // Words is a sentence that comes already cut into tokens.
 type Words struct {
 	Words []string

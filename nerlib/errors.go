@@ -78,7 +78,7 @@ func (r *reading) mistake(found score.Mistake) Mistake {
 			return nil
 		}
 		from, to = min(from, span.Start), max(to, span.End)
-		return &placed(r.sentence, *span)[0]
+		return &r.sentence.Entities(*span)[0]
 	}
 	m := Mistake{Kind: found.Kind, Gold: entity(found.Gold), Predicted: entity(found.Predicted)}
 	m.Excerpt = r.excerpt(from, to)

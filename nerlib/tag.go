@@ -77,7 +77,7 @@ func (r *reading) nBest(n int) (all []Reading) {
 	for k, view := range r.decoder.heads {
 		var list []Reading
 		for _, spans := range r.distribution(k).NBest(view.reader, n) {
-			next := Reading{Sentence: r.number, Text: r.sentence.Text, Entities: placed(r.sentence, r.named(spans)...),
+			next := Reading{Sentence: r.number, Text: r.sentence.Text, Entities: r.sentence.Entities(r.named(spans)...),
 				Probability: r.distribution(k).ReadingProbability(view.reader, spans)}
 			if len(r.heads) > 1 {
 				next.Head = view.Name
@@ -88,12 +88,6 @@ func (r *reading) nBest(n int) (all []Reading) {
 		all = append(all, list...)
 	}
 	return all
-}
-
-// placed returns spans as entities in the text of their sentence.
-func placed(s *data.Sentence, spans ...data.Span) []data.Entity {
-	alone := data.Document{Text: s.Text, Sentences: []data.Sentence{{Text: s.Text, Tokens: s.Tokens, Spans: spans}}}
-	return alone.Entities()
 }
 
 // A Prediction is documents with a model's spans in place of their own.
