@@ -1,24 +1,63 @@
+// Package plots draws results as figures, in SVG, PNG and PDF.
+//
+// A figure takes its size from its content. One that would be too large to read
+// is capped, and says so; one with nothing to show says why. A tag or a model
+// has the same [Color] in all of them.
+//
+// Labels may be in any script. PNG and PDF show a character that no installed
+// font has an outline for, such as a colour emoji, by its code: [U+1F9EC].
 package plots
 
 import (
-	"errors"
+	"bytes"
+	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
-	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
-	"github.com/tagloom/tagloom/nerlib"
+	"github.com/natefinch/atomic"
+
+	"github.com/tagloom/tagloom/plots/internal/sheet"
 )
 
-type Figure struct{}
+// A Figure is a picture of a result. It is drawn when it is written, from the
+// result as it then is. It is safe to write from several goroutines.
+type Figure struct {
+	draw func(*page)
+}
 
-var errUnwritten = errors.New("figures cannot be drawn yet")
+// Write writes the figure as "svg", "png" or "pdf". On one machine, the same
+// result always gives the same SVG.
+func (f *Figure) Write(w io.Writer, format string) error {
+	switch strings.ToLower(format) {
+	case "svg":
+		return f.sheet().WriteSVG(w)
+	case "png":
+		return f.sheet().WritePNG(w)
+	case "pdf":
+		return f.sheet().WritePDF(w)
+	}
+	return fmt.Errorf("a figure can be svg, png or pdf, not %q", format)
+}
 
-func (f *Figure) Write(w io.Writer, format string) error    { return errUnwritten }
-func (f *Figure) Save(path string) error                    { return errUnwritten }
-func F1(c *nerlib.Comparison) *Figure                       { return &Figure{} }
-func Collisions(results ...*nerlib.Collisions) *Figure      { return &Figure{} }
-func Curve(models ...nerlib.Info) *Figure                   { return &Figure{} }
-func Confusion(e *nerlib.Errors) *Figure                    { return &Figure{} }
-func Marginals(m *nerlib.Marginals) *Figure                 { return &Figure{} }
-func Tags(stats ...*data.Stats) *Figure                     { return &Figure{} }
-func Hierarchy(h *hierarchy.Hierarchy, closed bool) *Figure { return &Figure{} }
+// Save writes the figure in the format that the path's extension names. The
+// file appears whole or not at all.
+func (f *Figure) Save(path string) error {
+	var whole bytes.Buffer
+	err := f.Write(&whole, strings.TrimPrefix(filepath.Ext(path), "."))
+	if err == nil {
+		err = atomic.WriteFile(path, &whole)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot save %s: %w", path, err)
+	}
+	return nil
+}
+
+func (f *Figure) sheet() *sheet.Sheet {
+	p := &page{empty: "There is nothing to draw."}
+	if f.draw != nil {
+		f.draw(p)
+	}
+	return p.compose()
+}

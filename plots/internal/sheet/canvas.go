@@ -1,0 +1,96 @@
+package sheet
+
+import (
+	"io"
+	"math"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgpdf"
+)
+
+// WritePNG writes the sheet at 288 dots an inch, or at fewer if it is very large.
+func (s *Sheet) WritePNG(w io.Writer) error {
+	const mostPixels = 12e6
+	page := s.Page()
+	dpi := min(288, 72*math.Sqrt(mostPixels/(page.Width()*page.Height())))
+	c := vgimg.NewWith(vgimg.UseWH(vg.Length(page.Width()), vg.Length(page.Height())), vgimg.UseDPI(int(dpi)))
+	s.paint(c, func(l Label) []step { return shapeText(l.Text, l.Font.Bold).outline })
+	_, err := vgimg.PngCanvas{Canvas: c}.WriteTo(w)
+	return err
+}
+
+// WritePDF writes the sheet as one page. ASCII labels are text in an embedded
+// font; vgpdf cannot encode the rest, which become outlines.
+func (s *Sheet) WritePDF(w io.Writer) error {
+	page := s.Page()
+	c := vgpdf.New(vg.Length(page.Width()), vg.Length(page.Height()))
+	s.paint(c, func(l Label) []step {
+		if l.line.shaped == nil {
+			return nil
+		}
+		return l.line.shaped.outline
+	})
+	_, err := c.WriteTo(w)
+	return err
+}
+
+// paint draws on a canvas, whose y grows upwards. It leaves a label to the
+// canvas's own text drawing if outline returns none for it.
+func (s *Sheet) paint(c vg.Canvas, outline func(Label) []step) {
+	page := s.Page()
+	onPage := func(p Point) vg.Point {
+		return vg.Point{X: vg.Length(p.X - page.Left), Y: vg.Length(page.Bottom - p.Y)}
+	}
+	for _, sh := range s.shapes {
+		path := toPath(sh.steps, onPage)
+		if sh.Fill.A != 0 {
+			c.SetColor(sh.Fill)
+			c.Fill(path)
+		}
+		if sh.Stroke.A != 0 {
+			var dashes []vg.Length
+			for _, d := range sh.Dashes {
+				dashes = append(dashes, vg.Length(d))
+			}
+			c.SetColor(sh.Stroke)
+			c.SetLineWidth(vg.Length(sh.Width))
+			c.SetLineDash(dashes, 0)
+			c.Stroke(path)
+		}
+	}
+	for _, l := range s.labels {
+		c.SetColor(l.Font.Color)
+		c.Push()
+		c.Translate(onPage(l.baseline(0)))
+		if l.Font.Upwards {
+			c.Rotate(math.Pi / 2)
+		}
+		if steps := outline(l); steps != nil {
+			c.Fill(toPath(steps, func(p Point) vg.Point {
+				return vg.Point{X: vg.Length(p.X * l.Font.Size), Y: vg.Length(-p.Y * l.Font.Size)}
+			}))
+		} else if l.line.shaped == nil {
+			c.Scale(l.Font.Size/faceSize, l.Font.Size/faceSize)
+			c.FillString(l.Font.face(), vg.Point{}, l.Text)
+		}
+		c.Pop()
+	}
+}
+
+func toPath(steps []step, place func(Point) vg.Point) vg.Path {
+	var path vg.Path
+	for _, step := range steps {
+		switch p := step.points; step.verb {
+		case 'M':
+			path.Move(place(p[0]))
+		case 'L':
+			path.Line(place(p[0]))
+		case 'C':
+			path.CubeTo(place(p[0]), place(p[1]), place(p[2]))
+		case 'Z':
+			path.Close()
+		}
+	}
+	return path
+}

@@ -1,0 +1,176 @@
+package plots
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/plots/internal/sheet"
+)
+
+var (
+	titleFont   = sheet.Font{Size: 11, Bold: true, Color: ink}
+	headingFont = sheet.Font{Size: 9, Bold: true, Color: ink}
+	labelFont   = sheet.Font{Size: 9, Color: ink}
+	noteFont    = sheet.Font{Size: 8, Color: muted}
+	valueFont   = sheet.Font{Size: 7, Color: ink}
+
+	gridLine = sheet.Style{Stroke: faint, Width: 0.5}
+	axisLine = sheet.Style{Stroke: muted, Width: 0.6}
+)
+
+// mostSeries is the most models or corpora that one figure shows.
+const mostSeries = 12
+
+func at(x, y float64) sheet.Point { return sheet.Point{X: x, Y: y} }
+
+func box(left, top, width, height float64) sheet.Box {
+	return sheet.Box{Left: left, Top: top, Right: left + width, Bottom: top + height}
+}
+
+// A page is what every figure has, from top to bottom.
+type page struct {
+	title     string
+	facts     []string // under the title
+	synthetic bool
+	legend    []*sheet.Sheet
+	body      *sheet.Sheet
+	empty     string // why there is no body, if there is none
+	notes     []string
+	warnings  []string
+}
+
+func (p *page) note(format string, args ...any) {
+	p.notes = append(p.notes, fmt.Sprintf(format, args...))
+}
+
+// about takes what the page says of a result's source.
+func (p *page) about(a nerlib.About) {
+	if fact := "tag-set " + a.TagSet; a.TagSet != "" && !slices.Contains(p.facts, fact) {
+		p.facts = append(p.facts, fact)
+	}
+	p.synthetic = p.synthetic || a.Synthetic
+	for _, warning := range a.Warnings {
+		if !slices.Contains(p.warnings, warning) {
+			p.warnings = append(p.warnings, warning)
+		}
+	}
+}
+
+// capped returns the first items, and notes on the page if that is not all.
+func capped[T any](p *page, items []T, most int, what string) []T {
+	if len(items) <= most {
+		return items
+	}
+	p.note("Capped at %d of %d %s.", most, len(items), what)
+	return items[:most]
+}
+
+func (p *page) compose() *sheet.Sheet {
+	const narrowest, widest = 320, 720 // for running text
+	s, width := &sheet.Sheet{}, float64(narrowest)
+	if p.body != nil {
+		width = min(max(width, p.body.Bounds().Width()), widest)
+	}
+	stack := func(part *sheet.Sheet, gap float64) {
+		if part.Bounds() != (sheet.Box{}) {
+			s.Place(part, at(0, s.Bounds().Bottom+gap))
+		}
+	}
+	if p.synthetic {
+		p.facts = slices.Insert(p.facts, 0, "synthetic data")
+	}
+	stack(paragraph(titleFont, p.title, width), 0)
+	stack(paragraph(noteFont, strings.Join(p.facts, ", "), width), 3)
+	stack(flow(p.legend, width, 14, 4), 8)
+	if p.body == nil {
+		p.body = paragraph(labelFont, p.empty, width)
+	}
+	stack(p.body, 10)
+	for _, warning := range capped(p, p.warnings, 4, "warnings") {
+		p.note("Warning: %s", warning)
+	}
+	if s.Shortened() {
+		p.note("Long labels are shortened in the middle.")
+	}
+	gap := 10.0
+	for _, note := range p.notes {
+		stack(paragraph(noteFont, note, width), gap)
+		gap = 2
+	}
+	return s
+}
+
+// paragraph breaks text into lines at its spaces.
+func paragraph(font sheet.Font, text string, width float64) *sheet.Sheet {
+	const mostLines = 8
+	s, words := &sheet.Sheet{}, strings.Fields(text)
+	for line := 1; len(words) > 0; line++ {
+		n := 1
+		for n < len(words) && font.Within(2*width).Width(strings.Join(words[:n+1], " ")) <= width {
+			n++
+		}
+		if line == mostLines {
+			n = len(words)
+		}
+		s.Text(font.Within(width), strings.Join(words[:n], " "), at(0, float64(line)*1.3*font.Size))
+		words = words[n:]
+	}
+	return s
+}
+
+// flow sets parts side by side, and starts a new row where one would pass the width.
+func flow(parts []*sheet.Sheet, width, across, down float64) *sheet.Sheet {
+	s, corner := &sheet.Sheet{}, at(0, 0)
+	for _, part := range parts {
+		if corner.X > 0 && corner.X+part.Bounds().Width() > width {
+			corner = at(0, s.Bounds().Bottom+down)
+		}
+		corner.X = s.Place(part, corner).Right + across
+	}
+	return s
+}
+
+// repeats counts, for each name, the earlier names that have its colour.
+func repeats(names []string) []int {
+	counts := make([]int, len(names))
+	for i, name := range names {
+		for _, earlier := range names[:i] {
+			if Color(earlier) == Color(name) {
+				counts[i]++
+			}
+		}
+	}
+	return counts
+}
+
+// phrase joins a title to a name, if there is one: "F1", "on", "test".
+func phrase(title, link, name string) string {
+	if name == "" {
+		return title
+	}
+	return title + " " + link + " " + name
+}
+
+func withSeeds(name string, seeds int) string {
+	if seeds < 2 {
+		return name
+	}
+	return fmt.Sprintf("%s (%d seeds)", name, seeds)
+}
+
+func present[T any](results []*T) []*T {
+	return slices.DeleteFunc(slices.Clone(results), func(r *T) bool { return r == nil })
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// unit brings x into the range from 0 to 1.
+func unit(x float64) float64 {
+	if x > 0 {
+		return min(x, 1)
+	}
+	return 0
+}

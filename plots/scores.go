@@ -1,0 +1,185 @@
+package plots
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/plots/internal/sheet"
+)
+
+// F1 draws each model's F1: overall, with its bootstrap interval, and then by
+// tag, with the spread over seeds where there is one.
+func F1(c *nerlib.Comparison) *Figure {
+	return &Figure{func(p *page) {
+		p.title, p.empty = "F1", "There is no model to compare."
+		if c == nil {
+			return
+		}
+		p.title = phrase("F1", "on", c.Corpus)
+		if p.about(c.About); c.Match != "" {
+			p.facts = append(p.facts, string(c.Match)+" matching")
+		}
+		if len(c.Models) > 0 {
+			drawF1(p, c)
+		}
+	}}
+}
+
+func drawF1(p *page, c *nerlib.Comparison) {
+	models := capped(p, c.Models, mostSeries, "models")
+	tags := capped(p, c.Tags, mostBars, "tags, the most frequent")
+	groups := []barGroup{{label: "Overall", lead: true}}
+	for _, tag := range tags {
+		groups = append(groups, barGroup{label: fmt.Sprintf("%s (%d)", tag, c.Gold[tag])})
+	}
+	var names []string
+	for _, m := range models {
+		names = append(names, m.Model)
+	}
+	seeded := 0
+	for i, fill := range fills(names) {
+		m := models[i]
+		p.legend = append(p.legend, fill.key(withSeeds(m.Model, m.Seeds)))
+		overall := bar{m.F1, fmt.Sprintf("%.3f", m.F1), fill, [2]float64{m.Interval.Low, m.Interval.High}}
+		if m.Seeds > 1 {
+			seeded++
+			overall.text += fmt.Sprintf(" ± %.3f", m.Spread)
+		}
+		groups[0].bars = append(groups[0].bars, overall)
+		for k, tag := range tags {
+			var b bar
+			if e, ok := m.Tags[tag]; ok {
+				b = bar{e.F1, fmt.Sprintf("%.3f", e.F1), fill, [2]float64{e.F1 - e.Spread, e.F1 + e.Spread}}
+			}
+			groups[k+1].bars = append(groups[k+1].bars, b)
+		}
+	}
+	p.body = barChart(groups, shareAxis("F1"))
+	p.note("Overall whiskers: 95%% bootstrap interval over %d %s.", c.Units, cmp.Or(c.Unit, "documents"))
+	if seeded > 0 {
+		p.note("Tags' whiskers, and ±: one standard deviation over seeds.")
+	}
+	if seeded < len(models) {
+		p.note("Seed noise is not counted for a model with one seed.")
+	}
+	if len(tags) == 0 {
+		p.note("There are no tags to score: no entity is marked or predicted.")
+	} else {
+		p.note("In brackets: the gold count.")
+	}
+}
+
+// Collisions draws how many tokens get votes for each pair of tags, with a
+// series for each result.
+func Collisions(results ...*nerlib.Collisions) *Figure {
+	return &Figure{func(p *page) {
+		p.title, p.empty = "Collisions", "There is no model to count collisions of."
+		if results := present(results); len(results) > 0 {
+			drawCollisions(p, capped(p, results, mostSeries, "models"))
+		}
+	}}
+}
+
+func drawCollisions(p *page, results []*nerlib.Collisions) {
+	oneCorpus := !slices.ContainsFunc(results, func(r *nerlib.Collisions) bool { return r.Corpus != results[0].Corpus })
+	if oneCorpus {
+		p.title = phrase(p.title, "on", results[0].Corpus)
+	}
+	var series []*nerlib.Collisions
+	var models, names []string
+	totals := map[string]int{}
+	for _, r := range results {
+		p.about(r.About)
+		name := cmp.Or(r.Model, "The model")
+		if !oneCorpus {
+			name = phrase(name, "on", r.Corpus)
+		}
+		switch {
+		case len(r.Pairs) > 0:
+			series, models, names = append(series, r), append(models, r.Model), append(names, name)
+		case r.Heads == 1:
+			p.note("%s has one head, so it cannot collide.", name)
+		default:
+			p.note("%s has no collisions: its heads never vote for different tags.", name)
+		}
+		for _, pair := range r.Pairs {
+			totals[pairLabel(pair)] += pair.Count
+		}
+	}
+	if len(series) == 0 {
+		p.empty = "There are no collisions."
+		return
+	}
+	var groups []barGroup
+	for _, label := range capped(p, byCount(totals), mostBars/2, "pairs, the most frequent") {
+		groups = append(groups, barGroup{label: label})
+	}
+	most := 0
+	for i, fill := range fills(models) {
+		p.legend = append(p.legend, fill.key(fmt.Sprintf("%s (%d in all)", names[i], series[i].Total)))
+		counts := map[string]int{}
+		for _, pair := range series[i].Pairs {
+			counts[pairLabel(pair)] += pair.Count
+		}
+		for k, g := range groups {
+			groups[k].bars, most = append(g.bars, countBar(counts[g.label], fill)), max(most, counts[g.label])
+		}
+	}
+	p.body = barChart(groups, countAxis("Tokens with votes for both tags", most))
+}
+
+func pairLabel(pair nerlib.CollisionPair) string { return pair.A + " / " + pair.B }
+
+// Tags draws how many entities have each tag, with a panel for each corpus.
+func Tags(stats ...*data.Stats) *Figure {
+	return &Figure{func(p *page) {
+		p.title, p.empty = "Entities by tag", "There is no corpus to count."
+		var panels []*sheet.Sheet
+		for _, corpus := range capped(p, present(stats), mostSeries, "corpora") {
+			p.synthetic = p.synthetic || corpus.Synthetic
+			panels = append(panels, tagsPanel(p, corpus))
+		}
+		if len(panels) > 0 {
+			p.body = flow(panels, 920, 20, 16)
+		}
+		if len(panels) > 1 {
+			p.note("Each corpus has its own scale.")
+		}
+	}}
+}
+
+func tagsPanel(p *page, corpus *data.Stats) *sheet.Sheet {
+	s, heading := &sheet.Sheet{}, corpus.Name
+	if corpus.Synthetic {
+		heading += " (synthetic)"
+	}
+	below := s.Text(headingFont, heading, at(0, 0)).Bottom + 5
+	var groups []barGroup
+	most := 0
+	for _, tag := range capped(p, byCount(corpus.Tags), mostBars, phrase("tags", "of", corpus.Name)+", the most frequent") {
+		groups = append(groups, barGroup{label: tag, bars: []bar{countBar(corpus.Tags[tag], fill{color: Color(tag)})}})
+		most = max(most, corpus.Tags[tag])
+	}
+	if len(groups) == 0 {
+		s.Text(labelFont, "No entity is marked in this corpus.", at(0, below+6))
+	} else {
+		s.Place(barChart(groups, countAxis("Entities", most)), at(0, below))
+	}
+	return s
+}
+
+func countBar(count int, f fill) bar {
+	return bar{value: float64(count), text: strconv.Itoa(count), fill: f}
+}
+
+// byCount returns the keys, the most frequent first.
+func byCount(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	})
+}
