@@ -1,0 +1,83 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/score"
+)
+
+const mostPairs, mostCases = 15, 200
+
+// Collisions lays out the counts by pair of tags, how each consolidation does, and the cases.
+func Collisions(c *nerlib.Collisions) Page {
+	title := Title(fmt.Sprintf("%s: %s", heading(c.About), counted(c.Total, "collision", "collisions")))
+	switch {
+	case c.Heads == 1:
+		return framed(c.About, title, plain("It has one head, so there is nothing to collide. Indep and MTL have one for each corpus."))
+	case c.Total == 0:
+		return framed(c.About, title, plain("In this tag-set its heads never vote for different labels."))
+	}
+	pairs := Table{Header: []string{"votes for", "and for", "tokens"}, Numeric: numbersFrom(2, 3)}
+	for _, p := range c.Pairs[:min(len(c.Pairs), mostPairs)] {
+		pairs.Rows = append(pairs.Rows, []Line{tag(p.A), tag(p.B), plain(number(p.Count))})
+	}
+	page := Page{title, pairs}
+	if len(c.Pairs) > mostPairs {
+		page = append(page, Note(fmt.Sprintf("The most frequent %d of %d pairs.", mostPairs, len(c.Pairs))))
+	}
+	picks := Table{Header: []string{"consolidation", "picks the gold tag", "%"}, Numeric: numbersFrom(1, 3)}
+	add := func(name string, n int, style func(string) Line) {
+		picks.Rows = append(picks.Rows, []Line{style(name), style(number(n)), style(percent(float64(n) / float64(c.Total)))})
+	}
+	for _, by := range nerlib.Consolidations() {
+		add(string(by), c.PicksGold[by], plain)
+	}
+	add("the best possible", c.GoldAmongVotes, faint)
+
+	cases := Table{Header: []string{"sentence", "token", "gold", "votes, with their marginals"}, Numeric: []bool{true}}
+	for _, one := range c.Cases[:min(len(c.Cases), mostCases)] {
+		var votes Line
+		for i, v := range one.Votes {
+			if i > 0 {
+				votes = append(votes, Run{Text: "\n"})
+			}
+			votes = slices.Concat(votes, faint(v.Head+" "), tag(v.Label), Text(" %.2f", v.Marginal))
+			votes[len(votes)-2].Hint = "in its own tag-set: " + v.Tag
+		}
+		cases.Rows = append(cases.Rows, []Line{faint(fmt.Sprint(one.Sentence)), inContext(one.Excerpt), tag(one.Gold), votes})
+	}
+	return framed(c.About, slices.Concat(page, Page{picks, cases}, shortened(len(cases.Rows), c.Total))...)
+}
+
+func shortened(shown, total int) Page {
+	if shown == total {
+		return nil
+	}
+	return Page{Note(fmt.Sprintf("The first %d of %s.", shown, number(total)))}
+}
+
+// Errors lays out mistakes by kind, in context.
+func Errors(e *nerlib.Errors) Page {
+	page := Page{Title(fmt.Sprintf("%s: %s", heading(e.About), counted(e.Total, "mistake", "mistakes")))}
+	entity := func(e *data.Entity) Line {
+		if e == nil {
+			return faint("-")
+		}
+		return Line{{Text: e.Text, Style: Entity, Tag: e.Label}}
+	}
+	for _, kind := range []score.MistakeKind{score.Missed, score.Spurious, score.WrongTag, score.WrongBoundary} {
+		table := Table{Header: []string{"sentence", "context", "gold", "predicted"}, Numeric: []bool{true}}
+		for _, m := range e.Cases {
+			if m.Kind == kind && len(table.Rows) < mostCases {
+				table.Rows = append(table.Rows, []Line{faint(fmt.Sprint(m.Sentence)), inContext(m.Excerpt), entity(m.Gold), entity(m.Predicted)})
+			}
+		}
+		if page = append(page, Title(fmt.Sprintf("%s: %s", kind, number(e.Counts[kind])))); len(table.Rows) > 0 {
+			page = append(append(page, table), shortened(len(table.Rows), e.Counts[kind])...)
+		}
+	}
+	return framed(e.About, page...)
+}

@@ -1,0 +1,109 @@
+// Package report lays results out for people to read.
+//
+// Each kind of result has one function that turns it into a [Page]: a few plain
+// blocks, such as lines, tables and heat maps. The terminal and HTML both draw
+// pages, so a result says the same in either. A page's strings are raw text,
+// often from a corpus; whoever draws it escapes them.
+package report
+
+import "github.com/tagloom/tagloom/plots"
+
+// A Page is a result, laid out.
+type Page []Block
+
+// A Block is a [Title], [Line], [Note], [Warning], [Table], [Heat], [Bars], [Tree] or [Picture].
+type Block interface{ isBlock() }
+
+type (
+	// A Title starts a section.
+	Title string
+	// A Note is a remark that is less important than what it follows.
+	Note string
+	// A Warning is something that the reader should not miss. A terminal shows it on standard error.
+	Warning string
+)
+
+// A Line is a paragraph, or the content of a cell.
+type Line []Run
+
+// A Run is some text in one style.
+type Run struct {
+	Text   string
+	Style  Style
+	Tag    string // the tag or model whose colour the text has
+	Detail string // shown beside an entity's label, such as its probability
+	Hint   string // shown on hovering, where that is possible
+}
+
+// A Style is the role of a run.
+type Style int
+
+// The styles.
+const (
+	Plain  Style = iota
+	Strong       // stands out
+	Faint        // recedes
+	Code         // something to type
+	Entity       // is highlighted, and followed by its Tag and Detail
+)
+
+// A Table has a header, which may be nil, and rows of as many cells.
+type Table struct {
+	Header  []string
+	Numeric []bool // by column: aligned to the right; may be shorter than a row
+	Rows    [][]Line
+}
+
+// A Heat is a heat map.
+type Heat struct {
+	Corner  string   // what the rows are
+	Rows    []Line   // their labels
+	Columns []string // tags
+	Cells   [][]Cell
+}
+
+// A Cell is one square of a heat map.
+type Cell struct {
+	Text   string
+	Level  float64 // of its shade, from 0 to 1
+	Closed bool    // ruled out by a mask
+}
+
+// Bars is a horizontal bar chart.
+type Bars struct {
+	Max  float64 // the value of a full bar
+	Bars []Bar
+}
+
+// A Bar is one bar. Group is given on the first bar of each group.
+type Bar struct {
+	Group, Label string
+	Tag          string // whose colour it has
+	Value        float64
+	Text         string
+}
+
+// A Tree is a forest of nested lines.
+type Tree []Node
+
+// A Node is a line with those under it.
+type Node struct {
+	Line     Line
+	Children Tree
+}
+
+// A Picture is a figure, and what to show instead where there can be none.
+type Picture struct {
+	Figure  *plots.Figure
+	Instead Page
+}
+
+func (Title) isBlock()   {}
+func (Note) isBlock()    {}
+func (Warning) isBlock() {}
+func (Line) isBlock()    {}
+func (Table) isBlock()   {}
+func (Heat) isBlock()    {}
+func (Bars) isBlock()    {}
+func (Tree) isBlock()    {}
+func (Picture) isBlock() {}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/score"
+)
+
+// Scores lays out precision, recall and F1, a tag a row.
+func Scores(r *nerlib.Report) Page {
+	table := Table{Header: []string{"tag", "precision", "recall", "F1", "correct", "predicted", "gold"}, Numeric: numbersFrom(1, 7)}
+	add := func(name Line, s score.Scores, style func(string) Line) {
+		table.Rows = append(table.Rows, []Line{name, style(percent(s.Precision)), style(percent(s.Recall)), style(percent(s.F1)),
+			style(number(s.Correct)), style(number(s.Predicted)), style(number(s.Gold))})
+	}
+	gold := map[string]int{}
+	for label, s := range r.Tags {
+		gold[label] = s.Gold
+	}
+	for _, label := range byFrequency(gold) {
+		add(tag(label), r.Tags[label], plain)
+	}
+	add(strong("all"), r.Scores, strong)
+	blocks := []Block{Title(fmt.Sprintf("%s, %s matching", heading(r.About), r.Match)), table}
+	if r.Collisions > 0 {
+		blocks = append(blocks, Text("The heads collided on %s.", counted(r.Collisions, "token", "tokens")))
+	}
+	return framed(r.About, blocks...)
+}
+
+// Comparison lays out models side by side, a tag a row.
+func Comparison(c *nerlib.Comparison) Page {
+	table := Table{Header: []string{"F1", "gold"}, Numeric: numbersFrom(1, 2+len(c.Models))}
+	add := func(name Line, gold string, cell func(nerlib.Contender) Line) {
+		row := []Line{name, faint(gold)}
+		for _, m := range c.Models {
+			row = append(row, cell(m))
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	estimates := func(of func(nerlib.Contender) nerlib.Estimate) func(nerlib.Contender) Line {
+		return func(m nerlib.Contender) Line {
+			line := plain(percent(of(m).F1))
+			if !slices.ContainsFunc(c.Models, func(other nerlib.Contender) bool { return of(other).F1 > of(m).F1 }) {
+				line[0].Style = Strong
+			}
+			if m.Seeds > 1 {
+				line = append(line, Run{Text: " ±" + percent(of(m).Spread), Style: Faint})
+			}
+			return line
+		}
+	}
+	var oneSeed []string
+	for _, m := range c.Models {
+		if table.Header = append(table.Header, m.Model); m.Seeds == 1 {
+			oneSeed = append(oneSeed, m.Model)
+		}
+	}
+	total := 0
+	for _, label := range c.Tags {
+		total += c.Gold[label]
+		add(tag(label), number(c.Gold[label]), estimates(func(m nerlib.Contender) nerlib.Estimate { return m.Tags[label] }))
+	}
+	add(strong("all"), number(total), estimates(func(m nerlib.Contender) nerlib.Estimate { return m.Estimate }))
+	add(plain("95% interval"), "", func(m nerlib.Contender) Line {
+		return plain(percent(m.Interval.Low) + "–" + percent(m.Interval.High))
+	})
+	if len(c.Models) > 1 {
+		add(plain("p against best"), "", significance)
+	}
+	add(plain("collisions"), "", func(m nerlib.Contender) Line { return plain(number(int(math.Round(m.Collisions)))) })
+
+	about := c.About
+	about.Model = "Models"
+	blocks := []Block{Title(fmt.Sprintf("%s, %s matching", heading(about), c.Match)), table,
+		Note(fmt.Sprintf("The bootstrap resamples, and Wilcoxon's test pairs, %s %s; * marks p < 0.01.", number(c.Units), c.Unit))}
+	if len(oneSeed) < len(c.Models) {
+		blocks = append(blocks, Note("± is the standard deviation over seeds, beside their mean."))
+	}
+	switch {
+	case len(oneSeed) == len(c.Models):
+		blocks = append(blocks, Note("Each model has one seed, so seed noise is not counted: train with --seeds 3 to see it."))
+	case len(oneSeed) > 0:
+		blocks = append(blocks, Note(joined(oneSeed)+": one seed, so seed noise is not counted."))
+	}
+	return framed(c.About, blocks...)
+}
+
+func significance(m nerlib.Contender) Line {
+	switch {
+	case m.Wilcoxon == nil:
+		return faint("best")
+	case m.Wilcoxon.P < 0.001:
+		return plain("* <0.001")
+	case m.Wilcoxon.P < 0.01:
+		return Text("* %.3f", m.Wilcoxon.P)
+	}
+	return Text("%.3f", m.Wilcoxon.P)
+}

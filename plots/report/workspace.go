@@ -1,0 +1,116 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tagloom/tagloom/data/catalog"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+func joined(names []string) string { return strings.Join(names, ", ") }
+
+// Model says what a model is and how its training went.
+func Model(m *nerlib.Model) Page {
+	info, run := m.Info(), m.Run()
+	line := Line{{Text: info.Name, Style: Strong}, {Text: fmt.Sprintf(": %s on %s, %s. Dev F1 %s at epoch %d of %d",
+		info.Kind, joined(info.Corpora), counted(info.States, "state", "states"), percent(info.DevF1), info.BestEpoch, len(info.Curve))}}
+	if run.ResumedFrom > 0 {
+		line = append(line, Text(", resumed after epoch %d", run.ResumedFrom)...)
+	}
+	if run.Time > 0 {
+		line = append(line, Text("; %s at %s tokens/s", run.Time.Round(100*time.Millisecond), number(int(run.TokensPerSecond)))...)
+	}
+	page := Page{append(line, Run{Text: "."})}
+	if info.Unfinished {
+		page = append(page, plain("It is unfinished: training was stopped, and this is its best epoch so far."))
+	}
+	return page
+}
+
+// Trained says what a training made, a line for each seed.
+func Trained(t *workspace.Trained) (page Page) {
+	for _, m := range t.Models {
+		page = append(page, Model(m)...)
+	}
+	if t.Remembered {
+		page = append(page, Note("Remembered from an earlier training on the same inputs."))
+	}
+	if t.Models[0].Info().Synthetic {
+		page = append(page, syntheticNote)
+	}
+	return page
+}
+
+func remarks(synthetic, unfinished bool, seeds int) Line {
+	var all []string
+	if seeds > 1 {
+		all = append(all, fmt.Sprint(seeds, " seeds"))
+	}
+	if unfinished {
+		all = append(all, "unfinished")
+	}
+	if synthetic {
+		all = append(all, "synthetic")
+	}
+	return faint(joined(all))
+}
+
+// Listing lays out what a workspace holds.
+func Listing(l *workspace.Listing) Page {
+	corpora := Table{Header: []string{"corpus", "train", "dev", "test", "tags", ""}, Numeric: numbersFrom(1, 5)}
+	for _, c := range l.Corpora {
+		corpora.Rows = append(corpora.Rows, []Line{strong(c.Name), orDash(c.Splits["train"].Tokens), orDash(c.Splits["dev"].Tokens),
+			orDash(c.Splits["test"].Tokens), plain(number(len(c.Tags))), remarks(c.Synthetic, false, 0)})
+	}
+	hierarchies := Table{Header: []string{"hierarchy", "fine tags", "tag-sets"}, Numeric: []bool{false, true}}
+	for _, h := range l.Hierarchies {
+		hierarchies.Rows = append(hierarchies.Rows, []Line{strong(h.Name), plain(number(h.Fine)), plain(joined(h.TagSets))})
+	}
+	models := Table{Header: []string{"model", "kind", "dev F1", "trained on", ""}, Numeric: []bool{false, false, true}}
+	for _, m := range l.Models {
+		models.Rows = append(models.Rows, []Line{strong(m.Name), plain(string(m.Kind)), plain(percent(m.DevF1)), plain(joined(m.Corpora)), remarks(m.Synthetic, m.Unfinished, m.Seeds)})
+	}
+	vectors := Table{Header: []string{"vectors", "words", "dimension"}, Numeric: numbersFrom(1, 3)}
+	for _, v := range l.Vectors {
+		vectors.Rows = append(vectors.Rows, []Line{strong(v.Name), plain(number(v.Words)), plain(number(v.Dimension))})
+	}
+	var page Page
+	for _, problem := range l.Problems {
+		page = append(page, Warning(problem))
+	}
+	for _, table := range []Table{corpora, hierarchies, models, vectors} {
+		if len(table.Rows) > 0 {
+			page = append(page, table)
+		}
+	}
+	if len(page) == 0 {
+		page = Page{plain("There is nothing here yet. Try demo, or catalog and load.")}
+	} else if len(l.Corpora) > 0 {
+		page = append(page, Note("Splits are counted in tokens."))
+	}
+	return append(page, Note("Ready-made hierarchies: "+joined(workspace.ReadyHierarchies())+"."), Note("The workspace is "+l.Workspace))
+}
+
+// Catalog lays out entries of the catalogue, each with its size, tags, licence, credit and caveats.
+func Catalog(entries ...catalog.Entry) Page {
+	table := Table{}
+	for _, e := range entries {
+		size := counted(e.Words, "word", "words")
+		if e.Kind == catalog.KindCorpus {
+			size = fmt.Sprintf("%s tokens, %s entities", number(e.Tokens), number(e.Entities))
+		}
+		about := Text("%s\n%s, %s, %s", e.Description, e.Kind, e.Language, size)
+		if e.Hierarchy != "" {
+			about = append(append(append(about, Run{Text: "\n"}), tags(e.Tags)...), Text(" (--hierarchy %s)", e.Hierarchy)...)
+		}
+		about = append(about, faint("\n"+e.Licence+". "+e.Credit)...)
+		for _, caveat := range e.Caveats {
+			about = append(about, faint("\nNote: "+caveat)...)
+		}
+		table.Rows = append(table.Rows, []Line{strong(e.Name), about})
+	}
+	return Page{table}
+}

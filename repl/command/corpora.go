@@ -1,0 +1,156 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+func (c *Call) stats(refs []string) ([]*data.Stats, error) {
+	return each(refs, func(ref string) (*data.Stats, error) {
+		corpus, err := c.Workspace.Corpus(ref)
+		if err != nil {
+			return nil, err
+		}
+		return corpus.Stats(), nil
+	})
+}
+
+type severalStats struct {
+	Corpora []*data.Stats `json:"corpora"`
+}
+
+func statsCommand() Command {
+	return Command{
+		Name: "stats", Summary: "count documents, sentences, tokens and entities",
+		Help:    "A corpus whose files mark no documents has 0 of them.",
+		Example: "stats clinic-t1 clinic-t2",
+		Args:    []Arg{corporaArg},
+		Run: func(c *Call) (*Result, error) {
+			all, err := c.stats(c.Args)
+			if err != nil {
+				return nil, err
+			}
+			if len(all) == 1 {
+				return &Result{Value: all[0], Page: report.Stats(all...)}, nil
+			}
+			return &Result{Value: severalStats{all}, Page: report.Stats(all...)}, nil
+		},
+	}
+}
+
+func showCommand() Command {
+	return Command{
+		Name: "show", Summary: "read a corpus's sentences, numbered from 0", Example: "show clinic-t2 --tag Address --limit 5",
+		Args: []Arg{corpusArg},
+		Flags: []Flag{wholeNumber("from", "the first sentence (0)", 0), wholeNumber("limit", "how many (20)", 1),
+			{Name: "tag", Value: "LABEL", Help: "only sentences that have this label", Complete: tagNames}},
+		Run: func(c *Call) (*Result, error) {
+			corpus, err := c.Workspace.Corpus(c.Args[0])
+			if err != nil {
+				return nil, err
+			}
+			if _, err := corpus.Sentence(c.integer("from", 0)); err != nil {
+				return nil, err
+			}
+			label := c.Flag("tag")
+			if label != "" && !slices.Contains(corpus.Labels(), label) {
+				return nil, fmt.Errorf("%s has no label %q%s", corpus, label, hierarchy.DidYouMean(label, corpus.Labels()))
+			}
+			return laidOut(report.Sentences)(report.NewSample(corpus, c.integer("from", 0), c.capped(20, 5000), label), nil)
+		},
+	}
+}
+
+func deriveCommand() Command {
+	tagFlag := func(name, help string) Flag {
+		return Flag{Name: name, Value: "TAG", Help: help, Complete: tagNames, repeats: true}
+	}
+	return Command{
+		Name: "derive", Summary: "make a corpus from another, with fewer tags or less text",
+		Help: `The new corpus remembers what it no longer annotates, which is what lets Hier learn those tags from elsewhere.
+			A TAG is a label, or with --hierarchy any tag, and takes in all that lies under it. Several go between commas.`,
+		Example: "derive nameless clinic-t2 --without Name --hierarchy clinic",
+		Args:    []Arg{{Name: "NEW"}, {Name: "OLD", Complete: corpusNames}},
+		Flags: []Flag{
+			tagFlag("without", "stop annotating this"),
+			tagFlag("only", "annotate this alone, as one label"),
+			tagFlag("merge", "read all under this as one label, and keep the rest"),
+			{Name: "to", Value: "TAGSET", Help: "relabel in this tag-set, or in this corpus's", Complete: tagSetNames},
+			hierarchyFlag,
+			{Name: "domain", Value: "D", Help: "keep the documents of this domain"},
+			{Name: "part", Value: "1/2", Help: "keep one of several disjoint parts of each split", check: func(v string) error { _, err := parsePart(v); return err }},
+			realNumber("sample", "keep this share of each split", "above 0 and at most 1", func(x float64) bool { return x > 0 && x <= 1 }),
+			resplitFlag, seedFlag,
+		},
+		Run: derive,
+	}
+}
+
+func parsePart(value string) (data.Fraction, error) {
+	above, below, _ := strings.Cut(value, "/")
+	index, errIndex := strconv.Atoi(above)
+	count, errCount := strconv.Atoi(below)
+	if errIndex != nil || errCount != nil || index < 1 || index > count {
+		return data.Fraction{}, fmt.Errorf("%q is not a part such as 1/2 or 2/2", value)
+	}
+	return data.Fraction{Index: index, Count: count}, nil
+}
+
+func derive(c *Call) (*Result, error) {
+	old, errOld := c.Workspace.Corpus(c.Args[1])
+	h, errHierarchy := c.hierarchy()
+	if err := cmp.Or(errOld, errHierarchy); err != nil {
+		return nil, err
+	}
+	// A label may itself hold a comma.
+	tags := func(flag string) []string {
+		if slices.Contains(old.Labels(), c.Flag(flag)) {
+			return c.flags[flag]
+		}
+		return c.list(flag)
+	}
+	d := data.Derivation{Hierarchy: h, Without: tags("without"), Only: tags("only"), Merge: tags("merge"),
+		Domain: c.Flag("domain"), Sample: c.number("sample"), Seed: int64(c.integer("seed", 0))}
+	d.Part, _ = parsePart(c.Flag("part"))
+	d.Resplit, _ = parseShares(c.Flag("resplit"))
+	if c.Has("to") {
+		var err error
+		if d.To, err = c.tagSet(h, c.Flag("to")); err != nil {
+			return nil, err
+		}
+	}
+	corpus, err := old.Derive(c.Args[0], d)
+	if err == nil {
+		err = c.Workspace.PutCorpus(corpus)
+	}
+	if err != nil {
+		return nil, err
+	}
+	stats := corpus.Stats()
+	return &Result{Value: stats, Page: report.Stats(stats)}, nil
+}
+
+// tagSet returns the tag-set of h with this name, else that of the stored corpus with it.
+func (c *Call) tagSet(h *hierarchy.Hierarchy, name string) (*hierarchy.TagSet, error) {
+	if h == nil {
+		return nil, errors.New("a tag-set belongs to a hierarchy; say which with --hierarchy")
+	}
+	t, err := h.TagSet(name)
+	if err == nil || !c.Workspace.Has(workspace.Corpus, name) {
+		return t, err
+	}
+	corpus, err := c.Workspace.Corpus(name)
+	if err != nil {
+		return nil, err
+	}
+	return corpus.TagSet(h)
+}

@@ -1,0 +1,121 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/clinic"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+const demoText = "Ilsa Varn, 93, of Lincoln Street was seen by Dr. Lincoln at Tolvik General on 3 March."
+
+func demoCommand() Command {
+	return Command{
+		Name: "demo", Summary: "train the four models on synthetic clinical notes, and compare them",
+		Help:    "It needs no network, and leaves the corpora and the models in the workspace for the other examples to use.",
+		Example: "demo",
+		Flags:   []Flag{wholeNumber("epochs", "epochs for each model (10)", 1), threadsFlag},
+		Run:     demo,
+	}
+}
+
+type demoResult struct {
+	Model      string  `json:"model"`
+	Test       string  `json:"test"`
+	F1         float64 `json:"f1"`
+	Collisions int     `json:"collisions"`
+}
+
+type demoValue struct {
+	Results   []demoResult    `json:"results"`
+	Tagged    *nerlib.Tagging `json:"tagged"`
+	Synthetic bool            `json:"synthetic"`
+}
+
+func demo(c *Call) (*Result, error) {
+	corpora, err := each(clinic.Names(), clinic.Corpus)
+	if err != nil {
+		return nil, err
+	}
+	for _, corpus := range corpora {
+		if !c.Workspace.Has(workspace.Corpus, corpus.Name) {
+			if err := c.Workspace.PutCorpus(corpus); err != nil {
+				return nil, err
+			}
+		}
+	}
+	value, names := demoValue{Synthetic: true}, map[nerlib.Kind]string{}
+	for _, kind := range nerlib.Kinds() {
+		names[kind] = c.demoName(kind)
+		config := nerlib.Config{Kind: kind, Hierarchy: clinic.Hierarchy(), Epochs: c.integer("epochs", 10), Threads: c.integer("threads", 0)}
+		trained, err := c.train(names[kind], workspace.TrainOptions{Config: config, Resume: true}, corpora)
+		if err != nil {
+			return nil, err
+		}
+		m, opts := trained.Models[0], nerlib.Options{Threads: config.Threads}
+		for _, corpus := range corpora {
+			r, err := m.Evaluate(c, corpus, opts)
+			if err != nil {
+				return nil, err
+			}
+			value.Results = append(value.Results, demoResult{names[kind], corpus.Name, r.F1, r.Collisions})
+		}
+		if kind == nerlib.Hier {
+			if value.Tagged, err = m.Tag(c, demoText, opts); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &Result{Value: value, Page: demoPage(corpora, value, names)}, nil
+}
+
+// demoName is the kind's own name, unless one of the user's models has that.
+func (c *Call) demoName(kind nerlib.Kind) string {
+	name := string(kind)
+	ours := func(m workspace.ModelItem) bool {
+		return m.Name == name && m.Kind == kind && slices.Equal(m.Corpora, clinic.Names())
+	}
+	for models := c.Workspace.List().Models; ; name = "demo-" + name {
+		taken := slices.ContainsFunc(models, func(m workspace.ModelItem) bool { return m.Name == name })
+		if c.Workspace.CheckName(workspace.Model, name) == nil && (!taken || slices.ContainsFunc(models, ours)) {
+			return name
+		}
+	}
+}
+
+func demoPage(corpora []*data.Corpus, value demoValue, names map[nerlib.Kind]string) report.Page {
+	marks, scores := report.Table{}, report.Table{Header: []string{"model"}, Numeric: []bool{false}}
+	for _, corpus := range corpora {
+		var labels report.Line
+		for _, label := range corpus.Labels() {
+			labels = append(labels, report.Run{Text: ", "}, report.Run{Text: label, Tag: label})
+		}
+		marks.Rows = append(marks.Rows, []report.Line{report.Text("%s", corpus.Name), labels[1:]})
+		scores.Header, scores.Numeric = append(scores.Header, corpus.Name), append(scores.Numeric, true)
+	}
+	for results := range slices.Chunk(value.Results, len(corpora)) {
+		row := []report.Line{{{Text: results[0].Model, Tag: results[0].Model}}}
+		for _, r := range results {
+			row = append(row, report.Line{{Text: fmt.Sprintf("%.1f", 100*r.F1)}, {Text: fmt.Sprintf(" %4s", fmt.Sprint("(", r.Collisions, ")")), Style: report.Faint}})
+		}
+		scores.Rows = append(scores.Rows, row)
+	}
+	hier, indep := names[nerlib.Hier], names[nerlib.Indep]
+	return report.Page{
+		report.Title("Three corpora of synthetic clinical notes, each with its own tags"), marks,
+		report.Title("Test F1 (and collisions) of four models, each trained on all three"), scores,
+		report.Note("The notes are synthetic: this shows the method, and says nothing of real accuracy."),
+		report.Title("One sentence, tagged by " + hier), report.Tagging(value.Tagged)[0],
+		report.Title("Things to try"),
+		code("hierarchy show clinic\n" +
+			"tag " + hier + " Lincoln lives on Lincoln Street. --tagset T3\n" +
+			"marginals " + hier + " Seen by Dr. Varn at Tolvik General.\n" +
+			"explain " + hier + " clinic-t1 0\n" +
+			"collisions " + indep + " clinic-t3\n" +
+			"compare " + hier + " " + names[nerlib.Concat] + " " + indep + " " + names[nerlib.MTL] + " --on clinic-t2"),
+	}
+}

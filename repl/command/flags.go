@@ -1,0 +1,146 @@
+package command
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/score"
+)
+
+func wholeNumber(name, help string, least int) Flag {
+	return Flag{Name: name, Value: "N", Help: help, check: func(value string) error {
+		if n, err := strconv.Atoi(value); err != nil || n < least {
+			return fmt.Errorf("%q is not a whole number of at least %d", value, least)
+		}
+		return nil
+	}}
+}
+
+func realNumber(name, help, bounds string, within func(float64) bool) Flag {
+	return Flag{Name: name, Value: "X", Help: help, check: func(value string) error {
+		if x, err := strconv.ParseFloat(value, 64); err != nil || math.IsInf(x, 0) || !within(x) {
+			return fmt.Errorf("%q is not a number %s", value, bounds)
+		}
+		return nil
+	}}
+}
+
+// choice returns a flag with a few values, given as pairs of a value and its hint.
+func choice(name, help string, pairs ...string) Flag {
+	var values []string
+	var suggestions []Suggestion
+	for pair := range slices.Chunk(pairs, 2) {
+		values, suggestions = append(values, pair[0]), append(suggestions, Suggestion{pair[0], pair[1]})
+	}
+	return Flag{
+		Name: name, Value: strings.Join(values, "|"), Help: help,
+		Complete: func(*Call, string) []Suggestion { return suggestions },
+		check: func(value string) error {
+			if !slices.Contains(values, value) {
+				return fmt.Errorf("there is no %q%s", value, hierarchy.DidYouMean(value, values))
+			}
+			return nil
+		},
+	}
+}
+
+var (
+	corpusArg    = Arg{Name: "CORPUS", Complete: corpusNames}
+	corporaArg   = Arg{Name: "CORPUS", Repeats: true, Complete: corpusNames}
+	modelArg     = Arg{Name: "MODEL", Complete: modelNames}
+	modelsArg    = Arg{Name: "MODEL", Repeats: true, Complete: modelNames}
+	hierarchyArg = Arg{Name: "NAME", Complete: hierarchyNames}
+	textArg      = Arg{Name: "TEXT", Text: true}
+
+	hierarchyFlag = Flag{Name: "hierarchy", Value: "H", Help: "the hierarchy that relates the labels", Complete: hierarchyNames}
+	onFlag        = Flag{Name: "on", Value: "CORPUS", Help: "the corpus to score on; its test split unless one is named", Required: true, Complete: corpusNames}
+	seedFlag      = wholeNumber("seed", "the seed of all chance (0)", 0)
+	threadsFlag   = wholeNumber("threads", "threads to use (all cores)", 1)
+	resplitFlag   = Flag{Name: "resplit", Value: "80,10,10", Help: "deal whole documents at random to train, dev and test",
+		check: func(value string) error { _, err := parseShares(value); return err }}
+
+	tagSetFlag = Flag{Name: "tagset", Value: "T", Help: "answer in this tag-set, or in this corpus's", Complete: tagSetNames}
+	matchFlag  = choice("match", "when a prediction is correct (strict)",
+		"strict", "same tokens and label", "fuzzy", "same label, a token in common", "token", "each token's label", "binary", "each token: entity or not")
+	consolidateFlag = choice("consolidate", "how Indep and MTL settle a collision (marginal)",
+		"random", "any of the votes", "sequence", "the head with the likeliest path", "marginal", "the vote with the highest marginal")
+	answerFlags  = []Flag{tagSetFlag, consolidateFlag, threadsFlag}
+	scoringFlags = []Flag{tagSetFlag, matchFlag, consolidateFlag, threadsFlag}
+)
+
+func parseShares(value string) (shares [3]float64, err error) {
+	if value == "" {
+		return shares, nil
+	}
+	parts := strings.Split(value, ",")
+	for i := 0; i < min(3, len(parts)) && err == nil; i++ {
+		shares[i], err = strconv.ParseFloat(strings.TrimSpace(parts[i]), 64)
+	}
+	if err != nil || len(parts) != 3 || shares == [3]float64{} {
+		return shares, fmt.Errorf("%q is not three shares for train, dev and test, such as 80,10,10", value)
+	}
+	return shares, nil
+}
+
+// hierarchy returns the one that --hierarchy names, or nil.
+func (c *Call) hierarchy() (*hierarchy.Hierarchy, error) {
+	if !c.Has("hierarchy") {
+		return nil, nil
+	}
+	return c.Workspace.Hierarchy(c.Flag("hierarchy"))
+}
+
+func (c *Call) corpora(refs []string) ([]*data.Corpus, error) { return each(refs, c.Workspace.Corpus) }
+
+func each[In, Out any](inputs []In, get func(In) (Out, error)) ([]Out, error) {
+	all := make([]Out, len(inputs))
+	for i, input := range inputs {
+		var err error
+		if all[i], err = get(input); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// options reads the flags that say how models answer.
+func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
+	opts := nerlib.Options{
+		TagSet: c.Flag("tagset"), Fine: c.Has("fine"), NBest: c.integer("nbest", 0), Threads: c.integer("threads", 0),
+		Match: score.Match(c.Flag("match")), Consolidate: nerlib.Consolidation(c.Flag("consolidate")),
+	}
+	unknown := slices.ContainsFunc(models, func(m *nerlib.Model) bool { return !slices.Contains(m.TagSets(), opts.TagSet) })
+	if _, err := c.Workspace.Stats(opts.TagSet); unknown && err == nil {
+		opts.Like, err = c.Workspace.Corpus(opts.TagSet)
+		return opts, err
+	}
+	if _, takesFine := c.command.flag("fine"); unknown && takesFine && opts.TagSet == "fine" {
+		opts.TagSet, opts.Fine = "", true
+	}
+	return opts, nil
+}
+
+// model returns a stored model, and the options to ask it with.
+func (c *Call) model(name string) (*nerlib.Model, nerlib.Options, error) {
+	m, err := c.Workspace.Model(name)
+	if err != nil {
+		return nil, nerlib.Options{}, err
+	}
+	opts, err := c.options(m)
+	return m, opts, err
+}
+
+// capped returns --limit, within what is reasonable to show.
+func (c *Call) capped(usual, most int) int {
+	limit := c.integer("limit", usual)
+	if limit > most {
+		c.warn(fmt.Sprintf("--limit is capped at %d", most))
+	}
+	return min(limit, most)
+}

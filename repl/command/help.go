@@ -1,0 +1,122 @@
+package command
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+func helpCommand() Command {
+	return Command{
+		Name: "help", Summary: "list the commands, or explain one", Example: "help train",
+		Args: []Arg{{Name: "COMMAND", Optional: true, Repeats: true, Complete: func(c *Call, _ string) []Suggestion { return c.table.commandNames(c.Args) }}},
+		Run:  help,
+	}
+}
+
+type commandHelp struct {
+	Name    string     `json:"name"`
+	Usage   string     `json:"usage"`
+	Summary string     `json:"summary"`
+	Help    string     `json:"help,omitempty"`
+	Example string     `json:"example,omitempty"`
+	Flags   []flagHelp `json:"flags,omitempty"`
+}
+
+type flagHelp struct {
+	Flag string `json:"flag"`
+	Help string `json:"help"`
+}
+
+func (f Flag) usage() string { return strings.TrimSpace("--" + f.Name + " " + f.Value) }
+
+func (c *Command) usage() string {
+	words := []string{c.Name}
+	for _, arg := range c.Args {
+		name := arg.Name
+		if arg.Repeats {
+			name += "..."
+		}
+		if arg.Optional {
+			name = "[" + name + "]"
+		}
+		words = append(words, name)
+	}
+	for _, f := range c.Flags {
+		if f.Required {
+			words = append(words, f.usage())
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (c *Command) help() commandHelp {
+	h := commandHelp{c.Name, c.usage(), c.Summary, strings.Join(strings.Fields(c.Help), " "), c.Example, nil}
+	for _, f := range c.Flags {
+		h.Flags = append(h.Flags, flagHelp{f.usage(), f.Help})
+	}
+	return h
+}
+
+func code(text string) report.Line { return report.Line{{Text: text, Style: report.Code}} }
+
+func help(c *Call) (*Result, error) {
+	name := strings.Join(c.Args, " ")
+	var found []commandHelp
+	list := report.Table{}
+	for _, command := range c.table {
+		if name == "" || command.Name == name || strings.HasPrefix(command.Name, name+" ") {
+			found = append(found, command.help())
+			list.Rows = append(list.Rows, []report.Line{code(command.usage()), {{Text: command.Summary}}})
+		}
+	}
+	if len(found) == 0 {
+		return nil, c.table.unknown(c.Args)
+	}
+	result := &Result{Value: struct {
+		Commands []commandHelp `json:"commands"`
+	}{found}}
+	if found[0].Name == name {
+		result.Page = found[0].page()
+	}
+	if len(found) > 1 {
+		result.Page = append(result.Page, list)
+		if found[0].Name != name {
+			result.Page = append(result.Page, report.Title("Example"), code(found[0].Example))
+		}
+		result.Page = append(result.Page, report.Note("help COMMAND gives its flags and an example. Every command takes --json and --workspace DIR. CORPUS is NAME, or NAME:train, :dev or :test."))
+	}
+	return result, nil
+}
+
+func (h commandHelp) page() report.Page {
+	page := report.Page{code(h.Usage), report.Line{{Text: strings.TrimSpace(sentence(h.Summary) + " " + h.Help)}}}
+	flags := report.Table{}
+	for _, f := range h.Flags {
+		flags.Rows = append(flags.Rows, []report.Line{code(f.Flag), {{Text: f.Help}}})
+	}
+	if len(flags.Rows) > 0 {
+		page = append(page, flags)
+	}
+	return append(page, report.Title("Example"), code(h.Example))
+}
+
+func sentence(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] + "." }
+
+// Markdown returns the reference of every command.
+func (t Table) Markdown() string {
+	var out strings.Builder
+	for _, command := range t {
+		h := command.help()
+		fmt.Fprintf(&out, "\n### `%s`\n\n%s\n\n", h.Usage, strings.TrimSpace(sentence(h.Summary)+" "+h.Help))
+		for _, f := range h.Flags {
+			fmt.Fprintf(&out, "- `%s`: %s\n", f.Flag, f.Help)
+		}
+		if len(h.Flags) > 0 {
+			out.WriteString("\n")
+		}
+		fmt.Fprintf(&out, "```\n%s\n```\n", h.Example)
+	}
+	return out.String()
+}

@@ -1,0 +1,161 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+const mostCases, mostMarginals = 10_000, 2000
+
+// onCorpus asks a stored model a question about a stored corpus.
+func onCorpus[V any](c *Call, model, corpus string, ask func(*nerlib.Model, context.Context, *data.Corpus, nerlib.Options) (*V, error)) (*V, error) {
+	m, opts, errModel := c.model(model)
+	gold, errCorpus := c.Workspace.Corpus(corpus)
+	if err := cmp.Or(errModel, errCorpus); err != nil {
+		return nil, err
+	}
+	opts.Limit = c.capped(10, mostCases)
+	return ask(m, c, gold, opts)
+}
+
+func evalCommand() Command {
+	return Command{
+		Name: "eval", Summary: "score a model on a corpus's test split",
+		Help:    "Of a model with several seeds it takes the first; compare takes them all.",
+		Example: "eval hier clinic-t3", Args: []Arg{modelArg, corpusArg}, Flags: scoringFlags,
+		Run: func(c *Call) (*Result, error) {
+			return laidOut(report.Scores)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).Evaluate))
+		},
+	}
+}
+
+func scoreCommand() Command {
+	return Command{
+		Name: "score", Summary: "score one corpus's spans against another's",
+		Help:    "The two must have the same sentences and tokens. --tagset needs --hierarchy.",
+		Example: "derive nameless clinic-t1 --without Name\nscore clinic-t1:test nameless:test",
+		Args:    []Arg{{Name: "GOLD", Complete: corpusNames}, {Name: "PREDICTED", Complete: corpusNames}},
+		Flags:   []Flag{matchFlag, tagSetFlag, hierarchyFlag},
+		Run: func(c *Call) (*Result, error) {
+			sides, errSides := c.corpora(c.Args)
+			h, err := c.hierarchy()
+			if err = cmp.Or(errSides, err); err == nil && c.Has("tagset") {
+				to := data.Derivation{Hierarchy: h}
+				if to.To, err = c.tagSet(h, c.Flag("tagset")); err == nil {
+					sides, err = each(sides, func(side *data.Corpus) (*data.Corpus, error) { return side.Derive(side.String(), to) })
+				}
+			}
+			if err != nil {
+				return nil, err
+			}
+			opts, err := c.options()
+			if err != nil {
+				return nil, err
+			}
+			return laidOut(report.Scores)(nerlib.Score(sides[0], sides[1], opts))
+		},
+	}
+}
+
+func compareCommand() Command {
+	return Command{
+		Name: "compare", Summary: "set models side by side, with intervals and a significance test",
+		Help:    "Models trained with --seeds show their mean and spread.",
+		Example: "compare hier concat indep mtl --on clinic-t2",
+		Args:    []Arg{modelsArg}, Flags: append([]Flag{onFlag}, scoringFlags...),
+		Run: func(c *Call) (*Result, error) { return laidOut(report.Comparison)(compare(c)) },
+	}
+}
+
+// allSeeds returns every seed of the models that the arguments name.
+func (c *Call) allSeeds() ([]*nerlib.Model, error) {
+	for i, name := range c.Args {
+		if slices.Contains(c.Args[:i], name) {
+			return nil, fmt.Errorf("%s is named twice", name)
+		}
+	}
+	seeds, err := each(c.Args, c.Workspace.Seeds)
+	return slices.Concat(seeds...), err
+}
+
+func compare(c *Call) (*nerlib.Comparison, error) {
+	models, errModels := c.allSeeds()
+	corpus, errCorpus := c.Workspace.Corpus(c.Flag("on"))
+	opts, errOptions := c.options(models...)
+	if err := cmp.Or(errModels, errCorpus, errOptions); err != nil {
+		return nil, err
+	}
+	return nerlib.Compare(c, corpus, opts, models...)
+}
+
+var marginalsFlags = append([]Flag{{Name: "fine", Help: "use the model's own fine tags"}}, answerFlags...)
+
+func marginalsCommand() Command {
+	return Command{
+		Name: "marginals", Summary: "see each tag's probability at each token",
+		Help:    "Indep and MTL have a heat map for each head.",
+		Example: "marginals hier Seen by Dr. Lincoln at Lincoln General. --fine",
+		Args:    []Arg{modelArg, textArg}, Flags: marginalsFlags,
+		Run: func(c *Call) (*Result, error) { return laidOut(report.Marginals)(marginals(c)) },
+	}
+}
+
+func marginals(c *Call) (*nerlib.Marginals, error) {
+	m, opts, err := c.model(c.Args[0])
+	if err != nil {
+		return nil, err
+	}
+	opts.Limit = mostMarginals
+	return m.Marginals(c, c.Args[1], opts)
+}
+
+func explainCommand() Command {
+	return Command{
+		Name: "explain", Summary: "take apart the loss of one gold sentence",
+		Help: `It shows which fine tags the gold labels allow, log Z and log Z_y, and what the model believes
+			about the tags that the corpus never marks. N is the number that show gives the sentence.`,
+		Example: "explain hier clinic-t1 0",
+		Args:    []Arg{modelArg, corpusArg, {Name: "N"}},
+		Run: func(c *Call) (*Result, error) {
+			n, err := strconv.Atoi(c.Args[2])
+			if err != nil {
+				return nil, fmt.Errorf("%q is not the number of a sentence; show %s lists them", c.Args[2], c.Args[1])
+			}
+			return laidOut(report.Explanation)(onCorpus(c, c.Args[0], c.Args[1],
+				func(m *nerlib.Model, ctx context.Context, corpus *data.Corpus, opts nerlib.Options) (*nerlib.Explanation, error) {
+					return m.Explain(ctx, corpus, n, opts)
+				}))
+		},
+	}
+}
+
+func collisionsCommand() Command {
+	return Command{
+		Name: "collisions", Summary: "see where the heads of Indep or MTL disagree",
+		Help:    "It counts the tokens by pair of tags, and says how often each consolidation picks the gold tag.",
+		Example: "collisions indep clinic-t3",
+		Args:    []Arg{modelArg, corpusArg}, Flags: append([]Flag{wholeNumber("limit", "cases to list (10)", 1)}, answerFlags...),
+		Run: func(c *Call) (*Result, error) {
+			return laidOut(report.Collisions)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).Collisions))
+		},
+	}
+}
+
+func errorsCommand() Command {
+	return Command{
+		Name: "errors", Summary: "read a model's mistakes, sorted by kind",
+		Help:    "The kinds are missed, spurious, wrong tag and wrong boundary.",
+		Example: "errors concat clinic-t2 --limit 3",
+		Args:    []Arg{modelArg, corpusArg}, Flags: append([]Flag{wholeNumber("limit", "cases of each kind to list (10)", 1)}, answerFlags...),
+		Run: func(c *Call) (*Result, error) {
+			return laidOut(report.Errors)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).Errors))
+		},
+	}
+}

@@ -1,0 +1,202 @@
+package command
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+func listCommand() Command {
+	return Command{
+		Name: "list", Summary: "list what the workspace holds", Example: "list",
+		Run: func(c *Call) (*Result, error) { return laidOut(report.Listing)(c.Workspace.List(), nil) },
+	}
+}
+
+var kindFlag = choice("kind", "which is meant, if several things have the name",
+	"corpus", "a corpus", "hierarchy", "a hierarchy", "model", "a model", "vectors", "word vectors")
+
+func (c *Call) kindOf(name string) (workspace.Kind, error) {
+	if c.Has("kind") {
+		return workspace.Kind(c.Flag("kind")), nil
+	}
+	return c.Workspace.KindOf(name)
+}
+
+func removeCommand() Command {
+	return Command{
+		Name: "remove", Summary: "delete a corpus, a hierarchy, a model or vectors",
+		Help:    "Cached copies go too: a model's earlier trainings and checkpoints, and a download. What was derived from a corpus or trained on it stays.",
+		Example: "derive spare clinic-t1 --sample 0.25\nremove spare",
+		Args:    []Arg{{Name: "NAME", Complete: storedNames}}, Flags: []Flag{kindFlag},
+		Run: func(c *Call) (*Result, error) {
+			name := c.Args[0]
+			kind, err := c.kindOf(name)
+			if err == nil {
+				err = c.Workspace.Remove(kind, name)
+			}
+			if err != nil {
+				return nil, err
+			}
+			result := done(struct {
+				Removed string         `json:"removed"`
+				Kind    workspace.Kind `json:"kind"`
+			}{name, kind}, "Removed the %s %s.", kind, name)
+			for _, m := range c.Workspace.List().Models {
+				if kind == workspace.Corpus && slices.ContainsFunc(m.Corpora, func(ref string) bool { return strings.HasPrefix(ref+":", name+":") }) {
+					result.Page = append(result.Page, report.Note("The model "+m.Name+" still holds words of it."))
+				}
+			}
+			return result, nil
+		},
+	}
+}
+
+func exportCommand() Command {
+	return Command{
+		Name: "export", Summary: "write a corpus, a model or a hierarchy to a file",
+		Help:    "A model is one safetensors file, with its vectors, that import reads on any machine. A hierarchy is YAML.",
+		Example: "export clinic-t1:test --out t1.jsonl",
+		Args:    []Arg{{Name: "NAME", Complete: storedNames}},
+		Flags: []Flag{
+			{Name: "out", Value: "PATH", Help: "the file; a folder for brat and i2b2", Required: true, Complete: Paths},
+			formatFlag("for a corpus: conll, jsonl, brat or i2b2 (by the extension, else conll)", format.Writable()),
+			kindFlag,
+		},
+		Run: export,
+	}
+}
+
+func export(c *Call) (*Result, error) {
+	ref := c.Args[0]
+	name, _, hasSplit := strings.Cut(ref, ":")
+	kind, err := c.kindOf(name)
+	switch {
+	case hasSplit || err != nil && c.Has("format"):
+		kind = workspace.Corpus
+	case errors.Is(err, workspace.ErrNotFound) && slices.Contains(workspace.ReadyHierarchies(), name):
+		kind = workspace.Hierarchy
+	case err != nil:
+		return nil, err
+	}
+	if kind != workspace.Corpus && c.Has("format") {
+		return nil, fmt.Errorf("--format is for corpora, and %s is a %s", name, kind)
+	}
+	path, err := c.outPath()
+	if err != nil {
+		return nil, err
+	}
+	result := wrote(c)
+	switch kind {
+	case workspace.Corpus:
+		corpus, err := c.Workspace.Corpus(ref)
+		if err != nil {
+			return nil, err
+		}
+		return orError(result, format.WriteFile(path, c.Flag("format"), corpus))
+	case workspace.Hierarchy:
+		h, err := c.Workspace.Hierarchy(name)
+		if err != nil {
+			return nil, err
+		}
+		return orError(result, writeFile(path, h.Write))
+	case workspace.Model:
+		seeds, err := c.Workspace.Seeds(name)
+		if err != nil {
+			return nil, err
+		}
+		result.Page = append(result.Page, report.Warning("the model's vocabulary holds words of its corpora, names among them; share it only as you would share those"))
+		if len(seeds) > 1 {
+			result.Page = append(result.Page, report.Note(fmt.Sprintf("It is the first of %d seeds.", len(seeds))))
+		}
+		return orError(result, writeFile(path, func(w io.Writer) error { return seeds[0].Save(w, nerlib.SaveOptions{}) }))
+	}
+	return nil, errors.New("vectors are not exported by themselves; a model that uses them takes them along")
+}
+
+func orError(result *Result, err error) (*Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func importCommand() Command {
+	return Command{
+		Name: "import", Summary: "read a model that export wrote",
+		Example: "export hier --out hier.safetensors\nimport twin hier.safetensors",
+		Args:    []Arg{{Name: "NAME"}, {Name: "MODELFILE", Complete: Paths}},
+		Run: func(c *Call) (*Result, error) {
+			file, err := os.ReadFile(expandHome(c.Args[1]))
+			if err != nil {
+				return nil, err
+			}
+			m, err := nerlib.Load(file, nerlib.LoadOptions{})
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", c.Args[1], err)
+			}
+			m = m.Named(c.Args[0])
+			return orError(&Result{Value: m.Info(), Page: report.Model(m)}, c.Workspace.PutModel(c.Args[0], m))
+		},
+	}
+}
+
+func wrote(c *Call) *Result {
+	return done(struct {
+		Out string `json:"out"`
+	}{c.Flag("out")}, "Wrote %s.", c.Flag("out"))
+}
+
+// outPath returns --out, unless writing there would overwrite one of the
+// command's inputs, given as files, folders or globs, or a file of the workspace.
+func (c *Call) outPath(inputs ...string) (string, error) {
+	path := expandHome(c.Flag("out"))
+	if c.Workspace.Owns(path) {
+		return "", fmt.Errorf("--out %s lies among the workspace's own files; choose another place", path)
+	}
+	if _, err := os.Stat(filepath.Dir(filepath.Clean(path))); err != nil {
+		return "", fmt.Errorf("--out %s: there is no folder %s", path, filepath.Dir(filepath.Clean(path)))
+	}
+	resolved, errResolve := filepath.EvalSymlinks(path)
+	resolved, errAbs := filepath.Abs(resolved)
+	if errResolve != nil || errAbs != nil {
+		return path, nil //nolint:nilerr // nothing is there to overwrite
+	}
+	for _, input := range append(inputs, c.scripts...) {
+		matches, _ := filepath.Glob(expandHome(input))
+		for _, match := range append(matches, expandHome(input)) {
+			if info, err := os.Stat(match); err == nil && within(resolved, info) {
+				return "", fmt.Errorf("--out %s would overwrite this command's own input; choose another place", path)
+			}
+		}
+	}
+	return path, nil
+}
+
+// within reports whether path is the given file, or lies in it.
+func within(path string, file os.FileInfo) bool {
+	if info, err := os.Stat(path); err == nil && os.SameFile(info, file) {
+		return true
+	}
+	return filepath.Dir(path) != path && within(filepath.Dir(path), file)
+}
+
+func writeFile(path string, fill func(io.Writer) error) error {
+	var content bytes.Buffer
+	if err := fill(&content); err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, &content)
+}

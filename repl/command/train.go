@@ -1,0 +1,113 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+func trainCommand() Command {
+	return Command{
+		Name: "train", Summary: "train a model on one or more corpora",
+		Help: `It learns from each train split and keeps the epoch that is best on the dev splits, holding out a tenth where
+			there is none. Ctrl-C stops it and keeps the best epoch so far. Training on the same inputs again costs nothing.`,
+		Example: "train joint clinic-t1 clinic-t2 --hierarchy clinic --epochs 3",
+		Args:    []Arg{{Name: "NAME"}, corporaArg},
+		Flags: []Flag{
+			choice("model", "the kind of model (hier)", "hier", "one CRF over the hierarchy's fine tags", "concat", "one CRF, as if all corpora were one",
+				"indep", "a network for each corpus", "mtl", "one network, a CRF for each corpus"),
+			hierarchyFlag,
+			{Name: "vectors", Value: "V", Help: "pretrained word vectors: a file, a stored name, or glove", Complete: vectorNames},
+			choice("context", "what the network reads at once (sentence)", "sentence", "one sentence", "document", "up to 512 tokens of a document"),
+			wholeNumber("epochs", "the most epochs (50)", 1),
+			wholeNumber("patience", "stop after this many epochs without a gain; 0 never stops early (8)", 0),
+			realNumber("lr", "the learning rate (0.003)", "above 0", func(x float64) bool { return x > 0 }),
+			wholeNumber("batch", "examples in a step (32 sentences, or 2 pieces of documents)", 1),
+			realNumber("dropout", "the dropout rate (0.5)", "from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
+			wholeNumber("hidden", "units in each direction of each layer (100)", 1),
+			seedFlag,
+			wholeNumber("seeds", "train this many models, for compare to average (1)", 1),
+			threadsFlag,
+			{Name: "resume", Help: "go on from the last finished epoch of the same training"},
+		},
+		Run: train,
+	}
+}
+
+type trainValue struct {
+	nerlib.Info
+	Epochs          int     `json:"epochs"`
+	ResumedFrom     int     `json:"resumed_from"`
+	Seconds         float64 `json:"seconds"`
+	TokensPerSecond float64 `json:"tokens_per_second"`
+	Seeds           int     `json:"seeds"`
+	Remembered      bool    `json:"remembered"`
+}
+
+func train(c *Call) (*Result, error) {
+	corpora, errCorpora := c.corpora(c.Args[1:])
+	h, errHierarchy := c.hierarchy()
+	if err := cmp.Or(c.Workspace.CheckName(workspace.Model, c.Args[0]), errCorpora, errHierarchy); err != nil {
+		return nil, err
+	}
+	opts := workspace.TrainOptions{Seeds: c.integer("seeds", 1), Resume: c.Has("resume"), Config: nerlib.Config{
+		Kind: nerlib.Kind(c.Flag("model")), Hierarchy: h, Context: nerlib.Context(c.Flag("context")),
+		Epochs: c.integer("epochs", 0), Patience: c.integer("patience", 0), Rate: c.number("lr"), Batch: c.integer("batch", 0),
+		Dropout: c.number("dropout"), Hidden: c.integer("hidden", 0), Seed: int64(c.integer("seed", 0)), Threads: c.integer("threads", 0),
+	}}
+	if c.Has("patience") {
+		opts.Patience = cmp.Or(opts.Patience, nerlib.Off)
+	}
+	if c.Has("dropout") {
+		opts.Dropout = cmp.Or(opts.Dropout, nerlib.Off)
+	}
+	if c.Has("vectors") {
+		// Vectors are slow to read and get stored, so every other mistake is found first.
+		_, err := nerlib.Fingerprint(opts.Config, corpora...)
+		if err == nil {
+			opts.Vectors, err = c.Workspace.Vectors(c, expandHome(c.Flag("vectors")), c.downloads())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	trained, err := c.train(c.Args[0], opts, corpora)
+	if trained == nil {
+		return nil, err
+	}
+	first := trained.Models[0]
+	value := trainValue{first.Info(), len(first.Info().Curve), first.Run().ResumedFrom, 0, first.Run().TokensPerSecond, len(trained.Models), trained.Remembered}
+	for _, m := range trained.Models {
+		value.Seconds += m.Run().Time.Seconds()
+	}
+	page := report.Trained(trained)
+	if err != nil {
+		page = append(page, report.Note("To go on, give the same command with --resume."))
+	}
+	return &Result{Value: value, Page: page}, err
+}
+
+// train trains in the workspace, and reports its progress to the session.
+func (c *Call) train(name string, opts workspace.TrainOptions, corpora []*data.Corpus) (*workspace.Trained, error) {
+	shown := name
+	opts.Warn = c.warn
+	opts.Starting = func(seed int) {
+		if opts.Seeds > 1 {
+			shown = fmt.Sprintf("%s %d/%d", name, seed+1, opts.Seeds)
+		}
+	}
+	opts.Progress = func(p nerlib.Progress) {
+		dev := "-"
+		if len(p.Curve) > 0 {
+			dev = fmt.Sprintf("%.1f", 100*p.Curve[len(p.Curve)-1].DevF1)
+		}
+		c.progress(Progress{Name: shown, Done: (float64(p.Epoch-1) + p.Done) / float64(p.Epochs), Stage: len(p.Curve), Training: &p,
+			Text: fmt.Sprintf("epoch %d/%d  loss %.3f  dev F1 %s  %.0f tokens/s  %s left", p.Epoch, p.Epochs, p.Loss, dev, p.TokensPerSecond, p.Left.Round(time.Second))})
+	}
+	return c.Workspace.Train(c, name, opts, corpora...)
+}

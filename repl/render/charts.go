@@ -1,0 +1,71 @@
+package render
+
+import (
+	"image/color"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+// heat shades each cell by its level. Without colour, its number says it all.
+func (c canvas) heat(h report.Heat) string {
+	pale, deep := color.RGBA{222, 235, 247, 255}, color.RGBA{8, 69, 148, 255}
+	cells := [][]string{{c.line(report.Line{{Text: h.Corner, Style: report.Faint}})}}
+	for _, name := range h.Columns {
+		// A name is broken at its spaces and hyphens, to keep the squares narrow.
+		broken := strings.NewReplacer(" ", "\n", "-", "-\n", "_", "_\n", "+", "+\n").Replace(name)
+		cells[0] = append(cells[0], c.line(report.Line{{Text: broken, Tag: name}}))
+	}
+	for i, row := range h.Cells {
+		texts := []string{c.line(h.Rows[i])}
+		for _, cell := range row {
+			text := Safe(cell.Text)
+			if cell.Closed {
+				text = "×" + strings.TrimPrefix(text, "·")
+			}
+			texts = append(texts, text)
+		}
+		cells = append(cells, texts)
+	}
+	rigid := slices.Repeat([]bool{true}, len(cells[0]))
+	rigid[0] = false
+	return c.grid(cells, rigid, 1, func(row, column int, text string, width int) string {
+		if column == 0 {
+			return lipgloss.PlaceHorizontal(width, lipgloss.Left, wrap(text, width))
+		}
+		text = c.styles.NewStyle().Width(width).Align(lipgloss.Right).Render(text)
+		if row > 0 && h.Cells[row-1][column-1].Level >= 0.005 {
+			return c.shaded(blend(pale, deep, h.Cells[row-1][column-1].Level)).Render(text)
+		}
+		return text
+	})
+}
+
+func (c canvas) bars(b report.Bars) string {
+	length, labels, texts := 40, 0, 0
+	groups := 0
+	for _, bar := range b.Bars {
+		groups, labels, texts = max(groups, lipgloss.Width(bar.Group)), max(labels, lipgloss.Width(bar.Label)), max(texts, lipgloss.Width(bar.Text))
+	}
+	if c.width > 0 {
+		length = max(5, min(length, c.width-groups-labels-texts-2*gap-1))
+	}
+	table := report.Table{}
+	for _, bar := range b.Bars {
+		eighths := 0
+		if b.Max > 0 {
+			eighths = int(math.Round(8 * float64(length) * min(1, max(0, bar.Value/b.Max))))
+		}
+		drawn := strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
+		row := []report.Line{{{Text: bar.Group, Style: report.Strong}}, {{Text: bar.Label}}, {{Text: drawn, Tag: bar.Tag}, {Text: " " + bar.Text}}}
+		if groups == 0 {
+			row = row[1:]
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return c.table(table)
+}
