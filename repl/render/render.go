@@ -7,9 +7,7 @@ import (
 	"image/color"
 	"io"
 	"os"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
@@ -190,21 +188,4 @@ func terminalColor(c color.RGBA) lipgloss.Color {
 func blend(from, to color.RGBA, share float64) color.RGBA {
 	mix := func(a, b uint8) uint8 { return uint8(float64(a) + share*(float64(b)-float64(a))) }
 	return color.RGBA{mix(from.R, to.R), mix(from.G, to.G), mix(from.B, to.B), 255}
-}
-
-var whiteSpace = strings.NewReplacer("\r\n", "\n", "\t", " ")
-
-// Safe makes visible whatever in a text a terminal would obey instead of
-// showing: control characters, and those that reorder a line. Line feeds stay.
-func Safe(text string) string {
-	text = whiteSpace.Replace(strings.ToValidUTF8(text, "\ufffd"))
-	var out strings.Builder
-	for _, r := range text {
-		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
 }

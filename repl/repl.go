@@ -1,0 +1,140 @@
+// Package repl runs a table of commands at a terminal: one given as arguments,
+// many from a pipe, or at a prompt with completion and history.
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/repl/command"
+)
+
+// Exit statuses. Those of signals are as a shell reports them.
+const (
+	succeeded   = 0
+	failed      = 1
+	interrupted = 130
+	terminated  = 143
+)
+
+// Main runs the program with its arguments, on the standard streams, and returns its exit status.
+func Main(table command.Table, args []string) int {
+	f := &front{table: table, console: newConsole()}
+	dir, rest := takeWorkspace(args)
+	var err error
+	if f.workspace, err = workspace.Open(dir); err != nil {
+		return f.console.fail(err)
+	}
+	switch {
+	case len(rest) == 0 && canPrompt():
+		return f.prompt(true)
+	case len(rest) == 0:
+		return f.readLines()
+	}
+	status := f.run(func(ctx context.Context, s command.Session) (*command.Result, error) {
+		return table.RunArgs(ctx, s, args)
+	})
+	if status == succeeded && rest[0] == "demo" && !slices.ContainsFunc(rest, wantsNoPrompt) && canPrompt() {
+		return f.prompt(false)
+	}
+	return status
+}
+
+func wantsNoPrompt(arg string) bool { return arg == "--json" || arg == "--help" || arg == "-h" }
+
+// takeWorkspace finds --workspace ahead of the command's own parser, since a prompt may follow or be all there is.
+func takeWorkspace(args []string) (dir string, rest []string) {
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if dir, ok := strings.CutPrefix(arg, "--workspace="); ok && dir != "" {
+			return dir, slices.Concat(args[:i], args[i+1:])
+		}
+		if arg == "--workspace" && i+1 < len(args) {
+			return args[i+1], slices.Concat(args[:i], args[i+2:])
+		}
+	}
+	return "", args
+}
+
+// A front is a table of commands with the places where they work and speak.
+type front struct {
+	table     command.Table
+	workspace *workspace.Workspace
+	console   *console
+	prompting bool // Ctrl-C must never end the program
+}
+
+func (f *front) session() command.Session {
+	return command.Session{Workspace: f.workspace, Out: f.console.stream(), Show: f.console.show, Progress: f.console.progress, Warn: f.console.warn}
+}
+
+func (f *front) runLine(line string) int {
+	return f.run(func(ctx context.Context, s command.Session) (*command.Result, error) {
+		return f.table.Run(ctx, s, line)
+	})
+}
+
+// run runs one command, shows what comes of it, and returns its status.
+func (f *front) run(call func(context.Context, command.Session) (*command.Result, error)) (status int) {
+	ctx, release := stoppable(f.prompting)
+	defer release()
+	defer func() {
+		if fault := recover(); fault != nil {
+			status = f.console.fail(fmt.Errorf("a fault in tagloom itself: %v", fault))
+		}
+	}()
+	result, err := call(ctx, f.session())
+	f.console.endProgress()
+	if result != nil {
+		err = errors.Join(err, f.console.show(result))
+	}
+	if s, ok := errors.AsType[stop](context.Cause(ctx)); ok && (err != nil || s == terminated) {
+		if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, s) {
+			err = s
+		}
+		f.console.fail(err)
+		return int(s)
+	}
+	if err != nil {
+		return f.console.fail(err)
+	}
+	return succeeded
+}
+
+// readLines runs the lines of standard input. It goes on after an error, but its status tells of it.
+func (f *front) readLines() int {
+	status := succeeded
+	f.prompting = isTerminal(os.Stdin) // one that can do no more than show lines
+	if f.prompting {
+		defer holdInterrupts()()
+		f.console.note(f.greeting())
+		fmt.Fprint(os.Stderr, promptText)
+	}
+	for line, err := range command.Lines(os.Stdin) {
+		if err != nil {
+			return f.console.fail(err)
+		}
+		switch s := f.runLine(line); {
+		case s == terminated || s == interrupted && !f.prompting:
+			return s
+		case f.prompting:
+			fmt.Fprint(os.Stderr, promptText)
+		default:
+			status = max(status, s)
+		}
+	}
+	return status
+}
+
+const promptText = "tagloom> "
+
+func (f *front) greeting() string {
+	return "The workspace is " + f.workspace.Dir() + ". Type help for the commands, or demo for a tour. Ctrl-D leaves."
+}
