@@ -1,0 +1,196 @@
+package nb
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/catalog"
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots"
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+const firstSentences = 10 // of a corpus
+
+// Show displays results: corpora, hierarchies, models, whatever a model answers,
+// figures and pages. The statistics of several corpora share a table. A
+// [][]string is a table whose first row is its header, and anything else is shown
+// as Go prints it. An error ends the cell, so a call that returns a value and an
+// error may be passed whole.
+func Show(results ...any) {
+	results = withoutErrors(results)
+	if stats, ok := all[*data.Stats](results); ok {
+		display(report.Stats(stats...))
+		return
+	}
+	for _, result := range results {
+		display(layOut(result))
+	}
+}
+
+// Plot displays one figure: the curves of models, the tags of corpora, the
+// collisions of models, or for one result the F1 of a comparison, the confusions
+// among errors, marginals, or a hierarchy with its closure.
+func Plot(results ...any) {
+	display(report.Page{Must(draw(withoutErrors(results)))})
+}
+
+func withoutErrors(results []any) []any {
+	return slices.DeleteFunc(slices.Clone(results), func(result any) bool {
+		if err, ok := result.(error); ok {
+			Check(err)
+		}
+		return result == nil
+	})
+}
+
+// all reports whether there are results and each is a T.
+func all[T any](results []any) (values []T, ok bool) {
+	for _, result := range results {
+		value, ok := result.(T)
+		if !ok {
+			return nil, false
+		}
+		values = append(values, value)
+	}
+	return values, len(values) > 0
+}
+
+func layOut(result any) report.Page {
+	switch r := result.(type) {
+	case report.Page:
+		return r
+	case report.Block:
+		return report.Page{r}
+	case *plots.Figure:
+		return report.Page{report.Picture{Figure: r, Instead: report.Page{report.Note("This figure cannot be shown here: its Save method writes it to a file.")}}}
+
+	case *data.Corpus:
+		return report.Sentences(report.NewSample(r, 0, firstSentences, ""))
+	case data.Document:
+		return layOut(&r)
+	case *data.Document:
+		return report.Sentences(report.NewSample(&data.Corpus{Name: r.ID, Documents: []data.Document{*r}}, 0, len(r.Sentences), ""))
+	case *data.Sentence:
+		return layOut(data.Document{Text: r.Text, Sentences: []data.Sentence{*r}})
+	case *data.Stats:
+		return report.Stats(r)
+	case *report.Sample:
+		return report.Sentences(r)
+	case catalog.Entry:
+		return report.Catalog(r)
+	case []catalog.Entry:
+		return report.Catalog(r...)
+	case *hierarchy.Hierarchy:
+		return report.Hierarchy(r)
+	case *hierarchy.TagSet:
+		return report.Page{tagSetTable(r)}
+
+	case Tagger:
+		return report.Model(r.Model)
+	case *nerlib.Model:
+		return report.Model(r)
+	case *nerlib.Tagging:
+		return report.Tagging(r)
+	case *nerlib.Prediction:
+		return layOut(&data.Corpus{Name: "the prediction", Documents: r.Documents, Synthetic: r.Synthetic})
+	case *nerlib.Marginals:
+		return report.Marginals(r)
+	case *nerlib.Explanation:
+		return report.Explanation(r)
+	case *nerlib.Report:
+		return report.Scores(r)
+	case *nerlib.Comparison:
+		return report.Comparison(r)
+	case *nerlib.Collisions:
+		return report.Collisions(r)
+	case *nerlib.Errors:
+		return report.Errors(r)
+
+	case *workspace.Trained:
+		return report.Trained(r)
+	case *workspace.Workspace:
+		return report.Listing(r.List())
+	case *workspace.Listing:
+		return report.Listing(r)
+	case [][]string:
+		return report.Page{table(r)}
+	}
+	return report.Page{report.Text("%+v", result)}
+}
+
+func draw(results []any) (report.Picture, error) {
+	var curves []nerlib.Info
+	var stats []*data.Stats
+	for _, result := range results {
+		switch r := result.(type) {
+		case interface{ Info() nerlib.Info }:
+			curves = append(curves, r.Info())
+		case *data.Corpus:
+			stats = append(stats, r.Stats())
+		case *data.Stats:
+			stats = append(stats, r)
+		}
+	}
+	collisions, allCollisions := all[*nerlib.Collisions](results)
+	switch len(results) {
+	case 0:
+		return report.Picture{}, errors.New("nb.Plot needs something to draw")
+	case len(curves):
+		return report.CurvePicture(curves...), nil
+	case len(stats):
+		return report.TagsPicture(stats...), nil
+	}
+	if allCollisions {
+		return report.CollisionsPicture(collisions...), nil
+	}
+	if len(results) > 1 {
+		return report.Picture{}, errors.New("nb.Plot draws one figure: give it one result, or several models, corpora or collisions")
+	}
+	switch r := results[0].(type) {
+	case *nerlib.Comparison:
+		return report.F1Picture(r), nil
+	case *nerlib.Errors:
+		return report.ConfusionPicture(r), nil
+	case *nerlib.Marginals:
+		return report.MarginalsPicture(r), nil
+	case *hierarchy.Hierarchy:
+		return report.HierarchyPicture(r, true), nil
+	}
+	return report.Picture{}, fmt.Errorf("nb.Plot has no figure for a %T; try nb.Show", results[0])
+}
+
+func tagSetTable(t *hierarchy.TagSet) report.Table {
+	rows := [][]string{{t.Name(), "stands for"}}
+	for _, label := range slices.Concat(t.Labels(), []string{hierarchy.Other}) {
+		rows = append(rows, []string{label, strings.Join(t.Fine(label), ", ")})
+	}
+	return table(rows)
+}
+
+// table aligns to the right the columns that hold only numbers.
+func table(rows [][]string) (t report.Table) {
+	if len(rows) == 0 {
+		return t
+	}
+	width := len(slices.MaxFunc(rows, func(a, b []string) int { return len(a) - len(b) }))
+	padded := func(row []string) []string { return slices.Concat(row, make([]string, width-len(row))) }
+	t.Header, t.Numeric = padded(rows[0]), slices.Repeat([]bool{true}, width)
+	for _, row := range rows[1:] {
+		var cells []report.Line
+		for j, text := range padded(row) {
+			if _, err := strconv.ParseFloat(text, 64); err != nil && text != "" {
+				t.Numeric[j] = false
+			}
+			cells = append(cells, report.Line{{Text: text}})
+		}
+		t.Rows = append(t.Rows, cells)
+	}
+	return t
+}

@@ -1,0 +1,44 @@
+package nb
+
+import (
+	"context"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+// Train trains a model, drawing its curve as it goes, and stores it under a name.
+//
+// With the same inputs as before, it takes the stored model and does not train.
+// The stop button stores the best epoch so far and ends the cell; running the
+// cell again goes on from the last epoch that was finished.
+func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
+	var view progressView
+	progress, warn := config.Progress, config.Warn
+	config.Progress = func(p nerlib.Progress) {
+		if view.training(name, p); progress != nil {
+			progress(p)
+		}
+	}
+	config.Warn = func(message string) {
+		if display(report.Page{report.Warning(message)}); warn != nil {
+			warn(message)
+		}
+	}
+	trained, err := stoppable(func(ctx context.Context) (*workspace.Trained, error) {
+		return Workspace().Train(ctx, name, workspace.TrainOptions{Config: config, Resume: true}, corpora...)
+	})
+	if trained == nil {
+		view.finish(nil)
+		Check(err)
+	}
+	summary := report.Trained(trained)
+	if view.info = trained.Models[0].Info(); view.info.Unfinished {
+		summary = append(summary, report.Note("Run the cell again to go on from here."))
+	}
+	view.finish(summary)
+	Check(err)
+	return Tagger{trained.Models[0]}
+}
