@@ -23,7 +23,8 @@ type Mark struct {
 // A token is a run of letters and digits, or one other visible character; each
 // Han character stands alone. A sentence ends at a line break, or at a full
 // stop, question mark or exclamation mark that is followed by white space and
-// no lower-case letter. Initials and titles such as "Dr." do not end one.
+// no lower-case letter; those of Chinese and Japanese need no space. Initials
+// and titles such as "Dr." do not end one.
 func Tokenize(text string) Document {
 	return segment(text, nil)
 }
@@ -96,10 +97,12 @@ func appendTokens(tokens []Token, text string, from, to int) []Token {
 		letter := (unicode.IsLetter(r) || unicode.IsDigit(r)) && (r < unicode.MaxLatin1 || !unicode.Is(unicode.Han, r))
 		skinTone := r >= 0x1f3fb && r <= 0x1f3ff
 		attaches := unicode.IsMark(r) || skinTone || r == zeroWidthJoiner || r == zeroWidthNonJoiner || r == softHyphen
+		// Two regional indicators are one flag.
+		flag := open && unicode.Is(unicode.Regional_Indicator, r) && isOne(text[tokens[len(tokens)-1].Start:at-size], unicode.Regional_Indicator)
 		switch {
 		case blank(r):
 			open = false
-		case open && (attaches || joined || inWord && letter):
+		case open && (attaches || joined || flag || inWord && letter):
 			tokens[len(tokens)-1].End = at
 		default:
 			tokens, open, inWord = append(tokens, Token{at - size, at}), true, letter
@@ -111,32 +114,54 @@ func appendTokens(tokens []Token, text string, from, to int) []Token {
 
 func blank(r rune) bool {
 	const byteOrderMark, zeroWidthSpace = '\ufeff', '\u200b'
-	return unicode.IsSpace(r) || r == byteOrderMark || r == zeroWidthSpace
+	return unicode.IsSpace(r) || r == byteOrderMark || r == zeroWidthSpace || unicode.Is(unicode.Bidi_Control, r)
 }
 
-// abbreviations are the words after which a full stop usually leads into a name or a number.
-var abbreviations = strings.Fields(`dr dra drs mr mrs ms prof sr sra srta jr st mt ave av avda rd
-	gen col lt sgt capt gov sen rep rev hon vs no fig tel jan feb aug sept oct nov dec`)
+// isOne reports whether word is a single character of one of the classes.
+func isOne(word string, classes ...*unicode.RangeTable) bool {
+	r, size := utf8.DecodeRuneInString(word)
+	return size == len(word) && unicode.In(r, classes...)
+}
+
+// The abbreviations after which a full stop usually leads into a name, and into a number.
+var (
+	beforeName   = strings.Fields(`dr dra drs mr mrs ms prof sr sra srta jr st mt ave av avda rd gen col lt sgt capt gov sen rep rev hon vs`)
+	beforeNumber = strings.Fields(`no fig tel jan feb aug sept oct nov dec`)
+)
 
 // endsSentence reports whether a sentence with these tokens ends before next.
 func endsSentence(text string, tokens []Token, next Token) bool {
 	word := func(i int) string { return text[tokens[i].Start:tokens[i].End] }
-	last := len(tokens) - 1
+	touches := func(i int) bool { return i > 0 && tokens[i-1].End == tokens[i].Start }
+	last, following := len(tokens)-1, text[next.Start:next.End]
 	gap := text[tokens[last].End:next.Start]
-	if strings.ContainsAny(gap, "\n\r\u2028\u2029") || strings.Contains("。！？", word(last)) {
+	if strings.ContainsAny(gap, "\n\v\f\r\u0085\u2028\u2029") {
 		return true
 	}
-	if following, _ := utf8.DecodeRuneInString(text[next.Start:]); gap == "" || unicode.IsLower(following) {
+	if gap == "" && (closes(following) || isOne(following, unicode.Sentence_Terminal)) {
 		return false
 	}
-	if last > 0 && strings.Contains(`"')]’”»`, word(last)) && tokens[last-1].End == tokens[last].Start {
+	for touches(last) && closes(word(last)) {
 		last--
 	}
-	if word(last) != "." || last == 0 {
-		return word(last) == "!" || word(last) == "?"
+	first, _ := utf8.DecodeRuneInString(following)
+	switch stop := word(last); {
+	case stop == "。" || stop == "！" || stop == "？":
+		return true
+	case gap == "" || unicode.IsLower(first) || !isOne(stop, unicode.Sentence_Terminal):
+		return false
+	case stop != ".":
+		return true
+	case last == 0:
+		return false
 	}
-	before := word(last - 1)
-	r, size := utf8.DecodeRuneInString(before)
-	initial := size == len(before) && unicode.IsLetter(r)
-	return !initial && !slices.Contains(abbreviations, strings.ToLower(before))
+	before := strings.ToLower(word(last - 1))
+	clitic := touches(last-1) && strings.ContainsAny(word(last-2), "'’") // Parkinson's.
+	initial := isOne(before, unicode.Ll) && !clitic
+	return !initial && !slices.Contains(beforeName, before) && (unicode.IsLetter(first) || !slices.Contains(beforeNumber, before))
+}
+
+// closes reports whether word may close a quotation or a bracket.
+func closes(word string) bool {
+	return word == `"` || word == "'" || isOne(word, unicode.Pe, unicode.Pf)
 }

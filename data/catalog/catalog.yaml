@@ -15,7 +15,7 @@
   caveats:
     - The notes come from templates and invented names, so scores on them say nothing of real accuracy.
   splits:
-    train: {documents: 78, sentences: 719, tokens: 6023, entities: 728}
+    train: {documents: 78, sentences: 721, tokens: 6023, entities: 728}
     dev: {documents: 14, sentences: 129, tokens: 1068, entities: 138}
     test: {documents: 41, sentences: 364, tokens: 3065, entities: 390}
 
@@ -25,9 +25,9 @@
   tagset: T2
   tags: [Address, Age, First Name, Last Name]
   splits:
-    train: {documents: 79, sentences: 719, tokens: 6051, entities: 816}
+    train: {documents: 79, sentences: 721, tokens: 6051, entities: 816}
     dev: {documents: 13, sentences: 118, tokens: 1020, entities: 134}
-    test: {documents: 40, sentences: 363, tokens: 3070, entities: 385}
+    test: {documents: 40, sentences: 366, tokens: 3070, entities: 385}
 
 - name: clinic-t3
   <<: *clinic
@@ -35,9 +35,9 @@
   tagset: T3
   tags: [DATE, LOC, PER]
   splits:
-    train: {documents: 78, sentences: 717, tokens: 6054, entities: 862}
-    dev: {documents: 14, sentences: 121, tokens: 1017, entities: 136}
-    test: {documents: 40, sentences: 366, tokens: 3046, entities: 427}
+    train: {documents: 78, sentences: 719, tokens: 6054, entities: 862}
+    dev: {documents: 14, sentences: 124, tokens: 1017, entities: 136}
+    test: {documents: 40, sentences: 367, tokens: 3046, entities: 427}
 
 - &wnut
   name: wnut17
@@ -418,7 +418,7 @@
   caveats:
     - It is 1,000 small files. Its sentences and tokens are tagloom's own.
   splits:
-    train: {documents: 500, sentences: 15954, tokens: 267351, entities: 11333}
+    train: {documents: 500, sentences: 15955, tokens: 267351, entities: 11333}
     dev: {documents: 250, sentences: 8321, tokens: 140929, entities: 5801}
     test: {documents: 250, sentences: 7984, tokens: 134344, entities: 5661}
 
