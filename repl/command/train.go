@@ -18,24 +18,30 @@ func trainCommand() Command {
 			there is none. Ctrl-C stops it and keeps the best epoch so far. Training on the same inputs again costs nothing.`,
 		Example: "train joint clinic-t1 clinic-t2 --hierarchy clinic --epochs 3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
-		Flags: []Flag{
+		Flags: append([]Flag{
 			choice("model", "the kind of model (hier)", "hier", "one CRF over the hierarchy's fine tags", "concat", "one CRF, as if all corpora were one",
 				"indep", "a network for each corpus", "mtl", "one network, a CRF for each corpus"),
-			hierarchyFlag,
-			{Name: "vectors", Value: "V", Help: "pretrained word vectors: a file, a stored name, or glove", Complete: vectorNames},
-			choice("context", "what the network reads at once (sentence)", "sentence", "one sentence", "document", "up to 512 tokens of a document"),
-			wholeNumber("epochs", "the most epochs (50)", 1),
-			wholeNumber("patience", "stop after this many epochs without a gain; 0 never stops early (8)", 0),
-			realNumber("lr", "the learning rate (0.003)", "above 0", func(x float64) bool { return x > 0 }),
-			wholeNumber("batch", "examples in a step (32 sentences, or 2 pieces of documents)", 1),
-			realNumber("dropout", "the dropout rate (0.5)", "from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
-			wholeNumber("hidden", "units in each direction of each layer (100)", 1),
-			seedFlag,
-			wholeNumber("seeds", "train this many models, for compare to average (1)", 1),
-			threadsFlag,
 			{Name: "resume", Help: "go on from the last finished epoch of the same training"},
-		},
+		}, trainingFlags()...),
 		Run: train,
+	}
+}
+
+// trainingFlags say how to train, whatever the kind of model.
+func trainingFlags() []Flag {
+	return []Flag{
+		hierarchyFlag,
+		{Name: "vectors", Value: "V", Help: "pretrained word vectors: a file, a stored name, or glove", Complete: vectorNames},
+		choice("context", "what the network reads at once (sentence)", "sentence", "one sentence", "document", "up to 512 tokens of a document"),
+		wholeNumber("epochs", "the most epochs (50)", 1),
+		wholeNumber("patience", "stop after this many epochs without a gain; 0 never stops early (8)", 0),
+		realNumber("lr", "the learning rate (0.003)", "above 0", func(x float64) bool { return x > 0 }),
+		wholeNumber("batch", "examples in a step (32 sentences, or 2 pieces of documents)", 1),
+		realNumber("dropout", "the dropout rate (0.5)", "from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
+		wholeNumber("hidden", "units in each direction of each layer (100)", 1),
+		seedFlag,
+		wholeNumber("seeds", "train this many models, for compare to average (1)", 1),
+		threadsFlag,
 	}
 }
 
@@ -49,32 +55,37 @@ type trainValue struct {
 	Remembered      bool    `json:"remembered"`
 }
 
-func train(c *Call) (*Result, error) {
-	corpora, errCorpora := c.corpora(c.Args[1:])
-	h, errHierarchy := c.hierarchy()
-	if err := cmp.Or(c.Workspace.CheckName(workspace.Model, c.Args[0]), errCorpora, errHierarchy); err != nil {
-		return nil, err
-	}
-	opts := workspace.TrainOptions{Seeds: c.integer("seeds", 1), Resume: c.Has("resume"), Config: nerlib.Config{
+// config reads the training flags, and --model.
+func (c *Call) config(corpora []*data.Corpus) (nerlib.Config, error) {
+	h, err := c.hierarchy()
+	config := nerlib.Config{
 		Kind: nerlib.Kind(c.Flag("model")), Hierarchy: h, Context: nerlib.Context(c.Flag("context")),
 		Epochs: c.integer("epochs", 0), Patience: c.integer("patience", 0), Rate: c.number("lr"), Batch: c.integer("batch", 0),
 		Dropout: c.number("dropout"), Hidden: c.integer("hidden", 0), Seed: int64(c.integer("seed", 0)), Threads: c.integer("threads", 0),
-	}}
+	}
 	if c.Has("patience") {
-		opts.Patience = cmp.Or(opts.Patience, nerlib.Off)
+		config.Patience = cmp.Or(config.Patience, nerlib.Off)
 	}
 	if c.Has("dropout") {
-		opts.Dropout = cmp.Or(opts.Dropout, nerlib.Off)
+		config.Dropout = cmp.Or(config.Dropout, nerlib.Off)
 	}
-	if c.Has("vectors") {
+	if err == nil && c.Has("vectors") {
 		// Vectors are slow to read and get stored, so every other mistake is found first.
-		_, err := nerlib.Fingerprint(opts.Config, corpora...)
-		if err == nil {
-			opts.Vectors, err = c.Workspace.Vectors(c, expandHome(c.Flag("vectors")), c.downloads())
+		if _, err = nerlib.Fingerprint(config, corpora...); err == nil {
+			config.Vectors, err = c.Workspace.Vectors(c, expandHome(c.Flag("vectors")), c.downloads())
 		}
-		if err != nil {
-			return nil, err
-		}
+	}
+	return config, err
+}
+
+func train(c *Call) (*Result, error) {
+	corpora, err := c.corpora(c.Args[1:])
+	if err := cmp.Or(c.Workspace.CheckName(workspace.Model, c.Args[0]), err); err != nil {
+		return nil, err
+	}
+	opts := workspace.TrainOptions{Seeds: c.integer("seeds", 1), Resume: c.Has("resume")}
+	if opts.Config, err = c.config(corpora); err != nil {
+		return nil, err
 	}
 	trained, err := c.train(c.Args[0], opts, corpora)
 	if trained == nil {
