@@ -7,10 +7,15 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
-// maxTags bounds a hierarchy, whose closure takes memory quadratic in its depth.
-const maxTags = 2000
+// These bound a hierarchy: its closure takes memory quadratic in its depth, and
+// each tag-set holds a label for every fine tag.
+const (
+	maxTags    = 2000
+	maxTagSets = 1000
+)
 
 // A Builder collects tags and tag-sets. Its methods chain, and Build reports
 // the first mistake. The zero Builder is empty and ready for use.
@@ -87,14 +92,20 @@ func (b *Builder) TagSet(name string, tags ...string) *Builder {
 
 // Labels adds a tag-set that has its own names for tags.
 func (b *Builder) Labels(name string, labels ...Label) *Builder {
+	b.fail(checkText("tag-set", name))
+	if len(b.tagSets) == maxTagSets {
+		b.fail(fmt.Errorf("a hierarchy may have at most %d tag-sets", maxTagSets))
+	}
 	if slices.ContainsFunc(b.tagSets, func(s namedLabels) bool { return s.name == name }) {
 		b.fail(fmt.Errorf("there are two tag-sets named %q", name))
 	}
-	for i, label := range labels {
+	seen := map[string]bool{}
+	for _, label := range labels {
 		b.fail(checkName("label", label.Name))
-		if slices.ContainsFunc(labels[:i], func(l Label) bool { return l.Name == label.Name }) {
+		if seen[label.Name] {
 			b.fail(fmt.Errorf("tag-set %q has the label %q twice", name, label.Name))
 		}
+		seen[label.Name] = true
 	}
 	b.tagSets = append(b.tagSets, namedLabels{name: name, labels: slices.Clone(labels)})
 	return b
@@ -140,7 +151,11 @@ func (b *Builder) Merge(keep, drop string) *Builder {
 
 // Comment sets the text that heads the hierarchy's YAML.
 func (b *Builder) Comment(text string) *Builder {
-	b.header = "# " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n# ")
+	var lines []string
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		lines = append(lines, "# "+line)
+	}
+	b.header = tidyComment(strings.Join(lines, ""))
 	return b
 }
 
@@ -199,8 +214,19 @@ func checkName(kind, name string) error {
 		return errors.New("a " + kind + " needs a name")
 	case name == Other || name == FGOther:
 		return fmt.Errorf("%q stands for unmarked tokens, and cannot be a %s", name, kind)
-	case strings.ContainsFunc(name, unicode.IsControl):
+	}
+	return checkText(kind, name)
+}
+
+// checkText refuses what a YAML file could not hold, or a reader could not see.
+func checkText(kind, name string) error {
+	switch {
+	case !utf8.ValidString(name):
+		return fmt.Errorf("the %s %q is not UTF-8", kind, name)
+	case strings.ContainsFunc(name, isControl):
 		return fmt.Errorf("the %s %q holds a control character", kind, name)
 	}
 	return nil
 }
+
+func isControl(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }

@@ -21,6 +21,9 @@ func closure(b *Builder) (*Hierarchy, error) {
 			continue
 		}
 		rest := d + otherSuffix
+		if rest == FGOther {
+			return nil, b.errorAt(d, fmt.Errorf("the closure would name the rest of %q %q, which stands for unmarked tokens; call your tag something else", d, rest))
+		}
 		if _, taken := b.children[rest]; taken {
 			return nil, b.errorAt(rest, fmt.Errorf("%q is the name that the closure gives to the rest of %q; call your tag something else", rest, d))
 		}

@@ -3,6 +3,7 @@ package hierarchy
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -26,8 +27,9 @@ func DidYouMean(name string, valid []string) string {
 			nearest, least = candidate, distance
 		}
 	}
-	switch {
-	case least <= max(2, len(typed)/3):
+	letters := utf8.RuneCountInString(typed)
+	switch alike := least < max(letters, utf8.RuneCountInString(nearest)); {
+	case alike && least <= max(2, letters/3):
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	case len(valid) > mostChoices:
 		return fmt.Sprintf("; the nearest is %q", nearest)

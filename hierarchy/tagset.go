@@ -47,10 +47,14 @@ func newTagSet(h *Hierarchy, name string, entries []Label) *TagSet {
 
 // lowest returns the entries above all the tags that have no such entry under them.
 func (t *TagSet) lowest(tags []string) []Label {
-	above := slices.DeleteFunc(slices.Clone(t.entries), func(e Label) bool { return !t.h.allUnder(tags, e.Tag) })
-	return slices.DeleteFunc(slices.Clone(above), func(e Label) bool {
-		return slices.ContainsFunc(above, func(lower Label) bool { return lower.Tag != e.Tag && t.h.Under(lower.Tag, e.Tag) })
-	})
+	below := func(a, b Label) bool { return a.Tag != b.Tag && t.h.Under(a.Tag, b.Tag) }
+	var lowest []Label
+	for _, e := range t.entries {
+		if t.h.allUnder(tags, e.Tag) && !slices.ContainsFunc(lowest, func(l Label) bool { return below(l, e) }) {
+			lowest = append(slices.DeleteFunc(lowest, func(l Label) bool { return below(e, l) }), e)
+		}
+	}
+	return lowest
 }
 
 func (t *TagSet) lowestLabel(tags []string) string {
@@ -140,7 +144,7 @@ func (t *TagSet) Rivals(fine string) []string {
 	var rivals []string
 	lowest := t.lowest([]string{fine})
 	for _, e := range lowest {
-		if e.Tag != lowest[0].Tag && e.Name != lowest[0].Name {
+		if e.Tag != lowest[0].Tag && e.Name != lowest[0].Name && e.Name != Other && !slices.Contains(rivals, e.Name) {
 			rivals = append(rivals, e.Name)
 		}
 	}
@@ -162,18 +166,17 @@ func (t *TagSet) Relabel(name string, to map[string]string) *TagSet {
 // Union returns the tag-set that has every label of the given sets, each under
 // the hierarchy's name for it.
 func (h *Hierarchy) Union(name string, sets ...*TagSet) *TagSet {
-	var own, merged []Label // a tag keeps its own name if any set marks it by itself
+	var own, merged []Label // merged: the labels that span tags with no common ancestor
 	for _, t := range sets {
 		for _, e := range t.entries {
 			if e.Name == Other {
 				continue
 			}
 			tag := t.Tag(e.Name)
-			if h.Has(tag) && !slices.Contains(own, Label{tag, tag}) {
-				own = append(own, Label{tag, tag})
-			}
-			if tag != e.Tag {
+			if !h.Under(e.Tag, tag) {
 				merged = append(merged, Label{tag, e.Tag})
+			} else if !slices.Contains(own, Label{tag, tag}) {
+				own = append(own, Label{tag, tag})
 			}
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -47,29 +47,28 @@ func Read(r io.Reader, name string) (*Hierarchy, error) {
 	if len(src) > maxFileSize {
 		return nil, fmt.Errorf("%s: a hierarchy file may be at most 1 MiB", name)
 	}
-	var doc yaml.Node
-	if err := yaml.Unmarshal(src, &doc); err != nil {
-		return nil, fmt.Errorf("%s%s", name, yamlPlace.ReplaceAllString(err.Error(), "${1}${2}: not valid YAML: "))
+	doc, err := onlyDocument(src, name)
+	if err != nil {
+		return nil, err
 	}
 	p := parser{Builder: &Builder{file: name, lines: map[string]int{}, comments: map[string]comment{}}}
-	if len(doc.Content) > 0 {
-		p.document(&doc)
+	if doc != nil {
+		p.document(doc)
 	}
 	if p.err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", name, p.line, p.err)
 	}
-	if len(p.tags) == 0 {
+	if !p.listsTags {
 		return nil, fmt.Errorf(`%s: no tags; list them under "tags:", as in "Name: [First Name, Last Name]"`, name)
 	}
 	return p.Build()
 }
 
-var yamlPlace = regexp.MustCompile(`^yaml(?:(:) line (\d+))?: `)
-
 // A parser feeds a Builder, and remembers the line of its first mistake.
 type parser struct {
 	*Builder
-	line int
+	line      int
+	listsTags bool // the file has a map under "tags:", even if an empty one
 }
 
 // at moves to a node, and returns it with any alias resolved.
@@ -84,17 +83,16 @@ func (p *parser) at(n *yaml.Node) *yaml.Node {
 }
 
 func (p *parser) document(doc *yaml.Node) {
-	p.header = doc.HeadComment
+	const sections = `"tags:" and "tagsets:"`
+	root := doc.Content[0]
+	p.pairs(root, sections, p.version) // first, since a newer file may have sections that this reader lacks
 	var tags, tagSets []*yaml.Node
-	p.pairs(doc.Content[0], `"tags:" and "tagsets:"`, func(key, value *yaml.Node) {
-		if key == doc.Content[0].Content[0] {
-			p.header = strings.TrimSpace(p.header + "\n" + key.HeadComment)
+	p.pairs(root, sections, func(key, value *yaml.Node) {
+		if key == root.Content[0] {
+			p.header = tidyComment(doc.HeadComment + "\n" + key.HeadComment)
 		}
 		switch name := strings.ToLower(p.name(key)); name {
 		case "version":
-			if version, err := strconv.Atoi(value.Value); err != nil || version > formatVersion {
-				p.fail(fmt.Errorf("the format is version %s, and this tagloom reads up to %d; use a newer tagloom", value.Value, formatVersion))
-			}
 		case "tags":
 			tags = append(tags, value)
 		case "tagsets":
@@ -103,18 +101,39 @@ func (p *parser) document(doc *yaml.Node) {
 			p.fail(fmt.Errorf("unknown section %q%s", key.Value, DidYouMean(name, []string{"tags", "tagsets"})))
 		}
 	})
-	for _, section := range tags {
-		p.pairs(section, `lines such as "Name: [First Name, Last Name]"`, p.tag)
+	// Parents are declared before any child, so that Write keeps the order of their lines.
+	for _, visit := range []func(key, value *yaml.Node){p.parent, p.childrenOf} {
+		for _, section := range tags {
+			p.listsTags = p.listsTags || p.at(section).Kind == yaml.MappingNode
+			p.pairs(section, `lines such as "Name: [First Name, Last Name]"`, visit)
+		}
 	}
 	for _, section := range tagSets {
 		p.pairs(section, `lines such as "T1: [Name, Date]"`, p.tagSet)
 	}
 }
 
-func (p *parser) tag(key, value *yaml.Node) {
+func (p *parser) version(key, value *yaml.Node) {
+	if !strings.EqualFold(key.Value, "version") {
+		return
+	}
+	switch version, err := strconv.ParseFloat(p.at(value).Value, 64); {
+	case err == nil && version > formatVersion:
+		p.fail(fmt.Errorf("the format is version %g, and this tagloom reads up to %d; use a newer tagloom", version, formatVersion))
+	case version != formatVersion:
+		p.fail(fmt.Errorf(`%q is no version of the format; write "version: %d", or leave the line out`, value.Value, formatVersion))
+	}
+}
+
+func (p *parser) parent(key, value *yaml.Node) {
+	if tag := p.name(key); p.lines[tag] == 0 {
+		p.Tag(tag)
+		p.lines[tag], p.comments[tag] = key.Line, commentOf(key, value)
+	}
+}
+
+func (p *parser) childrenOf(key, value *yaml.Node) {
 	tag := p.name(key)
-	p.Tag(tag)
-	p.lines[tag], p.comments[tag] = key.Line, commentOf(key, value)
 	p.list(value, func(child string) {
 		p.Tag(tag, child)
 		if p.lines[child] == 0 {
@@ -141,7 +160,7 @@ func (p *parser) tagSet(key, value *yaml.Node) {
 }
 
 func (p *parser) pairs(n *yaml.Node, expected string, visit func(key, value *yaml.Node)) {
-	if n = p.at(n); n.Kind != yaml.MappingNode && n.Tag != "!!null" {
+	if n = p.at(n); n.Kind != yaml.MappingNode && !isNull(n) {
 		p.fail(errors.New("expected " + expected))
 	}
 	for i := 0; i+1 < len(n.Content) && p.err == nil; i += 2 {
@@ -158,7 +177,7 @@ func (p *parser) list(n *yaml.Node, visit func(name string)) {
 		}
 	case n.Kind == yaml.ScalarNode && n.Style == 0 && strings.Contains(n.Value, ","):
 		p.fail(fmt.Errorf("put a list in brackets, as [%s], or one name with a comma in quotes", n.Value))
-	case n.Tag != "!!null":
+	case !isNull(n):
 		visit(p.name(n))
 	}
 }
@@ -167,18 +186,44 @@ func (p *parser) name(n *yaml.Node) string {
 	if n = p.at(n); n.Kind != yaml.ScalarNode {
 		p.fail(errors.New("expected a name; tags do not nest, so give each parent a line of its own"))
 	}
+	if n.Style == 0 { // YAML trims only plain spaces, and text from a web page has no-break ones
+		return strings.TrimSpace(n.Value)
+	}
 	return n.Value
 }
 
 func commentOf(key, value *yaml.Node) comment {
-	return comment{key.HeadComment, strings.TrimSpace(key.LineComment + " " + value.LineComment)}
+	return comment{tidyComment(key.HeadComment), strings.ReplaceAll(tidyComment(key.LineComment+"\n"+value.LineComment), "\n", " ")}
+}
+
+// tidyComment drops blank lines, and whatever would end a comment early or make the YAML invalid.
+func tidyComment(text string) string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(strings.Map(func(r rune) rune {
+			if isControl(r) || r == '\ufeff' || unicode.Is(unicode.Noncharacter_Code_Point, r) {
+				return ' '
+			}
+			return r
+		}, line))
+		if line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Write writes the hierarchy as [Read] reads it, without the closure's tags.
 // Comments at the head of the file, on tags and on tag-sets are kept.
 func (h *Hierarchy) Write(w io.Writer) error {
 	b := h.source
-	text := func(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
+	text := func(s string) *yaml.Node {
+		n := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s}
+		if strings.TrimSpace(s) != s {
+			n.Style = yaml.DoubleQuotedStyle
+		}
+		return n
+	}
 	put := func(in *yaml.Node, name string, value *yaml.Node, c comment) {
 		key := text(name)
 		key.HeadComment, value.LineComment = c.above, c.beside
@@ -209,9 +254,17 @@ func (h *Hierarchy) Write(w io.Writer) error {
 	put(root, "version", &yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(formatVersion)}, comment{above: b.header})
 	put(root, "tags", tags, comment{})
 	put(root, "tagsets", tagSets, comment{})
-	enc := yaml.NewEncoder(w)
+	var whole bytes.Buffer
+	enc := yaml.NewEncoder(&whole)
 	enc.SetIndent(2)
-	return errors.Join(enc.Encode(root), enc.Close())
+	if err := errors.Join(enc.Encode(root), enc.Close()); err != nil {
+		return err
+	}
+	if whole.Len() > maxFileSize {
+		return errors.New("the hierarchy is too large to write: its file may be at most 1 MiB")
+	}
+	_, err := whole.WriteTo(w)
+	return err
 }
 
 // MarshalText returns the hierarchy as YAML.
