@@ -10,8 +10,9 @@ import (
 	"github.com/tagloom/tagloom/hierarchy"
 )
 
-// A Derivation says how to make one corpus from another. Its steps apply in the
-// order of its fields; each is skipped if left zero.
+// A Derivation says how to make one corpus from another. A field left zero does
+// nothing. Without and Only choose the labels that stay; To, else Merge, else
+// Only names them; and then documents are chosen, in the order of the fields.
 type Derivation struct {
 	// Hierarchy relates the labels. Without one, each stands alone.
 	Hierarchy *hierarchy.Hierarchy
@@ -37,6 +38,10 @@ type Fraction struct{ Index, Count int }
 // Derive makes a new corpus from c. Its spans and its tag-set change together,
 // so a model trained on it knows what it no longer annotates.
 func (c *Corpus) Derive(name string, d Derivation) (*Corpus, error) {
+	if d.To != nil && len(d.Merge) > 0 {
+		return nil, errors.New("merging tags and relabelling in another tag-set both name the labels; do one, and derive again for the other")
+	}
+	c = c.asSource(d.Hierarchy)
 	derived, err := c.relabel(d)
 	if err == nil {
 		derived, err = derived.subset(d)
@@ -47,6 +52,22 @@ func (c *Corpus) Derive(name string, d Derivation) (*Corpus, error) {
 	derived.Scheme.Source = cmp.Or(c.Scheme.Source, c.Name)
 	derived.Name, derived.Selected = name, ""
 	return derived, nil
+}
+
+// asSource forgets what c was derived from, if h knows c only by its own name.
+// What is derived from c then finds that tag-set too.
+func (c *Corpus) asSource(h *hierarchy.Hierarchy) *Corpus {
+	if h == nil || c.Scheme.Source == "" || c.Scheme.named(h) != nil {
+		return c
+	}
+	if _, err := h.TagSet(c.Name); err != nil {
+		return c
+	}
+	source := c.Unbound()
+	if c.Scheme.Relabel == nil { // it still has the labels of these
+		source.Scheme.TagSet, source.Scheme.Usual = c.Scheme.TagSet, c.Scheme.Usual
+	}
+	return source
 }
 
 func (c *Corpus) relabel(d Derivation) (*Corpus, error) {
@@ -87,6 +108,9 @@ func (c *Corpus) relabel(d Derivation) (*Corpus, error) {
 		default:
 			to[label] = cmp.Or(merge[canonical], only[canonical], label)
 		}
+	}
+	if len(only) > 0 { // another hierarchy may know labels of the corpus that none of its spans has
+		to[unlisted] = hierarchy.Other
 	}
 	return c.Relabel(to), nil
 }
@@ -137,13 +161,14 @@ func (c *Corpus) Relabel(to map[string]string) *Corpus {
 	for source, label := range c.Scheme.Relabel {
 		out.Scheme.Relabel[source] = rename(label)
 	}
-	if c.Scheme.Relabel == nil {
-		maps.Copy(out.Scheme.Relabel, to)
-	}
-	for _, label := range c.Labels() {
-		if c.Scheme.Relabel == nil {
+	// A label that no earlier relabelling read or made is the source's own.
+	labels, made := c.Labels(), slices.Collect(maps.Values(c.Scheme.Relabel))
+	for _, label := range slices.AppendSeq(slices.Clone(labels), maps.Keys(to)) {
+		if c.Scheme.Relabel[label] == "" && !slices.Contains(made, label) {
 			out.Scheme.Relabel[label] = rename(label)
 		}
+	}
+	for _, label := range labels {
 		if label = rename(label); label != hierarchy.Other && !slices.Contains(out.Scheme.Labels, label) {
 			out.Scheme.Labels = append(out.Scheme.Labels, label)
 		}

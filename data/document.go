@@ -73,6 +73,9 @@ func (d *Document) Entities() []Entity {
 	entities := []Entity{}
 	bytes, points := 0, 0
 	advance := func(to int) int {
+		if to < bytes { // spans out of order
+			bytes, points = 0, 0
+		}
 		bytes, points = to, points+utf8.RuneCountInString(d.Text[bytes:to])
 		return points
 	}

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,19 +13,23 @@ import (
 // hierarchy. The zero Scheme suits a corpus whose labels are tags, or that has
 // the name of its tag-set.
 type Scheme struct {
-	// TagSet names the corpus's tag-set, which a hierarchy must have.
+	// TagSet names the corpus's tag-set. A hierarchy must have it, or else one of the corpus's own name.
 	TagSet string `json:"tagset,omitempty"`
-	// Usual names the tag-set to use if the hierarchy has it. Readers and the catalogue set it.
+	// Usual names the tag-set to use if TagSet is empty and the hierarchy has it. Readers and the catalogue set it.
 	Usual string `json:"usual,omitempty"`
 	// Labels are annotated even if no span has them.
 	Labels []string `json:"labels,omitempty"`
 
 	// Source names the corpus that this one was first derived from, and Relabel
 	// gives, for each of that corpus's labels, the label here or Other. TagSet and
-	// Usual then describe the source.
+	// Usual then describe the source. A label of the source's tag-set that Relabel
+	// does not list stays as it is, unless Relabel maps "" to Other.
 	Source  string            `json:"source,omitempty"`
 	Relabel map[string]string `json:"relabel,omitempty"`
 }
+
+// unlisted is the key of Scheme.Relabel that stands for the labels it does not list.
+const unlisted = ""
 
 // TagSet returns the corpus's tag-set in h: the one that its Scheme names, else
 // the one with the corpus's name, else its labels read as tags. A derived
@@ -44,18 +49,8 @@ func (c *Corpus) TagSet(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 
 func (c *Corpus) bind(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 	s := c.Scheme
-	relabelled := func(t *hierarchy.TagSet) *hierarchy.TagSet {
-		if s.Relabel == nil {
-			return t
-		}
-		// The source's tag-set may have labels that none of its spans had. They go
-		// where the derivation recorded, and stay as they are otherwise.
-		return t.Relabel(c.Name, s.Relabel)
-	}
-	for _, name := range []string{s.TagSet, s.Usual, s.Source} {
-		if t, err := h.TagSet(name); name != "" && err == nil {
-			return relabelled(t), nil
-		}
+	if t := s.named(h); t != nil {
+		return s.relabelled(c.Name, t), nil
 	}
 	if t, err := h.TagSet(c.Name); err == nil {
 		return t, nil
@@ -64,11 +59,45 @@ func (c *Corpus) bind(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 		return h.TagSet(s.TagSet)
 	}
 	if s.Relabel != nil {
-		if t, err := h.TagSetOf(c.Name, slices.Sorted(maps.Keys(s.Relabel))...); err == nil {
-			return relabelled(t), nil
+		// The source's labels are read as tags. The hierarchy may lack those that were dropped.
+		tags := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Relabel)), func(label string) bool {
+			return !h.Has(label) && s.Relabel[label] == hierarchy.Other
+		})
+		if t, err := h.TagSetOf(c.Name, tags...); err == nil {
+			return s.relabelled(c.Name, t), nil
 		}
 	}
 	return h.TagSetOf(c.Name, c.Labels()...)
+}
+
+// named returns the tag-set of h that the Scheme names, or nil.
+func (s Scheme) named(h *hierarchy.Hierarchy) *hierarchy.TagSet {
+	for _, name := range []string{cmp.Or(s.TagSet, s.Usual), s.Source} {
+		if t, err := h.TagSet(name); name != "" && err == nil {
+			return t
+		}
+	}
+	return nil
+}
+
+// relabelled changes the source's tag-set as the derivations changed its spans.
+func (s Scheme) relabelled(name string, source *hierarchy.TagSet) *hierarchy.TagSet {
+	if s.Relabel == nil {
+		return source
+	}
+	to := map[string]string{}
+	for _, label := range source.Labels() {
+		to[label] = cmp.Or(s.Relabel[unlisted], label)
+	}
+	for _, label := range slices.Sorted(maps.Keys(s.Relabel)) {
+		now := s.Relabel[label]
+		to[label] = now
+		// Of two labels for one tag the first decides, so it follows the one that the corpus uses.
+		if first, ok := source.Canonical(label); ok && s.Relabel[first] == "" && first != hierarchy.Other {
+			to[first] = now
+		}
+	}
+	return source.Relabel(name, to)
 }
 
 // Flat returns the hierarchy that holds when none is given: equal labels are

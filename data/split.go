@@ -14,7 +14,7 @@ import (
 // Units returns the pieces that are split, sampled and counted as independent:
 // the corpus's documents. Where it marks none, runs of ten sentences stand in;
 // the runs are shorter in a corpus of under a thousand sentences, so that there
-// are about a hundred of them.
+// are about a hundred of them. A document with no sentence is no unit.
 func (c *Corpus) Units() []Document {
 	sentences := 0
 	for _, d := range c.Documents {
@@ -23,11 +23,11 @@ func (c *Corpus) Units() []Document {
 	return cut(c.Documents, min(max(sentences/100, 1), 10))
 }
 
-// cut cuts the loose documents into runs of sentences.
+// cut cuts the loose documents into runs of sentences, and drops the empty ones.
 func cut(documents []Document, run int) []Document {
 	var units []Document
 	for _, d := range documents {
-		if !d.Loose {
+		if !d.Loose && len(d.Sentences) > 0 {
 			units = append(units, d)
 			continue
 		}
@@ -42,7 +42,7 @@ func cut(documents []Document, run int) []Document {
 // every tenth sentence if it has fewer than ten documents. The second corpus is
 // empty if there are not even ten sentences.
 func (c *Corpus) HoldOut() (rest, held *Corpus) {
-	units := slices.DeleteFunc(cut(c.Documents, 1), func(d Document) bool { return len(d.Sentences) == 0 })
+	units := cut(c.Documents, 1)
 	if len(units) < 10 {
 		for i := range units {
 			units[i].Loose = true
