@@ -7,43 +7,48 @@ import (
 )
 
 // scaled is the memory of the quick way to the loss, which multiplies weights
-// instead of adding their logs, and rescales them at each token. Rows are
-// width(S) long.
+// instead of adding their logs, and rescales them at each token. It walks two
+// lattices side by side: all paths, and those that the mask allows. So rows,
+// which are width(S) long, come in pairs.
 type scaled struct {
-	weights    []float64 // [T] rows: exp(emission), over the token's largest
-	start, end []float64 // likewise, of the steps from and to Edge
-	alpha      []float64 // [T] rows: the forward weights, scaled to add up to 1
-	totals     []float64 // [T] what each row of alpha added up to before
-	ahead      []float64 // [T] rows: the weight of token t and all after it, given its state
-	beta, row  []float64 // one row each
+	weights    []float64 // [T] pairs: exp(emission), over the token's largest
+	start, end []float64 // one row each: likewise, of the steps from and to Edge
+	alpha      []float64 // [T] pairs: the forward weights, scaled to add up to 1
+	scales     []float64 // [T][2] what each row of alpha was multiplied by
+	ahead      []float64 // [T] pairs: the weight of token t and all after it, given its state
+	pair       []float64 // one pair
 }
+
+// signs are those of log Z and log Z_y in the loss.
+var signs = [2]float64{1, -1}
 
 // computeScaled gives up, and reports so, where a weight comes near underflow.
 func (l *Loss) computeScaled(emissions [][]float64, tr *Transitions, mask Mask) (loss float64, ok bool) {
 	T, W := len(emissions), width(tr.states)
 	l.reset(T, tr.states)
-	l.weights, l.alpha, l.ahead = zeroed(l.weights, T*W), zeroed(l.alpha, T*W), zeroed(l.ahead, T*W)
-	l.start, l.end, l.beta, l.row = zeroed(l.start, W), zeroed(l.end, W), zeroed(l.beta, W), zeroed(l.row, W)
-	l.totals = zeroed(l.totals, T)
+	l.weights, l.alpha, l.ahead = zeroed(l.weights, 2*T*W), zeroed(l.alpha, 2*T*W), zeroed(l.ahead, 2*T*W)
+	l.start, l.end, l.pair, l.scales = zeroed(l.start, W), zeroed(l.end, W), zeroed(l.pair, 2*W), zeroed(l.scales, 2*T)
 
-	ok = !tr.forward.extreme && exponentiate(l.start, tr.start) && exponentiate(l.end, tr.end)
+	ok = !tr.extreme && exponentiate(l.start, tr.start) && exponentiate(l.end, tr.end)
 	for t, scores := range emissions {
-		ok = ok && exponentiate(l.weights[t*W:], scores)
-	}
-	if !ok {
-		return 0, false
-	}
-	logZ, okAll := l.sweep(tr, 1)
-	for t, open := range mask {
-		for s, allowed := range open {
-			if !allowed {
-				l.weights[t*W+s] = 0
+		all, agreeing := l.row(l.weights, 2*t), l.row(l.weights, 2*t+1)
+		ok = ok && exponentiate(all, scores)
+		for s, allowed := range mask[t] {
+			if allowed {
+				agreeing[s] = all[s]
 			}
 		}
 	}
-	logZy, okAgreeing := l.sweep(tr, -1)
-	return logZ - logZy, okAll && okAgreeing // both lack the same shifts
+	if ok {
+		loss, ok = l.forward(tr) // log Z and log Z_y both lack the same shifts
+	}
+	if ok {
+		l.backward(tr)
+	}
+	return loss, ok
 }
+
+func (l *Loss) row(rows []float64, i int) []float64 { return rows[i*width(l.states):][:l.states] }
 
 func exponentiate(weights, scores []float64) (ok bool) {
 	top := largest(scores)
@@ -55,61 +60,68 @@ func exponentiate(weights, scores []float64) (ok bool) {
 	return top != never
 }
 
-// sweep runs forward-backward, and adds sign times the expected counts to the gradient.
-func (l *Loss) sweep(tr *Transitions, sign float64) (logZ float64, ok bool) {
-	T, S, W := len(l.totals), l.states, width(l.states)
-	at := func(rows []float64, t int) []float64 { return rows[t*W:][:S] }
-
-	for t := range T {
-		if t == 0 {
-			copy(l.alpha, l.start)
-		} else {
-			simd.Combine(l.alpha[t*W:][:W], at(l.alpha, t-1), 1, tr.forward.weights, S)
+// forward fills in alpha, and leaves in pair the last token's backward weights, with their signs.
+func (l *Loss) forward(tr *Transitions) (loss float64, ok bool) {
+	rows, W := len(l.scales), width(l.states)
+	copy(l.alpha, l.start)
+	copy(l.alpha[W:], l.start)
+	for i := range rows {
+		if i > 0 && i%2 == 0 {
+			simd.Combine(l.alpha[i*W:][:2*W], l.alpha[(i-2)*W:], 1, W, tr.forward.weights, l.states)
 		}
-		alpha, total := at(l.alpha, t), 0.0
-		for s, w := range at(l.weights, t) {
+		alpha, total := l.row(l.alpha, i), 0.0
+		for s, w := range l.row(l.weights, i) {
 			alpha[s] *= w
 			total += alpha[s]
 		}
 		scale := 1 / total
 		for s := range alpha {
-			if alpha[s] *= scale; alpha[s] != 0 && !(alpha[s] >= tiny) {
+			if alpha[s] *= scale; !(alpha[s] >= tiny) && alpha[s] != 0 {
 				return 0, false
 			}
 		}
-		l.totals[t], logZ = total, logZ+math.Log(total)
+		l.scales[i], loss = scale, loss+signs[i%2]*math.Log(total)
 	}
-	total := 0.0
-	for s, alpha := range at(l.alpha, T-1) {
-		total += alpha * l.end[s]
+	for k, sign := range signs {
+		last, beta, total := l.row(l.alpha, rows-2+k), l.row(l.pair, k), 0.0
+		for s, alpha := range last {
+			total += alpha * l.end[s]
+		}
+		if total == 0 {
+			return 0, false
+		}
+		for s, alpha := range last {
+			beta[s] = sign * l.end[s] / total
+			*l.dStep(s, Edge) += alpha * beta[s]
+		}
+		loss += sign * math.Log(total)
 	}
-	if total == 0 {
-		return 0, false
-	}
-	for s, alpha := range at(l.alpha, T-1) {
-		l.beta[s] = sign * l.end[s] / total
-		*l.dStep(s, Edge) += alpha * l.beta[s]
-	}
+	return loss, true
+}
 
-	for t := T - 1; t >= 0; t-- {
-		ahead, weights, gradient, beta, scale := at(l.ahead, t), at(l.weights, t), l.DEmissions(t), l.beta[:S], 1/l.totals[t]
-		for s, alpha := range at(l.alpha, t) {
-			if ahead[s] = 0; alpha != 0 { // elsewhere beta has no bound, and no use
+// backward sets the gradient: the expected counts of the first lattice, less those of the second.
+func (l *Loss) backward(tr *Transitions) {
+	rows, S, W := len(l.scales), l.states, width(l.states)
+	for i := rows - 1; i >= 0; i-- {
+		ahead, weights, gradient, beta := l.row(l.ahead, i), l.row(l.weights, i), l.DEmissions(i/2), l.row(l.pair, i%2)
+		for s, alpha := range l.row(l.alpha, i) {
+			if alpha != 0 { // elsewhere beta has no bound, and no use
 				gradient[s] += alpha * beta[s]
-				ahead[s] = beta[s] * weights[s] * scale
+				ahead[s] = beta[s] * weights[s] * l.scales[i]
 			}
 		}
-		if t > 0 {
-			simd.Combine(l.beta, ahead, 1, tr.backward.weights, S)
+		if i > 0 && i%2 == 0 {
+			simd.Combine(l.pair, l.ahead[i*W:], 1, W, tr.backward.weights, S)
 		}
 	}
 	for from := range S {
-		*l.dStep(Edge, from) += l.start[from] * l.ahead[from]
-		simd.Combine(l.row, l.alpha[from:], W, l.ahead[W:], T-1)
-		gradient := l.DTransitions(from)
-		for to, w := range at(tr.forward.weights, from) {
-			gradient[to] += w * l.row[to]
+		*l.dStep(Edge, from) = l.start[from] * (l.ahead[from] + l.ahead[W+from])
+		if from%2 == 0 { // for this state and the next
+			simd.Combine(l.pair, l.alpha[from:], W, 1, l.ahead[2*W:], rows-2)
+		}
+		gradient, through := l.DTransitions(from)[:S], l.row(l.pair, from%2)
+		for to, w := range l.row(tr.forward.weights, from) {
+			gradient[to] = w * through[to]
 		}
 	}
-	return logZ + math.Log(total), true
 }

@@ -2,6 +2,7 @@ package crf
 
 import (
 	"math"
+	"sync/atomic"
 
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
@@ -17,6 +18,7 @@ type Transitions struct {
 	states            int
 	start, end        []float64 // [S]
 	forward, backward table     // [from][to] and [to][from]
+	extreme           bool      // some weight is tiny, though its step is allowed
 }
 
 // A table is a square of scores, kept beside their weights so that a step of
@@ -25,7 +27,6 @@ type table struct {
 	scores  [][]float64 // [S][S]
 	weights []float64   // [S][width(S)] exp(score - shift)
 	shift   float64
-	extreme bool // some weight is tiny, though its step is allowed
 }
 
 func width(states int) int {
@@ -38,29 +39,38 @@ func NewTransitions(states int, score func(from, to int) float64) *Transitions {
 	for _, t := range []*table{&tr.forward, &tr.backward} {
 		t.scores, t.weights = grid(states, states), make([]float64, states*width(states))
 	}
-	tr.Reset(score)
+	tr.Reset(score, func(n int, do func(from, to int)) { do(0, n) })
 	return tr
 }
 
-// Reset takes new scores, in the same memory.
-func (tr *Transitions) Reset(score func(from, to int) float64) {
+// Reset takes new scores, in the same memory. share must call do on ranges that
+// together make [0, n), and may do so on several threads.
+func (tr *Transitions) Reset(score func(from, to int) float64, share func(n int, do func(from, to int))) {
 	f, b, W := &tr.forward, &tr.backward, width(tr.states)
-	f.shift, f.extreme = -math.MaxFloat64, false
-	for i := range tr.states {
-		tr.start[i], tr.end[i] = score(Edge, i), score(i, Edge)
-		for j := range tr.states {
-			f.scores[i][j] = score(i, j)
+	share(tr.states, func(from, to int) {
+		for i := from; i < to; i++ {
+			tr.start[i], tr.end[i] = score(Edge, i), score(i, Edge)
+			for j := range tr.states {
+				f.scores[i][j] = score(i, j)
+			}
 		}
-		f.shift = max(f.shift, largest(f.scores[i]))
+	})
+	f.shift = -math.MaxFloat64
+	for _, row := range f.scores {
+		f.shift = max(f.shift, largest(row))
 	}
-	for i, row := range f.scores {
-		for j, s := range row {
-			w := math.Exp(s - f.shift)
-			f.weights[i*W+j], b.weights[j*W+i], b.scores[j][i] = w, w, s
-			f.extreme = f.extreme || w < tiny && s != never
+	var extreme atomic.Bool
+	share(tr.states, func(from, to int) {
+		for i := from; i < to; i++ {
+			for j, s := range f.scores[i] {
+				w := math.Exp(s - f.shift)
+				if f.weights[i*W+j], b.weights[j*W+i], b.scores[j][i] = w, w, s; w < tiny && s != never {
+					extreme.Store(true)
+				}
+			}
 		}
-	}
-	b.shift, b.extreme = f.shift, f.extreme
+	})
+	b.shift, tr.extreme = f.shift, extreme.Load()
 }
 
 // Score returns the score of a step. Either state may be Edge.
@@ -79,7 +89,7 @@ func (tr *Transitions) Score(from, to int) float64 {
 type scratch struct{ in, out []float64 }
 
 func newScratch(states int) scratch {
-	return scratch{make([]float64, states), make([]float64, width(states))}
+	return scratch{make([]float64, states), make([]float64, 2*width(states))}
 }
 
 // step sets out[j] = log Σ exp(in[i] + scores[i][j]).
@@ -88,7 +98,7 @@ func (t *table) step(out, in []float64, work scratch) {
 	for i, x := range in {
 		work.in[i] = math.Exp(x - top)
 	}
-	simd.Combine(work.out, work.in, 1, t.weights, len(in))
+	simd.Combine(work.out, work.in, 1, 0, t.weights, len(in))
 	for j := range out {
 		if work.out[j] > tiny {
 			out[j] = math.Log(work.out[j]) + top + t.shift

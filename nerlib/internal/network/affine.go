@@ -6,9 +6,6 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
-// Threads get whole tiles of a product, of these sizes.
-const tileRows, tileCols = 6, 32
-
 // affine is x·W + b, where w holds W and then b as its last row. It is the input
 // product of a BiLSTM, for both directions and all time steps at once, and the
 // projection to tags.
@@ -18,8 +15,9 @@ func (g *graph) affine(x, w *node) *node {
 		do: func(y *simd.Matrix, in []simd.Matrix) {
 			x, w := in[0], in[1]
 			y.Resize(x.Rows, w.Cols)
-			g.pool.split(x.Rows, tileRows, func(from, to int) {
-				simd.MulAdd(y.RowRange(from, to), simd.Repeat(w.Row(x.Cols), to-from), x.RowRange(from, to), w.RowRange(0, x.Cols))
+			g.pool.splitProduct(y.Rows, y.Cols, func(top, bottom, left, right int) {
+				w := w.ColRange(left, right)
+				simd.MulAdd(y.RowRange(top, bottom).ColRange(left, right), simd.Repeat(w.Row(x.Cols), bottom-top), x.RowRange(top, bottom), w.RowRange(0, x.Cols))
 			})
 		},
 		diff: func(dy *node) gorgonia.Nodes {
@@ -45,18 +43,11 @@ func (g *graph) affineByWeights(dy, x *node) *node {
 	return g.apply(&op{name: "affine/weights", do: func(dw *simd.Matrix, in []simd.Matrix) {
 		dy, x := in[0], in[1]
 		dw.Resize(x.Cols+1, dy.Cols)
-		// A wide gradient is shared by columns, and a narrow one by rows.
-		if dy.Cols < 2*tileCols*g.pool.threads {
-			g.pool.split(x.Cols, tileRows, func(from, to int) {
-				simd.MulTransposed(dw.RowRange(from, to), x.ColRange(from, to), dy)
-			})
-			simd.MulTransposed(dw.RowRange(x.Cols, x.Cols+1), simd.Repeat(one, dy.Rows), dy)
-			return
-		}
-		g.pool.split(dy.Cols, tileCols/2, func(from, to int) {
-			dw, dy := dw.ColRange(from, to), dy.ColRange(from, to)
-			simd.MulTransposed(dw.RowRange(0, x.Cols), x, dy)
-			simd.MulTransposed(dw.RowRange(x.Cols, x.Cols+1), simd.Repeat(one, dy.Rows), dy)
+		g.pool.splitProduct(x.Cols, dw.Cols, func(top, bottom, left, right int) {
+			dw, dy := dw.ColRange(left, right), dy.ColRange(left, right)
+			if simd.MulTransposed(dw.RowRange(top, bottom), x.ColRange(top, bottom), dy); top == 0 {
+				simd.MulTransposed(dw.RowRange(x.Cols, x.Cols+1), simd.Repeat(one, dy.Rows), dy)
+			}
 		})
 	}}, dy, x)
 }
@@ -64,7 +55,7 @@ func (g *graph) affineByWeights(dy, x *node) *node {
 func (g *graph) transpose(w *node) *node {
 	return g.apply(&op{name: "transpose", do: func(wT *simd.Matrix, in []simd.Matrix) {
 		wT.Resize(in[0].Cols, in[0].Rows)
-		g.pool.split(wT.Rows, tileCols/2, func(from, to int) {
+		g.pool.split(wT.Rows, tileCols, func(from, to int) {
 			simd.Transpose(wT.RowRange(from, to), in[0].ColRange(from, to))
 		})
 	}}, w)

@@ -16,15 +16,17 @@ type recurrence struct {
 
 	c       simd.Matrix // [N][2H] the cell state
 	hBefore simd.Matrix // [N][2H] the output one step earlier, or zeros
-	gates   simd.Matrix // [N][8H]
-	zeros   []float32   // [H]
-	scratch [][3]simd.Matrix
+	// [N][8H] the memory of z. The gates overwrite z, and its gradient the gates:
+	// these are the largest matrices, and the cache has room for few.
+	gates   simd.Matrix
+	zeros   []float32 // [H]
+	scratch [][4]simd.Matrix
 }
 
 // recur runs both directions of an LSTM. z, [N][8H], is the input's share of the
-// gates, and u the recurrent weights. The output is [N][2H].
+// gates, and u the recurrent weights. The output is [N][2H]. No other node may read z.
 func (g *graph) recur(z, u *node, p *packing, learning bool) *node {
-	r := &recurrence{pool: g.pool, packing: p, learning: learning, scratch: make([][3]simd.Matrix, g.pool.threads)}
+	r := &recurrence{pool: g.pool, packing: p, learning: learning, scratch: make([][4]simd.Matrix, g.pool.threads)}
 	return g.apply(&op{
 		name: "recur",
 		do:   r.forward,
@@ -40,7 +42,7 @@ type pass struct {
 	group
 	direction   int // 0 forward, 1 backward
 	first, step int // of time
-	scratch     *[3]simd.Matrix
+	scratch     *[4]simd.Matrix
 }
 
 func (p pass) half(m simd.Matrix) simd.Matrix {
@@ -64,39 +66,51 @@ func (r *recurrence) eachPass(do func(pass)) {
 func (r *recurrence) forward(y *simd.Matrix, in []simd.Matrix) {
 	N, H := in[0].Rows, in[1].Rows
 	y.Resize(N, 2*H)
-	r.c.Resize(N, 2*H)
-	r.hBefore.Resize(N, 2*H)
-	if r.learning {
-		r.gates.Resize(N, 8*H)
+	if r.gates = in[0]; r.learning {
+		r.c.Resize(N, 2*H)
+		r.hBefore.Resize(N, 2*H)
 	}
 	if r.zeros == nil {
 		r.zeros = make([]float32, H)
 	}
 	r.eachPass(func(p pass) {
-		z, u, h, c, hBefore, gates := p.half(in[0]), p.half(in[1]), p.half(*y), p.half(r.c), p.half(r.hBefore), p.half(r.gates)
+		z, u, h := p.half(r.gates), p.half(in[1]), p.half(*y)
 		sum := &p.scratch[0]
-		if !r.learning {
-			p.scratch[1].Resize(1, 4*H)
-			gates = simd.Repeat(p.scratch[1].Row(0), N)
-		}
+		var cBefore simd.Matrix
 		for t := p.first; t >= 0 && t < p.times(); t += p.step {
 			now, n := p.at(t)
 			before, running := p.at(t - p.step)
 			running = min(running, n) // the other sequences start here
-			for i := range n {
-				copy(hBefore.Row(now+i), r.rowOrZeros(h, before, i, running))
+			sum.Resize(n, 4*H)
+			simd.MulAdd(sum.RowRange(0, running), z.RowRange(now, now+running), h.RowRange(before, before+running), u)
+			for i := running; i < n; i++ {
+				copy(sum.Row(i), z.Row(now+i))
 			}
-			sum.Resize(running, 4*H)
-			simd.MulAdd(*sum, z.RowRange(now, now+running), hBefore.RowRange(now, now+running), u)
-			for i := range n {
-				input := z.Row(now + i)
-				if i < running {
-					input = sum.Row(i)
+			c, gates := r.memory(p, t)
+			step := func(from, to int, cBefore simd.Matrix) {
+				simd.Cell(h.RowRange(now+from, now+to), c.RowRange(from, to), gates.RowRange(from, to), sum.RowRange(from, to), cBefore)
+			}
+			step(0, running, cBefore)
+			step(running, n, simd.Repeat(r.zeros, n))
+			if cBefore = c; r.learning {
+				hBefore := p.half(r.hBefore)
+				for i := range n {
+					copy(hBefore.Row(now+i), r.rowOrZeros(h, before, i, running))
 				}
-				simd.Cell(h.Row(now+i), c.Row(now+i), gates.Row(now+i), input, r.rowOrZeros(c, before, i, running))
 			}
 		}
 	})
+}
+
+// memory returns where the cell states and the gates of time t go. Tagging forgets them as it goes.
+func (r *recurrence) memory(p pass, t int) (c, gates simd.Matrix) {
+	now, n := p.at(t)
+	if r.learning {
+		return p.half(r.c).RowRange(now, now+n), p.half(r.gates).RowRange(now, now+n)
+	}
+	p.scratch[1+t%2].Resize(n, len(r.zeros))
+	p.scratch[3].Resize(n, 4*len(r.zeros))
+	return p.scratch[1+t%2], p.scratch[3]
 }
 
 // rowOrZeros returns row first+i of m if i is among count, else the state of a sequence that is not running.
@@ -110,11 +124,12 @@ func (r *recurrence) rowOrZeros(m simd.Matrix, first, i, count int) []float32 {
 // backward is backpropagation through time, from dy and the transpose of u to the gradient of z.
 func (r *recurrence) backward(out *simd.Matrix, in []simd.Matrix) {
 	H := len(r.zeros)
-	out.Resize(in[0].Rows, 8*H)
+	*out = r.gates
 	r.eachPass(func(p pass) {
-		dy, dz, c, gates := p.half(in[0]), p.half(*out), p.half(r.c), p.half(r.gates)
+		dy, dz, c := p.half(in[0]), p.half(r.gates), p.half(r.c)
 		uT := in[1].RowRange(p.direction*4*H, (p.direction+1)*4*H)
-		sum, dc, dcBefore := &p.scratch[0], &p.scratch[1], &p.scratch[2]
+		sum, dc, dcBefore, gates := &p.scratch[0], &p.scratch[1], &p.scratch[2], &p.scratch[3]
+		gates.Resize(1, 4*H)
 		dc.Resize(p.to-p.from, H)
 		dcBefore.Resize(p.to-p.from, H)
 		for t := p.times() - 1 - p.first; t >= 0 && t < p.times(); t -= p.step {
@@ -129,8 +144,9 @@ func (r *recurrence) backward(out *simd.Matrix, in []simd.Matrix) {
 				if i < going {
 					dh = sum.Row(i)
 				}
+				copy(gates.Row(0), dz.Row(now+i))
 				simd.CellBackward(dz.Row(now+i), dcBefore.Row(i), dh, r.rowOrZeros(*dc, 0, i, going),
-					gates.Row(now+i), c.Row(now+i), r.rowOrZeros(c, before, i, started))
+					gates.Row(0), c.Row(now+i), r.rowOrZeros(c, before, i, started))
 			}
 			dc, dcBefore = dcBefore, dc
 		}
@@ -141,10 +157,10 @@ func (r *recurrence) backward(out *simd.Matrix, in []simd.Matrix) {
 func (r *recurrence) byWeights(du *simd.Matrix, in []simd.Matrix) {
 	H := len(r.zeros)
 	du.Resize(H, 8*H)
-	r.pool.split(8*H, min(tileCols/2, 4*H), func(from, to int) {
+	r.pool.splitProduct(H, 8*H, func(top, bottom, left, right int) {
 		for direction := range 2 {
-			if from, to := max(from, direction*4*H), min(to, (direction+1)*4*H); from < to {
-				simd.MulTransposed(du.ColRange(from, to), r.hBefore.ColRange(direction*H, (direction+1)*H), in[0].ColRange(from, to))
+			if from, to := max(left, direction*4*H), min(right, (direction+1)*4*H); from < to {
+				simd.MulTransposed(du.RowRange(top, bottom).ColRange(from, to), r.hBefore.ColRange(direction*H+top, direction*H+bottom), in[0].ColRange(from, to))
 			}
 		}
 	})

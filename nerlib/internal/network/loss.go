@@ -2,7 +2,6 @@ package network
 
 import (
 	"errors"
-	"math"
 
 	"gorgonia.org/gorgonia"
 
@@ -94,7 +93,9 @@ func (g *graph) loss(scores, transitions *node, l *crfLoss) *node {
 }
 
 func (l *crfLoss) forward(scores simd.Matrix) {
-	l.pool.run(len(l.transitions), func(head, _ int) { l.transitions[head].Reset(l.net.transitionScore(head)) })
+	for head, transitions := range l.transitions {
+		transitions.Reset(l.net.transitionScore(head), func(n int, do func(from, to int)) { l.pool.split(n, tileCols, do) })
+	}
 	l.dScores.Resize(scores.Rows, scores.Cols)
 	for len(l.shares) < len(l.examples) {
 		l.shares = append(l.shares, lossShare{})
@@ -113,10 +114,8 @@ func (l *crfLoss) example(i int, scores simd.Matrix, w *lossWorker) {
 	clear(share.dTransitions.Data)
 	scale := 1 / l.divisor
 	narrow := func(x float64) float32 {
-		if math.Abs(x) < 1e-12 { // would breed denormal numbers
-			return 0
-		}
-		return float32(x * scale)
+		const big = 1 << 12 // adding it rounds away what would breed denormal numbers
+		return float32((x + big - big) * scale)
 	}
 	emissions, at := w.of(scores.ColRange(first, first+S), l.packing, i), 0
 	share.loss = 0
@@ -134,7 +133,7 @@ func (l *crfLoss) example(i int, scores simd.Matrix, w *lossWorker) {
 		}
 		for from := crf.Edge; from < S; from++ {
 			row := share.dTransitions.Row(edgeLast(from, S))
-			for to, x := range w.DTransitions(from) {
+			for to, x := range w.DTransitions(from)[:len(row)] {
 				row[to] += narrow(x)
 			}
 		}

@@ -59,9 +59,32 @@ func (p *pool) run(tasks int, do func(task, thread int)) {
 
 // split calls do on about equal ranges of [0, n), one for each thread, that start at multiples of unit.
 func (p *pool) split(n, unit int, do func(from, to int)) {
+	parts := min(p.threads, (n+unit-1)/unit)
+	p.run(parts, func(part, _ int) { do(share(n, unit, part, parts)) })
+}
+
+func share(n, unit, part, parts int) (from, to int) {
 	units := (n + unit - 1) / unit
-	parts := min(p.threads, units)
-	p.run(parts, func(part, _ int) { do(part*units/parts*unit, min(n, (part+1)*units/parts*unit)) })
+	return part * units / parts * unit, min(n, (part+1)*units/parts*unit)
+}
+
+// Threads get whole tiles of a product, of these sizes.
+const tileRows, tileCols = 6, 16
+
+// splitProduct calls do on about equal blocks of a product, one for each thread.
+// It cuts between columns first, as far as they stay wide: of two threads, each
+// then keeps to one direction of a BiLSTM, and finds it in its own cache.
+func (p *pool) splitProduct(rows, cols int, do func(top, bottom, left, right int)) {
+	across := max(1, min(p.threads, cols/(6*tileCols)))
+	for p.threads%across != 0 {
+		across--
+	}
+	down := min(p.threads/across, (rows+tileRows-1)/tileRows)
+	p.run(across*down, func(part, _ int) {
+		top, bottom := share(rows, tileRows, part/across, down)
+		left, right := share(cols, tileCols, part%across, across)
+		do(top, bottom, left, right)
+	})
 }
 
 func (p *pool) serve(thread int) {

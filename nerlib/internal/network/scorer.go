@@ -13,7 +13,7 @@ import (
 type Scorer struct {
 	net     *Network
 	workers []*scoreWorker
-	table   value // by word: the input of the first layer's gates
+	table   value // for each word, longest first: the input of the first layer's gates
 }
 
 // A scoreWorker has graphs of its own, which run on one thread.
@@ -23,8 +23,9 @@ type scoreWorker struct {
 	tokens    []int32
 	emissions emissions
 
-	spell, read   *encoder
-	words, scores *node
+	spell, read *encoder
+	words       *op
+	scores      *node
 }
 
 // NewScorer returns a Scorer that uses up to the given number of threads.
@@ -34,7 +35,7 @@ func NewScorer(net *Network, threads int) *Scorer {
 
 func (s *Scorer) newWorker() *scoreWorker {
 	w := &scoreWorker{speller: speller{net: s.net}, spell: newEncoder(s.net, newPool(1), nil), read: newEncoder(s.net, newPool(1), nil)}
-	w.words = w.spell.words(&w.speller)
+	w.words = w.spell.words(&w.speller).Op().(*op)
 	z := w.read.lookup([]column{{0, 0, 8 * s.net.shape.Hidden, &w.tokens}}, w.read.input(&s.table))
 	w.scores = w.read.sentences(z, &w.packing)
 	return w
@@ -48,27 +49,25 @@ func (s *Scorer) Score(words []Word, sentences [][]int32, visit func(sentence, h
 	spellings := count(len(words))
 	longestFirst(words, spellings)
 	s.table.Resize(len(words), 8*s.net.shape.Hidden)
+	place := make([]int32, len(words)) // in the table
+	for i, id := range spellings {
+		place[id] = int32(i)
+	}
 	err := s.share(slices.Collect(slices.Chunk(spellings, wordsAtOnce)), func(w *scoreWorker, ids []int32) error {
 		w.speller.reset(words, ids)
 		for i, id := range ids {
 			w.speller.add(i, words, id, false)
 		}
 		w.speller.load(words)
-		if err := w.spell.run(); err != nil {
-			return err
-		}
-		rows := matrixOf(w.words)
-		for i, id := range ids {
-			copy(s.table.Row(int(id)), rows.Row(i))
-		}
-		return nil
+		w.words.out.Matrix = s.table.RowRange(int(place[ids[0]]), len(words)) // an op reuses the memory that it has
+		return w.spell.run()
 	})
 	if err != nil {
 		return err
 	}
 	return s.share(batches(sentences, len(s.workers)), func(w *scoreWorker, batch []int32) error {
 		w.packing.reset(len(batch), func(i int) int { return len(sentences[batch[i]]) })
-		w.tokens = w.packing.fill(w.tokens, func(i, t int) int32 { return sentences[batch[i]][t] })
+		w.tokens = w.packing.fill(w.tokens, func(i, t int) int32 { return place[sentences[batch[i]][t]] })
 		err := w.read.run()
 		for head, h := range s.net.shape.Heads {
 			for i := 0; i < len(batch) && err == nil; i++ {
@@ -83,14 +82,14 @@ func (s *Scorer) Score(words []Word, sentences [][]int32, visit func(sentence, h
 // batches groups sentences of like length, longest first: enough of them to fill
 // a tile of the recurrent product, and few enough tokens to stay in the cache.
 func batches(sentences [][]int32, threads int) [][]int32 {
-	const usualTokens, mostTokens = 768, 12_000
+	const usualTokens, mostTokens = 384, 12_000
 	order := slices.DeleteFunc(count(len(sentences)), func(i int32) bool { return len(sentences[i]) == 0 })
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(len(sentences[b]), len(sentences[a])) })
 	fairShare := (len(order) + threads - 1) / threads
 	var all [][]int32
 	for len(order) > 0 {
 		longest := len(sentences[order[0]])
-		n := max(1, usualTokens/longest/tileRows) * tileRows
+		n := max(2, usualTokens/longest/tileRows) * tileRows
 		n = max(1, min(n, mostTokens/longest, fairShare, len(order)))
 		all, order = append(all, order[:n]), order[n:]
 	}

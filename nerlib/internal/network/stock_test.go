@@ -205,7 +205,11 @@ func TestRecurEqualsStockNodes(t *testing.T) {
 		p := pack(4, 4, 3, 1, 1)
 		B, N := len(p.lengths), p.rows()
 		compare(t, []*value{randomValue(r, N, 8*H), randomValue(r, H, 8*H)},
-			func(g *graph, x G.Nodes) *node { return g.recur(x[0], x[1], p, true) },
+			func(g *graph, x G.Nodes) *node {
+				every := count(N)
+				z := g.lookup([]column{{0, 0, 8 * H, &every}}, x[0]) // a copy, for recur to overwrite
+				return g.recur(z, x[1], p, true)
+			},
 			func(s *stock, x G.Nodes) (y *node) {
 				for direction := range 2 {
 					h, c := s.matrix(B, H, func(int, int) float64 { return 0 }), s.matrix(B, H, func(int, int) float64 { return 0 })

@@ -3,40 +3,40 @@
 package simd
 
 //go:noescape
-func tileWide1AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile1x1AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow1AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile2x1AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide2AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile3x1AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow2AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile4x1AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide3AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile5x1AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow3AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile6x1AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide4AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile1x2AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow4AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile2x2AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide5AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile3x2AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow5AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile4x2AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide6AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile5x2AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow6AVX2(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile6x2AVX2(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
 func cellGatesAVX2(n int, gates, c, z, cBefore *float32)
@@ -54,15 +54,16 @@ func multiplyAVX2(n int, dst, a, b *float32)
 func adamAVX2(n int, w, mean, square, grad, step *float32)
 
 //go:noescape
-func combineAVX2(dst, w, m *float64, k, wStep, mRow int)
+func combineAVX2(dst, w, m *float64, k, wStep, mRow, wGap int)
 
 var avx2 = kernels{
-	name:         "avx2",
-	lanes:        8,
-	wide:         16,
-	masked:       true,
-	tileWide:     [tileRows]tileFunc{tileWide1AVX2, tileWide2AVX2, tileWide3AVX2, tileWide4AVX2, tileWide5AVX2, tileWide6AVX2},
-	tileNarrow:   [tileRows]tileFunc{tileNarrow1AVX2, tileNarrow2AVX2, tileNarrow3AVX2, tileNarrow4AVX2, tileNarrow5AVX2, tileNarrow6AVX2},
+	name:   "avx2",
+	lanes:  8,
+	masked: true,
+	tiles: [][tileRows]tileFunc{
+		{tile1x1AVX2, tile2x1AVX2, tile3x1AVX2, tile4x1AVX2, tile5x1AVX2, tile6x1AVX2},
+		{tile1x2AVX2, tile2x2AVX2, tile3x2AVX2, tile4x2AVX2, tile5x2AVX2, tile6x2AVX2},
+	},
 	cellGates:    cellGatesAVX2,
 	cellOutput:   cellOutputAVX2,
 	cellBackward: cellBackwardAVX2,
@@ -72,40 +73,76 @@ var avx2 = kernels{
 }
 
 //go:noescape
-func tileWide1AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile1x1AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow1AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile2x1AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide2AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile3x1AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow2AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile4x1AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide3AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile5x1AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow3AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile6x1AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide4AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile1x2AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow4AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile2x2AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide5AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile3x2AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow5AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile4x2AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide6AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile5x2AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow6AVX512(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile6x2AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile1x3AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile2x3AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile3x3AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile4x3AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile5x3AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile6x3AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile1x4AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile2x4AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile3x4AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile4x4AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile5x4AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile6x4AVX512(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
 func cellGatesAVX512(n int, gates, c, z, cBefore *float32)
@@ -123,15 +160,18 @@ func multiplyAVX512(n int, dst, a, b *float32)
 func adamAVX512(n int, w, mean, square, grad, step *float32)
 
 //go:noescape
-func combineAVX512(dst, w, m *float64, k, wStep, mRow int)
+func combineAVX512(dst, w, m *float64, k, wStep, mRow, wGap int)
 
 var avx512 = kernels{
-	name:         "avx512",
-	lanes:        16,
-	wide:         32,
-	masked:       true,
-	tileWide:     [tileRows]tileFunc{tileWide1AVX512, tileWide2AVX512, tileWide3AVX512, tileWide4AVX512, tileWide5AVX512, tileWide6AVX512},
-	tileNarrow:   [tileRows]tileFunc{tileNarrow1AVX512, tileNarrow2AVX512, tileNarrow3AVX512, tileNarrow4AVX512, tileNarrow5AVX512, tileNarrow6AVX512},
+	name:   "avx512",
+	lanes:  16,
+	masked: true,
+	tiles: [][tileRows]tileFunc{
+		{tile1x1AVX512, tile2x1AVX512, tile3x1AVX512, tile4x1AVX512, tile5x1AVX512, tile6x1AVX512},
+		{tile1x2AVX512, tile2x2AVX512, tile3x2AVX512, tile4x2AVX512, tile5x2AVX512, tile6x2AVX512},
+		{tile1x3AVX512, tile2x3AVX512, tile3x3AVX512, tile4x3AVX512, tile5x3AVX512, tile6x3AVX512},
+		{tile1x4AVX512, tile2x4AVX512, tile3x4AVX512, tile4x4AVX512, tile5x4AVX512, tile6x4AVX512},
+	},
 	cellGates:    cellGatesAVX512,
 	cellOutput:   cellOutputAVX512,
 	cellBackward: cellBackwardAVX512,

@@ -2,209 +2,1249 @@
 
 #include "textflag.h"
 
-// func tileWide1AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileWide1AVX2(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    b+8(FP), DX
-	MOVQ    bRow+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), SI
+// func tile1x1AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile1x1AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
 
-loop:
-	VMOVUPS      (DX), Y2
-	VMOVUPS      32(DX), Y3
-	VBROADCASTSS (AX), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         CX, AX
-	ADDQ         BX, DX
-	DECQ         SI
-	JNZ          loop
+wholeLoop:
+	VMOVUPS      (BX)(DI*1), Y1
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Y0, (AX)
-	VMOVUPS      Y1, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow1AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileNarrow1AVX2(SB), NOSPLIT, $0-88
+part:
 	LEAQ       masks<>+32(SB), AX
-	MOVQ       cols+80(FP), CX
+	MOVQ       last+88(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       CX, AX
 	VMOVUPS    (AX), Y0
 	MOVQ       start+24(FP), AX
-	MOVQ       startRow+72(FP), CX
+	MOVQ       startRow+80(FP), CX
 	SHLQ       $0x02, CX
 	VMASKMOVPS (AX), Y0, Y1
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
 	MOVQ       a+0(FP), AX
-	MOVQ       aRow+40(FP), CX
+	MOVQ       aRow+48(FP), CX
 	SHLQ       $0x02, CX
-	MOVQ       aStep+48(FP), CX
-	SHLQ       $0x02, CX
-	MOVQ       b+8(FP), DX
-	MOVQ       bRow+56(FP), BX
-	SHLQ       $0x02, BX
-	MOVQ       k+32(FP), SI
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
 
-loop:
-	VMASKMOVPS   (DX), Y0, Y2
-	VBROADCASTSS (AX), Y3
+partLoop:
+	VMASKMOVPS   (BX)(DI*1), Y0, Y2
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         CX, AX
-	ADDQ         BX, DX
-	DECQ         SI
-	JNZ          loop
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileWide2AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileWide2AVX2(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y2
-	VMOVUPS 32(AX), Y3
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    b+8(FP), BX
-	MOVQ    bRow+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), DI
+// func tile2x1AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile2x1AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y1
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
 
-loop:
-	VMOVUPS      (BX), Y4
-	VMOVUPS      32(BX), Y5
-	VBROADCASTSS (AX), Y6
+wholeLoop:
+	VMOVUPS      (SI)(R8*1), Y2
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VBROADCASTSS (CX)(DX*1), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Y0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y1, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	LEAQ       masks<>+32(SB), AX
+	MOVQ       last+88(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       CX, AX
+	VMOVUPS    (AX), Y0
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMASKMOVPS (AX), Y0, Y1
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y2
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
+
+partLoop:
+	VMASKMOVPS   (SI)(R8*1), Y0, Y3
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (CX)(DX*1), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y2, Y0, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile3x1AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile3x1AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y2
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
+
+wholeLoop:
+	VMOVUPS      (DI)(R9*1), Y3
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Y4
+	VFMADD231PS  Y3, Y4, Y0
+	VBROADCASTSS (DX)(BX*1), Y4
+	VFMADD231PS  Y3, Y4, Y1
+	VBROADCASTSS (CX)(BX*1), Y4
+	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         SI, BX
+	ADDQ         R10, R9
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Y0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y2, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	LEAQ       masks<>+32(SB), AX
+	MOVQ       last+88(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       CX, AX
+	VMOVUPS    (AX), Y0
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMASKMOVPS (AX), Y0, Y1
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y2
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y3
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
+
+partLoop:
+	VMASKMOVPS   (DI)(R9*1), Y0, Y4
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS (DX)(BX*1), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (CX)(BX*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         SI, BX
+	ADDQ         R10, R9
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y2, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y3, Y0, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile4x1AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile4x1AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y3
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
+
+wholeLoop:
+	VMOVUPS      (R8)(R10*1), Y4
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y0
+	VBROADCASTSS (DX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y1
+	VBROADCASTSS (BX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y2
+	VBROADCASTSS (CX)(SI*1), Y5
+	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         DI, SI
+	ADDQ         R11, R10
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Y0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y2, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y3, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	LEAQ       masks<>+32(SB), AX
+	MOVQ       last+88(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       CX, AX
+	VMOVUPS    (AX), Y0
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMASKMOVPS (AX), Y0, Y1
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y2
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y3
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y4
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
+
+partLoop:
+	VMASKMOVPS   (R8)(R10*1), Y0, Y5
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (DX)(SI*1), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (BX)(SI*1), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS (CX)(SI*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         DI, SI
+	ADDQ         R11, R10
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y2, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y3, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y4, Y0, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile5x1AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile5x1AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y4
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
+
+wholeLoop:
+	VMOVUPS      (R9)(R11*1), Y5
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Y6
+	VFMADD231PS  Y5, Y6, Y0
+	VBROADCASTSS (DX)(DI*1), Y6
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (BX)(DI*1), Y6
+	VFMADD231PS  Y5, Y6, Y2
+	VBROADCASTSS (SI)(DI*1), Y6
+	VFMADD231PS  Y5, Y6, Y3
+	VBROADCASTSS (CX)(DI*1), Y6
+	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Y0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y2, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y3, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	LEAQ       masks<>+32(SB), AX
+	MOVQ       last+88(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       CX, AX
+	VMOVUPS    (AX), Y0
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMASKMOVPS (AX), Y0, Y1
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y2
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y3
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y4
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y5
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
+
+partLoop:
+	VMASKMOVPS   (R9)(R11*1), Y0, Y6
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS (DX)(DI*1), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (BX)(DI*1), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS (SI)(DI*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (CX)(DI*1), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y2, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y3, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y4, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y5, Y0, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile6x1AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile6x1AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y4
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y5
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
+
+wholeLoop:
+	VMOVUPS      (R10)(R12*1), Y6
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS (DX)(R8*1), Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS (BX)(R8*1), Y7
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (SI)(R8*1), Y7
+	VFMADD231PS  Y6, Y7, Y3
+	VBROADCASTSS (DI)(R8*1), Y7
+	VFMADD231PS  Y6, Y7, Y4
+	VBROADCASTSS (CX)(R8*1), Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Y0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y2, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y3, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Y5, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	LEAQ       masks<>+32(SB), AX
+	MOVQ       last+88(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       CX, AX
+	VMOVUPS    (AX), Y0
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMASKMOVPS (AX), Y0, Y1
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y2
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y3
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y4
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y5
+	ADDQ       CX, AX
+	VMASKMOVPS (AX), Y0, Y6
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
+
+partLoop:
+	VMASKMOVPS   (R10)(R12*1), Y0, Y7
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Y8
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (DX)(R8*1), Y8
+	VFMADD231PS  Y7, Y8, Y2
+	VBROADCASTSS (BX)(R8*1), Y8
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (SI)(R8*1), Y8
+	VFMADD231PS  Y7, Y8, Y4
+	VBROADCASTSS (DI)(R8*1), Y8
+	VFMADD231PS  Y7, Y8, Y5
+	VBROADCASTSS (CX)(R8*1), Y8
+	VFMADD231PS  Y7, Y8, Y6
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMASKMOVPS   Y1, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y2, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y3, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y4, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y5, Y0, (AX)
+	ADDQ         CX, AX
+	VMASKMOVPS   Y6, Y0, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile1x2AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile1x2AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
+
+wholeLoop:
+	VMOVUPS      (BX)(DI*1), Y2
+	VMOVUPS      32(BX)(DI*1), Y3
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	LEAQ       masks<>+32(SB), AX
+	MOVQ       last+88(FP), CX
+	SHLQ       $0x02, CX
+	SUBQ       CX, AX
+	VMOVUPS    (AX), Y0
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y1
+	VMASKMOVPS 32(AX), Y0, Y2
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
+
+partLoop:
+	VMOVUPS      (BX)(DI*1), Y3
+	VMASKMOVPS   32(BX)(DI*1), Y0, Y4
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Y5
+	VFMADD231PS  Y3, Y5, Y1
+	VFMADD231PS  Y4, Y5, Y2
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Y1, (AX)
+	VMASKMOVPS   Y2, Y0, 32(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile2x2AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile2x2AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y2
+	VMOVUPS    32(AX), Y3
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
+
+wholeLoop:
+	VMOVUPS      (SI)(R8*1), Y4
+	VMOVUPS      32(SI)(R8*1), Y5
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Y6
 	VFMADD231PS  Y4, Y6, Y0
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (AX)(CX*1), Y6
+	VBROADCASTSS (CX)(DX*1), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         DX, AX
-	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          loop
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	ADDQ         CX, AX
 	VMOVUPS      Y2, (AX)
 	VMOVUPS      Y3, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow2AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileNarrow2AVX2(SB), NOSPLIT, $0-88
+part:
 	LEAQ       masks<>+32(SB), AX
-	MOVQ       cols+80(FP), CX
+	MOVQ       last+88(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       CX, AX
 	VMOVUPS    (AX), Y0
 	MOVQ       start+24(FP), AX
-	MOVQ       startRow+72(FP), CX
+	MOVQ       startRow+80(FP), CX
 	SHLQ       $0x02, CX
-	VMASKMOVPS (AX), Y0, Y1
+	VMOVUPS    (AX), Y1
+	VMASKMOVPS 32(AX), Y0, Y2
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y2
-	MOVQ       a+0(FP), AX
-	MOVQ       aRow+40(FP), CX
+	VMOVUPS    (AX), Y3
+	VMASKMOVPS 32(AX), Y0, Y4
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
 	SHLQ       $0x02, CX
-	MOVQ       aStep+48(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       b+8(FP), BX
-	MOVQ       bRow+56(FP), SI
-	SHLQ       $0x02, SI
-	MOVQ       k+32(FP), DI
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
 
-loop:
-	VMASKMOVPS   (BX), Y0, Y3
-	VBROADCASTSS (AX), Y4
-	VFMADD231PS  Y3, Y4, Y1
-	VBROADCASTSS (AX)(CX*1), Y4
-	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         DX, AX
-	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          loop
+partLoop:
+	VMOVUPS      (SI)(R8*1), Y5
+	VMASKMOVPS   32(SI)(R8*1), Y0, Y6
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Y7
+	VFMADD231PS  Y5, Y7, Y1
+	VFMADD231PS  Y6, Y7, Y2
+	VBROADCASTSS (CX)(DX*1), Y7
+	VFMADD231PS  Y5, Y7, Y3
+	VFMADD231PS  Y6, Y7, Y4
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
-	VMASKMOVPS   Y1, Y0, (AX)
+	VMOVUPS      Y1, (AX)
+	VMASKMOVPS   Y2, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y2, Y0, (AX)
+	VMOVUPS      Y3, (AX)
+	VMASKMOVPS   Y4, Y0, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileWide3AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileWide3AVX2(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y2
-	VMOVUPS 32(AX), Y3
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y4
-	VMOVUPS 32(AX), Y5
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    b+8(FP), BX
-	MOVQ    bRow+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), DI
+// func tile3x2AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile3x2AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y2
+	VMOVUPS    32(AX), Y3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y4
+	VMOVUPS    32(AX), Y5
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
 
-loop:
-	VMOVUPS      (BX), Y6
-	VMOVUPS      32(BX), Y7
-	VBROADCASTSS (AX), Y8
+wholeLoop:
+	VMOVUPS      (DI)(R9*1), Y6
+	VMOVUPS      32(DI)(R9*1), Y7
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Y8
 	VFMADD231PS  Y6, Y8, Y0
 	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (AX)(CX*1), Y8
+	VBROADCASTSS (DX)(BX*1), Y8
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS (AX)(CX*2), Y8
+	VBROADCASTSS (CX)(BX*1), Y8
 	VFMADD231PS  Y6, Y8, Y4
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         DX, AX
 	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          loop
+	ADDQ         R10, R9
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -214,109 +1254,172 @@ loop:
 	ADDQ         CX, AX
 	VMOVUPS      Y4, (AX)
 	VMOVUPS      Y5, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow3AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileNarrow3AVX2(SB), NOSPLIT, $0-88
+part:
 	LEAQ       masks<>+32(SB), AX
-	MOVQ       cols+80(FP), CX
+	MOVQ       last+88(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       CX, AX
 	VMOVUPS    (AX), Y0
 	MOVQ       start+24(FP), AX
-	MOVQ       startRow+72(FP), CX
+	MOVQ       startRow+80(FP), CX
 	SHLQ       $0x02, CX
-	VMASKMOVPS (AX), Y0, Y1
+	VMOVUPS    (AX), Y1
+	VMASKMOVPS 32(AX), Y0, Y2
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y2
+	VMOVUPS    (AX), Y3
+	VMASKMOVPS 32(AX), Y0, Y4
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y3
+	VMOVUPS    (AX), Y5
+	VMASKMOVPS 32(AX), Y0, Y6
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
 	MOVQ       a+0(FP), AX
-	MOVQ       aRow+40(FP), CX
+	MOVQ       aRow+48(FP), CX
 	SHLQ       $0x02, CX
-	MOVQ       aStep+48(FP), DX
-	SHLQ       $0x02, DX
-	MOVQ       b+8(FP), BX
-	MOVQ       bRow+56(FP), SI
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
 	SHLQ       $0x02, SI
-	MOVQ       k+32(FP), DI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
 
-loop:
-	VMASKMOVPS   (BX), Y0, Y4
-	VBROADCASTSS (AX), Y5
-	VFMADD231PS  Y4, Y5, Y1
-	VBROADCASTSS (AX)(CX*1), Y5
-	VFMADD231PS  Y4, Y5, Y2
-	VBROADCASTSS (AX)(CX*2), Y5
-	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         DX, AX
+partLoop:
+	VMOVUPS      (DI)(R9*1), Y7
+	VMASKMOVPS   32(DI)(R9*1), Y0, Y8
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Y9
+	VFMADD231PS  Y7, Y9, Y1
+	VFMADD231PS  Y8, Y9, Y2
+	VBROADCASTSS (DX)(BX*1), Y9
+	VFMADD231PS  Y7, Y9, Y3
+	VFMADD231PS  Y8, Y9, Y4
+	VBROADCASTSS (CX)(BX*1), Y9
+	VFMADD231PS  Y7, Y9, Y5
+	VFMADD231PS  Y8, Y9, Y6
 	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          loop
+	ADDQ         R10, R9
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
-	VMASKMOVPS   Y1, Y0, (AX)
+	VMOVUPS      Y1, (AX)
+	VMASKMOVPS   Y2, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y2, Y0, (AX)
+	VMOVUPS      Y3, (AX)
+	VMASKMOVPS   Y4, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y3, Y0, (AX)
+	VMOVUPS      Y5, (AX)
+	VMASKMOVPS   Y6, Y0, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileWide4AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileWide4AVX2(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y2
-	VMOVUPS 32(AX), Y3
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y4
-	VMOVUPS 32(AX), Y5
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y6
-	VMOVUPS 32(AX), Y7
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	LEAQ    (AX)(CX*2), BX
-	ADDQ    CX, BX
-	MOVQ    b+8(FP), SI
-	MOVQ    bRow+56(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    k+32(FP), R8
+// func tile4x2AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile4x2AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y2
+	VMOVUPS    32(AX), Y3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y4
+	VMOVUPS    32(AX), Y5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y6
+	VMOVUPS    32(AX), Y7
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
 
-loop:
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VBROADCASTSS (AX), Y10
+wholeLoop:
+	VMOVUPS      (R8)(R10*1), Y8
+	VMOVUPS      32(R8)(R10*1), Y9
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (AX)(CX*1), Y10
+	VBROADCASTSS (DX)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (AX)(CX*2), Y10
+	VBROADCASTSS (BX)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (BX), Y10
+	VBROADCASTSS (CX)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         DX, AX
-	ADDQ         DX, BX
 	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+	ADDQ         R11, R10
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -329,124 +1432,197 @@ loop:
 	ADDQ         CX, AX
 	VMOVUPS      Y6, (AX)
 	VMOVUPS      Y7, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow4AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileNarrow4AVX2(SB), NOSPLIT, $0-88
+part:
 	LEAQ       masks<>+32(SB), AX
-	MOVQ       cols+80(FP), CX
+	MOVQ       last+88(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       CX, AX
 	VMOVUPS    (AX), Y0
 	MOVQ       start+24(FP), AX
-	MOVQ       startRow+72(FP), CX
+	MOVQ       startRow+80(FP), CX
 	SHLQ       $0x02, CX
-	VMASKMOVPS (AX), Y0, Y1
+	VMOVUPS    (AX), Y1
+	VMASKMOVPS 32(AX), Y0, Y2
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y2
+	VMOVUPS    (AX), Y3
+	VMASKMOVPS 32(AX), Y0, Y4
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y3
+	VMOVUPS    (AX), Y5
+	VMASKMOVPS 32(AX), Y0, Y6
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y4
+	VMOVUPS    (AX), Y7
+	VMASKMOVPS 32(AX), Y0, Y8
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
 	MOVQ       a+0(FP), AX
-	MOVQ       aRow+40(FP), CX
+	MOVQ       aRow+48(FP), CX
 	SHLQ       $0x02, CX
-	MOVQ       aStep+48(FP), DX
-	SHLQ       $0x02, DX
-	LEAQ       (AX)(CX*2), BX
-	ADDQ       CX, BX
-	MOVQ       b+8(FP), SI
-	MOVQ       bRow+56(FP), DI
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
 	SHLQ       $0x02, DI
-	MOVQ       k+32(FP), R8
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
 
-loop:
-	VMASKMOVPS   (SI), Y0, Y5
-	VBROADCASTSS (AX), Y6
-	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (AX)(CX*1), Y6
-	VFMADD231PS  Y5, Y6, Y2
-	VBROADCASTSS (AX)(CX*2), Y6
-	VFMADD231PS  Y5, Y6, Y3
-	VBROADCASTSS (BX), Y6
-	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         DX, AX
-	ADDQ         DX, BX
+partLoop:
+	VMOVUPS      (R8)(R10*1), Y9
+	VMASKMOVPS   32(R8)(R10*1), Y0, Y10
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Y11
+	VFMADD231PS  Y9, Y11, Y1
+	VFMADD231PS  Y10, Y11, Y2
+	VBROADCASTSS (DX)(SI*1), Y11
+	VFMADD231PS  Y9, Y11, Y3
+	VFMADD231PS  Y10, Y11, Y4
+	VBROADCASTSS (BX)(SI*1), Y11
+	VFMADD231PS  Y9, Y11, Y5
+	VFMADD231PS  Y10, Y11, Y6
+	VBROADCASTSS (CX)(SI*1), Y11
+	VFMADD231PS  Y9, Y11, Y7
+	VFMADD231PS  Y10, Y11, Y8
 	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+	ADDQ         R11, R10
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
-	VMASKMOVPS   Y1, Y0, (AX)
+	VMOVUPS      Y1, (AX)
+	VMASKMOVPS   Y2, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y2, Y0, (AX)
+	VMOVUPS      Y3, (AX)
+	VMASKMOVPS   Y4, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y3, Y0, (AX)
+	VMOVUPS      Y5, (AX)
+	VMASKMOVPS   Y6, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y4, Y0, (AX)
+	VMOVUPS      Y7, (AX)
+	VMASKMOVPS   Y8, Y0, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileWide5AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileWide5AVX2(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y2
-	VMOVUPS 32(AX), Y3
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y4
-	VMOVUPS 32(AX), Y5
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y6
-	VMOVUPS 32(AX), Y7
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y8
-	VMOVUPS 32(AX), Y9
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	LEAQ    (AX)(CX*2), BX
-	ADDQ    CX, BX
-	MOVQ    b+8(FP), SI
-	MOVQ    bRow+56(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    k+32(FP), R8
+// func tile5x2AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile5x2AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y2
+	VMOVUPS    32(AX), Y3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y4
+	VMOVUPS    32(AX), Y5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y6
+	VMOVUPS    32(AX), Y7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y8
+	VMOVUPS    32(AX), Y9
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
 
-loop:
-	VMOVUPS      (SI), Y10
-	VMOVUPS      32(SI), Y11
-	VBROADCASTSS (AX), Y12
+wholeLoop:
+	VMOVUPS      (R9)(R11*1), Y10
+	VMOVUPS      32(R9)(R11*1), Y11
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Y12
 	VFMADD231PS  Y10, Y12, Y0
 	VFMADD231PS  Y11, Y12, Y1
-	VBROADCASTSS (AX)(CX*1), Y12
+	VBROADCASTSS (DX)(DI*1), Y12
 	VFMADD231PS  Y10, Y12, Y2
 	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS (AX)(CX*2), Y12
+	VBROADCASTSS (BX)(DI*1), Y12
 	VFMADD231PS  Y10, Y12, Y4
 	VFMADD231PS  Y11, Y12, Y5
-	VBROADCASTSS (BX), Y12
+	VBROADCASTSS (SI)(DI*1), Y12
 	VFMADD231PS  Y10, Y12, Y6
 	VFMADD231PS  Y11, Y12, Y7
-	VBROADCASTSS (BX)(CX*1), Y12
+	VBROADCASTSS (CX)(DI*1), Y12
 	VFMADD231PS  Y10, Y12, Y8
 	VFMADD231PS  Y11, Y12, Y9
-	ADDQ         DX, AX
-	ADDQ         DX, BX
-	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -462,136 +1638,222 @@ loop:
 	ADDQ         CX, AX
 	VMOVUPS      Y8, (AX)
 	VMOVUPS      Y9, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow5AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileNarrow5AVX2(SB), NOSPLIT, $0-88
+part:
 	LEAQ       masks<>+32(SB), AX
-	MOVQ       cols+80(FP), CX
+	MOVQ       last+88(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       CX, AX
 	VMOVUPS    (AX), Y0
 	MOVQ       start+24(FP), AX
-	MOVQ       startRow+72(FP), CX
+	MOVQ       startRow+80(FP), CX
 	SHLQ       $0x02, CX
-	VMASKMOVPS (AX), Y0, Y1
+	VMOVUPS    (AX), Y1
+	VMASKMOVPS 32(AX), Y0, Y2
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y2
+	VMOVUPS    (AX), Y3
+	VMASKMOVPS 32(AX), Y0, Y4
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y3
+	VMOVUPS    (AX), Y5
+	VMASKMOVPS 32(AX), Y0, Y6
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y4
+	VMOVUPS    (AX), Y7
+	VMASKMOVPS 32(AX), Y0, Y8
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y5
+	VMOVUPS    (AX), Y9
+	VMASKMOVPS 32(AX), Y0, Y10
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
 	MOVQ       a+0(FP), AX
-	MOVQ       aRow+40(FP), CX
+	MOVQ       aRow+48(FP), CX
 	SHLQ       $0x02, CX
-	MOVQ       aStep+48(FP), DX
-	SHLQ       $0x02, DX
-	LEAQ       (AX)(CX*2), BX
-	ADDQ       CX, BX
-	MOVQ       b+8(FP), SI
-	MOVQ       bRow+56(FP), DI
-	SHLQ       $0x02, DI
-	MOVQ       k+32(FP), R8
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
 
-loop:
-	VMASKMOVPS   (SI), Y0, Y6
-	VBROADCASTSS (AX), Y7
-	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (AX)(CX*1), Y7
-	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (AX)(CX*2), Y7
-	VFMADD231PS  Y6, Y7, Y3
-	VBROADCASTSS (BX), Y7
-	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (BX)(CX*1), Y7
-	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         DX, AX
-	ADDQ         DX, BX
-	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+partLoop:
+	VMOVUPS      (R9)(R11*1), Y11
+	VMASKMOVPS   32(R9)(R11*1), Y0, Y12
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Y13
+	VFMADD231PS  Y11, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VBROADCASTSS (DX)(DI*1), Y13
+	VFMADD231PS  Y11, Y13, Y3
+	VFMADD231PS  Y12, Y13, Y4
+	VBROADCASTSS (BX)(DI*1), Y13
+	VFMADD231PS  Y11, Y13, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VBROADCASTSS (SI)(DI*1), Y13
+	VFMADD231PS  Y11, Y13, Y7
+	VFMADD231PS  Y12, Y13, Y8
+	VBROADCASTSS (CX)(DI*1), Y13
+	VFMADD231PS  Y11, Y13, Y9
+	VFMADD231PS  Y12, Y13, Y10
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
-	VMASKMOVPS   Y1, Y0, (AX)
+	VMOVUPS      Y1, (AX)
+	VMASKMOVPS   Y2, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y2, Y0, (AX)
+	VMOVUPS      Y3, (AX)
+	VMASKMOVPS   Y4, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y3, Y0, (AX)
+	VMOVUPS      Y5, (AX)
+	VMASKMOVPS   Y6, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y4, Y0, (AX)
+	VMOVUPS      Y7, (AX)
+	VMASKMOVPS   Y8, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y5, Y0, (AX)
+	VMOVUPS      Y9, (AX)
+	VMASKMOVPS   Y10, Y0, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileWide6AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileWide6AVX2(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Y0
-	VMOVUPS 32(AX), Y1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y2
-	VMOVUPS 32(AX), Y3
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y4
-	VMOVUPS 32(AX), Y5
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y6
-	VMOVUPS 32(AX), Y7
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y8
-	VMOVUPS 32(AX), Y9
-	ADDQ    CX, AX
-	VMOVUPS (AX), Y10
-	VMOVUPS 32(AX), Y11
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	LEAQ    (AX)(CX*2), BX
-	ADDQ    CX, BX
-	MOVQ    b+8(FP), SI
-	MOVQ    bRow+56(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    k+32(FP), R8
+// func tile6x2AVX2(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, FMA3, MMX+
+TEXT ·tile6x2AVX2(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x08
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Y0
+	VMOVUPS    32(AX), Y1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y2
+	VMOVUPS    32(AX), Y3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y4
+	VMOVUPS    32(AX), Y5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y6
+	VMOVUPS    32(AX), Y7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y8
+	VMOVUPS    32(AX), Y9
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Y10
+	VMOVUPS    32(AX), Y11
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
 
-loop:
-	VMOVUPS      (SI), Y12
-	VMOVUPS      32(SI), Y13
-	VBROADCASTSS (AX), Y14
+wholeLoop:
+	VMOVUPS      (R10)(R12*1), Y12
+	VMOVUPS      32(R10)(R12*1), Y13
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (AX)(CX*1), Y14
+	VBROADCASTSS (DX)(R8*1), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (AX)(CX*2), Y14
+	VBROADCASTSS (BX)(R8*1), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS (BX), Y14
+	VBROADCASTSS (SI)(R8*1), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (BX)(CX*1), Y14
+	VBROADCASTSS (DI)(R8*1), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (BX)(CX*2), Y14
+	VBROADCASTSS (CX)(R8*1), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         DX, AX
-	ADDQ         DX, BX
-	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
@@ -610,76 +1872,131 @@ loop:
 	ADDQ         CX, AX
 	VMOVUPS      Y10, (AX)
 	VMOVUPS      Y11, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow6AVX2(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, FMA3
-TEXT ·tileNarrow6AVX2(SB), NOSPLIT, $0-88
+part:
 	LEAQ       masks<>+32(SB), AX
-	MOVQ       cols+80(FP), CX
+	MOVQ       last+88(FP), CX
 	SHLQ       $0x02, CX
 	SUBQ       CX, AX
 	VMOVUPS    (AX), Y0
 	MOVQ       start+24(FP), AX
-	MOVQ       startRow+72(FP), CX
+	MOVQ       startRow+80(FP), CX
 	SHLQ       $0x02, CX
-	VMASKMOVPS (AX), Y0, Y1
+	VMOVUPS    (AX), Y1
+	VMASKMOVPS 32(AX), Y0, Y2
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y2
+	VMOVUPS    (AX), Y3
+	VMASKMOVPS 32(AX), Y0, Y4
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y3
+	VMOVUPS    (AX), Y5
+	VMASKMOVPS 32(AX), Y0, Y6
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y4
+	VMOVUPS    (AX), Y7
+	VMASKMOVPS 32(AX), Y0, Y8
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y5
+	VMOVUPS    (AX), Y9
+	VMASKMOVPS 32(AX), Y0, Y10
 	ADDQ       CX, AX
-	VMASKMOVPS (AX), Y0, Y6
+	VMOVUPS    (AX), Y11
+	VMASKMOVPS 32(AX), Y0, Y12
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
 	MOVQ       a+0(FP), AX
-	MOVQ       aRow+40(FP), CX
+	MOVQ       aRow+48(FP), CX
 	SHLQ       $0x02, CX
-	MOVQ       aStep+48(FP), DX
-	SHLQ       $0x02, DX
-	LEAQ       (AX)(CX*2), BX
-	ADDQ       CX, BX
-	MOVQ       b+8(FP), SI
-	MOVQ       bRow+56(FP), DI
-	SHLQ       $0x02, DI
-	MOVQ       k+32(FP), R8
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
 
-loop:
-	VMASKMOVPS   (SI), Y0, Y7
-	VBROADCASTSS (AX), Y8
-	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (AX)(CX*1), Y8
-	VFMADD231PS  Y7, Y8, Y2
-	VBROADCASTSS (AX)(CX*2), Y8
-	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS (BX), Y8
-	VFMADD231PS  Y7, Y8, Y4
-	VBROADCASTSS (BX)(CX*1), Y8
-	VFMADD231PS  Y7, Y8, Y5
-	VBROADCASTSS (BX)(CX*2), Y8
-	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         DX, AX
-	ADDQ         DX, BX
-	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+partLoop:
+	VMOVUPS      (R10)(R12*1), Y13
+	VMASKMOVPS   32(R10)(R12*1), Y0, Y14
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Y15
+	VFMADD231PS  Y13, Y15, Y1
+	VFMADD231PS  Y14, Y15, Y2
+	VBROADCASTSS (DX)(R8*1), Y15
+	VFMADD231PS  Y13, Y15, Y3
+	VFMADD231PS  Y14, Y15, Y4
+	VBROADCASTSS (BX)(R8*1), Y15
+	VFMADD231PS  Y13, Y15, Y5
+	VFMADD231PS  Y14, Y15, Y6
+	VBROADCASTSS (SI)(R8*1), Y15
+	VFMADD231PS  Y13, Y15, Y7
+	VFMADD231PS  Y14, Y15, Y8
+	VBROADCASTSS (DI)(R8*1), Y15
+	VFMADD231PS  Y13, Y15, Y9
+	VFMADD231PS  Y14, Y15, Y10
+	VBROADCASTSS (CX)(R8*1), Y15
+	VFMADD231PS  Y13, Y15, Y11
+	VFMADD231PS  Y14, Y15, Y12
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
-	VMASKMOVPS   Y1, Y0, (AX)
+	VMOVUPS      Y1, (AX)
+	VMASKMOVPS   Y2, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y2, Y0, (AX)
+	VMOVUPS      Y3, (AX)
+	VMASKMOVPS   Y4, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y3, Y0, (AX)
+	VMOVUPS      Y5, (AX)
+	VMASKMOVPS   Y6, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y4, Y0, (AX)
+	VMOVUPS      Y7, (AX)
+	VMASKMOVPS   Y8, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y5, Y0, (AX)
+	VMOVUPS      Y9, (AX)
+	VMASKMOVPS   Y10, Y0, 32(AX)
 	ADDQ         CX, AX
-	VMASKMOVPS   Y6, Y0, (AX)
+	VMOVUPS      Y11, (AX)
+	VMASKMOVPS   Y12, Y0, 32(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
@@ -800,35 +2117,39 @@ loop:
 	VFMADD231PS  Y2, Y10, Y1
 	VBROADCASTSS constants<>+44(SB), Y2
 	VFMADD231PS  Y3, Y11, Y2
+	VPSLLD       $0x17, Y4, Y3
+	VBROADCASTSS constants<>+44(SB), Y4
+	VFMADD231PS  Y3, Y12, Y4
+	VPSLLD       $0x17, Y5, Y3
+	VBROADCASTSS constants<>+44(SB), Y5
+	VFMADD231PS  Y3, Y0, Y5
+	VPSLLD       $0x17, Y6, Y0
 	VBROADCASTSS constants<>+44(SB), Y3
-	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS constants<>+44(SB), Y8
-	VFMADD231PS  Y4, Y12, Y8
-	VDIVPS       Y8, Y3, Y3
+	VFMADD231PS  Y0, Y1, Y3
+	VPSLLD       $0x17, Y7, Y0
+	VBROADCASTSS constants<>+44(SB), Y1
+	VFMADD231PS  Y0, Y2, Y1
+	VBROADCASTSS constants<>+44(SB), Y0
+	VMULPS       Y5, Y4, Y2
+	VDIVPS       Y2, Y0, Y0
+	VMULPS       Y0, Y5, Y2
+	VMULPS       Y0, Y4, Y0
 	VBROADCASTSS constants<>+44(SB), Y4
-	VPSLLD       $0x17, Y5, Y5
-	VBROADCASTSS constants<>+44(SB), Y8
-	VFMADD231PS  Y5, Y0, Y8
-	VDIVPS       Y8, Y4, Y0
-	VBROADCASTSS constants<>+48(SB), Y4
-	VPSLLD       $0x17, Y6, Y5
-	VBROADCASTSS constants<>+44(SB), Y6
-	VFMADD231PS  Y5, Y1, Y6
-	VDIVPS       Y6, Y4, Y1
-	VBROADCASTSS constants<>+44(SB), Y4
-	VPSLLD       $0x17, Y7, Y5
-	VBROADCASTSS constants<>+44(SB), Y6
-	VFMADD231PS  Y5, Y2, Y6
-	VDIVPS       Y6, Y4, Y2
+	VMULPS       Y1, Y3, Y5
+	VDIVPS       Y5, Y4, Y4
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS constants<>+48(SB), Y5
+	VMULPS       Y5, Y1, Y1
+	VMULPS       Y4, Y3, Y3
 	VBROADCASTSS constants<>+44(SB), Y4
 	VSUBPS       Y4, Y1, Y1
-	VMOVUPS      Y3, (AX)(R8*4)
+	VMOVUPS      Y2, (AX)(R8*4)
 	VMOVUPS      Y0, (AX)(R9*4)
 	VMOVUPS      Y1, (AX)(R10*4)
-	VMOVUPS      Y2, (AX)(R11*4)
-	VMOVUPS      (BX)(R8*4), Y2
-	VMULPS       Y1, Y3, Y1
-	VFMADD231PS  Y2, Y0, Y1
+	VMOVUPS      Y3, (AX)(R11*4)
+	VMOVUPS      (BX)(R8*4), Y3
+	VMULPS       Y1, Y2, Y1
+	VFMADD231PS  Y3, Y0, Y1
 	VMOVUPS      Y1, (CX)(R8*4)
 	ADDQ         $0x08, R8
 	CMPQ         R8, SI
@@ -877,11 +2198,11 @@ loop:
 	VFMADD231PS  Y0, Y2, Y3
 	VBROADCASTSS constants<>+44(SB), Y2
 	VFMADD231PS  Y0, Y3, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VBROADCASTSS constants<>+44(SB), Y1
+	VFMADD231PS  Y0, Y2, Y1
 	VBROADCASTSS constants<>+48(SB), Y0
-	VPSLLD       $0x17, Y1, Y1
-	VBROADCASTSS constants<>+44(SB), Y3
-	VFMADD231PS  Y1, Y2, Y3
-	VDIVPS       Y3, Y0, Y0
+	VDIVPS       Y1, Y0, Y0
 	VBROADCASTSS constants<>+44(SB), Y1
 	VSUBPS       Y1, Y0, Y0
 	VMOVUPS      (CX)(R8*4), Y1
@@ -938,11 +2259,11 @@ loop:
 	VFMADD231PS  Y0, Y2, Y3
 	VBROADCASTSS constants<>+44(SB), Y2
 	VFMADD231PS  Y0, Y3, Y2
+	VPSLLD       $0x17, Y1, Y0
+	VBROADCASTSS constants<>+44(SB), Y1
+	VFMADD231PS  Y0, Y2, Y1
 	VBROADCASTSS constants<>+48(SB), Y0
-	VPSLLD       $0x17, Y1, Y1
-	VBROADCASTSS constants<>+44(SB), Y3
-	VFMADD231PS  Y1, Y2, Y3
-	VDIVPS       Y3, Y0, Y0
+	VDIVPS       Y1, Y0, Y0
 	VBROADCASTSS constants<>+44(SB), Y1
 	VSUBPS       Y1, Y0, Y0
 	VMOVUPS      (SI)(R14*4), Y1
@@ -1100,13 +2421,17 @@ loop:
 	VZEROUPPER
 	RET
 
-// func combineAVX2(dst *float64, w *float64, m *float64, k int, wStep int, mRow int)
+// func combineAVX2(dst *float64, w *float64, m *float64, k int, wStep int, mRow int, wGap int)
 // Requires: AVX, FMA3
-TEXT ·combineAVX2(SB), NOSPLIT, $0-48
+TEXT ·combineAVX2(SB), NOSPLIT, $0-56
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
 	MOVQ   w+8(FP), AX
 	MOVQ   m+16(FP), CX
 	MOVQ   k+24(FP), DX
@@ -1114,228 +2439,1301 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-48
 	SHLQ   $0x03, BX
 	MOVQ   mRow+40(FP), SI
 	SHLQ   $0x03, SI
+	MOVQ   wGap+48(FP), DI
+	SHLQ   $0x03, DI
 
 loop:
-	VBROADCASTSD (AX), Y4
-	VFMADD231PD  (CX), Y4, Y0
-	VFMADD231PD  32(CX), Y4, Y1
-	VFMADD231PD  64(CX), Y4, Y2
-	VFMADD231PD  96(CX), Y4, Y3
+	VBROADCASTSD (AX), Y8
+	VBROADCASTSD (AX)(DI*1), Y9
+	VMOVUPD      (CX), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
+	VMOVUPD      32(CX), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
+	VMOVUPD      64(CX), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
+	VMOVUPD      96(CX), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	DECQ         DX
 	JNZ          loop
 	MOVQ         dst+0(FP), AX
 	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y4, (AX)(SI*1)
 	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y5, 32(AX)(SI*1)
 	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y6, 64(AX)(SI*1)
 	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y7, 96(AX)(SI*1)
 	VZEROUPPER
 	RET
 
-// func tileWide1AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileWide1AVX512(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Z0
-	VMOVUPS 64(AX), Z1
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    b+8(FP), DX
-	MOVQ    bRow+56(FP), BX
-	SHLQ    $0x02, BX
-	MOVQ    k+32(FP), SI
+// func tile1x1AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile1x1AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
 
-loop:
-	VMOVUPS      (DX), Z2
-	VMOVUPS      64(DX), Z3
-	VBROADCASTSS (AX), Z4
+wholeLoop:
+	VMOVUPS      (BX)(DI*1), Z1
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS.Z  (AX), K1, Z0
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
+
+partLoop:
+	VMOVUPS.Z    (BX)(DI*1), K1, Z1
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile2x1AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile2x1AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z1
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
+
+wholeLoop:
+	VMOVUPS      (SI)(R8*1), Z2
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (CX)(DX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS.Z  (AX), K1, Z0
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z1
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
+
+partLoop:
+	VMOVUPS.Z    (SI)(R8*1), K1, Z2
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VBROADCASTSS (CX)(DX*1), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, K1, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile3x1AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile3x1AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
+
+wholeLoop:
+	VMOVUPS      (DI)(R9*1), Z3
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS (DX)(BX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS (CX)(BX*1), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         SI, BX
+	ADDQ         R10, R9
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z2, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS.Z  (AX), K1, Z0
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z1
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z2
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
+
+partLoop:
+	VMOVUPS.Z    (DI)(R9*1), K1, Z3
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Z4
+	VFMADD231PS  Z3, Z4, Z0
+	VBROADCASTSS (DX)(BX*1), Z4
+	VFMADD231PS  Z3, Z4, Z1
+	VBROADCASTSS (CX)(BX*1), Z4
+	VFMADD231PS  Z3, Z4, Z2
+	ADDQ         SI, BX
+	ADDQ         R10, R9
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z2, K1, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile4x1AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile4x1AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
+
+wholeLoop:
+	VMOVUPS      (R8)(R10*1), Z4
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS (DX)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS (BX)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS (CX)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         DI, SI
+	ADDQ         R11, R10
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z2, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS.Z  (AX), K1, Z0
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z1
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z2
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z3
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
+
+partLoop:
+	VMOVUPS.Z    (R8)(R10*1), K1, Z4
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VBROADCASTSS (DX)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z1
+	VBROADCASTSS (BX)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VBROADCASTSS (CX)(SI*1), Z5
+	VFMADD231PS  Z4, Z5, Z3
+	ADDQ         DI, SI
+	ADDQ         R11, R10
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z2, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, K1, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile5x1AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile5x1AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
+
+wholeLoop:
+	VMOVUPS      (R9)(R11*1), Z5
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS (DX)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (BX)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS (SI)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS (CX)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z2, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS.Z  (AX), K1, Z0
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z1
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z2
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z4
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
+
+partLoop:
+	VMOVUPS.Z    (R9)(R11*1), K1, Z5
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z0
+	VBROADCASTSS (DX)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (BX)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z2
+	VBROADCASTSS (SI)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z3
+	VBROADCASTSS (CX)(DI*1), Z6
+	VFMADD231PS  Z5, Z6, Z4
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z2, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, K1, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile6x1AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile6x1AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z5
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
+
+wholeLoop:
+	VMOVUPS      (R10)(R12*1), Z6
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (DX)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS (BX)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (SI)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS (DI)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS (CX)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z2, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z5, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS.Z  (AX), K1, Z0
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z1
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z2
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z4
+	ADDQ       CX, AX
+	VMOVUPS.Z  (AX), K1, Z5
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
+
+partLoop:
+	VMOVUPS.Z    (R10)(R12*1), K1, Z6
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VBROADCASTSS (DX)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z1
+	VBROADCASTSS (BX)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VBROADCASTSS (SI)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z3
+	VBROADCASTSS (DI)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VBROADCASTSS (CX)(R8*1), Z7
+	VFMADD231PS  Z6, Z7, Z5
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z1, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z2, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, K1, (AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z5, K1, (AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile1x2AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile1x2AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
+
+wholeLoop:
+	VMOVUPS      (BX)(DI*1), Z2
+	VMOVUPS      64(BX)(DI*1), Z3
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Z4
 	VFMADD231PS  Z2, Z4, Z0
 	VFMADD231PS  Z3, Z4, Z1
-	ADDQ         CX, AX
-	ADDQ         BX, DX
-	DECQ         SI
-	JNZ          loop
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
-	VZEROUPPER
-	RET
-
-// func tileNarrow1AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileNarrow1AVX512(SB), NOSPLIT, $0-88
-	XORQ      AX, AX
-	MOVQ      cols+80(FP), CX
-	BTSQ      CX, AX
-	DECQ      AX
-	KMOVW     AX, K1
-	MOVQ      start+24(FP), AX
-	MOVQ      startRow+72(FP), CX
-	SHLQ      $0x02, CX
-	VMOVUPS.Z (AX), K1, Z0
-	MOVQ      a+0(FP), AX
-	MOVQ      aRow+40(FP), CX
-	SHLQ      $0x02, CX
-	MOVQ      aStep+48(FP), CX
-	SHLQ      $0x02, CX
-	MOVQ      b+8(FP), DX
-	MOVQ      bRow+56(FP), BX
-	SHLQ      $0x02, BX
-	MOVQ      k+32(FP), SI
-
-loop:
-	VMOVUPS.Z    (DX), K1, Z1
-	VBROADCASTSS (AX), Z2
-	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         CX, AX
-	ADDQ         BX, DX
-	DECQ         SI
-	JNZ          loop
-	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
-	SHLQ         $0x02, CX
-	VMOVUPS      Z0, K1, (AX)
 	VZEROUPPER
 	RET
 
-// func tileWide2AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileWide2AVX512(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Z0
-	VMOVUPS 64(AX), Z1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z2
-	VMOVUPS 64(AX), Z3
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    b+8(FP), BX
-	MOVQ    bRow+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), DI
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS.Z  64(AX), K1, Z1
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
 
-loop:
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	VBROADCASTSS (AX), Z6
+partLoop:
+	VMOVUPS      (BX)(DI*1), Z2
+	VMOVUPS.Z    64(BX)(DI*1), K1, Z3
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, K1, 64(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile2x2AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile2x2AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS    64(AX), Z3
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
+
+wholeLoop:
+	VMOVUPS      (SI)(R8*1), Z4
+	VMOVUPS      64(SI)(R8*1), Z5
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Z6
 	VFMADD231PS  Z4, Z6, Z0
 	VFMADD231PS  Z5, Z6, Z1
-	VBROADCASTSS (AX)(CX*1), Z6
+	VBROADCASTSS (CX)(DX*1), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFMADD231PS  Z5, Z6, Z3
-	ADDQ         DX, AX
-	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          loop
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	ADDQ         CX, AX
 	VMOVUPS      Z2, (AX)
 	VMOVUPS      Z3, 64(AX)
-	VZEROUPPER
-	RET
-
-// func tileNarrow2AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileNarrow2AVX512(SB), NOSPLIT, $0-88
-	XORQ      AX, AX
-	MOVQ      cols+80(FP), CX
-	BTSQ      CX, AX
-	DECQ      AX
-	KMOVW     AX, K1
-	MOVQ      start+24(FP), AX
-	MOVQ      startRow+72(FP), CX
-	SHLQ      $0x02, CX
-	VMOVUPS.Z (AX), K1, Z0
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z1
-	MOVQ      a+0(FP), AX
-	MOVQ      aRow+40(FP), CX
-	SHLQ      $0x02, CX
-	MOVQ      aStep+48(FP), DX
-	SHLQ      $0x02, DX
-	MOVQ      b+8(FP), BX
-	MOVQ      bRow+56(FP), SI
-	SHLQ      $0x02, SI
-	MOVQ      k+32(FP), DI
-
-loop:
-	VMOVUPS.Z    (BX), K1, Z2
-	VBROADCASTSS (AX), Z3
-	VFMADD231PS  Z2, Z3, Z0
-	VBROADCASTSS (AX)(CX*1), Z3
-	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         DX, AX
-	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          loop
-	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
-	SHLQ         $0x02, CX
-	VMOVUPS      Z0, K1, (AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z1, K1, (AX)
 	VZEROUPPER
 	RET
 
-// func tileWide3AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileWide3AVX512(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Z0
-	VMOVUPS 64(AX), Z1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z2
-	VMOVUPS 64(AX), Z3
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z4
-	VMOVUPS 64(AX), Z5
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	MOVQ    b+8(FP), BX
-	MOVQ    bRow+56(FP), SI
-	SHLQ    $0x02, SI
-	MOVQ    k+32(FP), DI
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS.Z  64(AX), K1, Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS.Z  64(AX), K1, Z3
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
 
-loop:
-	VMOVUPS      (BX), Z6
-	VMOVUPS      64(BX), Z7
-	VBROADCASTSS (AX), Z8
+partLoop:
+	VMOVUPS      (SI)(R8*1), Z4
+	VMOVUPS.Z    64(SI)(R8*1), K1, Z5
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS (CX)(DX*1), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, K1, 64(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, K1, 64(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile3x2AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile3x2AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS    64(AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
+
+wholeLoop:
+	VMOVUPS      (DI)(R9*1), Z6
+	VMOVUPS      64(DI)(R9*1), Z7
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Z8
 	VFMADD231PS  Z6, Z8, Z0
 	VFMADD231PS  Z7, Z8, Z1
-	VBROADCASTSS (AX)(CX*1), Z8
+	VBROADCASTSS (DX)(BX*1), Z8
 	VFMADD231PS  Z6, Z8, Z2
 	VFMADD231PS  Z7, Z8, Z3
-	VBROADCASTSS (AX)(CX*2), Z8
+	VBROADCASTSS (CX)(BX*1), Z8
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z7, Z8, Z5
-	ADDQ         DX, AX
 	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          loop
+	ADDQ         R10, R9
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -1345,109 +3743,186 @@ loop:
 	ADDQ         CX, AX
 	VMOVUPS      Z4, (AX)
 	VMOVUPS      Z5, 64(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow3AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileNarrow3AVX512(SB), NOSPLIT, $0-88
-	XORQ      AX, AX
-	MOVQ      cols+80(FP), CX
-	BTSQ      CX, AX
-	DECQ      AX
-	KMOVW     AX, K1
-	MOVQ      start+24(FP), AX
-	MOVQ      startRow+72(FP), CX
-	SHLQ      $0x02, CX
-	VMOVUPS.Z (AX), K1, Z0
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z1
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z2
-	MOVQ      a+0(FP), AX
-	MOVQ      aRow+40(FP), CX
-	SHLQ      $0x02, CX
-	MOVQ      aStep+48(FP), DX
-	SHLQ      $0x02, DX
-	MOVQ      b+8(FP), BX
-	MOVQ      bRow+56(FP), SI
-	SHLQ      $0x02, SI
-	MOVQ      k+32(FP), DI
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS.Z  64(AX), K1, Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS.Z  64(AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS.Z  64(AX), K1, Z5
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
 
-loop:
-	VMOVUPS.Z    (BX), K1, Z3
-	VBROADCASTSS (AX), Z4
-	VFMADD231PS  Z3, Z4, Z0
-	VBROADCASTSS (AX)(CX*1), Z4
-	VFMADD231PS  Z3, Z4, Z1
-	VBROADCASTSS (AX)(CX*2), Z4
-	VFMADD231PS  Z3, Z4, Z2
-	ADDQ         DX, AX
+partLoop:
+	VMOVUPS      (DI)(R9*1), Z6
+	VMOVUPS.Z    64(DI)(R9*1), K1, Z7
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS (DX)(BX*1), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS (CX)(BX*1), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
 	ADDQ         SI, BX
-	DECQ         DI
-	JNZ          loop
+	ADDQ         R10, R9
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
-	VMOVUPS      Z0, K1, (AX)
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z1, K1, (AX)
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z2, K1, (AX)
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, K1, 64(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileWide4AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileWide4AVX512(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Z0
-	VMOVUPS 64(AX), Z1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z2
-	VMOVUPS 64(AX), Z3
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z4
-	VMOVUPS 64(AX), Z5
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z6
-	VMOVUPS 64(AX), Z7
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	LEAQ    (AX)(CX*2), BX
-	ADDQ    CX, BX
-	MOVQ    b+8(FP), SI
-	MOVQ    bRow+56(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    k+32(FP), R8
+// func tile4x2AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile4x2AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS    64(AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
 
-loop:
-	VMOVUPS      (SI), Z8
-	VMOVUPS      64(SI), Z9
-	VBROADCASTSS (AX), Z10
+wholeLoop:
+	VMOVUPS      (R8)(R10*1), Z8
+	VMOVUPS      64(R8)(R10*1), Z9
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS (AX)(CX*1), Z10
+	VBROADCASTSS (DX)(SI*1), Z10
 	VFMADD231PS  Z8, Z10, Z2
 	VFMADD231PS  Z9, Z10, Z3
-	VBROADCASTSS (AX)(CX*2), Z10
+	VBROADCASTSS (BX)(SI*1), Z10
 	VFMADD231PS  Z8, Z10, Z4
 	VFMADD231PS  Z9, Z10, Z5
-	VBROADCASTSS (BX), Z10
+	VBROADCASTSS (CX)(SI*1), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
-	ADDQ         DX, AX
-	ADDQ         DX, BX
 	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+	ADDQ         R11, R10
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -1460,124 +3935,215 @@ loop:
 	ADDQ         CX, AX
 	VMOVUPS      Z6, (AX)
 	VMOVUPS      Z7, 64(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow4AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileNarrow4AVX512(SB), NOSPLIT, $0-88
-	XORQ      AX, AX
-	MOVQ      cols+80(FP), CX
-	BTSQ      CX, AX
-	DECQ      AX
-	KMOVW     AX, K1
-	MOVQ      start+24(FP), AX
-	MOVQ      startRow+72(FP), CX
-	SHLQ      $0x02, CX
-	VMOVUPS.Z (AX), K1, Z0
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z1
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z2
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z3
-	MOVQ      a+0(FP), AX
-	MOVQ      aRow+40(FP), CX
-	SHLQ      $0x02, CX
-	MOVQ      aStep+48(FP), DX
-	SHLQ      $0x02, DX
-	LEAQ      (AX)(CX*2), BX
-	ADDQ      CX, BX
-	MOVQ      b+8(FP), SI
-	MOVQ      bRow+56(FP), DI
-	SHLQ      $0x02, DI
-	MOVQ      k+32(FP), R8
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS.Z  64(AX), K1, Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS.Z  64(AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS.Z  64(AX), K1, Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS.Z  64(AX), K1, Z7
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
 
-loop:
-	VMOVUPS.Z    (SI), K1, Z4
-	VBROADCASTSS (AX), Z5
-	VFMADD231PS  Z4, Z5, Z0
-	VBROADCASTSS (AX)(CX*1), Z5
-	VFMADD231PS  Z4, Z5, Z1
-	VBROADCASTSS (AX)(CX*2), Z5
-	VFMADD231PS  Z4, Z5, Z2
-	VBROADCASTSS (BX), Z5
-	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         DX, AX
-	ADDQ         DX, BX
+partLoop:
+	VMOVUPS      (R8)(R10*1), Z8
+	VMOVUPS.Z    64(R8)(R10*1), K1, Z9
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS (DX)(SI*1), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS (BX)(SI*1), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS (CX)(SI*1), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
 	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+	ADDQ         R11, R10
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
-	VMOVUPS      Z0, K1, (AX)
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z1, K1, (AX)
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z2, K1, (AX)
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z3, K1, (AX)
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, K1, 64(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileWide5AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileWide5AVX512(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Z0
-	VMOVUPS 64(AX), Z1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z2
-	VMOVUPS 64(AX), Z3
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z4
-	VMOVUPS 64(AX), Z5
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z6
-	VMOVUPS 64(AX), Z7
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z8
-	VMOVUPS 64(AX), Z9
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	LEAQ    (AX)(CX*2), BX
-	ADDQ    CX, BX
-	MOVQ    b+8(FP), SI
-	MOVQ    bRow+56(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    k+32(FP), R8
+// func tile5x2AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile5x2AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS    64(AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
 
-loop:
-	VMOVUPS      (SI), Z10
-	VMOVUPS      64(SI), Z11
-	VBROADCASTSS (AX), Z12
+wholeLoop:
+	VMOVUPS      (R9)(R11*1), Z10
+	VMOVUPS      64(R9)(R11*1), Z11
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Z12
 	VFMADD231PS  Z10, Z12, Z0
 	VFMADD231PS  Z11, Z12, Z1
-	VBROADCASTSS (AX)(CX*1), Z12
+	VBROADCASTSS (DX)(DI*1), Z12
 	VFMADD231PS  Z10, Z12, Z2
 	VFMADD231PS  Z11, Z12, Z3
-	VBROADCASTSS (AX)(CX*2), Z12
+	VBROADCASTSS (BX)(DI*1), Z12
 	VFMADD231PS  Z10, Z12, Z4
 	VFMADD231PS  Z11, Z12, Z5
-	VBROADCASTSS (BX), Z12
+	VBROADCASTSS (SI)(DI*1), Z12
 	VFMADD231PS  Z10, Z12, Z6
 	VFMADD231PS  Z11, Z12, Z7
-	VBROADCASTSS (BX)(CX*1), Z12
+	VBROADCASTSS (CX)(DI*1), Z12
 	VFMADD231PS  Z10, Z12, Z8
 	VFMADD231PS  Z11, Z12, Z9
-	ADDQ         DX, AX
-	ADDQ         DX, BX
-	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -1593,136 +4159,244 @@ loop:
 	ADDQ         CX, AX
 	VMOVUPS      Z8, (AX)
 	VMOVUPS      Z9, 64(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow5AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileNarrow5AVX512(SB), NOSPLIT, $0-88
-	XORQ      AX, AX
-	MOVQ      cols+80(FP), CX
-	BTSQ      CX, AX
-	DECQ      AX
-	KMOVW     AX, K1
-	MOVQ      start+24(FP), AX
-	MOVQ      startRow+72(FP), CX
-	SHLQ      $0x02, CX
-	VMOVUPS.Z (AX), K1, Z0
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z1
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z2
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z3
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z4
-	MOVQ      a+0(FP), AX
-	MOVQ      aRow+40(FP), CX
-	SHLQ      $0x02, CX
-	MOVQ      aStep+48(FP), DX
-	SHLQ      $0x02, DX
-	LEAQ      (AX)(CX*2), BX
-	ADDQ      CX, BX
-	MOVQ      b+8(FP), SI
-	MOVQ      bRow+56(FP), DI
-	SHLQ      $0x02, DI
-	MOVQ      k+32(FP), R8
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS.Z  64(AX), K1, Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS.Z  64(AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS.Z  64(AX), K1, Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS.Z  64(AX), K1, Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS.Z  64(AX), K1, Z9
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
 
-loop:
-	VMOVUPS.Z    (SI), K1, Z5
-	VBROADCASTSS (AX), Z6
-	VFMADD231PS  Z5, Z6, Z0
-	VBROADCASTSS (AX)(CX*1), Z6
-	VFMADD231PS  Z5, Z6, Z1
-	VBROADCASTSS (AX)(CX*2), Z6
-	VFMADD231PS  Z5, Z6, Z2
-	VBROADCASTSS (BX), Z6
-	VFMADD231PS  Z5, Z6, Z3
-	VBROADCASTSS (BX)(CX*1), Z6
-	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         DX, AX
-	ADDQ         DX, BX
-	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+partLoop:
+	VMOVUPS      (R9)(R11*1), Z10
+	VMOVUPS.Z    64(R9)(R11*1), K1, Z11
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS (DX)(DI*1), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (BX)(DI*1), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (SI)(DI*1), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS (CX)(DI*1), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
-	VMOVUPS      Z0, K1, (AX)
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z1, K1, (AX)
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z2, K1, (AX)
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z3, K1, (AX)
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z4, K1, (AX)
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, K1, 64(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileWide6AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileWide6AVX512(SB), NOSPLIT, $0-88
-	MOVQ    start+24(FP), AX
-	MOVQ    startRow+72(FP), CX
-	SHLQ    $0x02, CX
-	VMOVUPS (AX), Z0
-	VMOVUPS 64(AX), Z1
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z2
-	VMOVUPS 64(AX), Z3
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z4
-	VMOVUPS 64(AX), Z5
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z6
-	VMOVUPS 64(AX), Z7
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z8
-	VMOVUPS 64(AX), Z9
-	ADDQ    CX, AX
-	VMOVUPS (AX), Z10
-	VMOVUPS 64(AX), Z11
-	MOVQ    a+0(FP), AX
-	MOVQ    aRow+40(FP), CX
-	SHLQ    $0x02, CX
-	MOVQ    aStep+48(FP), DX
-	SHLQ    $0x02, DX
-	LEAQ    (AX)(CX*2), BX
-	ADDQ    CX, BX
-	MOVQ    b+8(FP), SI
-	MOVQ    bRow+56(FP), DI
-	SHLQ    $0x02, DI
-	MOVQ    k+32(FP), R8
+// func tile6x2AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile6x2AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS    64(AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z10
+	VMOVUPS    64(AX), Z11
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
 
-loop:
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VBROADCASTSS (AX), Z14
+wholeLoop:
+	VMOVUPS      (R10)(R12*1), Z12
+	VMOVUPS      64(R10)(R12*1), Z13
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Z14
 	VFMADD231PS  Z12, Z14, Z0
 	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS (AX)(CX*1), Z14
+	VBROADCASTSS (DX)(R8*1), Z14
 	VFMADD231PS  Z12, Z14, Z2
 	VFMADD231PS  Z13, Z14, Z3
-	VBROADCASTSS (AX)(CX*2), Z14
+	VBROADCASTSS (BX)(R8*1), Z14
 	VFMADD231PS  Z12, Z14, Z4
 	VFMADD231PS  Z13, Z14, Z5
-	VBROADCASTSS (BX), Z14
+	VBROADCASTSS (SI)(R8*1), Z14
 	VFMADD231PS  Z12, Z14, Z6
 	VFMADD231PS  Z13, Z14, Z7
-	VBROADCASTSS (BX)(CX*1), Z14
+	VBROADCASTSS (DI)(R8*1), Z14
 	VFMADD231PS  Z12, Z14, Z8
 	VFMADD231PS  Z13, Z14, Z9
-	VBROADCASTSS (BX)(CX*2), Z14
+	VBROADCASTSS (CX)(R8*1), Z14
 	VFMADD231PS  Z12, Z14, Z10
 	VFMADD231PS  Z13, Z14, Z11
-	ADDQ         DX, AX
-	ADDQ         DX, BX
-	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          wholeLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
@@ -1741,76 +4415,3113 @@ loop:
 	ADDQ         CX, AX
 	VMOVUPS      Z10, (AX)
 	VMOVUPS      Z11, 64(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
-// func tileNarrow6AVX512(a *float32, b *float32, c *float32, start *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, cols int)
-// Requires: AVX, AVX512F
-TEXT ·tileNarrow6AVX512(SB), NOSPLIT, $0-88
-	XORQ      AX, AX
-	MOVQ      cols+80(FP), CX
-	BTSQ      CX, AX
-	DECQ      AX
-	KMOVW     AX, K1
-	MOVQ      start+24(FP), AX
-	MOVQ      startRow+72(FP), CX
-	SHLQ      $0x02, CX
-	VMOVUPS.Z (AX), K1, Z0
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z1
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z2
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z3
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z4
-	ADDQ      CX, AX
-	VMOVUPS.Z (AX), K1, Z5
-	MOVQ      a+0(FP), AX
-	MOVQ      aRow+40(FP), CX
-	SHLQ      $0x02, CX
-	MOVQ      aStep+48(FP), DX
-	SHLQ      $0x02, DX
-	LEAQ      (AX)(CX*2), BX
-	ADDQ      CX, BX
-	MOVQ      b+8(FP), SI
-	MOVQ      bRow+56(FP), DI
-	SHLQ      $0x02, DI
-	MOVQ      k+32(FP), R8
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS.Z  64(AX), K1, Z1
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z2
+	VMOVUPS.Z  64(AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS.Z  64(AX), K1, Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS.Z  64(AX), K1, Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS.Z  64(AX), K1, Z9
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z10
+	VMOVUPS.Z  64(AX), K1, Z11
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
 
-loop:
-	VMOVUPS.Z    (SI), K1, Z6
-	VBROADCASTSS (AX), Z7
-	VFMADD231PS  Z6, Z7, Z0
-	VBROADCASTSS (AX)(CX*1), Z7
-	VFMADD231PS  Z6, Z7, Z1
-	VBROADCASTSS (AX)(CX*2), Z7
-	VFMADD231PS  Z6, Z7, Z2
-	VBROADCASTSS (BX), Z7
-	VFMADD231PS  Z6, Z7, Z3
-	VBROADCASTSS (BX)(CX*1), Z7
-	VFMADD231PS  Z6, Z7, Z4
-	VBROADCASTSS (BX)(CX*2), Z7
-	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         DX, AX
-	ADDQ         DX, BX
-	ADDQ         DI, SI
-	DECQ         R8
-	JNZ          loop
+partLoop:
+	VMOVUPS      (R10)(R12*1), Z12
+	VMOVUPS.Z    64(R10)(R12*1), K1, Z13
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS (DX)(R8*1), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS (BX)(R8*1), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS (SI)(R8*1), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS (DI)(R8*1), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS (CX)(R8*1), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          partLoop
 	MOVQ         c+16(FP), AX
-	MOVQ         cRow+64(FP), CX
+	MOVQ         cRow+72(FP), CX
 	SHLQ         $0x02, CX
-	VMOVUPS      Z0, K1, (AX)
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z1, K1, (AX)
+	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z3, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z2, K1, (AX)
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z3, K1, (AX)
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z4, K1, (AX)
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, K1, 64(AX)
 	ADDQ         CX, AX
-	VMOVUPS      Z5, K1, (AX)
+	VMOVUPS      Z10, (AX)
+	VMOVUPS      Z11, K1, 64(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile1x3AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile1x3AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
+
+wholeLoop:
+	VMOVUPS      (BX)(DI*1), Z3
+	VMOVUPS      64(BX)(DI*1), Z4
+	VMOVUPS      128(BX)(DI*1), Z5
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS.Z  128(AX), K1, Z2
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
+
+partLoop:
+	VMOVUPS      (BX)(DI*1), Z3
+	VMOVUPS      64(BX)(DI*1), Z4
+	VMOVUPS.Z    128(BX)(DI*1), K1, Z5
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Z6
+	VFMADD231PS  Z3, Z6, Z0
+	VFMADD231PS  Z4, Z6, Z1
+	VFMADD231PS  Z5, Z6, Z2
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, K1, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile2x3AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile2x3AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS    128(AX), Z5
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
+
+wholeLoop:
+	VMOVUPS      (SI)(R8*1), Z6
+	VMOVUPS      64(SI)(R8*1), Z7
+	VMOVUPS      128(SI)(R8*1), Z8
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (CX)(DX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS.Z  128(AX), K1, Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS.Z  128(AX), K1, Z5
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
+
+partLoop:
+	VMOVUPS      (SI)(R8*1), Z6
+	VMOVUPS      64(SI)(R8*1), Z7
+	VMOVUPS.Z    128(SI)(R8*1), K1, Z8
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Z9
+	VFMADD231PS  Z6, Z9, Z0
+	VFMADD231PS  Z7, Z9, Z1
+	VFMADD231PS  Z8, Z9, Z2
+	VBROADCASTSS (CX)(DX*1), Z9
+	VFMADD231PS  Z6, Z9, Z3
+	VFMADD231PS  Z7, Z9, Z4
+	VFMADD231PS  Z8, Z9, Z5
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, K1, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile3x3AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile3x3AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS    128(AX), Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	VMOVUPS    128(AX), Z8
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
+
+wholeLoop:
+	VMOVUPS      (DI)(R9*1), Z9
+	VMOVUPS      64(DI)(R9*1), Z10
+	VMOVUPS      128(DI)(R9*1), Z11
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (DX)(BX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (CX)(BX*1), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         SI, BX
+	ADDQ         R10, R9
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS.Z  128(AX), K1, Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS.Z  128(AX), K1, Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	VMOVUPS.Z  128(AX), K1, Z8
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
+
+partLoop:
+	VMOVUPS      (DI)(R9*1), Z9
+	VMOVUPS      64(DI)(R9*1), Z10
+	VMOVUPS.Z    128(DI)(R9*1), K1, Z11
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Z12
+	VFMADD231PS  Z9, Z12, Z0
+	VFMADD231PS  Z10, Z12, Z1
+	VFMADD231PS  Z11, Z12, Z2
+	VBROADCASTSS (DX)(BX*1), Z12
+	VFMADD231PS  Z9, Z12, Z3
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS (CX)(BX*1), Z12
+	VFMADD231PS  Z9, Z12, Z6
+	VFMADD231PS  Z10, Z12, Z7
+	VFMADD231PS  Z11, Z12, Z8
+	ADDQ         SI, BX
+	ADDQ         R10, R9
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS      Z8, K1, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile4x3AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile4x3AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS    128(AX), Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	VMOVUPS    128(AX), Z8
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z9
+	VMOVUPS    64(AX), Z10
+	VMOVUPS    128(AX), Z11
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
+
+wholeLoop:
+	VMOVUPS      (R8)(R10*1), Z12
+	VMOVUPS      64(R8)(R10*1), Z13
+	VMOVUPS      128(R8)(R10*1), Z14
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS (DX)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS (BX)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS (CX)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	ADDQ         DI, SI
+	ADDQ         R11, R10
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z9, (AX)
+	VMOVUPS      Z10, 64(AX)
+	VMOVUPS      Z11, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS.Z  128(AX), K1, Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS.Z  128(AX), K1, Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	VMOVUPS.Z  128(AX), K1, Z8
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z9
+	VMOVUPS    64(AX), Z10
+	VMOVUPS.Z  128(AX), K1, Z11
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
+
+partLoop:
+	VMOVUPS      (R8)(R10*1), Z12
+	VMOVUPS      64(R8)(R10*1), Z13
+	VMOVUPS.Z    128(R8)(R10*1), K1, Z14
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z0
+	VFMADD231PS  Z13, Z15, Z1
+	VFMADD231PS  Z14, Z15, Z2
+	VBROADCASTSS (DX)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z3
+	VFMADD231PS  Z13, Z15, Z4
+	VFMADD231PS  Z14, Z15, Z5
+	VBROADCASTSS (BX)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z6
+	VFMADD231PS  Z13, Z15, Z7
+	VFMADD231PS  Z14, Z15, Z8
+	VBROADCASTSS (CX)(SI*1), Z15
+	VFMADD231PS  Z12, Z15, Z9
+	VFMADD231PS  Z13, Z15, Z10
+	VFMADD231PS  Z14, Z15, Z11
+	ADDQ         DI, SI
+	ADDQ         R11, R10
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS      Z8, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z9, (AX)
+	VMOVUPS      Z10, 64(AX)
+	VMOVUPS      Z11, K1, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile5x3AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile5x3AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS    128(AX), Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	VMOVUPS    128(AX), Z8
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z9
+	VMOVUPS    64(AX), Z10
+	VMOVUPS    128(AX), Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS    128(AX), Z14
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
+
+wholeLoop:
+	VMOVUPS      (R9)(R11*1), Z15
+	VMOVUPS      64(R9)(R11*1), Z16
+	VMOVUPS      128(R9)(R11*1), Z17
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS (DX)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (BX)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS (SI)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (CX)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z9, (AX)
+	VMOVUPS      Z10, 64(AX)
+	VMOVUPS      Z11, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS.Z  128(AX), K1, Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS.Z  128(AX), K1, Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	VMOVUPS.Z  128(AX), K1, Z8
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z9
+	VMOVUPS    64(AX), Z10
+	VMOVUPS.Z  128(AX), K1, Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS.Z  128(AX), K1, Z14
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
+
+partLoop:
+	VMOVUPS      (R9)(R11*1), Z15
+	VMOVUPS      64(R9)(R11*1), Z16
+	VMOVUPS.Z    128(R9)(R11*1), K1, Z17
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z0
+	VFMADD231PS  Z16, Z18, Z1
+	VFMADD231PS  Z17, Z18, Z2
+	VBROADCASTSS (DX)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z3
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS (BX)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z6
+	VFMADD231PS  Z16, Z18, Z7
+	VFMADD231PS  Z17, Z18, Z8
+	VBROADCASTSS (SI)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z9
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS (CX)(DI*1), Z18
+	VFMADD231PS  Z15, Z18, Z12
+	VFMADD231PS  Z16, Z18, Z13
+	VFMADD231PS  Z17, Z18, Z14
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS      Z8, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z9, (AX)
+	VMOVUPS      Z10, 64(AX)
+	VMOVUPS      Z11, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, K1, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile6x3AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile6x3AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS    128(AX), Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	VMOVUPS    128(AX), Z8
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z9
+	VMOVUPS    64(AX), Z10
+	VMOVUPS    128(AX), Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS    128(AX), Z14
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z15
+	VMOVUPS    64(AX), Z16
+	VMOVUPS    128(AX), Z17
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
+
+wholeLoop:
+	VMOVUPS      (R10)(R12*1), Z18
+	VMOVUPS      64(R10)(R12*1), Z19
+	VMOVUPS      128(R10)(R12*1), Z20
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (DX)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS (BX)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (SI)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS (DI)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (CX)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS      Z8, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z9, (AX)
+	VMOVUPS      Z10, 64(AX)
+	VMOVUPS      Z11, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z15, (AX)
+	VMOVUPS      Z16, 64(AX)
+	VMOVUPS      Z17, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS.Z  128(AX), K1, Z2
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z3
+	VMOVUPS    64(AX), Z4
+	VMOVUPS.Z  128(AX), K1, Z5
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z6
+	VMOVUPS    64(AX), Z7
+	VMOVUPS.Z  128(AX), K1, Z8
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z9
+	VMOVUPS    64(AX), Z10
+	VMOVUPS.Z  128(AX), K1, Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS.Z  128(AX), K1, Z14
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z15
+	VMOVUPS    64(AX), Z16
+	VMOVUPS.Z  128(AX), K1, Z17
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
+
+partLoop:
+	VMOVUPS      (R10)(R12*1), Z18
+	VMOVUPS      64(R10)(R12*1), Z19
+	VMOVUPS.Z    128(R10)(R12*1), K1, Z20
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z0
+	VFMADD231PS  Z19, Z21, Z1
+	VFMADD231PS  Z20, Z21, Z2
+	VBROADCASTSS (DX)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z3
+	VFMADD231PS  Z19, Z21, Z4
+	VFMADD231PS  Z20, Z21, Z5
+	VBROADCASTSS (BX)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z6
+	VFMADD231PS  Z19, Z21, Z7
+	VFMADD231PS  Z20, Z21, Z8
+	VBROADCASTSS (SI)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z9
+	VFMADD231PS  Z19, Z21, Z10
+	VFMADD231PS  Z20, Z21, Z11
+	VBROADCASTSS (DI)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z12
+	VFMADD231PS  Z19, Z21, Z13
+	VFMADD231PS  Z20, Z21, Z14
+	VBROADCASTSS (CX)(R8*1), Z21
+	VFMADD231PS  Z18, Z21, Z15
+	VFMADD231PS  Z19, Z21, Z16
+	VFMADD231PS  Z20, Z21, Z17
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z3, (AX)
+	VMOVUPS      Z4, 64(AX)
+	VMOVUPS      Z5, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z7, 64(AX)
+	VMOVUPS      Z8, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z9, (AX)
+	VMOVUPS      Z10, 64(AX)
+	VMOVUPS      Z11, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, K1, 128(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z15, (AX)
+	VMOVUPS      Z16, 64(AX)
+	VMOVUPS      Z17, K1, 128(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile1x4AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile1x4AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS    192(AX), Z3
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
+
+wholeLoop:
+	VMOVUPS      (BX)(DI*1), Z4
+	VMOVUPS      64(BX)(DI*1), Z5
+	VMOVUPS      128(BX)(DI*1), Z6
+	VMOVUPS      192(BX)(DI*1), Z7
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Z8
+	VFMADD231PS  Z4, Z8, Z0
+	VFMADD231PS  Z5, Z8, Z1
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS.Z  192(AX), K1, Z3
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	MOVQ       aStep+56(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       b+8(FP), BX
+	MOVQ       ahead+32(FP), SI
+	MOVQ       k+40(FP), DI
+	MOVQ       bRow+64(FP), R8
+	SHLQ       $0x02, R8
+	XORQ       CX, CX
+	IMULQ      R8, DI
+	ADDQ       DI, BX
+	ADDQ       DI, SI
+	NEGQ       DI
+
+partLoop:
+	VMOVUPS      (BX)(DI*1), Z4
+	VMOVUPS      64(BX)(DI*1), Z5
+	VMOVUPS      128(BX)(DI*1), Z6
+	VMOVUPS.Z    192(BX)(DI*1), K1, Z7
+	PREFETCHT1   (SI)(DI*1)
+	VBROADCASTSS (AX)(CX*1), Z8
+	VFMADD231PS  Z4, Z8, Z0
+	VFMADD231PS  Z5, Z8, Z1
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	ADDQ         DX, CX
+	ADDQ         R8, DI
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, K1, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile2x4AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile2x4AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS    192(AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS    192(AX), Z7
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
+
+wholeLoop:
+	VMOVUPS      (SI)(R8*1), Z8
+	VMOVUPS      64(SI)(R8*1), Z9
+	VMOVUPS      128(SI)(R8*1), Z10
+	VMOVUPS      192(SI)(R8*1), Z11
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Z12
+	VFMADD231PS  Z8, Z12, Z0
+	VFMADD231PS  Z9, Z12, Z1
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (CX)(DX*1), Z12
+	VFMADD231PS  Z8, Z12, Z4
+	VFMADD231PS  Z9, Z12, Z5
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS.Z  192(AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS.Z  192(AX), K1, Z7
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), CX
+	MOVQ       aStep+56(FP), BX
+	SHLQ       $0x02, BX
+	MOVQ       b+8(FP), SI
+	MOVQ       ahead+32(FP), DI
+	MOVQ       k+40(FP), R8
+	MOVQ       bRow+64(FP), R9
+	SHLQ       $0x02, R9
+	XORQ       DX, DX
+	IMULQ      R9, R8
+	ADDQ       R8, SI
+	ADDQ       R8, DI
+	NEGQ       R8
+
+partLoop:
+	VMOVUPS      (SI)(R8*1), Z8
+	VMOVUPS      64(SI)(R8*1), Z9
+	VMOVUPS      128(SI)(R8*1), Z10
+	VMOVUPS.Z    192(SI)(R8*1), K1, Z11
+	PREFETCHT1   (DI)(R8*1)
+	VBROADCASTSS (AX)(DX*1), Z12
+	VFMADD231PS  Z8, Z12, Z0
+	VFMADD231PS  Z9, Z12, Z1
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS (CX)(DX*1), Z12
+	VFMADD231PS  Z8, Z12, Z4
+	VFMADD231PS  Z9, Z12, Z5
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	ADDQ         BX, DX
+	ADDQ         R9, R8
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, K1, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile3x4AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile3x4AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS    192(AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS    192(AX), Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	VMOVUPS    128(AX), Z10
+	VMOVUPS    192(AX), Z11
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
+
+wholeLoop:
+	VMOVUPS      (DI)(R9*1), Z12
+	VMOVUPS      64(DI)(R9*1), Z13
+	VMOVUPS      128(DI)(R9*1), Z14
+	VMOVUPS      192(DI)(R9*1), Z15
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (DX)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z4
+	VFMADD231PS  Z13, Z16, Z5
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS (CX)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         SI, BX
+	ADDQ         R10, R9
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	VMOVUPS      Z10, 128(AX)
+	VMOVUPS      Z11, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS.Z  192(AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS.Z  192(AX), K1, Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	VMOVUPS    128(AX), Z10
+	VMOVUPS.Z  192(AX), K1, Z11
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), CX
+	MOVQ       aStep+56(FP), SI
+	SHLQ       $0x02, SI
+	MOVQ       b+8(FP), DI
+	MOVQ       ahead+32(FP), R8
+	MOVQ       k+40(FP), R9
+	MOVQ       bRow+64(FP), R10
+	SHLQ       $0x02, R10
+	XORQ       BX, BX
+	IMULQ      R10, R9
+	ADDQ       R9, DI
+	ADDQ       R9, R8
+	NEGQ       R9
+
+partLoop:
+	VMOVUPS      (DI)(R9*1), Z12
+	VMOVUPS      64(DI)(R9*1), Z13
+	VMOVUPS      128(DI)(R9*1), Z14
+	VMOVUPS.Z    192(DI)(R9*1), K1, Z15
+	PREFETCHT1   (R8)(R9*1)
+	VBROADCASTSS (AX)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z0
+	VFMADD231PS  Z13, Z16, Z1
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS (DX)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z4
+	VFMADD231PS  Z13, Z16, Z5
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS (CX)(BX*1), Z16
+	VFMADD231PS  Z12, Z16, Z8
+	VFMADD231PS  Z13, Z16, Z9
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	ADDQ         SI, BX
+	ADDQ         R10, R9
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	VMOVUPS      Z10, 128(AX)
+	VMOVUPS      Z11, K1, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile4x4AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile4x4AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS    192(AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS    192(AX), Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	VMOVUPS    128(AX), Z10
+	VMOVUPS    192(AX), Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS    128(AX), Z14
+	VMOVUPS    192(AX), Z15
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
+
+wholeLoop:
+	VMOVUPS      (R8)(R10*1), Z16
+	VMOVUPS      64(R8)(R10*1), Z17
+	VMOVUPS      128(R8)(R10*1), Z18
+	VMOVUPS      192(R8)(R10*1), Z19
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z0
+	VFMADD231PS  Z17, Z20, Z1
+	VFMADD231PS  Z18, Z20, Z2
+	VFMADD231PS  Z19, Z20, Z3
+	VBROADCASTSS (DX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z4
+	VFMADD231PS  Z17, Z20, Z5
+	VFMADD231PS  Z18, Z20, Z6
+	VFMADD231PS  Z19, Z20, Z7
+	VBROADCASTSS (BX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z8
+	VFMADD231PS  Z17, Z20, Z9
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z19, Z20, Z11
+	VBROADCASTSS (CX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z12
+	VFMADD231PS  Z17, Z20, Z13
+	VFMADD231PS  Z18, Z20, Z14
+	VFMADD231PS  Z19, Z20, Z15
+	ADDQ         DI, SI
+	ADDQ         R11, R10
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	VMOVUPS      Z10, 128(AX)
+	VMOVUPS      Z11, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, 128(AX)
+	VMOVUPS      Z15, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS.Z  192(AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS.Z  192(AX), K1, Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	VMOVUPS    128(AX), Z10
+	VMOVUPS.Z  192(AX), K1, Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS    128(AX), Z14
+	VMOVUPS.Z  192(AX), K1, Z15
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), CX
+	MOVQ       aStep+56(FP), DI
+	SHLQ       $0x02, DI
+	MOVQ       b+8(FP), R8
+	MOVQ       ahead+32(FP), R9
+	MOVQ       k+40(FP), R10
+	MOVQ       bRow+64(FP), R11
+	SHLQ       $0x02, R11
+	XORQ       SI, SI
+	IMULQ      R11, R10
+	ADDQ       R10, R8
+	ADDQ       R10, R9
+	NEGQ       R10
+
+partLoop:
+	VMOVUPS      (R8)(R10*1), Z16
+	VMOVUPS      64(R8)(R10*1), Z17
+	VMOVUPS      128(R8)(R10*1), Z18
+	VMOVUPS.Z    192(R8)(R10*1), K1, Z19
+	PREFETCHT1   (R9)(R10*1)
+	VBROADCASTSS (AX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z0
+	VFMADD231PS  Z17, Z20, Z1
+	VFMADD231PS  Z18, Z20, Z2
+	VFMADD231PS  Z19, Z20, Z3
+	VBROADCASTSS (DX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z4
+	VFMADD231PS  Z17, Z20, Z5
+	VFMADD231PS  Z18, Z20, Z6
+	VFMADD231PS  Z19, Z20, Z7
+	VBROADCASTSS (BX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z8
+	VFMADD231PS  Z17, Z20, Z9
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z19, Z20, Z11
+	VBROADCASTSS (CX)(SI*1), Z20
+	VFMADD231PS  Z16, Z20, Z12
+	VFMADD231PS  Z17, Z20, Z13
+	VFMADD231PS  Z18, Z20, Z14
+	VFMADD231PS  Z19, Z20, Z15
+	ADDQ         DI, SI
+	ADDQ         R11, R10
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	VMOVUPS      Z10, 128(AX)
+	VMOVUPS      Z11, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, 128(AX)
+	VMOVUPS      Z15, K1, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile5x4AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile5x4AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS    192(AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS    192(AX), Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	VMOVUPS    128(AX), Z10
+	VMOVUPS    192(AX), Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS    128(AX), Z14
+	VMOVUPS    192(AX), Z15
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z16
+	VMOVUPS    64(AX), Z17
+	VMOVUPS    128(AX), Z18
+	VMOVUPS    192(AX), Z19
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
+
+wholeLoop:
+	VMOVUPS      (R9)(R11*1), Z20
+	VMOVUPS      64(R9)(R11*1), Z21
+	VMOVUPS      128(R9)(R11*1), Z22
+	VMOVUPS      192(R9)(R11*1), Z23
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z0
+	VFMADD231PS  Z21, Z24, Z1
+	VFMADD231PS  Z22, Z24, Z2
+	VFMADD231PS  Z23, Z24, Z3
+	VBROADCASTSS (DX)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z4
+	VFMADD231PS  Z21, Z24, Z5
+	VFMADD231PS  Z22, Z24, Z6
+	VFMADD231PS  Z23, Z24, Z7
+	VBROADCASTSS (BX)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z8
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (SI)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z12
+	VFMADD231PS  Z21, Z24, Z13
+	VFMADD231PS  Z22, Z24, Z14
+	VFMADD231PS  Z23, Z24, Z15
+	VBROADCASTSS (CX)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z16
+	VFMADD231PS  Z21, Z24, Z17
+	VFMADD231PS  Z22, Z24, Z18
+	VFMADD231PS  Z23, Z24, Z19
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	VMOVUPS      Z10, 128(AX)
+	VMOVUPS      Z11, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, 128(AX)
+	VMOVUPS      Z15, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z16, (AX)
+	VMOVUPS      Z17, 64(AX)
+	VMOVUPS      Z18, 128(AX)
+	VMOVUPS      Z19, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS.Z  192(AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS.Z  192(AX), K1, Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	VMOVUPS    128(AX), Z10
+	VMOVUPS.Z  192(AX), K1, Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS    128(AX), Z14
+	VMOVUPS.Z  192(AX), K1, Z15
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z16
+	VMOVUPS    64(AX), Z17
+	VMOVUPS    128(AX), Z18
+	VMOVUPS.Z  192(AX), K1, Z19
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), CX
+	MOVQ       aStep+56(FP), R8
+	SHLQ       $0x02, R8
+	MOVQ       b+8(FP), R9
+	MOVQ       ahead+32(FP), R10
+	MOVQ       k+40(FP), R11
+	MOVQ       bRow+64(FP), R12
+	SHLQ       $0x02, R12
+	XORQ       DI, DI
+	IMULQ      R12, R11
+	ADDQ       R11, R9
+	ADDQ       R11, R10
+	NEGQ       R11
+
+partLoop:
+	VMOVUPS      (R9)(R11*1), Z20
+	VMOVUPS      64(R9)(R11*1), Z21
+	VMOVUPS      128(R9)(R11*1), Z22
+	VMOVUPS.Z    192(R9)(R11*1), K1, Z23
+	PREFETCHT1   (R10)(R11*1)
+	VBROADCASTSS (AX)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z0
+	VFMADD231PS  Z21, Z24, Z1
+	VFMADD231PS  Z22, Z24, Z2
+	VFMADD231PS  Z23, Z24, Z3
+	VBROADCASTSS (DX)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z4
+	VFMADD231PS  Z21, Z24, Z5
+	VFMADD231PS  Z22, Z24, Z6
+	VFMADD231PS  Z23, Z24, Z7
+	VBROADCASTSS (BX)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z8
+	VFMADD231PS  Z21, Z24, Z9
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS (SI)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z12
+	VFMADD231PS  Z21, Z24, Z13
+	VFMADD231PS  Z22, Z24, Z14
+	VFMADD231PS  Z23, Z24, Z15
+	VBROADCASTSS (CX)(DI*1), Z24
+	VFMADD231PS  Z20, Z24, Z16
+	VFMADD231PS  Z21, Z24, Z17
+	VFMADD231PS  Z22, Z24, Z18
+	VFMADD231PS  Z23, Z24, Z19
+	ADDQ         R8, DI
+	ADDQ         R12, R11
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	VMOVUPS      Z10, 128(AX)
+	VMOVUPS      Z11, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, 128(AX)
+	VMOVUPS      Z15, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z16, (AX)
+	VMOVUPS      Z17, 64(AX)
+	VMOVUPS      Z18, 128(AX)
+	VMOVUPS      Z19, K1, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+// func tile6x4AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·tile6x4AVX512(SB), NOSPLIT, $0-96
+	MOVQ       last+88(FP), AX
+	CMPQ       AX, $0x10
+	JNE        part
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS    192(AX), Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS    192(AX), Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	VMOVUPS    128(AX), Z10
+	VMOVUPS    192(AX), Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS    128(AX), Z14
+	VMOVUPS    192(AX), Z15
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z16
+	VMOVUPS    64(AX), Z17
+	VMOVUPS    128(AX), Z18
+	VMOVUPS    192(AX), Z19
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z20
+	VMOVUPS    64(AX), Z21
+	VMOVUPS    128(AX), Z22
+	VMOVUPS    192(AX), Z23
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
+
+wholeLoop:
+	VMOVUPS      (R10)(R12*1), Z24
+	VMOVUPS      64(R10)(R12*1), Z25
+	VMOVUPS      128(R10)(R12*1), Z26
+	VMOVUPS      192(R10)(R12*1), Z27
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (DX)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (BX)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (SI)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (DI)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (CX)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          wholeLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	VMOVUPS      Z10, 128(AX)
+	VMOVUPS      Z11, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, 128(AX)
+	VMOVUPS      Z15, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z16, (AX)
+	VMOVUPS      Z17, 64(AX)
+	VMOVUPS      Z18, 128(AX)
+	VMOVUPS      Z19, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z20, (AX)
+	VMOVUPS      Z21, 64(AX)
+	VMOVUPS      Z22, 128(AX)
+	VMOVUPS      Z23, 192(AX)
+	ADDQ         CX, AX
+	VZEROUPPER
+	RET
+
+part:
+	XORQ       AX, AX
+	MOVQ       last+88(FP), CX
+	BTSQ       CX, AX
+	DECQ       AX
+	KMOVW      AX, K1
+	MOVQ       start+24(FP), AX
+	MOVQ       startRow+80(FP), CX
+	SHLQ       $0x02, CX
+	VMOVUPS    (AX), Z0
+	VMOVUPS    64(AX), Z1
+	VMOVUPS    128(AX), Z2
+	VMOVUPS.Z  192(AX), K1, Z3
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z4
+	VMOVUPS    64(AX), Z5
+	VMOVUPS    128(AX), Z6
+	VMOVUPS.Z  192(AX), K1, Z7
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z8
+	VMOVUPS    64(AX), Z9
+	VMOVUPS    128(AX), Z10
+	VMOVUPS.Z  192(AX), K1, Z11
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z12
+	VMOVUPS    64(AX), Z13
+	VMOVUPS    128(AX), Z14
+	VMOVUPS.Z  192(AX), K1, Z15
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z16
+	VMOVUPS    64(AX), Z17
+	VMOVUPS    128(AX), Z18
+	VMOVUPS.Z  192(AX), K1, Z19
+	ADDQ       CX, AX
+	VMOVUPS    (AX), Z20
+	VMOVUPS    64(AX), Z21
+	VMOVUPS    128(AX), Z22
+	VMOVUPS.Z  192(AX), K1, Z23
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c+16(FP), AX
+	MOVQ       cRow+72(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT1 (AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
+	ADDQ       CX, AX
+	MOVQ       a+0(FP), AX
+	MOVQ       aRow+48(FP), CX
+	SHLQ       $0x02, CX
+	LEAQ       (AX)(CX*1), DX
+	LEAQ       (DX)(CX*1), BX
+	LEAQ       (BX)(CX*1), SI
+	LEAQ       (SI)(CX*1), DI
+	LEAQ       (DI)(CX*1), CX
+	MOVQ       aStep+56(FP), R9
+	SHLQ       $0x02, R9
+	MOVQ       b+8(FP), R10
+	MOVQ       ahead+32(FP), R11
+	MOVQ       k+40(FP), R12
+	MOVQ       bRow+64(FP), R13
+	SHLQ       $0x02, R13
+	XORQ       R8, R8
+	IMULQ      R13, R12
+	ADDQ       R12, R10
+	ADDQ       R12, R11
+	NEGQ       R12
+
+partLoop:
+	VMOVUPS      (R10)(R12*1), Z24
+	VMOVUPS      64(R10)(R12*1), Z25
+	VMOVUPS      128(R10)(R12*1), Z26
+	VMOVUPS.Z    192(R10)(R12*1), K1, Z27
+	PREFETCHT1   (R11)(R12*1)
+	VBROADCASTSS (AX)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z0
+	VFMADD231PS  Z25, Z28, Z1
+	VFMADD231PS  Z26, Z28, Z2
+	VFMADD231PS  Z27, Z28, Z3
+	VBROADCASTSS (DX)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z4
+	VFMADD231PS  Z25, Z28, Z5
+	VFMADD231PS  Z26, Z28, Z6
+	VFMADD231PS  Z27, Z28, Z7
+	VBROADCASTSS (BX)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z8
+	VFMADD231PS  Z25, Z28, Z9
+	VFMADD231PS  Z26, Z28, Z10
+	VFMADD231PS  Z27, Z28, Z11
+	VBROADCASTSS (SI)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z12
+	VFMADD231PS  Z25, Z28, Z13
+	VFMADD231PS  Z26, Z28, Z14
+	VFMADD231PS  Z27, Z28, Z15
+	VBROADCASTSS (DI)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z16
+	VFMADD231PS  Z25, Z28, Z17
+	VFMADD231PS  Z26, Z28, Z18
+	VFMADD231PS  Z27, Z28, Z19
+	VBROADCASTSS (CX)(R8*1), Z28
+	VFMADD231PS  Z24, Z28, Z20
+	VFMADD231PS  Z25, Z28, Z21
+	VFMADD231PS  Z26, Z28, Z22
+	VFMADD231PS  Z27, Z28, Z23
+	ADDQ         R9, R8
+	ADDQ         R13, R12
+	JNZ          partLoop
+	MOVQ         c+16(FP), AX
+	MOVQ         cRow+72(FP), CX
+	SHLQ         $0x02, CX
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z2, 128(AX)
+	VMOVUPS      Z3, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	VMOVUPS      Z6, 128(AX)
+	VMOVUPS      Z7, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z8, (AX)
+	VMOVUPS      Z9, 64(AX)
+	VMOVUPS      Z10, 128(AX)
+	VMOVUPS      Z11, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z12, (AX)
+	VMOVUPS      Z13, 64(AX)
+	VMOVUPS      Z14, 128(AX)
+	VMOVUPS      Z15, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z16, (AX)
+	VMOVUPS      Z17, 64(AX)
+	VMOVUPS      Z18, 128(AX)
+	VMOVUPS      Z19, K1, 192(AX)
+	ADDQ         CX, AX
+	VMOVUPS      Z20, (AX)
+	VMOVUPS      Z21, 64(AX)
+	VMOVUPS      Z22, 128(AX)
+	VMOVUPS      Z23, K1, 192(AX)
+	ADDQ         CX, AX
 	VZEROUPPER
 	RET
 
@@ -1931,35 +7642,39 @@ loop:
 	VFMADD231PS  Z2, Z10, Z1
 	VBROADCASTSS constants<>+44(SB), Z2
 	VFMADD231PS  Z3, Z11, Z2
+	VPSLLD       $0x17, Z4, Z3
+	VBROADCASTSS constants<>+44(SB), Z4
+	VFMADD231PS  Z3, Z12, Z4
+	VPSLLD       $0x17, Z5, Z3
+	VBROADCASTSS constants<>+44(SB), Z5
+	VFMADD231PS  Z3, Z0, Z5
+	VPSLLD       $0x17, Z6, Z0
 	VBROADCASTSS constants<>+44(SB), Z3
-	VPSLLD       $0x17, Z4, Z4
-	VBROADCASTSS constants<>+44(SB), Z8
-	VFMADD231PS  Z4, Z12, Z8
-	VDIVPS       Z8, Z3, Z3
+	VFMADD231PS  Z0, Z1, Z3
+	VPSLLD       $0x17, Z7, Z0
+	VBROADCASTSS constants<>+44(SB), Z1
+	VFMADD231PS  Z0, Z2, Z1
+	VBROADCASTSS constants<>+44(SB), Z0
+	VMULPS       Z5, Z4, Z2
+	VDIVPS       Z2, Z0, Z0
+	VMULPS       Z0, Z5, Z2
+	VMULPS       Z0, Z4, Z0
 	VBROADCASTSS constants<>+44(SB), Z4
-	VPSLLD       $0x17, Z5, Z5
-	VBROADCASTSS constants<>+44(SB), Z8
-	VFMADD231PS  Z5, Z0, Z8
-	VDIVPS       Z8, Z4, Z0
-	VBROADCASTSS constants<>+48(SB), Z4
-	VPSLLD       $0x17, Z6, Z5
-	VBROADCASTSS constants<>+44(SB), Z6
-	VFMADD231PS  Z5, Z1, Z6
-	VDIVPS       Z6, Z4, Z1
-	VBROADCASTSS constants<>+44(SB), Z4
-	VPSLLD       $0x17, Z7, Z5
-	VBROADCASTSS constants<>+44(SB), Z6
-	VFMADD231PS  Z5, Z2, Z6
-	VDIVPS       Z6, Z4, Z2
+	VMULPS       Z1, Z3, Z5
+	VDIVPS       Z5, Z4, Z4
+	VMULPS       Z4, Z1, Z1
+	VBROADCASTSS constants<>+48(SB), Z5
+	VMULPS       Z5, Z1, Z1
+	VMULPS       Z4, Z3, Z3
 	VBROADCASTSS constants<>+44(SB), Z4
 	VSUBPS       Z4, Z1, Z1
-	VMOVUPS      Z3, (AX)(R8*4)
+	VMOVUPS      Z2, (AX)(R8*4)
 	VMOVUPS      Z0, (AX)(R9*4)
 	VMOVUPS      Z1, (AX)(R10*4)
-	VMOVUPS      Z2, (AX)(R11*4)
-	VMOVUPS      (BX)(R8*4), Z2
-	VMULPS       Z1, Z3, Z1
-	VFMADD231PS  Z2, Z0, Z1
+	VMOVUPS      Z3, (AX)(R11*4)
+	VMOVUPS      (BX)(R8*4), Z3
+	VMULPS       Z1, Z2, Z1
+	VFMADD231PS  Z3, Z0, Z1
 	VMOVUPS      Z1, (CX)(R8*4)
 	ADDQ         $0x10, R8
 	CMPQ         R8, SI
@@ -2008,11 +7723,11 @@ loop:
 	VFMADD231PS  Z0, Z2, Z3
 	VBROADCASTSS constants<>+44(SB), Z2
 	VFMADD231PS  Z0, Z3, Z2
+	VPSLLD       $0x17, Z1, Z0
+	VBROADCASTSS constants<>+44(SB), Z1
+	VFMADD231PS  Z0, Z2, Z1
 	VBROADCASTSS constants<>+48(SB), Z0
-	VPSLLD       $0x17, Z1, Z1
-	VBROADCASTSS constants<>+44(SB), Z3
-	VFMADD231PS  Z1, Z2, Z3
-	VDIVPS       Z3, Z0, Z0
+	VDIVPS       Z1, Z0, Z0
 	VBROADCASTSS constants<>+44(SB), Z1
 	VSUBPS       Z1, Z0, Z0
 	VMOVUPS      (CX)(R8*4), Z1
@@ -2069,11 +7784,11 @@ loop:
 	VFMADD231PS  Z0, Z2, Z3
 	VBROADCASTSS constants<>+44(SB), Z2
 	VFMADD231PS  Z0, Z3, Z2
+	VPSLLD       $0x17, Z1, Z0
+	VBROADCASTSS constants<>+44(SB), Z1
+	VFMADD231PS  Z0, Z2, Z1
 	VBROADCASTSS constants<>+48(SB), Z0
-	VPSLLD       $0x17, Z1, Z1
-	VBROADCASTSS constants<>+44(SB), Z3
-	VFMADD231PS  Z1, Z2, Z3
-	VDIVPS       Z3, Z0, Z0
+	VDIVPS       Z1, Z0, Z0
 	VBROADCASTSS constants<>+44(SB), Z1
 	VSUBPS       Z1, Z0, Z0
 	VMOVUPS      (SI)(R14*4), Z1
@@ -2231,13 +7946,13 @@ loop:
 	VZEROUPPER
 	RET
 
-// func combineAVX512(dst *float64, w *float64, m *float64, k int, wStep int, mRow int)
-// Requires: AVX, FMA3
-TEXT ·combineAVX512(SB), NOSPLIT, $0-48
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-	VXORPD Y3, Y3, Y3
+// func combineAVX512(dst *float64, w *float64, m *float64, k int, wStep int, mRow int, wGap int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·combineAVX512(SB), NOSPLIT, $0-56
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
 	MOVQ   w+8(FP), AX
 	MOVQ   m+16(FP), CX
 	MOVQ   k+24(FP), DX
@@ -2245,22 +7960,27 @@ TEXT ·combineAVX512(SB), NOSPLIT, $0-48
 	SHLQ   $0x03, BX
 	MOVQ   mRow+40(FP), SI
 	SHLQ   $0x03, SI
+	MOVQ   wGap+48(FP), DI
+	SHLQ   $0x03, DI
 
 loop:
-	VBROADCASTSD (AX), Y4
-	VFMADD231PD  (CX), Y4, Y0
-	VFMADD231PD  32(CX), Y4, Y1
-	VFMADD231PD  64(CX), Y4, Y2
-	VFMADD231PD  96(CX), Y4, Y3
+	VBROADCASTSD (AX), Z4
+	VBROADCASTSD (AX)(DI*1), Z5
+	VMOVUPD      (CX), Z6
+	VFMADD231PD  Z6, Z4, Z0
+	VFMADD231PD  Z6, Z5, Z2
+	VMOVUPD      64(CX), Z6
+	VFMADD231PD  Z6, Z4, Z1
+	VFMADD231PD  Z6, Z5, Z3
 	ADDQ         BX, AX
 	ADDQ         SI, CX
 	DECQ         DX
 	JNZ          loop
 	MOVQ         dst+0(FP), AX
-	VMOVUPD      Y0, (AX)
-	VMOVUPD      Y1, 32(AX)
-	VMOVUPD      Y2, 64(AX)
-	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z2, (AX)(SI*1)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z3, 64(AX)(SI*1)
 	VZEROUPPER
 	RET
 

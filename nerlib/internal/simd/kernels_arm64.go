@@ -3,40 +3,76 @@
 package simd
 
 //go:noescape
-func tileWide1NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile1x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow1NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile2x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide2NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile3x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow2NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile4x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide3NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile5x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow3NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile6x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide4NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile1x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow4NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile2x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide5NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile3x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow5NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile4x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileWide6NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile5x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
-func tileNarrow6NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+func tile6x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile1x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile2x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile3x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile4x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile5x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile6x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile1x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile2x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile3x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile4x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile5x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+
+//go:noescape
+func tile6x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
 //go:noescape
 func cellGatesNEON(n int, gates, c, z, cBefore *float32)
@@ -54,15 +90,18 @@ func multiplyNEON(n int, dst, a, b *float32)
 func adamNEON(n int, w, mean, square, grad, step *float32)
 
 //go:noescape
-func combineNEON(dst, w, m *float64, k, wStep, mRow int)
+func combineNEON(dst, w, m *float64, k, wStep, mRow, wGap int)
 
 var neon = kernels{
-	name:         "neon",
-	lanes:        4,
-	wide:         16,
-	masked:       false,
-	tileWide:     [tileRows]tileFunc{tileWide1NEON, tileWide2NEON, tileWide3NEON, tileWide4NEON, tileWide5NEON, tileWide6NEON},
-	tileNarrow:   [tileRows]tileFunc{tileNarrow1NEON, tileNarrow2NEON, tileNarrow3NEON, tileNarrow4NEON, tileNarrow5NEON, tileNarrow6NEON},
+	name:   "neon",
+	lanes:  4,
+	masked: false,
+	tiles: [][tileRows]tileFunc{
+		{tile1x1NEON, tile2x1NEON, tile3x1NEON, tile4x1NEON, tile5x1NEON, tile6x1NEON},
+		{tile1x2NEON, tile2x2NEON, tile3x2NEON, tile4x2NEON, tile5x2NEON, tile6x2NEON},
+		{tile1x3NEON, tile2x3NEON, tile3x3NEON, tile4x3NEON, tile5x3NEON, tile6x3NEON},
+		{tile1x4NEON, tile2x4NEON, tile3x4NEON, tile4x4NEON, tile5x4NEON, tile6x4NEON},
+	},
 	cellGates:    cellGatesNEON,
 	cellOutput:   cellOutputNEON,
 	cellBackward: cellBackwardNEON,

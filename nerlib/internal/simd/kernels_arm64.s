@@ -2,21 +2,795 @@
 
 #include "textflag.h"
 
-// func tileWide1NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileWide1NEON(SB), NOSPLIT, $0-88
+// func tile1x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile1x1NEON(SB), NOSPLIT, $0-96
 	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4], (R0)(R1)
+	RET
+
+// func tile2x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile2x1NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4]
+	VLD1.P (R0)(R1), [V1.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V1.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4], (R0)(R1)
+	VST1.P [V1.S4], (R0)(R1)
+	RET
+
+// func tile3x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile3x1NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4]
+	VLD1.P (R0)(R1), [V1.S4]
+	VLD1.P (R0)(R1), [V2.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V1.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V2.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4], (R0)(R1)
+	VST1.P [V1.S4], (R0)(R1)
+	VST1.P [V2.S4], (R0)(R1)
+	RET
+
+// func tile4x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile4x1NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4]
+	VLD1.P (R0)(R1), [V1.S4]
+	VLD1.P (R0)(R1), [V2.S4]
+	VLD1.P (R0)(R1), [V3.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	ADD R6, R2, R3
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V1.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V2.S4
+	VLD1R.P (R3)(R6), [V31.S4]
+	VFMLA V24.S4, V31.S4, V3.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4], (R0)(R1)
+	VST1.P [V1.S4], (R0)(R1)
+	VST1.P [V2.S4], (R0)(R1)
+	VST1.P [V3.S4], (R0)(R1)
+	RET
+
+// func tile5x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile5x1NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4]
+	VLD1.P (R0)(R1), [V1.S4]
+	VLD1.P (R0)(R1), [V2.S4]
+	VLD1.P (R0)(R1), [V3.S4]
+	VLD1.P (R0)(R1), [V4.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	ADD R6, R2, R3
+	ADD R6, R3, R4
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V1.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V2.S4
+	VLD1R.P (R3)(R6), [V31.S4]
+	VFMLA V24.S4, V31.S4, V3.S4
+	VLD1R.P (R4)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V4.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4], (R0)(R1)
+	VST1.P [V1.S4], (R0)(R1)
+	VST1.P [V2.S4], (R0)(R1)
+	VST1.P [V3.S4], (R0)(R1)
+	VST1.P [V4.S4], (R0)(R1)
+	RET
+
+// func tile6x1NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile6x1NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4]
+	VLD1.P (R0)(R1), [V1.S4]
+	VLD1.P (R0)(R1), [V2.S4]
+	VLD1.P (R0)(R1), [V3.S4]
+	VLD1.P (R0)(R1), [V4.S4]
+	VLD1.P (R0)(R1), [V5.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	ADD R6, R2, R3
+	ADD R6, R3, R4
+	ADD R6, R4, R5
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V1.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V2.S4
+	VLD1R.P (R3)(R6), [V31.S4]
+	VFMLA V24.S4, V31.S4, V3.S4
+	VLD1R.P (R4)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V4.S4
+	VLD1R.P (R5)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V5.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4], (R0)(R1)
+	VST1.P [V1.S4], (R0)(R1)
+	VST1.P [V2.S4], (R0)(R1)
+	VST1.P [V3.S4], (R0)(R1)
+	VST1.P [V4.S4], (R0)(R1)
+	VST1.P [V5.S4], (R0)(R1)
+	RET
+
+// func tile1x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile1x2NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4], (R0)(R1)
+	RET
+
+// func tile2x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile2x2NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4]
+	VLD1.P (R0)(R1), [V2.S4, V3.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V2.S4
+	VFMLA V25.S4, V29.S4, V3.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4], (R0)(R1)
+	VST1.P [V2.S4, V3.S4], (R0)(R1)
+	RET
+
+// func tile3x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile3x2NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4]
+	VLD1.P (R0)(R1), [V2.S4, V3.S4]
+	VLD1.P (R0)(R1), [V4.S4, V5.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V2.S4
+	VFMLA V25.S4, V29.S4, V3.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V4.S4
+	VFMLA V25.S4, V30.S4, V5.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4], (R0)(R1)
+	VST1.P [V2.S4, V3.S4], (R0)(R1)
+	VST1.P [V4.S4, V5.S4], (R0)(R1)
+	RET
+
+// func tile4x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile4x2NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4]
+	VLD1.P (R0)(R1), [V2.S4, V3.S4]
+	VLD1.P (R0)(R1), [V4.S4, V5.S4]
+	VLD1.P (R0)(R1), [V6.S4, V7.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	ADD R6, R2, R3
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V2.S4
+	VFMLA V25.S4, V29.S4, V3.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V4.S4
+	VFMLA V25.S4, V30.S4, V5.S4
+	VLD1R.P (R3)(R6), [V31.S4]
+	VFMLA V24.S4, V31.S4, V6.S4
+	VFMLA V25.S4, V31.S4, V7.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4], (R0)(R1)
+	VST1.P [V2.S4, V3.S4], (R0)(R1)
+	VST1.P [V4.S4, V5.S4], (R0)(R1)
+	VST1.P [V6.S4, V7.S4], (R0)(R1)
+	RET
+
+// func tile5x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile5x2NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4]
+	VLD1.P (R0)(R1), [V2.S4, V3.S4]
+	VLD1.P (R0)(R1), [V4.S4, V5.S4]
+	VLD1.P (R0)(R1), [V6.S4, V7.S4]
+	VLD1.P (R0)(R1), [V8.S4, V9.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	ADD R6, R2, R3
+	ADD R6, R3, R4
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V2.S4
+	VFMLA V25.S4, V29.S4, V3.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V4.S4
+	VFMLA V25.S4, V30.S4, V5.S4
+	VLD1R.P (R3)(R6), [V31.S4]
+	VFMLA V24.S4, V31.S4, V6.S4
+	VFMLA V25.S4, V31.S4, V7.S4
+	VLD1R.P (R4)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V8.S4
+	VFMLA V25.S4, V28.S4, V9.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4], (R0)(R1)
+	VST1.P [V2.S4, V3.S4], (R0)(R1)
+	VST1.P [V4.S4, V5.S4], (R0)(R1)
+	VST1.P [V6.S4, V7.S4], (R0)(R1)
+	VST1.P [V8.S4, V9.S4], (R0)(R1)
+	RET
+
+// func tile6x2NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile6x2NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4]
+	VLD1.P (R0)(R1), [V2.S4, V3.S4]
+	VLD1.P (R0)(R1), [V4.S4, V5.S4]
+	VLD1.P (R0)(R1), [V6.S4, V7.S4]
+	VLD1.P (R0)(R1), [V8.S4, V9.S4]
+	VLD1.P (R0)(R1), [V10.S4, V11.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	ADD R6, R2, R3
+	ADD R6, R3, R4
+	ADD R6, R4, R5
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V2.S4
+	VFMLA V25.S4, V29.S4, V3.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V4.S4
+	VFMLA V25.S4, V30.S4, V5.S4
+	VLD1R.P (R3)(R6), [V31.S4]
+	VFMLA V24.S4, V31.S4, V6.S4
+	VFMLA V25.S4, V31.S4, V7.S4
+	VLD1R.P (R4)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V8.S4
+	VFMLA V25.S4, V28.S4, V9.S4
+	VLD1R.P (R5)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V10.S4
+	VFMLA V25.S4, V29.S4, V11.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4], (R0)(R1)
+	VST1.P [V2.S4, V3.S4], (R0)(R1)
+	VST1.P [V4.S4, V5.S4], (R0)(R1)
+	VST1.P [V6.S4, V7.S4], (R0)(R1)
+	VST1.P [V8.S4, V9.S4], (R0)(R1)
+	VST1.P [V10.S4, V11.S4], (R0)(R1)
+	RET
+
+// func tile1x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile1x3NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VFMLA V26.S4, V28.S4, V2.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4, V2.S4], (R0)(R1)
+	RET
+
+// func tile2x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile2x3NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4]
+	VLD1.P (R0)(R1), [V3.S4, V4.S4, V5.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VFMLA V26.S4, V28.S4, V2.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V3.S4
+	VFMLA V25.S4, V29.S4, V4.S4
+	VFMLA V26.S4, V29.S4, V5.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4, V2.S4], (R0)(R1)
+	VST1.P [V3.S4, V4.S4, V5.S4], (R0)(R1)
+	RET
+
+// func tile3x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile3x3NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4]
+	VLD1.P (R0)(R1), [V3.S4, V4.S4, V5.S4]
+	VLD1.P (R0)(R1), [V6.S4, V7.S4, V8.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VFMLA V26.S4, V28.S4, V2.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V3.S4
+	VFMLA V25.S4, V29.S4, V4.S4
+	VFMLA V26.S4, V29.S4, V5.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V6.S4
+	VFMLA V25.S4, V30.S4, V7.S4
+	VFMLA V26.S4, V30.S4, V8.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4, V2.S4], (R0)(R1)
+	VST1.P [V3.S4, V4.S4, V5.S4], (R0)(R1)
+	VST1.P [V6.S4, V7.S4, V8.S4], (R0)(R1)
+	RET
+
+// func tile4x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile4x3NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4]
+	VLD1.P (R0)(R1), [V3.S4, V4.S4, V5.S4]
+	VLD1.P (R0)(R1), [V6.S4, V7.S4, V8.S4]
+	VLD1.P (R0)(R1), [V9.S4, V10.S4, V11.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	ADD R6, R2, R3
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VFMLA V26.S4, V28.S4, V2.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V3.S4
+	VFMLA V25.S4, V29.S4, V4.S4
+	VFMLA V26.S4, V29.S4, V5.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V6.S4
+	VFMLA V25.S4, V30.S4, V7.S4
+	VFMLA V26.S4, V30.S4, V8.S4
+	VLD1R.P (R3)(R6), [V31.S4]
+	VFMLA V24.S4, V31.S4, V9.S4
+	VFMLA V25.S4, V31.S4, V10.S4
+	VFMLA V26.S4, V31.S4, V11.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4, V2.S4], (R0)(R1)
+	VST1.P [V3.S4, V4.S4, V5.S4], (R0)(R1)
+	VST1.P [V6.S4, V7.S4, V8.S4], (R0)(R1)
+	VST1.P [V9.S4, V10.S4, V11.S4], (R0)(R1)
+	RET
+
+// func tile5x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile5x3NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4]
+	VLD1.P (R0)(R1), [V3.S4, V4.S4, V5.S4]
+	VLD1.P (R0)(R1), [V6.S4, V7.S4, V8.S4]
+	VLD1.P (R0)(R1), [V9.S4, V10.S4, V11.S4]
+	VLD1.P (R0)(R1), [V12.S4, V13.S4, V14.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	ADD R6, R2, R3
+	ADD R6, R3, R4
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VFMLA V26.S4, V28.S4, V2.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V3.S4
+	VFMLA V25.S4, V29.S4, V4.S4
+	VFMLA V26.S4, V29.S4, V5.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V6.S4
+	VFMLA V25.S4, V30.S4, V7.S4
+	VFMLA V26.S4, V30.S4, V8.S4
+	VLD1R.P (R3)(R6), [V31.S4]
+	VFMLA V24.S4, V31.S4, V9.S4
+	VFMLA V25.S4, V31.S4, V10.S4
+	VFMLA V26.S4, V31.S4, V11.S4
+	VLD1R.P (R4)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V12.S4
+	VFMLA V25.S4, V28.S4, V13.S4
+	VFMLA V26.S4, V28.S4, V14.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4, V2.S4], (R0)(R1)
+	VST1.P [V3.S4, V4.S4, V5.S4], (R0)(R1)
+	VST1.P [V6.S4, V7.S4, V8.S4], (R0)(R1)
+	VST1.P [V9.S4, V10.S4, V11.S4], (R0)(R1)
+	VST1.P [V12.S4, V13.S4, V14.S4], (R0)(R1)
+	RET
+
+// func tile6x3NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile6x3NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
+	LSL $2, R1, R1
+	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4]
+	VLD1.P (R0)(R1), [V3.S4, V4.S4, V5.S4]
+	VLD1.P (R0)(R1), [V6.S4, V7.S4, V8.S4]
+	VLD1.P (R0)(R1), [V9.S4, V10.S4, V11.S4]
+	VLD1.P (R0)(R1), [V12.S4, V13.S4, V14.S4]
+	VLD1.P (R0)(R1), [V15.S4, V16.S4, V17.S4]
+	MOVD a+0(FP), R0
+	MOVD aRow+48(FP), R6
+	LSL $2, R6, R6
+	ADD R6, R0, R1
+	ADD R6, R1, R2
+	ADD R6, R2, R3
+	ADD R6, R3, R4
+	ADD R6, R4, R5
+	MOVD aStep+56(FP), R6
+	LSL $2, R6, R6
+	MOVD b+8(FP), R7
+	MOVD bRow+64(FP), R8
+	LSL $2, R8, R8
+	MOVD k+40(FP), R9
+loop:
+	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4]
+	VLD1R.P (R0)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V0.S4
+	VFMLA V25.S4, V28.S4, V1.S4
+	VFMLA V26.S4, V28.S4, V2.S4
+	VLD1R.P (R1)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V3.S4
+	VFMLA V25.S4, V29.S4, V4.S4
+	VFMLA V26.S4, V29.S4, V5.S4
+	VLD1R.P (R2)(R6), [V30.S4]
+	VFMLA V24.S4, V30.S4, V6.S4
+	VFMLA V25.S4, V30.S4, V7.S4
+	VFMLA V26.S4, V30.S4, V8.S4
+	VLD1R.P (R3)(R6), [V31.S4]
+	VFMLA V24.S4, V31.S4, V9.S4
+	VFMLA V25.S4, V31.S4, V10.S4
+	VFMLA V26.S4, V31.S4, V11.S4
+	VLD1R.P (R4)(R6), [V28.S4]
+	VFMLA V24.S4, V28.S4, V12.S4
+	VFMLA V25.S4, V28.S4, V13.S4
+	VFMLA V26.S4, V28.S4, V14.S4
+	VLD1R.P (R5)(R6), [V29.S4]
+	VFMLA V24.S4, V29.S4, V15.S4
+	VFMLA V25.S4, V29.S4, V16.S4
+	VFMLA V26.S4, V29.S4, V17.S4
+	SUBS $1, R9, R9
+	BNE loop
+	MOVD c+16(FP), R0
+	MOVD cRow+72(FP), R1
+	LSL $2, R1, R1
+	VST1.P [V0.S4, V1.S4, V2.S4], (R0)(R1)
+	VST1.P [V3.S4, V4.S4, V5.S4], (R0)(R1)
+	VST1.P [V6.S4, V7.S4, V8.S4], (R0)(R1)
+	VST1.P [V9.S4, V10.S4, V11.S4], (R0)(R1)
+	VST1.P [V12.S4, V13.S4, V14.S4], (R0)(R1)
+	VST1.P [V15.S4, V16.S4, V17.S4], (R0)(R1)
+	RET
+
+// func tile1x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile1x4NEON(SB), NOSPLIT, $0-96
+	MOVD start+24(FP), R0
+	MOVD startRow+80(FP), R1
 	LSL $2, R1, R1
 	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
+	MOVD aRow+48(FP), R6
 	LSL $2, R6, R6
-	MOVD aStep+48(FP), R6
+	MOVD aStep+56(FP), R6
 	LSL $2, R6, R6
 	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
+	MOVD bRow+64(FP), R8
 	LSL $2, R8, R8
-	MOVD k+32(FP), R9
+	MOVD k+40(FP), R9
 loop:
 	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R.P (R0)(R6), [V28.S4]
@@ -27,55 +801,28 @@ loop:
 	SUBS $1, R9, R9
 	BNE loop
 	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
+	MOVD cRow+72(FP), R1
 	LSL $2, R1, R1
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R0)(R1)
 	RET
 
-// func tileNarrow1NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileNarrow1NEON(SB), NOSPLIT, $0-88
+// func tile2x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile2x4NEON(SB), NOSPLIT, $0-96
 	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
-	LSL $2, R1, R1
-	VLD1.P (R0)(R1), [V0.S4]
-	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
-	LSL $2, R6, R6
-	MOVD aStep+48(FP), R6
-	LSL $2, R6, R6
-	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
-	LSL $2, R8, R8
-	MOVD k+32(FP), R9
-loop:
-	VLD1.P (R7)(R8), [V24.S4]
-	VLD1R.P (R0)(R6), [V28.S4]
-	VFMLA V24.S4, V28.S4, V0.S4
-	SUBS $1, R9, R9
-	BNE loop
-	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
-	LSL $2, R1, R1
-	VST1.P [V0.S4], (R0)(R1)
-	RET
-
-// func tileWide2NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileWide2NEON(SB), NOSPLIT, $0-88
-	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
+	MOVD startRow+80(FP), R1
 	LSL $2, R1, R1
 	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P (R0)(R1), [V4.S4, V5.S4, V6.S4, V7.S4]
 	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
+	MOVD aRow+48(FP), R6
 	LSL $2, R6, R6
 	ADD R6, R0, R1
-	MOVD aStep+48(FP), R6
+	MOVD aStep+56(FP), R6
 	LSL $2, R6, R6
 	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
+	MOVD bRow+64(FP), R8
 	LSL $2, R8, R8
-	MOVD k+32(FP), R9
+	MOVD k+40(FP), R9
 loop:
 	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R.P (R0)(R6), [V28.S4]
@@ -91,63 +838,31 @@ loop:
 	SUBS $1, R9, R9
 	BNE loop
 	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
+	MOVD cRow+72(FP), R1
 	LSL $2, R1, R1
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R0)(R1)
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], (R0)(R1)
 	RET
 
-// func tileNarrow2NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileNarrow2NEON(SB), NOSPLIT, $0-88
+// func tile3x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile3x4NEON(SB), NOSPLIT, $0-96
 	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
-	LSL $2, R1, R1
-	VLD1.P (R0)(R1), [V0.S4]
-	VLD1.P (R0)(R1), [V1.S4]
-	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
-	LSL $2, R6, R6
-	ADD R6, R0, R1
-	MOVD aStep+48(FP), R6
-	LSL $2, R6, R6
-	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
-	LSL $2, R8, R8
-	MOVD k+32(FP), R9
-loop:
-	VLD1.P (R7)(R8), [V24.S4]
-	VLD1R.P (R0)(R6), [V28.S4]
-	VFMLA V24.S4, V28.S4, V0.S4
-	VLD1R.P (R1)(R6), [V29.S4]
-	VFMLA V24.S4, V29.S4, V1.S4
-	SUBS $1, R9, R9
-	BNE loop
-	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
-	LSL $2, R1, R1
-	VST1.P [V0.S4], (R0)(R1)
-	VST1.P [V1.S4], (R0)(R1)
-	RET
-
-// func tileWide3NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileWide3NEON(SB), NOSPLIT, $0-88
-	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
+	MOVD startRow+80(FP), R1
 	LSL $2, R1, R1
 	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P (R0)(R1), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1.P (R0)(R1), [V8.S4, V9.S4, V10.S4, V11.S4]
 	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
+	MOVD aRow+48(FP), R6
 	LSL $2, R6, R6
 	ADD R6, R0, R1
 	ADD R6, R1, R2
-	MOVD aStep+48(FP), R6
+	MOVD aStep+56(FP), R6
 	LSL $2, R6, R6
 	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
+	MOVD bRow+64(FP), R8
 	LSL $2, R8, R8
-	MOVD k+32(FP), R9
+	MOVD k+40(FP), R9
 loop:
 	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R.P (R0)(R6), [V28.S4]
@@ -168,71 +883,34 @@ loop:
 	SUBS $1, R9, R9
 	BNE loop
 	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
+	MOVD cRow+72(FP), R1
 	LSL $2, R1, R1
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R0)(R1)
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], (R0)(R1)
 	VST1.P [V8.S4, V9.S4, V10.S4, V11.S4], (R0)(R1)
 	RET
 
-// func tileNarrow3NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileNarrow3NEON(SB), NOSPLIT, $0-88
+// func tile4x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile4x4NEON(SB), NOSPLIT, $0-96
 	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
-	LSL $2, R1, R1
-	VLD1.P (R0)(R1), [V0.S4]
-	VLD1.P (R0)(R1), [V1.S4]
-	VLD1.P (R0)(R1), [V2.S4]
-	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
-	LSL $2, R6, R6
-	ADD R6, R0, R1
-	ADD R6, R1, R2
-	MOVD aStep+48(FP), R6
-	LSL $2, R6, R6
-	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
-	LSL $2, R8, R8
-	MOVD k+32(FP), R9
-loop:
-	VLD1.P (R7)(R8), [V24.S4]
-	VLD1R.P (R0)(R6), [V28.S4]
-	VFMLA V24.S4, V28.S4, V0.S4
-	VLD1R.P (R1)(R6), [V29.S4]
-	VFMLA V24.S4, V29.S4, V1.S4
-	VLD1R.P (R2)(R6), [V30.S4]
-	VFMLA V24.S4, V30.S4, V2.S4
-	SUBS $1, R9, R9
-	BNE loop
-	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
-	LSL $2, R1, R1
-	VST1.P [V0.S4], (R0)(R1)
-	VST1.P [V1.S4], (R0)(R1)
-	VST1.P [V2.S4], (R0)(R1)
-	RET
-
-// func tileWide4NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileWide4NEON(SB), NOSPLIT, $0-88
-	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
+	MOVD startRow+80(FP), R1
 	LSL $2, R1, R1
 	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P (R0)(R1), [V4.S4, V5.S4, V6.S4, V7.S4]
 	VLD1.P (R0)(R1), [V8.S4, V9.S4, V10.S4, V11.S4]
 	VLD1.P (R0)(R1), [V12.S4, V13.S4, V14.S4, V15.S4]
 	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
+	MOVD aRow+48(FP), R6
 	LSL $2, R6, R6
 	ADD R6, R0, R1
 	ADD R6, R1, R2
 	ADD R6, R2, R3
-	MOVD aStep+48(FP), R6
+	MOVD aStep+56(FP), R6
 	LSL $2, R6, R6
 	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
+	MOVD bRow+64(FP), R8
 	LSL $2, R8, R8
-	MOVD k+32(FP), R9
+	MOVD k+40(FP), R9
 loop:
 	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R.P (R0)(R6), [V28.S4]
@@ -258,7 +936,7 @@ loop:
 	SUBS $1, R9, R9
 	BNE loop
 	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
+	MOVD cRow+72(FP), R1
 	LSL $2, R1, R1
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R0)(R1)
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], (R0)(R1)
@@ -266,52 +944,10 @@ loop:
 	VST1.P [V12.S4, V13.S4, V14.S4, V15.S4], (R0)(R1)
 	RET
 
-// func tileNarrow4NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileNarrow4NEON(SB), NOSPLIT, $0-88
+// func tile5x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile5x4NEON(SB), NOSPLIT, $0-96
 	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
-	LSL $2, R1, R1
-	VLD1.P (R0)(R1), [V0.S4]
-	VLD1.P (R0)(R1), [V1.S4]
-	VLD1.P (R0)(R1), [V2.S4]
-	VLD1.P (R0)(R1), [V3.S4]
-	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
-	LSL $2, R6, R6
-	ADD R6, R0, R1
-	ADD R6, R1, R2
-	ADD R6, R2, R3
-	MOVD aStep+48(FP), R6
-	LSL $2, R6, R6
-	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
-	LSL $2, R8, R8
-	MOVD k+32(FP), R9
-loop:
-	VLD1.P (R7)(R8), [V24.S4]
-	VLD1R.P (R0)(R6), [V28.S4]
-	VFMLA V24.S4, V28.S4, V0.S4
-	VLD1R.P (R1)(R6), [V29.S4]
-	VFMLA V24.S4, V29.S4, V1.S4
-	VLD1R.P (R2)(R6), [V30.S4]
-	VFMLA V24.S4, V30.S4, V2.S4
-	VLD1R.P (R3)(R6), [V31.S4]
-	VFMLA V24.S4, V31.S4, V3.S4
-	SUBS $1, R9, R9
-	BNE loop
-	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
-	LSL $2, R1, R1
-	VST1.P [V0.S4], (R0)(R1)
-	VST1.P [V1.S4], (R0)(R1)
-	VST1.P [V2.S4], (R0)(R1)
-	VST1.P [V3.S4], (R0)(R1)
-	RET
-
-// func tileWide5NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileWide5NEON(SB), NOSPLIT, $0-88
-	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
+	MOVD startRow+80(FP), R1
 	LSL $2, R1, R1
 	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P (R0)(R1), [V4.S4, V5.S4, V6.S4, V7.S4]
@@ -319,18 +955,18 @@ TEXT ·tileWide5NEON(SB), NOSPLIT, $0-88
 	VLD1.P (R0)(R1), [V12.S4, V13.S4, V14.S4, V15.S4]
 	VLD1.P (R0)(R1), [V16.S4, V17.S4, V18.S4, V19.S4]
 	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
+	MOVD aRow+48(FP), R6
 	LSL $2, R6, R6
 	ADD R6, R0, R1
 	ADD R6, R1, R2
 	ADD R6, R2, R3
 	ADD R6, R3, R4
-	MOVD aStep+48(FP), R6
+	MOVD aStep+56(FP), R6
 	LSL $2, R6, R6
 	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
+	MOVD bRow+64(FP), R8
 	LSL $2, R8, R8
-	MOVD k+32(FP), R9
+	MOVD k+40(FP), R9
 loop:
 	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R.P (R0)(R6), [V28.S4]
@@ -361,7 +997,7 @@ loop:
 	SUBS $1, R9, R9
 	BNE loop
 	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
+	MOVD cRow+72(FP), R1
 	LSL $2, R1, R1
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R0)(R1)
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], (R0)(R1)
@@ -370,57 +1006,10 @@ loop:
 	VST1.P [V16.S4, V17.S4, V18.S4, V19.S4], (R0)(R1)
 	RET
 
-// func tileNarrow5NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileNarrow5NEON(SB), NOSPLIT, $0-88
+// func tile6x4NEON(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
+TEXT ·tile6x4NEON(SB), NOSPLIT, $0-96
 	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
-	LSL $2, R1, R1
-	VLD1.P (R0)(R1), [V0.S4]
-	VLD1.P (R0)(R1), [V1.S4]
-	VLD1.P (R0)(R1), [V2.S4]
-	VLD1.P (R0)(R1), [V3.S4]
-	VLD1.P (R0)(R1), [V4.S4]
-	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
-	LSL $2, R6, R6
-	ADD R6, R0, R1
-	ADD R6, R1, R2
-	ADD R6, R2, R3
-	ADD R6, R3, R4
-	MOVD aStep+48(FP), R6
-	LSL $2, R6, R6
-	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
-	LSL $2, R8, R8
-	MOVD k+32(FP), R9
-loop:
-	VLD1.P (R7)(R8), [V24.S4]
-	VLD1R.P (R0)(R6), [V28.S4]
-	VFMLA V24.S4, V28.S4, V0.S4
-	VLD1R.P (R1)(R6), [V29.S4]
-	VFMLA V24.S4, V29.S4, V1.S4
-	VLD1R.P (R2)(R6), [V30.S4]
-	VFMLA V24.S4, V30.S4, V2.S4
-	VLD1R.P (R3)(R6), [V31.S4]
-	VFMLA V24.S4, V31.S4, V3.S4
-	VLD1R.P (R4)(R6), [V28.S4]
-	VFMLA V24.S4, V28.S4, V4.S4
-	SUBS $1, R9, R9
-	BNE loop
-	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
-	LSL $2, R1, R1
-	VST1.P [V0.S4], (R0)(R1)
-	VST1.P [V1.S4], (R0)(R1)
-	VST1.P [V2.S4], (R0)(R1)
-	VST1.P [V3.S4], (R0)(R1)
-	VST1.P [V4.S4], (R0)(R1)
-	RET
-
-// func tileWide6NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileWide6NEON(SB), NOSPLIT, $0-88
-	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
+	MOVD startRow+80(FP), R1
 	LSL $2, R1, R1
 	VLD1.P (R0)(R1), [V0.S4, V1.S4, V2.S4, V3.S4]
 	VLD1.P (R0)(R1), [V4.S4, V5.S4, V6.S4, V7.S4]
@@ -429,19 +1018,19 @@ TEXT ·tileWide6NEON(SB), NOSPLIT, $0-88
 	VLD1.P (R0)(R1), [V16.S4, V17.S4, V18.S4, V19.S4]
 	VLD1.P (R0)(R1), [V20.S4, V21.S4, V22.S4, V23.S4]
 	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
+	MOVD aRow+48(FP), R6
 	LSL $2, R6, R6
 	ADD R6, R0, R1
 	ADD R6, R1, R2
 	ADD R6, R2, R3
 	ADD R6, R3, R4
 	ADD R6, R4, R5
-	MOVD aStep+48(FP), R6
+	MOVD aStep+56(FP), R6
 	LSL $2, R6, R6
 	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
+	MOVD bRow+64(FP), R8
 	LSL $2, R8, R8
-	MOVD k+32(FP), R9
+	MOVD k+40(FP), R9
 loop:
 	VLD1.P (R7)(R8), [V24.S4, V25.S4, V26.S4, V27.S4]
 	VLD1R.P (R0)(R6), [V28.S4]
@@ -477,7 +1066,7 @@ loop:
 	SUBS $1, R9, R9
 	BNE loop
 	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
+	MOVD cRow+72(FP), R1
 	LSL $2, R1, R1
 	VST1.P [V0.S4, V1.S4, V2.S4, V3.S4], (R0)(R1)
 	VST1.P [V4.S4, V5.S4, V6.S4, V7.S4], (R0)(R1)
@@ -485,58 +1074,6 @@ loop:
 	VST1.P [V12.S4, V13.S4, V14.S4, V15.S4], (R0)(R1)
 	VST1.P [V16.S4, V17.S4, V18.S4, V19.S4], (R0)(R1)
 	VST1.P [V20.S4, V21.S4, V22.S4, V23.S4], (R0)(R1)
-	RET
-
-// func tileNarrow6NEON(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
-TEXT ·tileNarrow6NEON(SB), NOSPLIT, $0-88
-	MOVD start+24(FP), R0
-	MOVD startRow+72(FP), R1
-	LSL $2, R1, R1
-	VLD1.P (R0)(R1), [V0.S4]
-	VLD1.P (R0)(R1), [V1.S4]
-	VLD1.P (R0)(R1), [V2.S4]
-	VLD1.P (R0)(R1), [V3.S4]
-	VLD1.P (R0)(R1), [V4.S4]
-	VLD1.P (R0)(R1), [V5.S4]
-	MOVD a+0(FP), R0
-	MOVD aRow+40(FP), R6
-	LSL $2, R6, R6
-	ADD R6, R0, R1
-	ADD R6, R1, R2
-	ADD R6, R2, R3
-	ADD R6, R3, R4
-	ADD R6, R4, R5
-	MOVD aStep+48(FP), R6
-	LSL $2, R6, R6
-	MOVD b+8(FP), R7
-	MOVD bRow+56(FP), R8
-	LSL $2, R8, R8
-	MOVD k+32(FP), R9
-loop:
-	VLD1.P (R7)(R8), [V24.S4]
-	VLD1R.P (R0)(R6), [V28.S4]
-	VFMLA V24.S4, V28.S4, V0.S4
-	VLD1R.P (R1)(R6), [V29.S4]
-	VFMLA V24.S4, V29.S4, V1.S4
-	VLD1R.P (R2)(R6), [V30.S4]
-	VFMLA V24.S4, V30.S4, V2.S4
-	VLD1R.P (R3)(R6), [V31.S4]
-	VFMLA V24.S4, V31.S4, V3.S4
-	VLD1R.P (R4)(R6), [V28.S4]
-	VFMLA V24.S4, V28.S4, V4.S4
-	VLD1R.P (R5)(R6), [V29.S4]
-	VFMLA V24.S4, V29.S4, V5.S4
-	SUBS $1, R9, R9
-	BNE loop
-	MOVD c+16(FP), R0
-	MOVD cRow+64(FP), R1
-	LSL $2, R1, R1
-	VST1.P [V0.S4], (R0)(R1)
-	VST1.P [V1.S4], (R0)(R1)
-	VST1.P [V2.S4], (R0)(R1)
-	VST1.P [V3.S4], (R0)(R1)
-	VST1.P [V4.S4], (R0)(R1)
-	VST1.P [V5.S4], (R0)(R1)
 	RET
 
 // func cellGatesNEON(n int, gates, c, z, cBefore *float32)
@@ -684,47 +1221,51 @@ loop:
 	FMOVQ 176(R14), F0
 	VMOV V0.B16, V4.B16
 	VFMLA V11.S4, V1.S4, V4.S4
+	VSHL $23, V3.S4, V0.S4
+	FMOVQ 176(R14), F1
+	VMOV V1.B16, V3.B16
+	VFMLA V13.S4, V0.S4, V3.S4
+	VSHL $23, V6.S4, V0.S4
+	FMOVQ 176(R14), F1
+	VMOV V1.B16, V6.B16
+	VFMLA V2.S4, V0.S4, V6.S4
+	VSHL $23, V7.S4, V0.S4
+	FMOVQ 176(R14), F1
+	VMOV V1.B16, V2.B16
+	VFMLA V5.S4, V0.S4, V2.S4
+	VSHL $23, V8.S4, V0.S4
+	FMOVQ 176(R14), F1
+	VMOV V1.B16, V5.B16
+	VFMLA V4.S4, V0.S4, V5.S4
 	FMOVQ 176(R14), F0
-	VSHL $23, V3.S4, V1.S4
+	WORD $0x6e26dc61 // fmul V1, V3, V6
+	WORD $0x6e21fc04 // fdiv V4, V0, V1
+	WORD $0x6e24dcc0 // fmul V0, V6, V4
+	WORD $0x6e24dc61 // fmul V1, V3, V4
 	FMOVQ 176(R14), F3
-	VMOV V3.B16, V9.B16
-	VFMLA V13.S4, V1.S4, V9.S4
-	WORD $0x6e29fc01 // fdiv V1, V0, V9
-	FMOVQ 176(R14), F0
-	VSHL $23, V6.S4, V3.S4
-	FMOVQ 176(R14), F6
-	VMOV V6.B16, V9.B16
-	VFMLA V2.S4, V3.S4, V9.S4
-	WORD $0x6e29fc02 // fdiv V2, V0, V9
-	FMOVQ 192(R14), F0
-	VSHL $23, V7.S4, V3.S4
-	FMOVQ 176(R14), F6
-	VMOV V6.B16, V7.B16
-	VFMLA V5.S4, V3.S4, V7.S4
-	WORD $0x6e27fc03 // fdiv V3, V0, V7
-	FMOVQ 176(R14), F0
-	VSHL $23, V8.S4, V5.S4
-	FMOVQ 176(R14), F6
-	VMOV V6.B16, V7.B16
-	VFMLA V4.S4, V5.S4, V7.S4
-	WORD $0x6e27fc04 // fdiv V4, V0, V7
-	FMOVQ 176(R14), F0
-	WORD $0x4ea0d465 // fsub V5, V3, V0
+	WORD $0x6e25dc44 // fmul V4, V2, V5
+	WORD $0x6e24fc66 // fdiv V6, V3, V4
+	WORD $0x6e26dca3 // fmul V3, V5, V6
+	FMOVQ 192(R14), F4
+	WORD $0x6e24dc65 // fmul V5, V3, V4
+	WORD $0x6e26dc43 // fmul V3, V2, V6
+	FMOVQ 176(R14), F2
+	WORD $0x4ea2d4a4 // fsub V4, V5, V2
 	ADD R8, R0, R15
-	VST1 [V1.S4], (R15)
+	VST1 [V0.S4], (R15)
 	ADD R9, R0, R15
-	VST1 [V2.S4], (R15)
-	ADD R10, R0, R15
-	VST1 [V5.S4], (R15)
-	ADD R11, R0, R15
-	VST1 [V4.S4], (R15)
-	ADD R8, R3, R15
-	VLD1 (R15), [V0.S4]
-	WORD $0x6e25dc23 // fmul V3, V1, V5
-	VMOV V3.B16, V1.B16
-	VFMLA V2.S4, V0.S4, V1.S4
-	ADD R8, R1, R15
 	VST1 [V1.S4], (R15)
+	ADD R10, R0, R15
+	VST1 [V4.S4], (R15)
+	ADD R11, R0, R15
+	VST1 [V3.S4], (R15)
+	ADD R8, R3, R15
+	VLD1 (R15), [V2.S4]
+	WORD $0x6e24dc03 // fmul V3, V0, V4
+	VMOV V3.B16, V0.B16
+	VFMLA V1.S4, V2.S4, V0.S4
+	ADD R8, R1, R15
+	VST1 [V0.S4], (R15)
 	ADD $16, R8, R8
 	CMP R12, R8
 	BLT loop
@@ -778,12 +1319,12 @@ loop:
 	FMOVQ 176(R14), F2
 	VMOV V2.B16, V3.B16
 	VFMLA V4.S4, V0.S4, V3.S4
-	FMOVQ 192(R14), F0
-	VSHL $23, V1.S4, V2.S4
+	VSHL $23, V1.S4, V0.S4
 	FMOVQ 176(R14), F1
-	VMOV V1.B16, V4.B16
-	VFMLA V3.S4, V2.S4, V4.S4
-	WORD $0x6e24fc01 // fdiv V1, V0, V4
+	VMOV V1.B16, V2.B16
+	VFMLA V3.S4, V0.S4, V2.S4
+	FMOVQ 192(R14), F0
+	WORD $0x6e22fc01 // fdiv V1, V0, V2
 	FMOVQ 176(R14), F0
 	WORD $0x4ea0d422 // fsub V2, V1, V0
 	ADD R11, R1, R15
@@ -848,12 +1389,12 @@ loop:
 	FMOVQ 176(R14), F2
 	VMOV V2.B16, V3.B16
 	VFMLA V4.S4, V0.S4, V3.S4
-	FMOVQ 192(R14), F0
-	VSHL $23, V1.S4, V2.S4
+	VSHL $23, V1.S4, V0.S4
 	FMOVQ 176(R14), F1
-	VMOV V1.B16, V4.B16
-	VFMLA V3.S4, V2.S4, V4.S4
-	WORD $0x6e24fc01 // fdiv V1, V0, V4
+	VMOV V1.B16, V2.B16
+	VFMLA V3.S4, V0.S4, V2.S4
+	FMOVQ 192(R14), F0
+	WORD $0x6e22fc01 // fdiv V1, V0, V2
 	FMOVQ 176(R14), F0
 	WORD $0x4ea0d422 // fsub V2, V1, V0
 	ADD R11, R4, R15
@@ -1030,8 +1571,8 @@ loop:
 	BLT loop
 	RET
 
-// func combineNEON(dst, w, m *float64, k, wStep, mRow int)
-TEXT ·combineNEON(SB), NOSPLIT, $0-48
+// func combineNEON(dst, w, m *float64, k, wStep, mRow, wGap int)
+TEXT ·combineNEON(SB), NOSPLIT, $0-56
 	VEOR V0.B16, V0.B16, V0.B16
 	VEOR V1.B16, V1.B16, V1.B16
 	VEOR V2.B16, V2.B16, V2.B16
@@ -1040,6 +1581,14 @@ TEXT ·combineNEON(SB), NOSPLIT, $0-48
 	VEOR V5.B16, V5.B16, V5.B16
 	VEOR V6.B16, V6.B16, V6.B16
 	VEOR V7.B16, V7.B16, V7.B16
+	VEOR V8.B16, V8.B16, V8.B16
+	VEOR V9.B16, V9.B16, V9.B16
+	VEOR V10.B16, V10.B16, V10.B16
+	VEOR V11.B16, V11.B16, V11.B16
+	VEOR V12.B16, V12.B16, V12.B16
+	VEOR V13.B16, V13.B16, V13.B16
+	VEOR V14.B16, V14.B16, V14.B16
+	VEOR V15.B16, V15.B16, V15.B16
 	MOVD dst+0(FP), R0
 	MOVD w+8(FP), R1
 	MOVD m+16(FP), R2
@@ -1048,23 +1597,38 @@ TEXT ·combineNEON(SB), NOSPLIT, $0-48
 	LSL $3, R4, R4
 	MOVD mRow+40(FP), R5
 	LSL $3, R5, R5
+	MOVD wGap+48(FP), R7
+	LSL $3, R7, R7
+	ADD R1, R7, R7
 	ADD $64, R2, R6
 loop:
-	VLD1R.P (R1)(R4), [V16.D2]
-	VLD1.P (R2)(R5), [V8.D2, V9.D2, V10.D2, V11.D2]
-	VLD1.P (R6)(R5), [V12.D2, V13.D2, V14.D2, V15.D2]
-	VFMLA V8.D2, V16.D2, V0.D2
-	VFMLA V9.D2, V16.D2, V1.D2
-	VFMLA V10.D2, V16.D2, V2.D2
-	VFMLA V11.D2, V16.D2, V3.D2
-	VFMLA V12.D2, V16.D2, V4.D2
-	VFMLA V13.D2, V16.D2, V5.D2
-	VFMLA V14.D2, V16.D2, V6.D2
-	VFMLA V15.D2, V16.D2, V7.D2
+	VLD1R.P (R1)(R4), [V24.D2]
+	VLD1R.P (R7)(R4), [V25.D2]
+	VLD1.P (R2)(R5), [V16.D2, V17.D2, V18.D2, V19.D2]
+	VLD1.P (R6)(R5), [V20.D2, V21.D2, V22.D2, V23.D2]
+	VFMLA V16.D2, V24.D2, V0.D2
+	VFMLA V17.D2, V24.D2, V1.D2
+	VFMLA V18.D2, V24.D2, V2.D2
+	VFMLA V19.D2, V24.D2, V3.D2
+	VFMLA V20.D2, V24.D2, V4.D2
+	VFMLA V21.D2, V24.D2, V5.D2
+	VFMLA V22.D2, V24.D2, V6.D2
+	VFMLA V23.D2, V24.D2, V7.D2
+	VFMLA V16.D2, V25.D2, V8.D2
+	VFMLA V17.D2, V25.D2, V9.D2
+	VFMLA V18.D2, V25.D2, V10.D2
+	VFMLA V19.D2, V25.D2, V11.D2
+	VFMLA V20.D2, V25.D2, V12.D2
+	VFMLA V21.D2, V25.D2, V13.D2
+	VFMLA V22.D2, V25.D2, V14.D2
+	VFMLA V23.D2, V25.D2, V15.D2
 	SUBS $1, R3, R3
 	BNE loop
+	ADD R5, R0, R1
 	VST1.P [V0.D2, V1.D2, V2.D2, V3.D2], 64(R0)
 	VST1 [V4.D2, V5.D2, V6.D2, V7.D2], (R0)
+	VST1.P [V8.D2, V9.D2, V10.D2, V11.D2], 64(R1)
+	VST1 [V12.D2, V13.D2, V14.D2, V15.D2], (R1)
 	RET
 
 DATA constants<>+0(SB)/4, $0xbfb8aa3b

@@ -2,28 +2,41 @@ package simd
 
 import "math"
 
-// Cell takes one step of an LSTM with n = len(h) units. z [4n] is the input of
-// its gates, in the order input, forget, candidate, output. Cell writes their
-// values to gates [4n], and the new state to c and h. Nothing may overlap.
-func Cell(h, c, gates, z, cBefore []float32) { active.cell(h, c, gates, z, cBefore) }
+// Cell takes one step of an LSTM with n units, for each row of h. z [4n] is the
+// input of its gates, in the order input, forget, candidate, output. Cell writes
+// their values to gates [4n], and the new state to c and h. Nothing may overlap.
+func Cell(h, c, gates, z, cBefore Matrix) { active.cell(h, c, gates, z, cBefore) }
 
-func (k *kernels) cell(h, c, gates, z, cBefore []float32) {
-	n := len(h)
-	_, _, _, _ = c[n-1], gates[4*n-1], z[4*n-1], cBefore[n-1]
-	if k.fits(n) {
-		k.cellGates(n, &gates[0], &c[0], &z[0], &cBefore[0])
-		k.cellOutput(n, &h[0], &gates[0], &c[0])
+func (k *kernels) cell(h, c, gates, z, cBefore Matrix) {
+	n, rows := h.Cols, h.Rows
+	if rows == 0 {
 		return
 	}
-	for j := range n {
-		i, f, g, o := sigmoid(z[j]), sigmoid(z[n+j]), tanh(z[2*n+j]), sigmoid(z[3*n+j])
-		gates[j], gates[n+j], gates[2*n+j], gates[3*n+j] = i, f, g, o
-		c[j] = f*cBefore[j] + i*g
-		h[j] = o * tanh(c[j])
+	_, _, _, _, _ = h.Row(rows-1), c.Row(rows - 1)[n-1], gates.Row(rows - 1)[4*n-1], z.Row(rows - 1)[4*n-1], cBefore.Row(rows - 1)[n-1]
+	if k.fits(n) {
+		const together = 4 // rows, so that the processor need not wait for a state that it has just stored
+		for first := 0; first < rows; first += together {
+			for i := first; i < min(rows, first+together); i++ {
+				k.cellGates(n, &gates.Data[i*gates.Stride], &c.Data[i*c.Stride], &z.Data[i*z.Stride], &cBefore.Data[i*cBefore.Stride])
+			}
+			for i := first; i < min(rows, first+together); i++ {
+				k.cellOutput(n, &h.Data[i*h.Stride], &gates.Data[i*gates.Stride], &c.Data[i*c.Stride])
+			}
+		}
+		return
+	}
+	for row := range rows {
+		h, c, gates, z, cBefore := h.Row(row), c.Row(row), gates.Row(row), z.Row(row), cBefore.Row(row)
+		for j := range n {
+			i, f, g, o := sigmoid(z[j]), sigmoid(z[n+j]), tanh(z[2*n+j]), sigmoid(z[3*n+j])
+			gates[j], gates[n+j], gates[2*n+j], gates[3*n+j] = i, f, g, o
+			c[j] = f*cBefore[j] + i*g
+			h[j] = o * tanh(c[j])
+		}
 	}
 }
 
-// CellBackward differentiates [Cell]. From the gradients dh and dc of its new
+// CellBackward differentiates one row of [Cell]. From the gradients dh and dc of its new
 // state, it writes those of z and cBefore. Nothing may overlap.
 func CellBackward(dz, dcBefore, dh, dc, gates, c, cBefore []float32) {
 	active.cellGradient(dz, dcBefore, dh, dc, gates, c, cBefore)

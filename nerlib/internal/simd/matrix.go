@@ -1,7 +1,5 @@
 package simd
 
-import "unsafe"
-
 // A Matrix is a view of rows that lie Stride elements apart.
 type Matrix struct {
 	Rows, Cols, Stride int
@@ -19,13 +17,6 @@ func NewMatrix(rows, cols int) Matrix {
 // stride gives each row an odd number of whole cache lines, so that walking down
 // a column uses every set of the cache.
 func stride(cols int) int { return ((cols+line-1)/line | 1) * line }
-
-// aligned returns n zeros that start on a cache line.
-func aligned(n int) []float32 {
-	data := make([]float32, n+line)
-	skip := int(-uintptr(unsafe.Pointer(&data[0])) / 4 % line)
-	return data[skip : skip+n]
-}
 
 // Resize gives m a new shape and undefined content, reusing its memory if it can.
 func (m *Matrix) Resize(rows, cols int) {

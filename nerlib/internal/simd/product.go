@@ -4,11 +4,12 @@ package simd
 const tileRows = 6
 
 // A tileFunc sets c[i][j] = start[i][j] + Σ a[i][p]·b[p][j] over p < k, where
-// a[i][p] lies at a + i·aRow + p·aStep.
-type tileFunc func(a, b, c, start *float32, k, aRow, aStep, bRow, cRow, startRow, cols int)
+// a[i][p] lies at a + i·aRow + p·aStep. A row's last vector has last lanes.
+// Meanwhile it may fetch k cache lines, bRow apart, from ahead on.
+type tileFunc func(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, startRow, last int)
 
-// A product is walked in blocks, so that a strip of b stays in the first-level
-// cache while a block of a comes from the second.
+// A product is walked in blocks, so that a strip of b and a block of a stay
+// in the caches nearest the core.
 const (
 	blockDepth = 200
 	blockRows  = 192
@@ -40,7 +41,7 @@ func mustFit(shapes bool, c, start, a, b Matrix) {
 	for _, m := range [...]Matrix{c, start, a, b} {
 		shapes = shapes && (m.Rows == 0 || m.Cols == 0 || (m.Rows-1)*m.Stride+m.Cols <= len(m.Data))
 	}
-	if !shapes || start.Data != nil && (start.Rows != c.Rows || start.Cols != c.Cols) {
+	if !shapes || b.Stride == 0 || start.Data != nil && (start.Rows != c.Rows || start.Cols != c.Cols) {
 		panic("simd: the matrices of a product do not fit")
 	}
 }
@@ -68,23 +69,33 @@ func (k *kernels) product(c, start Matrix, a operand, b Matrix) {
 // block computes the rows [top, bottom) and the first cols columns of c.
 func (k *kernels) block(c, start Matrix, a operand, b Matrix, top, bottom, cols int) {
 	for j, width := 0, 0; j < cols; j += width {
-		tiles := &k.tileWide
-		if width = k.wide; j+width > cols {
-			tiles, width = &k.tileNarrow, min(k.lanes, cols-j)
-		}
+		width = k.stripWidth(cols - j)
+		vectors := (width + k.lanes - 1) / k.lanes
+		tiles, last, next := &k.tiles[vectors-1], width-(vectors-1)*k.lanes, j+width
 		for i, rows := top, 0; i < bottom; i += rows {
 			if rows = bottom - i; rows >= tileRows+4 {
 				rows = tileRows
 			} else if rows > tileRows {
 				rows = (rows + 1) / 2 // a tile of under four rows would wait on its own sums
 			}
-			from := &zeros[0]
+			from, ahead := &zeros[0], &b.Data[j]
 			if start.Data != nil {
 				from = &start.Data[i*start.Stride+j]
 			}
-			tiles[rows-1](&a.data[i*a.row], &b.Data[j], &c.Data[i*c.Stride+j], from, a.depth, a.row, a.step, b.Stride, c.Stride, start.Stride, width)
+			if next < min(cols, j+2*width) { // the first tiles fetch the next strip, a line's width each
+				ahead, next = &b.Data[next], next+line
+			}
+			tiles[rows-1](&a.data[i*a.row], &b.Data[j], &c.Data[i*c.Stride+j], from, ahead, a.depth, a.row, a.step, b.Stride, c.Stride, start.Stride, last)
 		}
 	}
+}
+
+// stripWidth returns how many of the columns that are left the next strip takes.
+func (k *kernels) stripWidth(left int) int {
+	vectors := (left + k.lanes - 1) / k.lanes
+	strips := (vectors + len(k.tiles) - 1) / len(k.tiles)
+	vectors = (vectors + strips - 1) / strips // even strips, so that none is narrow
+	return min(left, vectors*k.lanes)
 }
 
 // plainProduct computes the columns of c from first on.
@@ -101,29 +112,6 @@ func plainProduct(c, start Matrix, a operand, b Matrix, first int) {
 			for j, y := range b.Row(p)[first:][:len(sums)] {
 				sums[j] += x * y
 			}
-		}
-	}
-}
-
-// CombineWidth is what the length of Combine's rows must be a multiple of.
-const CombineWidth = 16
-
-// Combine sets dst to the sum of the first k rows of m, each len(dst) long,
-// with row p weighted by w[p·step].
-func Combine(dst, w []float64, step int, m []float64, k int) { active.combineRows(dst, w, step, m, k) }
-
-func (k *kernels) combineRows(dst, w []float64, step int, m []float64, rows int) {
-	if k.lanes > 0 && rows > 0 {
-		_, _ = w[(rows-1)*step], m[rows*len(dst)-1]
-		for j := 0; j < len(dst); j += CombineWidth {
-			k.combine(&dst[j : j+CombineWidth : len(dst)][0], &w[0], &m[j], rows, step, len(dst))
-		}
-		return
-	}
-	clear(dst)
-	for p := range rows {
-		for j, x := range m[p*len(dst):][:len(dst)] {
-			dst[j] += w[p*step] * x
 		}
 	}
 }

@@ -19,17 +19,16 @@ import (
 type kernels struct {
 	name   string
 	lanes  int  // float32s in a vector; 0 for plain Go
-	wide   int  // columns in a wide tile; a narrow one has lanes
-	masked bool // a narrow tile can have fewer columns
+	masked bool // a tile can end in part of a vector
 
-	tileWide, tileNarrow [tileRows]tileFunc // by number of rows, from 1
+	tiles [][tileRows]tileFunc // by number of vectors and of rows, from 1
 
 	cellGates    func(n int, gates, c, z, cBefore *float32)
 	cellOutput   func(n int, h, gates, c *float32)
 	cellBackward func(n int, dz, dcBefore, dh, dc, gates, c, cBefore *float32)
 	multiply     func(n int, dst, a, b *float32)
 	adam         func(n int, w, mean, square, grad, step *float32)
-	combine      func(dst, w, m *float64, k, wStep, mRow int)
+	combine      func(dst, w, m *float64, k, wStep, mRow, wGap int)
 }
 
 var plain = kernels{name: "plain"}

@@ -96,7 +96,8 @@ func TestLaneKernelsEqualTheirTwins(t *testing.T) {
 			out := make([]float32, 15*n+1)
 			part := func(from, blocks int) []float32 { return out[from*n:][:blocks*n] }
 			h, c, gates, dz, dcBefore, square := part(0, 1), part(1, 1), part(2, 4), part(6, 4), part(10, 1), part(11, 1)
-			k.cell(h, c, gates, z, cBefore)
+			one := func(row []float32) Matrix { return Repeat(row, 1) }
+			k.cell(one(h), one(c), one(gates), one(z), one(cBefore))
 			k.cellGradient(dz, dcBefore, dh, dc, gates, c, cBefore)
 			k.multiplyAll(square, dc, dc)
 			copy(part(12, 1), w)
@@ -114,14 +115,14 @@ func TestLaneKernelsEqualTheirTwins(t *testing.T) {
 
 func TestCombineEqualsItsTwin(t *testing.T) {
 	eachKernel(t, func(t *testing.T, k *kernels, r *rand.Rand) {
-		cols, rows, step := CombineWidth*(1+r.IntN(4)), r.IntN(40), 1+r.IntN(3)
-		numbers := make([]float64, rows*(cols+step))
+		cols, rows, step, gap := CombineWidth*(1+r.IntN(4)), r.IntN(40), 1+r.IntN(3), r.IntN(5)
+		numbers := make([]float64, rows*(cols+step)+gap)
 		for i := range numbers {
 			numbers[i] = r.Float64()
 		}
-		got, want := make([]float64, cols), make([]float64, cols)
-		k.combineRows(got, numbers[rows*cols:], step, numbers, rows)
-		plain.combineRows(want, numbers[rows*cols:], step, numbers, rows)
+		got, want := make([]float64, 2*cols), make([]float64, 2*cols)
+		k.combineRows(got, numbers[rows*cols:], step, gap, numbers, rows)
+		plain.combineRows(want, numbers[rows*cols:], step, gap, numbers, rows)
 		near(t, "combine", got, want, 1e-14)
 	})
 }
@@ -151,7 +152,7 @@ func TestChoice(t *testing.T) {
 // BenchmarkPeak multiplies matrices that fit the first-level cache, on as many
 // threads as -cpu says. It is the most that the kernels can do.
 func BenchmarkPeak(b *testing.B) {
-	const rows, depth, cols = 24, 128, 32
+	const rows, depth, cols = 24, 100, 64
 	b.RunParallel(func(pb *testing.PB) {
 		x, y, c := NewMatrix(rows, depth), NewMatrix(depth, cols), NewMatrix(rows, cols)
 		for pb.Next() {

@@ -73,7 +73,7 @@ func (k *laneKernel) store(pointer, block int, v value) value {
 // processors are a hundred times slower.
 func (k *laneKernel) flush(v value, below float32) value { return k.do(opFlush, v, k.num(below)) }
 
-// logistic returns top / (1 + e^(-slope·x)) for each x and its slope and top.
+// logistic returns slope / (1 + e^(-slope·x)) for one x, or for each of an even number.
 // It interleaves them, so that the processor has independent work at hand.
 func (k *laneKernel) logistic(xs []value, slopes []float32) []value {
 	each := func(f func(i int) value) []value {
@@ -96,8 +96,20 @@ func (k *laneKernel) logistic(xs []value, slopes []float32) []value {
 	for n := 5; n >= 0; n-- {
 		power = each(func(i int) value { return k.do(opMulAdd, power[i], rest[i], taylor(n)) })
 	}
+	below := each(func(i int) value { return k.do(opMulAdd, power[i], k.do(opShift, sum[i]), k.num(1)) })
+	if len(xs) == 1 {
+		return []value{k.do(opDiv, k.num(slopes[0]), below[0])}
+	}
+	// Division is the slowest step, so each two share one: 1/a = b/(a·b).
+	var inverse value
 	return each(func(i int) value {
-		return k.do(opDiv, k.num(slopes[i]), k.do(opMulAdd, power[i], k.do(opShift, sum[i]), k.num(1)))
+		if i%2 == 0 {
+			inverse = k.do(opDiv, k.num(1), k.mul(below[i], below[i+1]))
+		}
+		if slopes[i] == 1 {
+			return k.mul(below[i^1], inverse)
+		}
+		return k.mul(k.mul(below[i^1], inverse), k.num(slopes[i]))
 	})
 }
 

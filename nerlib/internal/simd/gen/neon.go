@@ -26,15 +26,12 @@ var neonOps = map[opcode]struct {
 func assembleNEON(d *declarations) []byte {
 	a := &neon{declarations: d}
 	a.WriteString(header + "#include \"textflag.h\"\n")
-	for rows := 1; rows <= tileRows; rows++ {
-		a.tile("Wide", rows, 4)
-		a.tile("Narrow", rows, 1)
-	}
+	eachTile(4, a.tile)
 	for _, k := range laneKernels() {
 		a.laneLoop(k)
 	}
 	a.combine()
-	d.set("NEON", 4, 16, false)
+	d.set("NEON", 4, 4, false)
 	a.WriteString("\n")
 	for i, bits := range a.constants {
 		for lane := range 4 {
@@ -77,8 +74,8 @@ func vectorList(first, count int, shape string) string {
 }
 
 // tile keeps its sums in V0-V23, a row of b in V24-V27, and elements of a in V28-V31.
-func (a *neon) tile(width string, rows, vectors int) {
-	a.begin(tileName(width, rows, "NEON"), tileArgs)
+func (a *neon) tile(rows, vectors int) {
+	a.begin(tileName(rows, vectors, "NEON"), tileArgs)
 	a.param("start", 0, 0)
 	a.param("startRow", 1, 2)
 	for i := range rows {
@@ -111,9 +108,10 @@ func (a *neon) tile(width string, rows, vectors int) {
 	a.line("RET")
 }
 
+// combine keeps its two rows of sums in V0-V7 and V8-V15.
 func (a *neon) combine() {
 	a.begin("combineNEON", combineArgs)
-	for v := range 8 {
+	for v := range 16 {
 		a.line("VEOR V%d.B16, V%[1]d.B16, V%[1]d.B16", v)
 	}
 	for register, name := range []string{"dst", "w", "m", "k"} {
@@ -121,18 +119,24 @@ func (a *neon) combine() {
 	}
 	a.param("wStep", 4, 3)
 	a.param("mRow", 5, 3)
+	a.param("wGap", 7, 3)
+	a.line("ADD R1, R7, R7")
 	a.line("ADD $64, R2, R6")
 	a.WriteString("loop:\n")
-	a.line("VLD1R.P (R1)(R4), [V16.D2]")
-	a.line("VLD1.P (R2)(R5), %s", vectorList(8, 4, "D2"))
-	a.line("VLD1.P (R6)(R5), %s", vectorList(12, 4, "D2"))
-	for v := range 8 {
-		a.line("VFMLA V%d.D2, V16.D2, V%d.D2", 8+v, v)
+	a.line("VLD1R.P (R1)(R4), [V24.D2]")
+	a.line("VLD1R.P (R7)(R4), [V25.D2]")
+	a.line("VLD1.P (R2)(R5), %s", vectorList(16, 4, "D2"))
+	a.line("VLD1.P (R6)(R5), %s", vectorList(20, 4, "D2"))
+	for v := range 16 {
+		a.line("VFMLA V%d.D2, V%d.D2, V%d.D2", 16+v%8, 24+v/8, v)
 	}
 	a.line("SUBS $1, R3, R3")
 	a.line("BNE loop")
-	a.line("VST1.P %s, 64(R0)", vectorList(0, 4, "D2"))
-	a.line("VST1 %s, (R0)", vectorList(4, 4, "D2"))
+	a.line("ADD R5, R0, R1")
+	for row := range 2 {
+		a.line("VST1.P %s, 64(R%d)", vectorList(8*row, 4, "D2"), row)
+		a.line("VST1 %s, (R%d)", vectorList(8*row+4, 4, "D2"), row)
+	}
 	a.line("RET")
 }
 

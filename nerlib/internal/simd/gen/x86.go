@@ -20,20 +20,18 @@ var (
 
 // x86 is AVX2 with FMA (8 lanes) or AVX-512 F and DQ (16 lanes).
 type x86 struct {
-	name  string
-	lanes int
+	name    string
+	lanes   int
+	vectors int // in a row of the widest tile that the registers can hold
 }
 
 func (x x86) emit(d *declarations) {
-	for rows := 1; rows <= tileRows; rows++ {
-		x.tile(d, "Wide", rows, 2)
-		x.tile(d, "Narrow", rows, 1)
-	}
+	eachTile(x.vectors, func(rows, vectors int) { x.tile(d, rows, vectors) })
 	for _, k := range laneKernels() {
 		x.laneLoop(d, k)
 	}
 	x.combine(d)
-	d.set(x.name, x.lanes, 2*x.lanes, true)
+	d.set(x.name, x.lanes, x.vectors, true)
 }
 
 func assembleX86() []byte {
@@ -95,8 +93,13 @@ func (x x86) vector() reg.VecVirtual {
 	return asm.YMM()
 }
 
-// access returns how to read and write a vector: whole, or only its first cols lanes.
-func (x x86) access(masked bool) (load func(operand.Mem, reg.VecVirtual), store func(reg.VecVirtual, operand.Mem)) {
+type (
+	loader func(operand.Mem, reg.VecVirtual)
+	storer func(reg.VecVirtual, operand.Mem)
+)
+
+// access returns how to read and write a vector: whole, or only its first last lanes.
+func (x x86) access(masked bool) (loader, storer) {
 	switch {
 	case !masked:
 		return func(m operand.Mem, v reg.VecVirtual) { asm.VMOVUPS(m, v) },
@@ -104,7 +107,7 @@ func (x x86) access(masked bool) (load func(operand.Mem, reg.VecVirtual), store 
 	case x.lanes == 16:
 		bits, mask := asm.GP64(), asm.K()
 		asm.XORQ(bits, bits)
-		asm.BTSQ(param("cols"), bits)
+		asm.BTSQ(param("last"), bits)
 		asm.DECQ(bits)
 		asm.KMOVW(bits.As32(), mask)
 		return func(m operand.Mem, v reg.VecVirtual) { asm.VMOVUPS_Z(m, mask, v) },
@@ -112,85 +115,114 @@ func (x x86) access(masked bool) (load func(operand.Mem, reg.VecVirtual), store 
 	}
 	table, mask := asm.GP64(), asm.YMM()
 	asm.LEAQ(global("masks", 32), table)
-	asm.SUBQ(stride("cols", 2), table)
+	asm.SUBQ(stride("last", 2), table)
 	asm.VMOVUPS(operand.Mem{Base: table}, mask)
 	return func(m operand.Mem, v reg.VecVirtual) { asm.VMASKMOVPS(m, mask, v) },
 		func(v reg.VecVirtual, m operand.Mem) { asm.VMASKMOVPS(v, mask, m) }
 }
 
-// tile emits c = start + a·b for rows × vectors of c, which stay in registers throughout.
-func (x x86) tile(d *declarations, width string, rows, vectors int) {
-	begin(d, tileName(width, rows, x.name), tileArgs)
-	load, store := x.access(vectors == 1)
-	sums := make([]reg.VecVirtual, rows*vectors)
-	eachSum := func(pointer, rowStride string, visit func(operand.Mem, reg.VecVirtual)) {
-		p, step := param(pointer), stride(rowStride, 2)
-		for i, sum := range sums {
-			if i > 0 && i%vectors == 0 {
-				asm.ADDQ(step, p)
-			}
-			visit(operand.Mem{Base: p, Disp: i % vectors * 4 * x.lanes}, sum)
-		}
+// tile emits c = start + a·b for rows × vectors of c, which stay in registers
+// throughout. A masked load takes a turn from the multiplications, so whole
+// vectors have a body of their own.
+func (x x86) tile(d *declarations, rows, vectors int) {
+	begin(d, tileName(rows, vectors, x.name), tileArgs)
+	asm.CMPQ(param("last"), operand.U8(x.lanes))
+	asm.JNE(operand.LabelRef("part"))
+	x.tileBody("wholeLoop", rows, vectors, false)
+	asm.Label("part")
+	x.tileBody("partLoop", rows, vectors, true)
+}
+
+func (x x86) tileBody(loop string, rows, vectors int, masked bool) {
+	loads, stores := make([]loader, vectors), make([]storer, vectors)
+	for j := range vectors {
+		loads[j], stores[j] = x.access(masked && j == vectors-1)
 	}
+	sums := make([]reg.VecVirtual, rows*vectors)
 	for i := range sums {
 		sums[i] = x.vector()
 	}
-	eachSum("start", "startRow", load)
-
-	a, aRow, aStep := []reg.Register{param("a")}, stride("aRow", 2), stride("aStep", 2)
-	if rows > 3 {
-		a = append(a, asm.GP64())
-		asm.LEAQ(operand.Mem{Base: a[0], Index: aRow, Scale: 2}, a[1])
-		asm.ADDQ(aRow, a[1])
+	eachSum := func(p, step reg.Register, visit func(at operand.Mem, i int)) {
+		for i := range sums {
+			visit(operand.Mem{Base: p, Disp: i % vectors * 4 * x.lanes}, i)
+			if i%vectors == vectors-1 {
+				asm.ADDQ(step, p)
+			}
+		}
 	}
-	b, bRow, k := param("b"), stride("bRow", 2), param("k")
-	asm.Label("loop")
+	start, startRow := param("start"), stride("startRow", 2)
+	eachSum(start, startRow, func(at operand.Mem, i int) { loads[i%vectors](at, sums[i]) })
+	// What the tile below starts from, and where this one ends, are fetched while it works.
+	prefetch := func(at operand.Mem, _ int) {
+		if at.Disp%64 == 0 {
+			asm.PREFETCHT1(at)
+		}
+	}
+	eachSum(start, startRow, prefetch)
+	eachSum(param("c"), stride("cRow", 2), prefetch)
+
+	a, aRow := []reg.Register{param("a")}, stride("aRow", 2)
+	for i := 1; i < rows; i++ {
+		a = append(a, asm.GP64())
+		asm.LEAQ(operand.Mem{Base: a[i-1], Index: aRow, Scale: 1}, a[i])
+	}
+	// The offset into b counts up to zero, and so is the loop's counter too.
+	aAt, aStep, b, ahead, bAt, bRow := asm.GP64(), stride("aStep", 2), param("b"), param("ahead"), param("k"), stride("bRow", 2)
+	asm.XORQ(aAt, aAt)
+	asm.IMULQ(bRow, bAt)
+	asm.ADDQ(bAt, b)
+	asm.ADDQ(bAt, ahead)
+	asm.NEGQ(bAt)
+	asm.Label(loop)
 	row := make([]reg.VecVirtual, vectors)
 	for j := range row {
 		row[j] = x.vector()
-		load(operand.Mem{Base: b, Disp: j * 4 * x.lanes}, row[j])
+		loads[j](operand.Mem{Base: b, Index: bAt, Scale: 1, Disp: j * 4 * x.lanes}, row[j])
 	}
+	asm.PREFETCHT1(operand.Mem{Base: ahead, Index: bAt, Scale: 1})
 	for i := range rows {
-		element, at := x.vector(), operand.Mem{Base: a[i/3]}
-		if i%3 > 0 {
-			at = at.Idx(aRow, uint8(i%3))
-		}
-		asm.VBROADCASTSS(at, element)
+		element := x.vector()
+		asm.VBROADCASTSS(operand.Mem{Base: a[i], Index: aAt, Scale: 1}, element)
 		for j := range row {
 			asm.VFMADD231PS(row[j], element, sums[i*vectors+j])
 		}
 	}
-	for _, p := range a {
-		asm.ADDQ(aStep, p)
-	}
-	asm.ADDQ(bRow, b)
-	asm.DECQ(k)
-	asm.JNZ(operand.LabelRef("loop"))
+	asm.ADDQ(aStep, aAt)
+	asm.ADDQ(bRow, bAt)
+	asm.JNZ(operand.LabelRef(loop))
 
-	eachSum("c", "cRow", func(m operand.Mem, v reg.VecVirtual) { store(v, m) })
+	eachSum(param("c"), stride("cRow", 2), func(at operand.Mem, i int) { stores[i%vectors](sums[i], at) })
 	end()
 }
 
-// combine emits a weighted sum of rows, for 16 columns of float64.
+// combine emits two weighted sums of rows, for 16 columns of float64.
 func (x x86) combine(d *declarations) {
 	begin(d, "combine"+x.name, combineArgs)
-	sums := []reg.VecVirtual{asm.YMM(), asm.YMM(), asm.YMM(), asm.YMM()}
-	for _, sum := range sums {
-		asm.VXORPD(sum, sum, sum)
+	vectors := 32 / x.lanes
+	sums := make([]reg.VecVirtual, 2*vectors)
+	for i := range sums {
+		sums[i] = x.vector()
+		asm.VXORPD(sums[i], sums[i], sums[i])
 	}
-	w, m, k, wStep, mRow, weight := param("w"), param("m"), param("k"), stride("wStep", 3), stride("mRow", 3), asm.YMM()
+	w, m, k, wStep, mRow, wGap := param("w"), param("m"), param("k"), stride("wStep", 3), stride("mRow", 3), stride("wGap", 3)
 	asm.Label("loop")
-	asm.VBROADCASTSD(operand.Mem{Base: w}, weight)
-	for j, sum := range sums {
-		asm.VFMADD231PD(operand.Mem{Base: m, Disp: 32 * j}, weight, sum)
+	first, second := x.vector(), x.vector()
+	asm.VBROADCASTSD(operand.Mem{Base: w}, first)
+	asm.VBROADCASTSD(operand.Mem{Base: w, Index: wGap, Scale: 1}, second)
+	for j := range vectors {
+		part := x.vector()
+		asm.VMOVUPD(operand.Mem{Base: m, Disp: 4 * x.lanes * j}, part)
+		asm.VFMADD231PD(part, first, sums[j])
+		asm.VFMADD231PD(part, second, sums[vectors+j])
 	}
 	asm.ADDQ(wStep, w)
 	asm.ADDQ(mRow, m)
 	asm.DECQ(k)
 	asm.JNZ(operand.LabelRef("loop"))
 	dst := param("dst")
-	for j, sum := range sums {
-		asm.VMOVUPD(sum, operand.Mem{Base: dst, Disp: 32 * j})
+	for j := range vectors {
+		asm.VMOVUPD(sums[j], operand.Mem{Base: dst, Disp: 4 * x.lanes * j})
+		asm.VMOVUPD(sums[vectors+j], operand.Mem{Base: dst, Index: mRow, Scale: 1, Disp: 4 * x.lanes * j})
 	}
 	end()
 }
