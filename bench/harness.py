@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import shlex
 import subprocess
 import tempfile
@@ -80,3 +81,10 @@ def header(cells: Sequence[str]) -> None:
     print()
     row(cells)
     row(["---"] * len(cells))
+
+
+def peak_gflops(threads: int, env: dict[str, str]) -> float:
+    """The matrix kernel's best speed, on data that stays in the first-level cache."""
+    args = ["go", "test", "./nerlib/internal/simd", "-run=^$", "-bench=Peak", f"-cpu={threads}", "-count=5", "-benchtime=200ms"]
+    out = subprocess.run(args, cwd=ROOT, check=True, capture_output=True, text=True, env=os.environ | env).stdout
+    return max(float(figure) for figure in re.findall(r"([\d.]+) GFLOP/s", out))
