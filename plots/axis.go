@@ -14,8 +14,8 @@ type axis struct {
 	ticks     []float64
 }
 
-func shareAxis(name string) axis {
-	return axis{name, 0, 1, []float64{0, 0.2, 0.4, 0.6, 0.8, 1}}
+func percentAxis(name string) axis {
+	return axis{name + " (%)", 0, 100, []float64{0, 20, 40, 60, 80, 100}}
 }
 
 // axisUpTo runs from 0 to high, or to 1 if high is no more than 0.

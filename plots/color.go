@@ -3,6 +3,7 @@ package plots
 import (
 	"hash/fnv"
 	"image/color"
+	"math"
 	"strings"
 )
 
@@ -75,8 +76,23 @@ func blend(a, b color.RGBA, share float64) color.RGBA {
 
 // legibleOn returns white or black, whichever reads better on the background.
 func legibleOn(background color.RGBA) color.RGBA {
-	if color.GrayModel.Convert(background).(color.Gray).Y < 125 {
+	if contrast(white, background) > contrast(ink, background) {
 		return white
 	}
 	return ink
+}
+
+// contrast is WCAG's ratio of two colours' luminances, from 1 to 21.
+func contrast(a, b color.RGBA) float64 {
+	luminance := func(c color.RGBA) float64 { return 0.05 + 0.2126*linear(c.R) + 0.7152*linear(c.G) + 0.0722*linear(c.B) }
+	return max(luminance(a)/luminance(b), luminance(b)/luminance(a))
+}
+
+// linear undoes sRGB's gamma.
+func linear(channel uint8) float64 {
+	x := float64(channel) / 255
+	if x <= 0.04045 {
+		return x / 12.92
+	}
+	return math.Pow((x+0.055)/1.055, 2.4)
 }

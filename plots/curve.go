@@ -58,8 +58,8 @@ func drawCurves(p *page, models []nerlib.Info) {
 	}
 	x := epochAxis(epochs)
 	p.body = flow([]*sheet.Sheet{
-		curvePanel(traces, x, axisUpTo("Loss per token", 1.05*worst), func(e nerlib.Epoch) float64 { return e.Loss }),
-		curvePanel(traces, x, shareAxis("Development F1"), func(e nerlib.Epoch) float64 { return e.DevF1 }),
+		curvePanel(traces, x, axisUpTo("Loss per token", 1.05*worst), func(e nerlib.Epoch) float64 { return e.Loss }, false),
+		curvePanel(traces, x, percentAxis("Development F1"), func(e nerlib.Epoch) float64 { return 100 * e.DevF1 }, true),
 	}, math.Inf(1), 16, 0)
 	if epochs == 0 {
 		p.note("No epoch has finished yet.")
@@ -84,7 +84,7 @@ func epochAxis(epochs int) axis {
 	return a
 }
 
-func curvePanel(traces []trace, x, y axis, value func(nerlib.Epoch) float64) *sheet.Sheet {
+func curvePanel(traces []trace, x, y axis, value func(nerlib.Epoch) float64, ringBest bool) *sheet.Sheet {
 	const width, height, headroom = 210, 140, 7
 	s := &sheet.Sheet{}
 	place := func(epoch, value float64) sheet.Point { return at(width*x.share(epoch), height*(1-y.share(value))) }
@@ -108,7 +108,7 @@ func curvePanel(traces []trace, x, y axis, value func(nerlib.Epoch) float64) *sh
 			if !finite(value(e)) {
 				continue
 			}
-			if points = append(points, place(float64(e.Epoch), value(e))); e.Epoch == t.BestEpoch {
+			if points = append(points, place(float64(e.Epoch), value(e))); ringBest && e.Epoch == t.BestEpoch {
 				rings = append(rings, points[len(points)-1])
 			}
 		}

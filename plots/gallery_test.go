@@ -2,7 +2,10 @@ package plots
 
 import (
 	"flag"
+	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/tagloom/tagloom/data/clinic"
@@ -35,6 +38,10 @@ func gallery(t testing.TB) map[string]*Figure {
 			h := dag(t, set.tags)
 			all[set.name+"-declared"], all[set.name+"-closed"] = Hierarchy(h, false), Hierarchy(h, true)
 		}
+	}
+	empty := emptyFigures(t)
+	for i, says := range slices.Sorted(maps.Keys(empty)) {
+		all[fmt.Sprint("empty-", i)] = empty[says]
 	}
 	for _, name := range hierarchy.ReadyNames() {
 		h, err := hierarchy.Ready(name)

@@ -54,7 +54,7 @@ func drawConfusion(p *page, e *nerlib.Errors) {
 		return float64(n) / gold[kept[row]], strconv.Itoa(n)
 	}
 	p.body, p.legend = m.draw(), []*sheet.Sheet{shadeKey("Share of the row")}
-	p.note("Cells count spans. A span with no counterpart of exactly the same tokens counts against O.")
+	p.note("Cells count spans. One that has no exact counterpart counts against O.")
 }
 
 // Marginals draws the probability of each tag at each token, with a panel for
@@ -141,6 +141,9 @@ type heatMap struct {
 	cell          func(row, column int) (share float64, text string)
 }
 
+// turnedFont keeps one long tag from pushing the whole table down the page.
+var turnedFont = labelFont.Turned().Within(130)
+
 // level reports whether the columns' labels are few and short enough not to be turned.
 func (m heatMap) level() bool { return len(m.columns) <= 8 && labelFont.Width(m.columns...) <= 50 }
 
@@ -148,7 +151,7 @@ func (m heatMap) headerHeight() float64 {
 	if m.level() {
 		return max(m.header, labelFont.Height())
 	}
-	return max(m.header, labelFont.Width(m.columns...))
+	return max(m.header, turnedFont.Width(m.columns...))
 }
 
 func (m heatMap) draw() *sheet.Sheet {
@@ -191,7 +194,7 @@ func (m heatMap) draw() *sheet.Sheet {
 		if m.level() {
 			s.Text(labelFont.Aligned(sheet.Middle), tag, at(left+width/2, -8-labelFont.Height()/2))
 		} else {
-			s.Text(labelFont.Turned(), tag, at(left+width/2, -8))
+			s.Text(turnedFont, tag, at(left+width/2, -8))
 		}
 	}
 	s.Lines(gridLine, grid)

@@ -1,6 +1,8 @@
 package plots
 
 import (
+	"image/color"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +40,6 @@ const (
 
 	rowHeight  = 19
 	nodeHeight = 15
-	layerGap   = 40
 )
 
 var addedStyle = sheet.Style{Fill: blend(white, green, 0.2), Stroke: green, Width: 0.8}
@@ -50,7 +51,8 @@ type graph struct {
 	s      *sheet.Sheet
 	tags   []string // those shown
 	sets   []*hierarchy.TagSet
-	badges map[string][]badge // by tag
+	twins  map[string][]string // by the name of a set that is shown: the later ones that equal it
+	badges map[string][]badge  // by tag
 }
 
 // choose picks the tags to show. A tag is shown only with all its parents.
@@ -70,7 +72,32 @@ func (g *graph) choose(p *page) {
 	if len(g.tags) < all {
 		p.note("Capped at %d of %d tags.", len(g.tags), all)
 	}
-	g.sets = capped(p, g.h.TagSets(), mostTagSets, "tag-sets")
+	g.twins = map[string][]string{}
+	fine := g.h.FineTags()
+	for _, set := range g.h.TagSets() {
+		first := slices.IndexFunc(g.sets, func(earlier *hierarchy.TagSet) bool {
+			return !slices.ContainsFunc(fine, func(tag string) bool { return earlier.Label(tag) != set.Label(tag) })
+		})
+		if first < 0 {
+			g.sets = append(g.sets, set)
+		} else {
+			name := g.sets[first].Name()
+			g.twins[name] = append(g.twins[name], set.Name())
+		}
+	}
+	g.sets = capped(p, g.sets, mostTagSets, "distinct tag-sets")
+}
+
+// gapAfter returns the room between a layer and the next: more where an edge
+// climbs far, so that the edges do not run together.
+func gapAfter(layer []*node) float64 {
+	climb := 0.0
+	for _, n := range layer {
+		for _, child := range n.children {
+			climb = max(climb, math.Abs(n.y-child.y)*rowHeight)
+		}
+	}
+	return min(max(40, climb/3), 130)
 }
 
 func (g *graph) draw(p *page) {
@@ -90,7 +117,7 @@ func (g *graph) draw(p *page) {
 		for _, n := range layer {
 			boxes[n] = box(left, n.y*rowHeight, width, nodeHeight)
 		}
-		left += width + layerGap
+		left += width + gapAfter(layer)
 	}
 	for _, added := range []bool{true, false} { // declared edges go over the closure's
 		for _, n := range slices.Concat(layers...) {
@@ -118,6 +145,11 @@ func (g *graph) draw(p *page) {
 	} else if !g.closed && len(g.sets) > 0 {
 		g.s.Place(key, at(0, g.s.Bounds().Bottom+14))
 		p.note("Badges name the tag-sets that have a tag.")
+	}
+	for _, set := range g.sets {
+		if twins := g.twins[set.Name()]; len(twins) > 0 {
+			p.note("The same as %s: %s.", set.Name(), strings.Join(twins, ", "))
+		}
 	}
 }
 
@@ -196,14 +228,17 @@ func (g *graph) drawCover(set *hierarchy.TagSet, fine []*node, headingY float64)
 }
 
 // A badge stands for a tag-set, by its name if all are short and else by a number.
-type badge struct{ set, text string }
+type badge struct {
+	text  string
+	color color.RGBA
+}
 
 func (b badge) width() float64 { return valueFont.Width(b.text) + 6 }
 
 func (b badge) draw(s *sheet.Sheet, left sheet.Point) {
 	plate := box(left.X, left.Y-5.5, b.width(), 11)
-	s.Rect(sheet.Style{Fill: Color(b.set)}, plate)
-	s.Text(valueFont.Aligned(sheet.Middle).In(legibleOn(Color(b.set))), b.text, plate.Centre())
+	s.Rect(sheet.Style{Fill: b.color}, plate)
+	s.Text(valueFont.Aligned(sheet.Middle).In(legibleOn(b.color)), b.text, plate.Centre())
 }
 
 // handOutBadges gives each tag the badges of its tag-sets, and returns their key.
@@ -212,7 +247,7 @@ func (g *graph) handOutBadges() *sheet.Sheet {
 	key, top := &sheet.Sheet{}, 0.0
 	numbered := slices.ContainsFunc(g.sets, func(set *hierarchy.TagSet) bool { return valueFont.Width(set.Name()) > 16 })
 	for i, set := range g.sets {
-		b, lead := badge{set.Name(), set.Name()}, ""
+		b, lead := badge{set.Name(), palette[i%len(palette)]}, ""
 		if numbered {
 			b.text, lead = strconv.Itoa(i+1), set.Name()+": "
 		}

@@ -38,6 +38,7 @@ type page struct {
 	legend    []*sheet.Sheet
 	body      *sheet.Sheet
 	empty     string // why there is no body, if there is none
+	shortened bool   // a label lost its middle before it reached the body
 	notes     []string
 	warnings  []string
 }
@@ -92,7 +93,7 @@ func (p *page) compose() *sheet.Sheet {
 	for _, warning := range capped(p, p.warnings, 4, "warnings") {
 		p.note("Warning: %s", warning)
 	}
-	if s.Shortened() {
+	if p.shortened || s.Shortened() {
 		p.note("Long labels are shortened in the middle.")
 	}
 	gap := 10.0

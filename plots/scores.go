@@ -45,21 +45,21 @@ func drawF1(p *page, c *nerlib.Comparison) {
 	for i, fill := range fills(names) {
 		m := models[i]
 		p.legend = append(p.legend, fill.key(withSeeds(m.Model, m.Seeds)))
-		overall := bar{m.F1, fmt.Sprintf("%.3f", m.F1), fill, [2]float64{m.Interval.Low, m.Interval.High}}
+		overall := percentBar(m.F1, m.Interval.Low, m.Interval.High, fill)
 		if m.Seeds > 1 {
 			seeded++
-			overall.text += fmt.Sprintf(" ± %.3f", m.Spread)
+			overall.text += fmt.Sprintf(" ± %.1f", 100*m.Spread)
 		}
 		groups[0].bars = append(groups[0].bars, overall)
 		for k, tag := range tags {
 			var b bar
 			if e, ok := m.Tags[tag]; ok {
-				b = bar{e.F1, fmt.Sprintf("%.3f", e.F1), fill, [2]float64{e.F1 - e.Spread, e.F1 + e.Spread}}
+				b = percentBar(e.F1, e.F1-e.Spread, e.F1+e.Spread, fill)
 			}
 			groups[k+1].bars = append(groups[k+1].bars, b)
 		}
 	}
-	p.body = barChart(groups, shareAxis("F1"))
+	p.body = barChart(groups, percentAxis("F1"))
 	p.note("Overall whiskers: 95%% bootstrap interval over %d %s.", c.Units, cmp.Or(c.Unit, "documents"))
 	if seeded > 0 {
 		p.note("Tags' whiskers, and ±: one standard deviation over seeds.")
@@ -92,7 +92,7 @@ func drawCollisions(p *page, results []*nerlib.Collisions) {
 	}
 	var series []*nerlib.Collisions
 	var models, names []string
-	totals := map[string]int{}
+	totals, pairs := map[string]int{}, map[string]nerlib.CollisionPair{}
 	for _, r := range results {
 		p.about(r.About)
 		name := cmp.Or(r.Model, "The model")
@@ -108,7 +108,8 @@ func drawCollisions(p *page, results []*nerlib.Collisions) {
 			p.note("%s has no collisions: its heads never vote for different tags.", name)
 		}
 		for _, pair := range r.Pairs {
-			totals[pairLabel(pair)] += pair.Count
+			totals[pairKey(pair)] += pair.Count
+			pairs[pairKey(pair)] = pair
 		}
 	}
 	if len(series) == 0 {
@@ -116,24 +117,36 @@ func drawCollisions(p *page, results []*nerlib.Collisions) {
 		return
 	}
 	var groups []barGroup
-	for _, label := range capped(p, byCount(totals), mostBars/2, "pairs, the most frequent") {
-		groups = append(groups, barGroup{label: label})
+	keys := capped(p, byCount(totals), mostBars/2, "pairs, the most frequent")
+	for _, key := range keys {
+		groups = append(groups, barGroup{label: pairLabel(p, pairs[key])})
 	}
 	most := 0
 	for i, fill := range fills(models) {
 		p.legend = append(p.legend, fill.key(fmt.Sprintf("%s (%d in all)", names[i], series[i].Total)))
 		counts := map[string]int{}
 		for _, pair := range series[i].Pairs {
-			counts[pairLabel(pair)] += pair.Count
+			counts[pairKey(pair)] += pair.Count
 		}
-		for k, g := range groups {
-			groups[k].bars, most = append(g.bars, countBar(counts[g.label], fill)), max(most, counts[g.label])
+		for k, key := range keys {
+			groups[k].bars, most = append(groups[k].bars, countBar(counts[key], fill)), max(most, counts[key])
 		}
 	}
 	p.body = barChart(groups, countAxis("Tokens with votes for both tags", most))
 }
 
-func pairLabel(pair nerlib.CollisionPair) string { return pair.A + " / " + pair.B }
+func pairKey(pair nerlib.CollisionPair) string { return pair.A + "\x00" + pair.B }
+
+// pairLabel shortens each tag of a long pair by itself, so that both still show.
+func pairLabel(p *page, pair nerlib.CollisionPair) string {
+	const room = 198
+	fit := func(tag, other string) string {
+		shown, shortened := labelFont.Within(max(room/2, room-labelFont.Width(other))).Fit(tag)
+		p.shortened = p.shortened || shortened
+		return shown
+	}
+	return fit(pair.A, pair.B) + " / " + fit(pair.B, pair.A)
+}
 
 // Tags draws how many entities have each tag, with a panel for each corpus.
 func Tags(stats ...*data.Stats) *Figure {
@@ -171,6 +184,10 @@ func tagsPanel(p *page, corpus *data.Stats) *sheet.Sheet {
 		s.Place(barChart(groups, countAxis("Entities", most)), at(0, below))
 	}
 	return s
+}
+
+func percentBar(share, low, high float64, f fill) bar {
+	return bar{100 * share, fmt.Sprintf("%.1f", 100*share), f, [2]float64{100 * low, 100 * high}}
 }
 
 func countBar(count int, f fill) bar {

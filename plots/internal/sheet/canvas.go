@@ -1,9 +1,12 @@
 package sheet
 
 import (
+	"fmt"
 	"io"
 	"math"
+	"os"
 
+	"golang.org/x/text/encoding/charmap"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
@@ -20,9 +23,18 @@ func (s *Sheet) WritePNG(w io.Writer) error {
 	return err
 }
 
-// WritePDF writes the sheet as one page. ASCII labels are text in an embedded
-// font; vgpdf cannot encode the rest, which become outlines.
-func (s *Sheet) WritePDF(w io.Writer) error {
+// WritePDF writes the sheet as one page. Plain labels are text in an embedded
+// font, and the rest are outlines.
+func (s *Sheet) WritePDF(w io.Writer) (err error) {
+	defer func() { // vgpdf converts its font in a temporary folder, and panics if it cannot
+		switch failure := recover().(type) {
+		case nil:
+		case string:
+			err = fmt.Errorf("a PDF needs room in %s: %s", os.TempDir(), failure)
+		default:
+			panic(failure)
+		}
+	}()
 	page := s.Page()
 	c := vgpdf.New(vg.Length(page.Width()), vg.Length(page.Height()))
 	s.paint(c, func(l Label) []step {
@@ -31,7 +43,7 @@ func (s *Sheet) WritePDF(w io.Writer) error {
 		}
 		return l.line.shaped.outline
 	})
-	_, err := c.WriteTo(w)
+	_, err = c.WriteTo(w)
 	return err
 }
 
@@ -72,7 +84,8 @@ func (s *Sheet) paint(c vg.Canvas, outline func(Label) []step) {
 			}))
 		} else if l.line.shaped == nil {
 			c.Scale(l.Font.Size/faceSize, l.Font.Size/faceSize)
-			c.FillString(l.Font.face(), vg.Point{}, l.Text)
+			encoded, _ := charmap.Windows1252.NewEncoder().String(l.Text) // it is plain
+			c.FillString(plainFace(), vg.Point{}, encoded)
 		}
 		c.Pop()
 	}

@@ -22,7 +22,7 @@ import (
 	"golang.org/x/image/math/fixed"
 )
 
-// A shaped text is the outline of a text that is not all ASCII, at size 1, with
+// A shaped text is the outline of a text, at size 1, with
 // its baseline starting at the origin.
 type shaped struct {
 	width   float64
@@ -70,7 +70,9 @@ func shapeText(text string, bold bool) *shaped {
 	}
 	s := &shaped{missing: drawable.String() != text}
 	for _, run := range t.runs([]rune(drawable.String())) {
-		s.add(t.shaper.Shape(run))
+		if run.Face != nil { // an empty text has none
+			s.add(t.shaper.Shape(run))
+		}
 	}
 	return s
 }

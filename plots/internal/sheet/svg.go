@@ -11,12 +11,15 @@ import (
 	"strings"
 )
 
-const margin = 10
+const (
+	margin      = 10
+	leastHeight = 64 // on a lower page, vgpdf starts a new one for every label
+)
 
 // Page returns the box that is written: the bounds, with a margin, in whole points.
 func (s *Sheet) Page() Box {
 	b := s.bounds.Grown(margin)
-	return Box{math.Floor(b.Left), math.Floor(b.Top), math.Ceil(b.Right), math.Ceil(b.Bottom)}
+	return Box{math.Floor(b.Left), math.Floor(b.Top), math.Ceil(b.Right), math.Ceil(max(b.Bottom, b.Top+leastHeight))}
 }
 
 // WriteSVG writes the sheet with its labels as text. It has no ids, style
@@ -77,7 +80,7 @@ func (l Label) attributes() string {
 	if l.Font.Upwards {
 		a += attribute("transform", "rotate(-90 "+x+" "+y+")")
 	}
-	if s := l.line.shaped; s != nil && !s.missing { // hold the viewer's choice of font to the room that was measured
+	if s := l.line.shaped; s != nil && !s.missing && !(Font{}).plain(l.Text) { // hold the viewer's choice of font to the room that was measured
 		a += attribute("textLength", number(l.line.width)) + attribute("lengthAdjust", "spacingAndGlyphs")
 	}
 	return a

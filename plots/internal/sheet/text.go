@@ -11,8 +11,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+	"golang.org/x/text/encoding/charmap"
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
-	"gonum.org/v1/plot/font/liberation"
 	"gonum.org/v1/plot/vg"
 )
 
@@ -62,12 +63,18 @@ func (f Font) Width(texts ...string) float64 {
 	return widest
 }
 
+// Fit returns the text as it would be shown, and whether it had to be shortened.
+func (f Font) Fit(text string) (shown string, shortened bool) {
+	l := f.fit(text)
+	return l.text, l.shortened
+}
+
 // A line is a text that has been measured.
 type line struct {
 	text      string
 	width     float64
 	shortened bool
-	shaped    *shaped // nil for ASCII
+	shaped    *shaped // nil if the text is plain
 }
 
 // fit measures text, and cuts out as little of its middle as keeps it within
@@ -93,31 +100,31 @@ func (f Font) fit(text string) *line {
 }
 
 func (f Font) measure(text string) *line {
-	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+	if !f.plain(text) {
 		s := shapeText(text, f.Bold)
 		return &line{text: text, width: s.width * f.Size, shaped: s}
 	}
-	face, width := f.face(), vg.Length(0)
-	for i := range len(text) { // letter by letter, since PDF does not kern
-		width += face.Width(text[i : i+1])
+	face, width := plainFace(), vg.Length(0)
+	for _, r := range text { // letter by letter, since PDF does not kern
+		width += face.Width(string(r))
 	}
 	return &line{text: text, width: width.Points() * f.Size / faceSize}
 }
 
-// faceSize is the one size at which faces are loaded; labels scale them.
+// plain reports whether vgpdf can set the text. It knows only Windows-1252, and
+// only one font: given two, it embeds the same file for both.
+func (f Font) plain(text string) bool {
+	return !f.Bold && !strings.ContainsFunc(text, func(r rune) bool {
+		_, encoded := charmap.Windows1252.EncodeRune(r)
+		return !encoded || unicode.Is(unicode.Cf, r)
+	})
+}
+
+// faceSize is the one size at which the plain face is loaded; labels scale it.
 const faceSize = 10
 
-var faces = font.NewCache(liberation.Collection())
-
-func (f Font) face() font.Face {
-	const bold = 3 // CSS's 700, counted from 400 in hundreds
-	if !f.Bold {
-		return faces.Lookup(font.Font{Typeface: "Liberation", Variant: "Sans"}, faceSize)
-	}
-	face := faces.Lookup(font.Font{Typeface: "Liberation", Variant: "Sans", Weight: bold}, faceSize)
-	// vgpdf cannot find a font again that it has embedded under a weight.
-	face.Font.Variant, face.Font.Weight = "SansBold", 0
-	return face
+func plainFace() font.Face {
+	return font.DefaultCache.Lookup(font.Font{Typeface: plot.DefaultFont.Typeface, Variant: "Sans"}, faceSize)
 }
 
 // printable spells out what XML cannot hold or a reader cannot see: invalid
