@@ -145,11 +145,12 @@ func openArchive[H any](file []byte, kind string, header *H) (*archive, error) {
 	if about["tagloom"] != kind {
 		return nil, fmt.Errorf("this is not a tagloom %s, or %w", kind, errDamaged)
 	}
-	if version, _ := strconv.Atoi(about["version"]); version > formatVersion {
+	version, _ := strconv.Atoi(about["version"])
+	if version > formatVersion {
 		return nil, fmt.Errorf("the format is version %d, and this tagloom reads up to %d; use a newer tagloom", version, formatVersion)
 	}
 	content, err := safetensors.Deserialize(file)
-	if err != nil {
+	if err != nil || version < 1 {
 		return nil, errDamaged
 	}
 	a := &archive{kind: kind, header: []byte(about["header"]), tensors: map[string]safetensors.TensorView{}}

@@ -1,8 +1,9 @@
 package nerlib
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -52,13 +53,11 @@ type Estimate struct {
 }
 
 // Compare evaluates models on the corpus's test split, or the split that is
-// selected. Models with the same name count as seeds of one.
+// selected. Models with the same name count as seeds of one, and so must differ
+// in their seeds and not in their kind. A model without a name has that of its kind.
 func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model) (*Comparison, error) {
-	if len(models) == 0 {
-		return nil, errors.New("there is no model to compare")
-	}
 	c, err := testSplit(c)
-	if err != nil {
+	if err := cmp.Or(checkSeeds(models), err); err != nil {
 		return nil, err
 	}
 	result := &Comparison{Gold: map[string]int{}, Unit: "documents"}
@@ -70,10 +69,15 @@ func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model
 		}
 		if reports[m.name()] = append(reports[m.name()], report); len(reports[m.name()]) == 1 {
 			result.Models = append(result.Models, Contender{Model: m.name(), Kind: m.info.Kind})
-			result.About = About{"", report.Corpus, report.TagSet, report.Synthetic, append(result.Warnings, report.Warnings...)}
+		}
+		result.Corpus, result.TagSet, result.Synthetic, result.Match = report.Corpus, report.TagSet, report.Synthetic, report.Match
+		for _, warning := range report.Warnings {
+			if !slices.Contains(result.Warnings, warning) {
+				result.Warnings = append(result.Warnings, warning)
+			}
 		}
 		for tag, scores := range report.Tags {
-			result.Match, result.Gold[tag] = report.Match, max(result.Gold[tag], scores.Gold)
+			result.Gold[tag] = max(result.Gold[tag], scores.Gold)
 		}
 	}
 	result.Tags = slices.Sorted(maps.Keys(result.Gold))
@@ -103,6 +107,18 @@ func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model
 		}
 	}
 	return result, nil
+}
+
+// checkSeeds refuses models that would be averaged though they are not seeds of one.
+func checkSeeds(models []*Model) error {
+	for i, m := range models {
+		for _, earlier := range models[:i] {
+			if m.name() == earlier.name() && (m.info.Kind != earlier.info.Kind || m.info.Settings.Seed == earlier.info.Settings.Seed) {
+				return fmt.Errorf("two of the models are named %q, and are not seeds of one model; give each its own name", m.name())
+			}
+		}
+	}
+	return require(len(models) > 0, "there is no model to compare")
 }
 
 // countByUnit adds up each unit's counts over its sentences and over the seeds.

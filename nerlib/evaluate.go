@@ -1,6 +1,7 @@
 package nerlib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -79,7 +80,7 @@ func (d *decoder) evaluate(ctx context.Context, gold *data.Corpus, match score.M
 // Score compares the spans of two corpora that have the same sentences and tokens.
 func Score(gold, predicted *data.Corpus, opts Options) (*Report, error) {
 	match, err := score.ParseMatch(string(opts.Match))
-	if err != nil {
+	if err := cmp.Or(err, checkSpans(gold), checkSpans(predicted)); err != nil {
 		return nil, err
 	}
 	var theirs []*data.Sentence

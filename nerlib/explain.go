@@ -1,6 +1,7 @@
 package nerlib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,7 +46,7 @@ type Lattice struct {
 // corpus must be one that the model trained on.
 func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options) (*Explanation, error) {
 	s, err := c.Sentence(n)
-	if err != nil {
+	if err := cmp.Or(err, checkSpans(c)); err != nil {
 		return nil, err
 	}
 	k := slices.IndexFunc(m.sources, func(source *data.Corpus) bool { return source.Name == c.Name })

@@ -112,6 +112,9 @@ func Load(file []byte, opts LoadOptions) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.info.Vectors != "" && (m.vectors == nil || m.vectors.Hash() != m.info.Vectors) {
+		return nil, errors.New("these are not the word vectors that the model was trained with")
+	}
 	for i, stored := range h.Members {
 		part := &member{heads: stored.Heads, vocabulary: &vocabulary{Chars: stored.Chars}}
 		if part.vocabulary.Words, err = splitWords(a.bytes(memberPrefix(i) + "vocabulary")); err != nil {
@@ -145,6 +148,9 @@ func splitWords(content []byte) (words []string, err error) {
 func (h *modelHeader) sound() bool {
 	var fed []int
 	for _, part := range h.Members {
+		if len(part.Heads) == 0 {
+			return false
+		}
 		fed = append(fed, part.Heads...)
 	}
 	ok := h.Hierarchy != nil && len(h.Heads) > 0 && len(fed) == len(h.Heads) && len(h.Sources) == len(h.Info.Corpora) &&

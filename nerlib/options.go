@@ -56,13 +56,17 @@ type question struct {
 func (m *Model) ask(opts Options, gold *data.Corpus) (*question, error) {
 	threads, consolidate := cmp.Or(opts.Threads, runtime.GOMAXPROCS(0)), cmp.Or(opts.Consolidate, ByMarginal)
 	match, err := score.ParseMatch(string(opts.Match))
-	if err := cmp.Or(err, checkThreads(threads), oneOf("consolidation", consolidate, Consolidations()...)); err != nil {
+	if err := cmp.Or(err, checkThreads(threads), oneOf("consolidation", consolidate, Consolidations()...),
+		require(opts.Limit >= 0, "the limit cannot be negative")); err != nil {
 		return nil, err
 	}
 	q := &question{match: match}
 	var own, wanted *hierarchy.TagSet
 	if gold != nil {
 		if q.gold, err = testSplit(gold); err != nil {
+			return nil, err
+		}
+		if err := checkSpans(q.gold); err != nil {
 			return nil, err
 		}
 		if own, err = m.tagSetOf(q.gold); err != nil {

@@ -73,7 +73,10 @@ func plan(config Config, corpora []*data.Corpus) (*Model, []*course, error) {
 
 func (m *Model) newCourse(c *data.Corpus) (*course, error) {
 	next := &course{train: c}
-	var err error
+	err := checkSpans(c)
+	if err != nil {
+		return nil, err
+	}
 	if c.Selected == "" {
 		if next.train, err = c.Select(data.Train); err != nil {
 			return nil, err
@@ -88,6 +91,21 @@ func (m *Model) newCourse(c *data.Corpus) (*course, error) {
 		m.warn("%s is too small to hold anything out, so its dev F1 is measured on the text that it trains on", c)
 	}
 	return next, nil
+}
+
+// checkSpans finds the mistakes that a corpus built by a program, not by a reader, may have.
+func checkSpans(c *data.Corpus) error {
+	for n, s := range c.Sentences() {
+		end := 0
+		for _, span := range s.Spans {
+			if span.Start < end || span.End <= span.Start || span.End > len(s.Tokens) {
+				return fmt.Errorf("corpus %s, sentence %d: the %s at tokens %d..%d is empty, starts before the last span ends, or lies outside the sentence's %d tokens",
+					c, n, span.Label, span.Start, span.End, len(s.Tokens))
+			}
+			end = span.End
+		}
+	}
+	return nil
 }
 
 func (m *Model) warn(format string, args ...any) {

@@ -120,7 +120,9 @@ func (t *training) epoch(ctx context.Context) error {
 			}
 			t.stepping += time.Since(stepStart)
 			sum += loss
-			point.Loss = sum / float64(done)
+			if point.Loss = sum / float64(done); point.Loss > 1e6 { // saturated gates keep a run finite, however far it diverges
+				return fmt.Errorf("epoch %d: training has diverged, to a loss of %.2g a token; try a lower learning rate", point.Epoch, point.Loss)
+			}
 			t.report(point, float64(done)/float64(all), time.Since(start))
 		}
 	}
