@@ -1,0 +1,140 @@
+package nerlib
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tagloom/tagloom/data/vectors"
+)
+
+const someVectors = "ilsa 1 0\nvarn 1 0.5\ntolvik -1 0\nmercy 0 -1\n"
+
+// answers returns, to the last bit, what a model says of itself and of a text.
+func answers(t *testing.T, m *Model) string {
+	const text = "from Tolvik to Mercy came Ilsa Novak"
+	return fmt.Sprintf("%s\n%s\n%s\n%s\n", must(json.Marshal(m.Info())), m.TagSets(),
+		must(json.Marshal(must(m.Tag(t.Context(), text, Options{NBest: 3})))),
+		must(json.Marshal(must(m.Marginals(t.Context(), text, Options{Fine: true})))))
+}
+
+func TestALoadedModelGivesTheSameAnswers(t *testing.T) {
+	eachKind(t, func(t *testing.T, kind Kind) {
+		plain, flat, pretrained := tiny(kind, 1), tiny(kind, 1), tiny(kind, 1)
+		flat.Hierarchy, pretrained.Vectors = nil, table(t, someVectors)
+		for _, config := range []Config{plain, flat, pretrained} {
+			m := train(t, config)
+			file := saved(m)
+			loaded := must(Load(file, LoadOptions{}))
+			clear(file)
+			same(t, "the answers", answers(t, loaded), answers(t, m))
+			if !bytes.Equal(saved(loaded), saved(m)) {
+				t.Error("saved again, it is another file")
+			}
+		}
+	})
+}
+
+func TestANewProcessGivesTheSameAnswers(t *testing.T) {
+	const variable = "TAGLOOM_TEST_MODEL"
+	if path := os.Getenv(variable); path != "" {
+		fmt.Print(answers(t, must(Load(must(os.ReadFile(path)), LoadOptions{}))))
+		return
+	}
+	m, path := train(t, tiny(Hier, 1)), filepath.Join(t.TempDir(), "model")
+	t.Setenv(variable, must(path, os.WriteFile(path, saved(m), 0o600)))
+	out, err := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput()
+	if want := answers(t, m); err != nil || !strings.Contains(string(out), want) {
+		t.Errorf("the new process (%v) says\n%s\nand this one\n%s", err, out, want)
+	}
+}
+
+func TestAModelSavedWithoutItsVectors(t *testing.T) {
+	config := tiny(Hier, 1)
+	config.Vectors = table(t, someVectors)
+	m := train(t, config)
+	var buffer bytes.Buffer
+	file := must(&buffer, m.Save(&buffer, SaveOptions{WithoutVectors: true})).Bytes()
+	with := func(table *vectors.Table) LoadOptions {
+		return LoadOptions{Vectors: func(string) (*vectors.Table, error) { return table, nil }}
+	}
+	same(t, "the answers", answers(t, must(Load(file, with(config.Vectors)))), answers(t, m))
+	wantError(t, errorOf(Load(file, LoadOptions{})), "saved without its pretrained vectors")
+	wantError(t, errorOf(Load(file, with(table(t, "ilsa 0 1\n")))), "not the word vectors that the model was trained with")
+}
+
+// The sample is in format version 1. Never write it again: add one beside it for a new version.
+func sample() []byte { return must(os.ReadFile("testdata/version1.safetensors")) }
+
+func TestVersion1OpensWhole(t *testing.T) {
+	m := must(Load(sample(), LoadOptions{}))
+	info := m.Info()
+	same(t, "what it is", fmt.Sprintf("%s %v %v %d %v", info.Kind, info.Corpora, info.Settings, len(info.Curve), info.Synthetic), "hier [T1 T2] {sentence 20 0 0.02 8 0.1 4 0 1} 20 true")
+	same(t, "its tag-sets", m.TagSets(), "[T1 T2 T3]")
+	same(t, "its vectors", fmt.Sprint(m.Vectors().Lookup("varn"), m.Vectors().Verify()), "[1 0.5] <nil>")
+	const text = "from Tolvik to Mercy came Ilsa Varn"
+	same(t, "in T3", found(t, m, text, Options{TagSet: "T3"}), "Tolvik/LOC, Mercy/LOC, Ilsa Varn/PER")
+	entities := must(m.Tag(t.Context(), text, Options{})).Entities
+	for i, want := range []float64{0.97761, 0.97170, 0.98992, 0.98490} {
+		near(t, "the probability of "+entities[i].Text, entities[i].Probability, want)
+	}
+	if warnings := must(m.Evaluate(t.Context(), must(notes("T1").Select("train")), Options{})).Warnings; !says(warnings, "100% of the entities") {
+		t.Errorf("it does not know its training text: %q", warnings)
+	}
+}
+
+func TestADamagedFileSaysSo(t *testing.T) {
+	file, r := sample(), rand.New(rand.NewPCG(1, 0))
+	for _, size := range []int{0, 1, 8, 9, 100, len(file) / 2, len(file) - 1} {
+		wantError(t, errorOf(Load(file[:size], LoadOptions{})), "damaged")
+	}
+	wantError(t, errorOf(Load(append(bytes.Clone(file), 0), LoadOptions{})), "damaged")
+	wantError(t, errorOf(Load([]byte("Ilsa\tB-PER\nVarn\tI-PER\n"), LoadOptions{})), "not a tagloom model")
+
+	header := bytes.Index(file, []byte("]}}")) + 3
+	for i := range 600 {
+		flipped, at := bytes.Clone(file), r.IntN([]int{header, len(file)}[i%2])
+		flipped[at] ^= 1 << r.IntN(8)
+		m, err := Load(flipped, LoadOptions{})
+		if err == nil && !bytes.Equal(saved(m), saved(must(Load(file, LoadOptions{})))) || err != nil && !strings.Contains(err.Error(), "damaged") {
+			t.Fatalf("with a bit flipped in byte %d, the error is %v", at, err)
+		}
+	}
+}
+
+func TestANewerFileSaysSo(t *testing.T) {
+	version := func(v string) error {
+		return errorOf(Load(bytes.Replace(sample(), []byte(`"version":"1"`), []byte(`"version":"`+v+`"`), 1), LoadOptions{}))
+	}
+	wantError(t, version("9"), "the format is version 9", "use a newer tagloom")
+	wantError(t, version("0"), "damaged")
+}
+
+func TestAHeaderThatDoesNotFitIsDamage(t *testing.T) {
+	for what, change := range map[string]func(*modelHeader){
+		"no hierarchy":          func(h *modelHeader) { h.Hierarchy = nil },
+		"no heads":              func(h *modelHeader) { h.Heads = nil },
+		"a null head":           func(h *modelHeader) { h.Heads[0] = nil },
+		"a short rule":          func(h *modelHeader) { h.Heads[0].Follows[1] = nil },
+		"a head out of range":   func(h *modelHeader) { h.Members[0].Heads[0] = 7 },
+		"an idle network":       func(h *modelHeader) { h.Members = append(h.Members, memberHeader{}) },
+		"no sources":            func(h *modelHeader) { h.Sources = nil },
+		"an unknown kind":       func(h *modelHeader) { h.Info.Kind = "other" },
+		"a huge network":        func(h *modelHeader) { h.Info.Settings.Hidden = 1 << 30 },
+		"weights of other size": func(h *modelHeader) { h.Info.Settings.Hidden++ },
+	} {
+		var h modelHeader
+		a := must(openArchive(sample(), "model", &h))
+		change(&h)
+		a.header = must(json.Marshal(h))
+		var file bytes.Buffer
+		must(a.WriteTo(&file))
+		t.Run(what, func(t *testing.T) { wantError(t, errorOf(Load(file.Bytes(), LoadOptions{})), "damaged") })
+	}
+}
