@@ -120,6 +120,7 @@ func (w *Workspace) PutSplits(c *data.Corpus) (*data.Corpus, error) {
 		}
 		if kept {
 			whole.Scheme, whole.Synthetic = old.Scheme, old.Synthetic || c.Synthetic
+			whole.Scheme.Labels = slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Scheme.Labels, c.Scheme.Labels))))
 			whole.Scheme.TagSet, whole.Scheme.Usual = cmp.Or(c.Scheme.TagSet, old.Scheme.TagSet), cmp.Or(old.Scheme.Usual, c.Scheme.Usual)
 		}
 		return w.writeCorpus(&whole)
@@ -136,8 +137,9 @@ func (w *Workspace) writeCorpus(c *data.Corpus) error {
 		}
 		for i, d := range c.Documents {
 			stored := store(d)
-			if _, sound := stored.document(); !sound || !utf8.ValidString(d.Text) {
-				return fmt.Errorf("corpus %s: document %d is not UTF-8, or has tokens or spans out of order or out of range", c.Name, i)
+			back, sound := stored.document()
+			if !sound || !utf8.ValidString(d.Text) || !slices.EqualFunc(back.Sentences, d.Sentences, func(a, b data.Sentence) bool { return a.Text == b.Text }) {
+				return fmt.Errorf("corpus %s: document %d is not UTF-8, or has sentences, tokens or spans out of order or out of place", c.Name, i)
 			}
 			if err := enc.Encode(stored); err != nil {
 				return err

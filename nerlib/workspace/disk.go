@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
@@ -26,10 +26,14 @@ const (
 
 var errDamaged = errors.New("the file is damaged")
 
-func folders() []string {
-	all := []string{stateFolder, storeFolder}
-	for _, kind := range Kinds() {
-		all = append(all, shelves[kind].folder)
+// folders gives, for each folder of a workspace, the patterns of the files that it keeps there.
+func folders() map[string][]string {
+	all := map[string][]string{
+		stateFolder: {"lock", "history", partial + "*"},
+		storeFolder: {"*" + finishedSuffix, "*" + vectorsSuffix},
+	}
+	for _, shelf := range shelves {
+		all[shelf.folder] = []string{"*" + shelf.suffix}
 	}
 	return all
 }
@@ -97,19 +101,17 @@ func (w *Workspace) change(do func() error) error {
 		return err
 	}
 	if ours {
-		if err := cmp.Or(os.Chmod(w.dir, 0o700), ignoreInGit(w.dir)); err != nil {
+		if err := cmp.Or(os.Chmod(w.dir, 0o700), ignoreInGit(w.dir, "*")); err != nil {
 			return err
 		}
 	}
-	for _, folder := range folders() {
+	for folder, patterns := range folders() {
 		dir := filepath.Join(w.dir, folder)
 		if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
-		if entries, _ := os.ReadDir(dir); len(entries) == 0 {
-			if err := ignoreInGit(dir); err != nil {
-				return err
-			}
+		if err := ignoreInGit(dir, append(patterns, ".gitignore*")...); err != nil {
+			return err
 		}
 	}
 	lock := w.lock()
@@ -127,8 +129,13 @@ func (w *Workspace) change(do func() error) error {
 	return do()
 }
 
-func ignoreInGit(dir string) error {
-	return atomic.WriteFile(filepath.Join(dir, ".gitignore"), bytes.NewBufferString("*\n"))
+// ignoreInGit gives a folder a .gitignore, unless it has one.
+func ignoreInGit(dir string, patterns ...string) error {
+	path := filepath.Join(dir, ".gitignore")
+	if exists(path) {
+		return nil
+	}
+	return atomic.WriteFile(path, strings.NewReader(strings.Join(patterns, "\n")+"\n"))
 }
 
 // steady keeps others from changing the workspace until the function that it

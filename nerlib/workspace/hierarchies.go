@@ -28,23 +28,31 @@ func (w *Workspace) Hierarchy(name string) (*hierarchy.Hierarchy, error) {
 
 // PutHierarchy stores a hierarchy. Models that were trained with an earlier one of that name keep it.
 func (w *Workspace) PutHierarchy(name string, h *hierarchy.Hierarchy) error {
-	if err := w.CheckName(Hierarchy, name); err != nil {
+	if err := w.checkHierarchy(name, h); err != nil {
 		return err
-	}
-	if len(h.Tags()) < 2 { // the closure adds one
-		return errors.New("a hierarchy needs at least one tag")
 	}
 	return w.change(func() error { return w.write(w.path(Hierarchy, name), h.Write) })
 }
 
+func (w *Workspace) checkHierarchy(name string, h *hierarchy.Hierarchy) error {
+	if len(h.Tags()) < 2 { // the closure adds one
+		return errors.New("a hierarchy needs at least one tag")
+	}
+	return w.CheckName(Hierarchy, name)
+}
+
 // EditHierarchy replaces a hierarchy with what edit makes of it, and loses no
-// change that someone else makes meanwhile.
+// change that someone else makes meanwhile. It calls edit twice, the second time
+// with the workspace locked, so edit should do nothing else.
 func (w *Workspace) EditHierarchy(name string, edit func(*hierarchy.Hierarchy) (*hierarchy.Hierarchy, error)) (h *hierarchy.Hierarchy, err error) {
 	apply := func() error {
-		if h, err = w.Hierarchy(name); err == nil {
-			h, err = edit(h)
+		if h, err = w.Hierarchy(name); err != nil {
+			return err
 		}
-		return err
+		if h, err = edit(h); err != nil {
+			return err
+		}
+		return w.checkHierarchy(name, h)
 	}
 	if err := apply(); err != nil { // a mistake should not even make the workspace
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -90,7 +91,9 @@ func cutOff(name string) error {
 func (w *Workspace) readModel(t training) (*nerlib.Model, error) {
 	path := w.stored(t.Key, t.suffix())
 	file, err := os.ReadFile(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the workspace is damaged: %s is missing", path)
+	} else if err != nil {
 		return nil, err
 	}
 	m, err := nerlib.Load(file, nerlib.LoadOptions{Vectors: w.table})
@@ -120,7 +123,7 @@ func (w *Workspace) keepModel(m *nerlib.Model, t training) error {
 
 // publish points a name at models. The record is written last, so that it only ever names whole files.
 func (w *Workspace) publish(name string, models []*nerlib.Model, seeds []training) error {
-	const remembered = 8 // trainings of a name beside its present ones
+	const remembered = 8 // trainings of a name beside its present ones; the seeds that these replace count as one
 	return w.change(func() error {
 		for i, t := range seeds {
 			if _, err := w.readModel(t); err != nil || t.Unfinished {
@@ -130,11 +133,11 @@ func (w *Workspace) publish(name string, models []*nerlib.Model, seeds []trainin
 			}
 		}
 		err := w.updateRecord(name, func(r *modelRecord) {
-			earlier := append(r.Seeds, r.Cached...)
+			earlier, room := append(r.Seeds, r.Cached...), remembered+max(0, len(r.Seeds)-1)
 			r.Seeds, r.Cached, r.Info = seeds, nil, new(models[0].Info())
 			r.Info.Name, r.Info.Curve, r.Info.Warnings = "", nil, nil
 			for _, t := range earlier {
-				if len(r.Cached) < remembered && !hasKey(r.Seeds, t.Key) && !hasKey(r.Cached, t.Key) {
+				if len(r.Cached) < room && !hasKey(r.Seeds, t.Key) && !hasKey(r.Cached, t.Key) {
 					r.Cached = append(r.Cached, training{Key: t.Key, Vectors: t.Vectors})
 				}
 			}

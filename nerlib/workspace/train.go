@@ -89,6 +89,11 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 }
 
 func (w *Workspace) trainOne(ctx context.Context, name string, t training, config nerlib.Config, resume bool, corpora []*data.Corpus) (*nerlib.Model, error) {
+	if config.Vectors != nil { // or a model of damaged vectors would be remembered as one of sound vectors
+		if err := config.Vectors.Verify(); err != nil {
+			return nil, err
+		}
+	}
 	checkpoint := w.stored(t.Key, checkpointSuffix)
 	config.Resume = nil
 	if resume {

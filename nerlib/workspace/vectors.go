@@ -49,12 +49,12 @@ func (w *Workspace) Vectors(ctx context.Context, source string, download catalog
 	if err != nil {
 		return nil, err
 	}
+	if w.CheckName(Vectors, name) != nil {
+		name = "vectors"
+	}
 	record := vectorsRecord{Format: formatVersion, Source: fmt.Sprint(absolute, " ", info.Size(), " ", info.ModTime().UnixNano())}
 	if table, err := w.storedVectors(name, record.Source); table != nil && err == nil {
 		return table, nil
-	}
-	if w.CheckName(Vectors, name) != nil {
-		name = "vectors"
 	}
 	err = w.change(func() error {
 		err := w.writeAs(func(out io.Writer) error {
@@ -65,7 +65,11 @@ func (w *Workspace) Vectors(ctx context.Context, source string, download catalog
 		if err != nil {
 			return err
 		}
-		return writeRecord(w, Vectors, name, record)
+		w.forgetTable(record.Hash)
+		if err = writeRecord(w, Vectors, name, record); err == nil {
+			_ = w.sweep() // the vectors that had this name; else they go another time
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -95,11 +99,25 @@ func (w *Workspace) table(hash string) (*vectors.Table, error) {
 	return w.tables[hash], nil
 }
 
-// keepVectors stores a model's vectors unless they are there. The caller holds the lock.
+// forgetTable makes table open a file anew, once it has been replaced.
+func (w *Workspace) forgetTable(hash string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.tables, hash)
+}
+
+// keepVectors stores a model's vectors unless a sound copy is there. The caller holds the lock.
 func (w *Workspace) keepVectors(table *vectors.Table) error {
-	if table == nil || exists(w.stored(table.Hash(), vectorsSuffix)) {
+	if table == nil {
 		return nil
 	}
+	if stored, err := w.table(table.Hash()); err == nil && stored.Verify() == nil {
+		return nil
+	}
+	if err := table.Verify(); err != nil {
+		return err
+	}
+	defer w.forgetTable(table.Hash())
 	return w.write(w.stored(table.Hash(), vectorsSuffix), writeAll(table))
 }
 

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -76,7 +77,7 @@ func (w *Workspace) Dir() string { return w.dir }
 // Owns reports whether path lies among the workspace's own files.
 func (w *Workspace) Owns(path string) bool {
 	parent, err := os.Stat(filepath.Dir(path))
-	return err == nil && slices.ContainsFunc(folders(), func(folder string) bool {
+	return err == nil && slices.ContainsFunc(slices.Collect(maps.Keys(folders())), func(folder string) bool {
 		own, err := os.Stat(filepath.Join(w.dir, folder))
 		return err == nil && os.SameFile(parent, own)
 	})
@@ -85,6 +86,9 @@ func (w *Workspace) Owns(path string) bool {
 var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.+-]*$`)
 
 func checkName(kind Kind, name string) error {
+	if !slices.Contains(Kinds(), kind) {
+		return fmt.Errorf("a workspace stores nothing of the kind %q", kind)
+	}
 	if !validName.MatchString(name) || len(name) > 100 || !filepath.IsLocal(name) {
 		return fmt.Errorf("%q cannot name a %s: use up to 100 letters, digits and _ . + -, starting with a letter or a digit", name, kind)
 	}
