@@ -209,8 +209,8 @@ func (g *graph) drawCover(set *hierarchy.TagSet, fine []*node, headingY float64)
 	}
 	left, width := g.s.Bounds().Right+6, max(font.Width(labels...), font.Width("Other"), heading.Width(set.Name()))+14
 	g.s.Text(heading, set.Name(), at(left+width/2, headingY))
-	for first, last := 0, 0; first < len(fine); first = last + 1 {
-		last = first
+	for first := 0; first < len(fine); {
+		last := first
 		for last+1 < len(fine) && labels[last+1] == labels[first] {
 			last++
 		}
@@ -224,6 +224,7 @@ func (g *graph) drawCover(set *hierarchy.TagSet, fine []*node, headingY float64)
 			g.s.Rect(sheet.Style{Fill: Color(label)}, box(left+0.4, cell.Top+0.4, 3, cell.Height()-0.8))
 		}
 		g.s.Text(font, label, cell.Centre())
+		first = last + 1
 	}
 }
 

@@ -38,7 +38,7 @@ func (s *Sheet) WriteSVG(w io.Writer) error {
 	for _, l := range s.labels {
 		fmt.Fprintf(out, "<text%s>%s</text>\n", l.attributes(), html.EscapeString(l.Text))
 	}
-	out.WriteString("</svg>\n")
+	fmt.Fprintln(out, "</svg>")
 	return out.Flush()
 }
 
