@@ -144,6 +144,7 @@ func New(others ...Command) Table {
 		hierarchyCommands(),
 		[]Command{trainCommand(), evalCommand(), scoreCommand(), compareCommand(), tagCommand(), marginalsCommand(),
 			explainCommand(), collisionsCommand(), errorsCommand()},
+		experimentCommands(), reportCommands(),
 		plotCommands(),
 		[]Command{listCommand(), removeCommand(), exportCommand(), importCommand(), runCommand()},
 		others,

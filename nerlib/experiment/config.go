@@ -1,0 +1,80 @@
+package experiment
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+// A frozenConfig is what all the jobs of a run take from a [nerlib.Config]. It
+// is made by reflection, so that a field which Config gains reaches the jobs.
+type frozenConfig struct {
+	Fields  map[string]json.RawMessage `json:"fields"` // those that are set, by name
+	Vectors string                     `json:"vectors,omitempty"`
+}
+
+// shared returns a Config without what differs from job to job, and without its functions.
+func shared(config nerlib.Config) nerlib.Config {
+	config.Kind, config.Seed, config.Threads = "", 0, 0
+	for _, value := range reflect.ValueOf(&config).Elem().Fields() {
+		if value.Kind() == reflect.Func || value.Kind() == reflect.Interface {
+			value.SetZero()
+		}
+	}
+	return config
+}
+
+func freeze(config nerlib.Config) (f frozenConfig, err error) {
+	if f.Fields = map[string]json.RawMessage{}; config.Vectors != nil {
+		f.Vectors, config.Vectors = config.Vectors.Hash(), nil
+	}
+	for field, value := range reflect.ValueOf(shared(config)).Fields() {
+		if value.IsZero() {
+			continue
+		}
+		if f.Fields[field.Name], err = json.Marshal(value.Interface()); err != nil {
+			return f, fmt.Errorf("the setting %s: %w", field.Name, err)
+		}
+	}
+	return f, nil
+}
+
+func (f frozenConfig) thaw(store workspace.RunStore) (config nerlib.Config, err error) {
+	for name, text := range f.Fields {
+		value := reflect.ValueOf(&config).Elem().FieldByName(name)
+		if !value.CanSet() || json.Unmarshal(text, value.Addr().Interface()) != nil {
+			return config, fmt.Errorf("this tagloom cannot read the setting %s of the run; use the one that started it", name)
+		}
+	}
+	if f.Vectors != "" {
+		config.Vectors, err = store.Vectors(f.Vectors)
+	}
+	return config, err
+}
+
+// recipe hashes the settings with the version of a kind's algorithm, which the fingerprint of a fixed training stands for.
+func (f frozenConfig) recipe(kind nerlib.Kind) (string, error) {
+	sentence := data.Words{Words: []string{"x"}, Spans: []data.Span{{End: 1, Label: "X"}}}
+	version, err := nerlib.Fingerprint(nerlib.Config{Kind: kind, Threads: 1}, &data.Corpus{Name: "x", Documents: []data.Document{data.FromWords(sentence)}})
+	return hash(version, f), err
+}
+
+// checksums names the settings that are too long to show, such as the hierarchy.
+func (f frozenConfig) checksums() map[string]string {
+	sums := map[string]string{}
+	if f.Vectors != "" {
+		sums["vectors"] = f.Vectors
+	}
+	for name, text := range f.Fields {
+		if name == "Hierarchy" || bytes.ContainsAny(text, "[{") {
+			sums[strings.ToLower(name)] = hash("", text)
+		}
+	}
+	return sums
+}

@@ -1,0 +1,106 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+// Curve asks Persson's question with training sizes made equal (his section 6),
+// and stores the run under a name. It has the domains and folds of [Domains].
+//
+// At each size, the in-domain model learns from that many tokens of the tested
+// domain, and the mixed one from as many of all domains. At the largest size,
+// each blend takes a share from the tested domain and the rest from the others.
+// Text is drawn by documents, with the first seed; a smaller draw is part of a larger.
+func Curve(ctx context.Context, w *workspace.Workspace, name string, opts Options, corpora ...*data.Corpus) (*Results, error) {
+	f, err := newFolding(w, "curve", opts, 5, corpora)
+	if err != nil {
+		return nil, err
+	}
+	sizes, err := f.sizes()
+	if err != nil {
+		return nil, err
+	}
+	shares := slices.Compact(slices.Sorted(slices.Values(opts.Shares)))
+	if len(shares) == 0 {
+		shares = []float64{0, 0.25, 0.5, 0.75, 1}
+	}
+	if at := slices.IndexFunc(shares, func(x float64) bool { return !(x >= 0 && x <= 1) }); at >= 0 {
+		return nil, fmt.Errorf("a share is from 0 to 1, not %g", shares[at])
+	}
+	rand.New(rand.NewPCG(uint64(opts.Seed), 0)).Shuffle(len(f.texts), func(i, j int) { f.texts[i], f.texts[j] = f.texts[j], f.texts[i] })
+	for _, kind := range f.opts.Models {
+		for d, domain := range f.Domains {
+			for fold := range f.Folds {
+				f.addCurves(Cell{Model: string(kind), Test: domain.Name}, d, fold, sizes, shares)
+			}
+		}
+	}
+	f.totalsLast()
+	return f.run(ctx, name)
+}
+
+func (f *folding) addCurves(cell Cell, d, fold int, sizes []int, shares []float64) {
+	held := f.where(func(t text) bool { return t.domain == d && t.fold == fold })
+	own := f.where(func(t text) bool { return t.domain == d && t.fold != fold })
+	// No domain's text of this fold is drawn, so one mixed model serves them all.
+	all := f.where(func(t text) bool { return t.fold != fold })
+	others := f.where(func(t text) bool { return t.domain != d && t.fold != fold })
+	for _, cell.Tokens = range sizes {
+		f.compare(cell, InDomain, first(own, cell.Tokens), held)
+		f.compare(cell, Mixed, first(all, cell.Tokens), held)
+	}
+	for _, cell.Share = range shares {
+		inside := int(math.Round(cell.Share * float64(cell.Tokens)))
+		f.compare(cell, Blend, append(first(own, inside), first(others, cell.Tokens-inside)...), held)
+	}
+}
+
+// sizes returns the training sizes in tokens, in order. Every domain has that many to give in every fold.
+func (f *folding) sizes() (sizes []int, err error) {
+	most, smallest := math.MaxInt, ""
+	for d, domain := range f.Domains {
+		held := make([]int, f.Folds)
+		for _, t := range f.where(func(t text) bool { return t.domain == d }) {
+			held[t.fold] += t.tokens
+		}
+		if left := domain.Tokens - slices.Max(held); left < most {
+			most, smallest = left, domain.Name
+		}
+	}
+	wanted := f.opts.Sizes
+	if len(wanted) == 0 {
+		wanted = []float64{0.125, 0.25, 0.5, 1}
+	}
+	for _, size := range wanted {
+		if !(size > 0 && size <= float64(most)) {
+			return nil, fmt.Errorf("a size is a share above 0 and up to 1, or up to the %d tokens that the domain %s can train on; not %g", most, smallest, size)
+		}
+		if size <= 1 {
+			size *= float64(most)
+		}
+		sizes = append(sizes, max(1, int(size)))
+	}
+	slices.Sort(sizes)
+	return slices.Compact(sizes), nil
+}
+
+// first takes texts up to the sentence in which they reach a number of tokens.
+func first(texts []text, tokens int) (taken []text) {
+	for _, t := range texts {
+		if tokens <= 0 {
+			break
+		}
+		for t.sentences, t.tokens = 0, 0; t.sentences < len(t.Sentences) && t.tokens < tokens; t.sentences++ {
+			t.tokens += len(t.Sentences[t.sentences].Tokens)
+		}
+		taken, tokens = append(taken, t), tokens-t.tokens
+	}
+	return taken
+}

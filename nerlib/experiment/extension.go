@@ -1,0 +1,245 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+// UpperBound is the [Cell.Model] of the model that learnt from the base corpus alone, with all its tags.
+const UpperBound = "upper bound"
+
+var papersModels = []nerlib.Kind{nerlib.Hier, nerlib.Concat, nerlib.Indep, nerlib.MTL}
+
+// Extension runs the tag-set extension experiment (Beryozkin et al., section 6.1), and stores it under a name.
+//
+// For each triplet of a tag, a base corpus and an extending corpus, the base
+// loses the tag and those under it, and the extending corpus keeps only those.
+// The models learn from both, and are scored on the base's test split, in which
+// those tags are read as the one. A tag under it that is also extended stays apart.
+//
+// If jobs fail or ctx ends, it returns the results so far together with an
+// error, and the same call goes on from there. So do the other experiments.
+func Extension(ctx context.Context, w *workspace.Workspace, name string, opts Options, corpora ...*data.Corpus) (*Results, error) {
+	p, err := newPlanner(w, "extension", opts, corpora, papersModels...)
+	if err := cmp.Or(err, checkExtension(opts, corpora)); err != nil {
+		return nil, err
+	}
+	tags, err := p.tagsToExtend(corpora)
+	if err != nil {
+		return nil, err
+	}
+	for _, tag := range tags {
+		if err := p.extend(tag, tags, corpora); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.Rows) == 0 {
+		why := "no two of these corpora mark the same tag; if their labels differ, relate them with a hierarchy"
+		if len(p.Warnings) > 0 {
+			why = p.Warnings[0]
+		} else if len(tags) > 0 {
+			why = "the chosen base and extending corpora share none of the tags"
+		}
+		return nil, errors.New("there is no triplet to run: " + why)
+	}
+	return p.run(ctx, name)
+}
+
+func checkExtension(opts Options, corpora []*data.Corpus) error {
+	var names []string
+	for _, c := range corpora {
+		if names = append(names, c.Name); c.Selected != "" {
+			return fmt.Errorf("an extension trains on one split of a corpus and tests on another, so give %s, not %s", c.Name, c)
+		}
+	}
+	for _, name := range slices.Concat(opts.Bases, opts.Extending) {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("%q is not among the experiment's corpora%s", name, hierarchy.DidYouMean(name, names))
+		}
+	}
+	if len(corpora) < 2 {
+		return errors.New("an extension needs at least two corpora")
+	}
+	return distinct(corpora)
+}
+
+// tagsToExtend returns those of the options, else each tag that one corpus has a label for and another marks too.
+func (p *planner) tagsToExtend(corpora []*data.Corpus) (tags []string, err error) {
+	labelled, meant := map[string]bool{}, map[string]string{}
+	for _, c := range corpora {
+		t, _ := p.tagSet(c) // newPlanner has bound it once
+		for _, label := range t.Labels() {
+			labelled[t.Tag(label)], meant[label] = true, cmp.Or(meant[label], t.Tag(label))
+		}
+	}
+	known := slices.DeleteFunc(p.hierarchy.Tags(), p.hierarchy.Added)
+	shared := func(tag string) bool {
+		return len(slices.DeleteFunc(slices.Clone(corpora), func(c *data.Corpus) bool { return p.marks(c, tag, nil) == nil })) > 1
+	}
+	if len(p.opts.Tags) == 0 {
+		return slices.DeleteFunc(known, func(tag string) bool { return !labelled[tag] || !shared(tag) }), nil
+	}
+	for _, name := range p.opts.Tags {
+		tag := name
+		if !slices.Contains(known, name) {
+			tag = meant[name]
+		}
+		switch {
+		case !slices.Contains(known, tag):
+			return nil, fmt.Errorf("there is no tag %q%s", name, hierarchy.DidYouMean(name, known))
+		case !shared(tag):
+			return nil, fmt.Errorf("%s cannot be extended: fewer than two of the corpora mark it or a tag under it", name)
+		case !slices.Contains(tags, tag):
+			tags = append(tags, tag)
+		}
+	}
+	return tags, nil
+}
+
+// goesWith reports whether a tag lies under the extended one, and under no lower tag that is extended too.
+func (p *planner) goesWith(tag, extended string, all []string) bool {
+	h := p.hierarchy
+	return h.Under(tag, extended) && !slices.ContainsFunc(all, func(other string) bool {
+		return other != extended && h.Under(other, extended) && h.Under(tag, other)
+	})
+}
+
+// marks returns the labels of a corpus that go with an extended tag, or nil if no entity has one.
+func (p *planner) marks(c *data.Corpus, tag string, all []string) (labels []string) {
+	t, _ := p.tagSet(c)
+	entities, counts := 0, c.Stats().Tags
+	for _, label := range append(t.Labels(), c.Labels()...) {
+		if canonical, _ := t.Canonical(label); p.goesWith(t.Tag(canonical), tag, all) {
+			labels, entities = append(labels, label), entities+counts[label]
+		}
+	}
+	if entities == 0 {
+		return nil
+	}
+	return labels
+}
+
+// A cut is a corpus in the three forms that the triplets of one tag need.
+type cut struct {
+	source                *data.Corpus
+	without, only, tested *data.Corpus
+}
+
+func (p *planner) cut(c *data.Corpus, tag string, all, labels []string) (*cut, error) {
+	t, _ := p.tagSet(c)
+	without, only, merged := map[string]string{}, map[string]string{}, map[string]string{}
+	for _, label := range append(t.Labels(), c.Labels()...) {
+		if slices.Contains(labels, label) {
+			without[label], only[label], merged[label] = hierarchy.Other, tag, tag
+		} else {
+			only[label] = hierarchy.Other
+			merged[label], _ = t.Canonical(label)
+		}
+	}
+	derived, err := p.bound(c).Derive("", data.Derivation{Hierarchy: p.opts.Hierarchy})
+	if err != nil {
+		return nil, err
+	}
+	k := &cut{source: c, without: derived.Relabel(without), only: derived.Relabel(only)}
+	k.without.Name, k.only.Name = c.Name+" without "+tag, c.Name+" with only "+tag
+	// The base's labels may cover less than the tag does. A model that finds the tag must still count as finding them.
+	k.tested = p.reread(c, c.Name+" as tested for "+tag, merged, func(other string) string {
+		if p.goesWith(other, tag, all) {
+			return tag
+		}
+		label := t.Label(p.hierarchy.Fine(other)...)
+		return cmp.Or(merged[label], label)
+	})
+	return k, nil
+}
+
+// extend adds the triplets of one tag.
+func (p *planner) extend(tag string, all []string, corpora []*data.Corpus) error {
+	chosen := func(c *cut, names []string) bool { return len(names) == 0 || slices.Contains(names, c.source.Name) }
+	var cuts []*cut
+	for _, c := range corpora {
+		if labels := p.marks(c, tag, all); labels != nil && c.Has(data.Train) {
+			k, err := p.cut(c, tag, all, labels)
+			if err != nil {
+				return err
+			}
+			cuts = append(cuts, k)
+		} else if labels != nil {
+			p.warn("%s has no train split, so it takes no part in extending %s", c, tag)
+		}
+	}
+	for _, base := range cuts {
+		others := slices.DeleteFunc(slices.Clone(cuts), func(k *cut) bool { return k == base || !chosen(k, p.opts.Extending) })
+		switch {
+		case len(others) == 0 || !chosen(base, p.opts.Bases):
+		case !base.source.Has(data.Test):
+			p.warn("%s is no base for %s, since it has no test split; make one with --resplit 80,10,10", base.source, tag)
+		case base.without.Stats().Entities == 0:
+			p.warn("%s is no base for %s, since it marks nothing else", base.source, tag)
+		default:
+			if err := p.addTriplets(tag, base, others); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *planner) addTriplets(tag string, base *cut, others []*cut) error {
+	gold, err := base.tested.Select(data.Test)
+	if err == nil && p.TagSet != "" {
+		gold, err = p.gold(gold)
+	}
+	if err != nil {
+		return err
+	}
+	test, whole, without := p.pin(gold), p.pin(base.source), p.pin(base.without)
+	for _, extending := range others {
+		cell := Cell{Test: base.source.Name, Tag: tag, Base: base.source.Name, Extending: extending.source.Name}
+		train := []view{without, p.pin(extending.only)}
+		for _, kind := range p.opts.Models {
+			cell.Model = string(kind)
+			p.add(cell, kind, train, test, true)
+		}
+		cell.Model = UpperBound
+		p.add(cell, p.single(), []view{whole}, test, true)
+	}
+	return nil
+}
+
+// single returns the kind of the models that learn from one corpus. With one corpus, the paper's four are one tagger.
+func (p *planner) single() nerlib.Kind {
+	kind := p.opts.Models[0]
+	if slices.ContainsFunc(p.opts.Models, func(k nerlib.Kind) bool { return slices.Contains(papersModels, k) }) {
+		kind = nerlib.Hier
+	}
+	p.Recipes[kind], _ = p.Config.recipe(kind) // it is a kind that exists
+	return kind
+}
+
+// A Lead is how far Hier is ahead of a baseline, the Model, on one triplet.
+type Lead struct {
+	Cell
+	Lead       float64 // in F1
+	Collisions float64 // of the baseline
+}
+
+// Leads returns Hier's lead over Indep and over MTL, for each triplet that has their results.
+func (r *Results) Leads() (leads []Lead) {
+	for _, baseline := range r.Results {
+		cell := baseline.Cell
+		cell.Model = string(nerlib.Hier)
+		if hier, found := r.Find(cell); found && baseline.Consolidations != nil {
+			leads = append(leads, Lead{baseline.Cell, hier.F1 - baseline.F1, baseline.Collisions})
+		}
+	}
+	return leads
+}

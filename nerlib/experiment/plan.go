@@ -1,0 +1,241 @@
+package experiment
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/score"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+// A plan is an experiment as it is stored. It holds no corpus text.
+type plan struct {
+	Experiment  string               `json:"experiment"`
+	Inputs      []Input              `json:"inputs"`
+	Config      frozenConfig         `json:"config"`
+	Seeds       []int64              `json:"seeds"`
+	Match       score.Match          `json:"match"`
+	Consolidate nerlib.Consolidation `json:"consolidate"`
+	TagSet      string               `json:"tagset,omitempty"`
+	Folds       int                  `json:"folds,omitempty"`
+	Domains     []Domain             `json:"domains,omitempty"`
+	Warnings    []string             `json:"warnings,omitempty"`
+	// Recipes hash, for each kind of model, the Config and the version of the algorithm.
+	Recipes map[nerlib.Kind]string `json:"recipes"`
+	Jobs    []job                  `json:"jobs"`
+	Rows    []row                  `json:"rows"`
+}
+
+// A view is a pinned corpus, or some of it.
+type view struct {
+	Corpus   string     `json:"corpus"` // its checksum
+	Name     string     `json:"name"`
+	Selected data.Split `json:"selected,omitempty"`
+	// Pieces are the text to take, whatever its split; all of it if there are none.
+	Pieces []piece `json:"pieces,omitempty"`
+	Tokens int     `json:"tokens"` // that are trained on, or tested on
+}
+
+// A piece is the index of one of a corpus's units, and how many sentences to take from its start.
+type piece [2]int
+
+// A training makes one model.
+type training struct {
+	Kind  nerlib.Kind `json:"model"`
+	Seed  int64       `json:"seed"`
+	Train []view      `json:"train"`
+}
+
+// A job is a training and its tests.
+type job struct {
+	Key string `json:"key"`
+	training
+	Tests []view `json:"tests"`
+	Keep  bool   `json:"keep,omitempty"` // the model, for other tests
+}
+
+// A row is one figure of the results.
+type row struct {
+	Cell
+	Parts [][]part `json:"parts"` // [seed][fold]; their counts are added up over the folds
+}
+
+// A part is one test of one job, by their indexes.
+type part [2]int
+
+func (t training) String() string { return fmt.Sprintf("%s, seed %d", t.name(), t.Seed) }
+
+func (t training) name() string {
+	var names []string
+	for _, v := range t.Train {
+		names = append(names, v.Name)
+	}
+	return fmt.Sprintf("%s on %s", t.Kind, strings.Join(names, " + "))
+}
+
+func (t training) tokens() (n int) {
+	for _, v := range t.Train {
+		n += v.Tokens
+	}
+	return n
+}
+
+func hash[T any](what string, value T) string {
+	text, _ := json.Marshal(value) // plain values always encode
+	sum := sha256.Sum256(append([]byte(what), text...))
+	return hex.EncodeToString(sum[:16])
+}
+
+func (p *plan) modelKey(t training) string { return hash(p.Recipes[t.Kind], t) }
+
+func readPlan(w *workspace.Workspace, name string) (*plan, error) {
+	text, err := w.Runs().Plan(name)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{}
+	if json.Unmarshal(text, p) != nil || !p.sound() {
+		return nil, fmt.Errorf("the run %s is damaged; give its command again", name)
+	}
+	return p, nil
+}
+
+func (p *plan) sound() bool {
+	for _, r := range p.Rows {
+		for _, at := range slices.Concat(r.Parts...) {
+			if at[0] < 0 || at[0] >= len(p.Jobs) || at[1] < 0 || at[1] >= len(p.Jobs[at[0]].Tests) {
+				return false
+			}
+		}
+		if len(r.Parts) != len(p.Seeds) {
+			return false
+		}
+	}
+	return len(p.Seeds) > 0 && len(p.Rows) > 0
+}
+
+// A planner makes a plan.
+type planner struct {
+	plan
+	workspace *workspace.Workspace
+	opts      Options
+	hierarchy *hierarchy.Hierarchy // the Config's, else a flat one
+	pinned    map[string]*data.Corpus
+	jobAt     map[string]int // by the hash of its training
+}
+
+func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora []*data.Corpus, usual ...nerlib.Kind) (*planner, error) {
+	const maxSeeds = 100
+	p := &planner{workspace: w, opts: opts, hierarchy: opts.Hierarchy, pinned: map[string]*data.Corpus{}, jobAt: map[string]int{}}
+	p.Experiment, p.Consolidate, p.TagSet = experiment, cmp.Or(opts.Scoring.Consolidate, nerlib.ByMarginal), opts.Scoring.TagSet
+	if opts.Scoring.Like != nil {
+		p.TagSet = opts.Scoring.Like.Name
+	}
+	if len(opts.Models) == 0 {
+		p.opts.Models = usual
+	}
+	var errMatch, errFlat, errConfig error
+	p.Match, errMatch = score.ParseMatch(string(opts.Scoring.Match))
+	p.Config, errConfig = freeze(opts.Config)
+	if p.hierarchy == nil {
+		p.hierarchy, errFlat = data.Flat(corpora...)
+	}
+	switch err := cmp.Or(errMatch, errFlat, errConfig); {
+	case err != nil:
+		return nil, err
+	case len(corpora) == 0:
+		return nil, errors.New("an experiment needs a corpus")
+	case !slices.Contains(nerlib.Consolidations(), p.Consolidate):
+		return nil, fmt.Errorf("there is no consolidation %q", p.Consolidate)
+	case opts.Seeds < 0 || opts.Seeds > maxSeeds:
+		return nil, fmt.Errorf("the number of seeds must be from 1 to %d", maxSeeds)
+	case opts.Threads < 0:
+		return nil, errors.New("threads cannot be negative")
+	}
+	for i := range max(1, opts.Seeds) {
+		p.Seeds = append(p.Seeds, opts.Seed+int64(i))
+	}
+	p.Recipes = map[nerlib.Kind]string{}
+	for _, kind := range p.opts.Models {
+		if p.Recipes[kind] != "" || kind == "" {
+			return nil, fmt.Errorf("the model %q is given twice, or has no name", kind)
+		}
+		var err error
+		if p.Recipes[kind], err = p.Config.recipe(kind); err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range corpora {
+		if _, err := p.tagSet(c); err != nil {
+			return nil, err
+		}
+		input := Input{c.String(), w.Runs().Checksum(c), c.Stats().Counts, c.Synthetic}
+		if !slices.Contains(p.Inputs, input) {
+			p.Inputs = append(p.Inputs, input)
+		}
+	}
+	return p, nil
+}
+
+func distinct(corpora []*data.Corpus) error {
+	for i, c := range corpora {
+		if slices.ContainsFunc(corpora[:i], func(other *data.Corpus) bool { return other.String() == c.String() }) {
+			return fmt.Errorf("the corpus %s is given twice", c)
+		}
+	}
+	return nil
+}
+
+func (p *planner) warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}
+
+// pin returns a view of a whole corpus.
+func (p *planner) pin(c *data.Corpus) view {
+	stats := c.Stats()
+	v := view{Corpus: p.workspace.Runs().Checksum(c), Name: c.Name, Selected: c.Selected, Tokens: stats.Splits[cmp.Or(c.Selected, data.Train)].Tokens}
+	p.pinned[v.Corpus] = c
+	return v
+}
+
+// add makes a model's score on a test a part of a row, for every seed. The job and the row are made if they are new.
+func (p *planner) add(cell Cell, kind nerlib.Kind, train []view, test view, keep bool) {
+	at := slices.IndexFunc(p.Rows, func(r row) bool { return r.Cell == cell })
+	if at < 0 {
+		at, p.Rows = len(p.Rows), append(p.Rows, row{cell, make([][]part, len(p.Seeds))})
+	}
+	for i, seed := range p.Seeds {
+		index := p.job(training{kind, seed, train}, keep)
+		j := &p.Jobs[index]
+		nth := slices.IndexFunc(j.Tests, func(v view) bool { return v.Corpus == test.Corpus && slices.Equal(v.Pieces, test.Pieces) })
+		if nth < 0 {
+			nth, j.Tests = len(j.Tests), append(j.Tests, test)
+		}
+		p.Rows[at].Parts[i] = append(p.Rows[at].Parts[i], part{index, nth})
+	}
+}
+
+// job returns the index of the one job that has a training.
+func (p *planner) job(t training, keep bool) int {
+	key := p.modelKey(t)
+	if _, found := p.jobAt[key]; !found {
+		p.jobAt[key], p.Jobs = len(p.Jobs), append(p.Jobs, job{training: t, Keep: keep})
+	}
+	return p.jobAt[key]
+}
+
+// finish names the jobs, once they have all their tests.
+func (p *planner) finish() {
+	for i, j := range p.Jobs {
+		p.Jobs[i].Key = hash(p.modelKey(j.training), j.Tests)
+	}
+}

@@ -1,0 +1,140 @@
+package experiment
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+)
+
+// A tracker follows the jobs of a run, and guesses how long the rest will take.
+type tracker struct {
+	*worker
+	report func(Status)
+
+	mu       sync.Mutex
+	status   Status
+	waiting  []job                   // those that have not ended, longest first
+	pace     map[nerlib.Kind]float64 // guessed seconds for a token of training text
+	began    map[string]time.Time    // by key, for those that run
+	guessed  float64                 // seconds for the jobs that have ended,
+	observed float64                 // and what they took
+}
+
+// newTracker finds the jobs that are not done, and reports their number and a first guess.
+func newTracker(ctx context.Context, w *worker, workers int, report func(Status)) (*tracker, error) {
+	t := &tracker{worker: w, report: report, pace: map[nerlib.Kind]float64{}, began: map[string]time.Time{}}
+	for _, j := range w.plan.Jobs {
+		if _, done := readOutcome(w.store, j); done {
+			continue
+		}
+		t.waiting = append(t.waiting, j)
+		if _, known := t.pace[j.Kind]; !known {
+			var err error
+			if t.pace[j.Kind], err = t.probe(ctx, j.training); err != nil {
+				return nil, err
+			}
+		}
+	}
+	slices.SortStableFunc(t.waiting, func(a, b job) int { return cmp.Compare(t.guess(b), t.guess(a)) })
+	t.status = Status{Jobs: len(w.plan.Jobs), Done: len(w.plan.Jobs) - len(t.waiting), Workers: max(1, min(workers, len(t.waiting)))}
+	t.tell("")
+	return t, nil
+}
+
+// probe times an epoch on the start of a training's text. Mistakes in the settings show here, before any job starts.
+func (t *tracker) probe(ctx context.Context, of training) (secondsPerToken float64, err error) {
+	const sampled, usualEpochs = 1500, 25
+	config, corpora, err := t.inputs(of)
+	if err == nil {
+		_, err = nerlib.Fingerprint(config, corpora...)
+	}
+	if err != nil {
+		return 0, err
+	}
+	epochs := cmp.Or(config.Epochs, 2*usualEpochs)
+	if config.Patience != nerlib.Off {
+		epochs = min(epochs, usualEpochs)
+	}
+	sample, tokens := *corpora[0], 0
+	sample.Documents, sample.Scheme.Labels, sample.Selected = nil, corpora[0].Labels(), data.Train
+	for _, d := range corpora[0].Documents {
+		for i := 0; i < len(d.Sentences) && tokens < min(sampled, of.tokens()/4) && d.In(cmp.Or(corpora[0].Selected, data.Train)); i++ {
+			sample.Documents, tokens = append(sample.Documents, d.Slice(i, i+1)), tokens+len(d.Sentences[i].Tokens)
+		}
+	}
+	if config.Kind != maxEnt {
+		config.Epochs = 1
+	}
+	m, err := nerlib.Train(ctx, config, &sample)
+	switch {
+	case err != nil: // the sample may hold no entity
+		return float64(epochs) / 20_000, ctx.Err()
+	case config.Kind == maxEnt:
+		return m.Run().Time.Seconds() / float64(tokens), nil
+	}
+	return float64(epochs) / m.Run().TokensPerSecond, nil
+}
+
+const maxEnt = nerlib.Kind("maxent")
+
+// guess returns the seconds that a job should take.
+func (t *tracker) guess(j job) float64 { return t.pace[j.Kind] * float64(j.tokens()) }
+
+// start notes that a job runs.
+func (t *tracker) start(j job) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if _, running := t.began[j.Key]; !running {
+		t.began[j.Key] = time.Now()
+		t.tell("")
+	}
+}
+
+func (t *tracker) forgetFailure(j job) {
+	_ = os.Remove(t.store.Path(j.Key, errorSuffix)) // there may be none
+}
+
+func (t *tracker) end(j job, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	began, timed := t.began[j.Key]
+	delete(t.began, j.Key)
+	t.waiting = slices.DeleteFunc(t.waiting, func(other job) bool { return other.Key == j.Key })
+	if err != nil {
+		t.status.Failed++
+		t.tell(fmt.Sprintf("failed: %s: %v", j, err))
+		return
+	}
+	if t.status.Done++; timed {
+		t.guessed, t.observed = t.guessed+t.guess(j), t.observed+time.Since(began).Seconds()
+	}
+	t.forgetFailure(j)
+	t.tell("finished " + j.String())
+}
+
+// tell reports the status. The caller holds the lock, or is alone.
+func (t *tracker) tell(news string) {
+	correction, left := 1.0, 0.0
+	if t.guessed > 0 {
+		correction = t.observed / t.guessed
+	}
+	for _, j := range t.waiting {
+		seconds := correction * t.guess(j)
+		if began, running := t.began[j.Key]; running {
+			seconds = max(seconds/10, seconds-time.Since(began).Seconds())
+		}
+		left += seconds
+	}
+	t.status.Running, t.status.News = len(t.began), news
+	t.status.Left = time.Duration(left / float64(max(1, min(t.status.Workers, len(t.waiting)))) * float64(time.Second))
+	if t.report != nil {
+		t.report(t.status)
+	}
+}

@@ -1,0 +1,200 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/vectors"
+)
+
+const (
+	jobsFolder   = "jobs" // what runs pin and what their jobs make, named by hash
+	pinnedSuffix = ".corpus.jsonl"
+	resultSuffix = ".result.json"
+)
+
+var jobFileName = regexp.MustCompile(`^([0-9a-f]{32})\.`)
+
+// A RunStore holds the files of experiments. Package experiment is the way to
+// use it, and gives them their meaning.
+type RunStore struct{ w *Workspace }
+
+// Runs returns the workspace's store of experiments.
+func (w *Workspace) Runs() RunStore { return RunStore{w} }
+
+// A RunRecord ties a name to a plan and to files of the store.
+type RunRecord struct {
+	Experiment string
+	Jobs       []string // the hashes of its jobs
+	Files      []string // the hashes of other files that its jobs make
+	Plan       json.RawMessage
+
+	// Corpora, by their checksums, and Vectors are pinned until the record is replaced.
+	Corpora map[string]*data.Corpus
+	Vectors *vectors.Table
+}
+
+type runRecord struct {
+	Format     int             `json:"format"`
+	Experiment string          `json:"experiment"`
+	Jobs       []string        `json:"jobs"`
+	Cached     []string        `json:"cached,omitempty"` // its other files, and those of the name's earlier plans
+	Corpora    []string        `json:"corpora,omitempty"`
+	Vectors    string          `json:"vectors,omitempty"`
+	Plan       json.RawMessage `json:"plan"`
+}
+
+// A RunItem describes a stored run.
+type RunItem struct {
+	Name       string `json:"name"`
+	Experiment string `json:"experiment"`
+	Jobs       int    `json:"jobs"`
+	Done       int    `json:"done"`
+}
+
+func (w *Workspace) runItem(name string) (RunItem, error) {
+	record, err := w.readRun(name)
+	item := RunItem{name, record.Experiment, len(record.Jobs), 0}
+	for _, job := range record.Jobs {
+		if exists(w.Runs().Path(job, resultSuffix)) {
+			item.Done++
+		}
+	}
+	return item, err
+}
+
+// Put stores a run. What the jobs of an earlier run of that name made stays until the name is removed.
+func (s RunStore) Put(name string, run RunRecord) error {
+	w := s.w
+	if err := s.CheckName(name); err != nil {
+		return err
+	}
+	return w.change(func() error {
+		for _, folder := range []string{runsFolder, jobsFolder} {
+			if err := os.MkdirAll(filepath.Join(w.dir, folder), 0o700); err != nil {
+				return err
+			}
+		}
+		old, _ := w.readRun(name)
+		record := runRecord{Format: formatVersion, Experiment: run.Experiment, Jobs: run.Jobs, Plan: run.Plan}
+		record.Cached = slices.Compact(slices.Sorted(slices.Values(slices.Concat(run.Files, old.Jobs, old.Cached))))
+		for sum, c := range run.Corpora {
+			record.Corpora = append(record.Corpora, sum)
+			if _, err := s.Corpus(sum); err == nil {
+				continue
+			}
+			if err := w.write(s.Path(sum, pinnedSuffix), func(out io.Writer) error { return encodePinned(out, c) }); err != nil {
+				return err
+			}
+		}
+		if slices.Sort(record.Corpora); run.Vectors != nil {
+			record.Vectors = run.Vectors.Hash()
+		}
+		if err := w.keepVectors(run.Vectors); err != nil {
+			return err
+		}
+		err := w.write(w.runPath(name), func(out io.Writer) error { return json.NewEncoder(out).Encode(record) })
+		if err == nil {
+			_, _ = w.sweepJobs() // the run is stored; what is left over goes another time
+		}
+		return err
+	})
+}
+
+// Plan returns the plan of a stored run.
+func (s RunStore) Plan(name string) (json.RawMessage, error) {
+	record, err := s.w.readRun(name)
+	return record.Plan, err
+}
+
+// Checksum returns a hash of a corpus's text, labels, splits and tag-set, but not of its name.
+func (RunStore) Checksum(c *data.Corpus) string {
+	hash := sha256.New()
+	_ = encodePinned(hash, c) // a hash takes whatever it is given
+	return hex.EncodeToString(hash.Sum(nil)[:16])
+}
+
+func encodePinned(out io.Writer, c *data.Corpus) error {
+	sum, stats := crc32.NewIEEE(), c.Stats()
+	stats.Name = ""
+	enc := json.NewEncoder(io.MultiWriter(out, sum))
+	err := enc.Encode(corpusHeader{formatVersion, c.Scheme, stats, len(c.Documents)})
+	for _, d := range c.Documents {
+		err = errors.Join(err, enc.Encode(store(d)))
+	}
+	return errors.Join(err, enc.Encode(corpusFooter{sum.Sum32()}))
+}
+
+// Corpus returns a pinned corpus, without a name.
+func (s RunStore) Corpus(checksum string) (*data.Corpus, error) {
+	f, err := os.Open(s.Path(checksum, pinnedSuffix))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	c, err := readCorpus(f, "")
+	return c, inFile(f.Name(), err)
+}
+
+// Vectors returns pinned word vectors.
+func (s RunStore) Vectors(hash string) (*vectors.Table, error) { return s.w.table(hash) }
+
+// Path returns the place of the file with a hash and a suffix. A job is done once it has a ".result.json".
+func (s RunStore) Path(hash, suffix string) string {
+	return filepath.Join(s.w.dir, jobsFolder, filepath.Base(hash+suffix))
+}
+
+// Write replaces a file of the store with what fill writes, or leaves it as it was.
+func (s RunStore) Write(hash, suffix string, fill func(io.Writer) error) error {
+	return s.w.change(func() error { return s.w.write(s.Path(hash, suffix), fill) })
+}
+
+// Lock waits until no one else holds a hash, and holds it until release is called or the process ends.
+func (s RunStore) Lock(ctx context.Context, hash string) (release func(), err error) {
+	lock := flock.New(s.Path(hash, ".lock"))
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", lock.Path(), err)
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// sweepJobs deletes the files of the jobs folder that no run names, and returns
+// the hashes of the vectors that runs pin. The caller holds the lock.
+func (w *Workspace) sweepJobs() (pinnedVectors []string, err error) {
+	wanted := map[string]bool{}
+	for _, name := range w.Runs().Names() {
+		record, err := w.readRun(name)
+		if err != nil {
+			return nil, err
+		}
+		for _, hash := range slices.Concat(record.Jobs, record.Cached, record.Corpora) {
+			wanted[hash] = true
+		}
+		pinnedVectors = append(pinnedVectors, record.Vectors)
+	}
+	entries, err := os.ReadDir(filepath.Join(w.dir, jobsFolder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return pinnedVectors, nil
+	}
+	for _, entry := range entries {
+		if hash := jobFileName.FindStringSubmatch(entry.Name()); hash != nil && !wanted[hash[1]] {
+			err = errors.Join(err, w.remove(w.Runs().Path(entry.Name(), "")))
+		}
+	}
+	return pinnedVectors, err
+}

@@ -1,0 +1,182 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/experiment"
+)
+
+func triplet(r experiment.Result) experiment.Cell {
+	r.Model = ""
+	return r.Cell
+}
+
+func hasHeads(r experiment.Result) bool { return r.Consolidations != nil }
+
+// modelsOf lists a run's models, with the upper bound last.
+func modelsOf(r *experiment.Results) []string {
+	models := keysOf(r.Results, byModel)
+	if at := slices.Index(models, experiment.UpperBound); at >= 0 {
+		models = append(slices.Delete(models, at, at+1), experiment.UpperBound)
+	}
+	return models
+}
+
+// extension has the paper's Tables 4 to 6.
+func extension(r *experiment.Results) Page {
+	models, baselines := modelsOf(r), keysOf(where(r.Results, hasHeads), byModel)
+	rivals := slices.DeleteFunc(slices.Clone(models), func(m string) bool { return m == experiment.UpperBound })
+	newTable := func(columns ...[]string) Table {
+		header := append([]string{"tag", "base", "extending"}, slices.Concat(columns...)...)
+		return Table{Header: header, Numeric: numbersFrom(3, len(header))}
+	}
+	var collided []string
+	for _, m := range baselines {
+		collided = append(collided, m+" collisions")
+	}
+	each, drops, alone := newTable(models, collided, []string{"pairs"}), newTable(rivals), newTable(models)
+	for _, t := range groupBy(r.Results, triplet) {
+		row := func(models []string, show func(experiment.Result) Line) (cells []Line) {
+			for _, m := range models {
+				cell := t.key
+				cell.Model = m
+				cells = append(cells, cellOf(r, cell, show))
+			}
+			return cells
+		}
+		names, bound := []Line{tag(t.key.Tag), plain(t.key.Base), plain(t.key.Extending)}, t.key
+		bound.Model = experiment.UpperBound
+		each.Rows = append(each.Rows, slices.Concat(names, row(models, among(r, t.results)),
+			row(baselines, func(one experiment.Result) Line { return plain(whole(one.Collisions)) }), []Line{pairs(t.results)}))
+		drops.Rows = append(drops.Rows, slices.Concat(names, row(rivals, func(one experiment.Result) Line {
+			return cellOf(r, bound, func(upper experiment.Result) Line { return Text("%+.1f", 100*(one.F1-upper.F1)) })
+		})))
+		alone.Rows = append(alone.Rows, slices.Concat(names, row(models, func(one experiment.Result) Line {
+			if e, scored := one.Tags[one.Tag]; scored {
+				return estimate(r, e, false, false)
+			}
+			return faint("-")
+		})))
+	}
+	return slices.Concat(
+		Page{Title(fmt.Sprintf("F1 by base corpus, averaged over the extending corpora, %s matching (Table 4)", r.Match)), averages(r, models),
+			Note("The upper bound learnt from the base corpus alone, with all its tags."),
+			Title("F1 and collisions by triplet (Table 5)"), each, Note(starsNote + " As in the paper, Concat is no rival here.")},
+		leads(r),
+		Page{Title("F1 minus the upper bound (Table 6)"), drops, Title("F1 of the extended tag alone"), alone},
+		consolidations(r, []string{"tag", "base", "extending"}, func(c experiment.Cell) []Line { return []Line{tag(c.Tag), plain(c.Base), plain(c.Extending)} }))
+}
+
+// averages counts only the triplets that have every model's result.
+func averages(r *experiment.Results, models []string) Table {
+	table := Table{Header: append([]string{"tag", "base"}, models...), Numeric: numbersFrom(2, 2+len(models))}
+	var complete []experiment.Result
+	for _, t := range groupBy(r.Results, triplet) {
+		if len(t.results) == len(models) {
+			complete = append(complete, t.results...)
+		}
+	}
+	add := func(first, second Line, results []experiment.Result) {
+		means, best := map[string]float64{}, 0.0
+		for _, one := range results {
+			if means[one.Model] += one.F1 * float64(len(models)) / float64(len(results)); one.Model != experiment.UpperBound {
+				best = max(best, means[one.Model])
+			}
+		}
+		row := []Line{first, second}
+		for _, m := range models {
+			if row = append(row, plain(percent(means[m]))); means[m] == best && m != experiment.UpperBound {
+				row[len(row)-1][0].Style = Strong
+			}
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	for _, t := range groupBy(complete, func(r experiment.Result) string { return r.Tag }) {
+		for _, base := range groupBy(t.results, byTest) {
+			add(tag(t.key), plain(base.key), base.results)
+		}
+		add(tag(t.key), strong("total"), t.results)
+	}
+	if len(complete) > 0 {
+		add(strong("all"), strong(counted(len(complete)/len(models), "triplet", "triplets")), complete)
+	}
+	return table
+}
+
+// leads counts Hier's wins on either side of the paper's 100 collisions.
+func leads(r *experiment.Results) (page Page) {
+	for _, baseline := range keysOf(where(r.Results, hasHeads), byModel) {
+		var ahead, all [2]int
+		for _, lead := range r.Leads() {
+			side := 0
+			if lead.Collisions > 100 {
+				side = 1
+			}
+			if lead.Model != baseline {
+				continue
+			}
+			if all[side]++; lead.Lead > 0 {
+				ahead[side]++
+			}
+		}
+		if all != [2]int{} {
+			page = append(page, Text("Hier is ahead of %s in %d of the %d triplets with more than 100 collisions, and in %d of the other %d.", baseline, ahead[1], all[1], ahead[0], all[0]))
+		}
+	}
+	return page
+}
+
+// consolidations has a row for each test, whose first cells name it.
+func consolidations(r *experiment.Results, header []string, names func(experiment.Cell) []Line) Page {
+	headed := where(r.Results, hasHeads)
+	if len(headed) == 0 {
+		return nil
+	}
+	table, baselines, first := Table{Header: header}, keysOf(headed, byModel), len(header)
+	for _, m := range baselines {
+		for _, by := range nerlib.Consolidations() {
+			table.Header = append(table.Header, m+" "+string(by))
+		}
+	}
+	table.Numeric = numbersFrom(first, len(table.Header))
+	for _, cell := range keysOf(headed, triplet) {
+		row := names(cell)
+		for _, cell.Model = range baselines {
+			for _, by := range nerlib.Consolidations() {
+				row = append(row, cellOf(r, cell, func(one experiment.Result) Line { return estimate(r, one.Consolidations[by], false, false) }))
+			}
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return Page{Title("F1 of the baselines under each consolidation"), table, Note(fmt.Sprintf("The other tables use %s.", r.Consolidate))}
+}
+
+// integration has the paper's Table 7.
+func integration(r *experiment.Results) Page {
+	tests := groupBy(r.Results, byTest)
+	header := append([]string{"model"}, keysOf(r.Results, byTest)...)
+	scores, collisions := Table{Header: header, Numeric: numbersFrom(1, len(header))}, Table{Header: header, Numeric: numbersFrom(1, len(header))}
+	for _, m := range groupBy(r.Results, byModel) {
+		f1, collided := []Line{plain(m.key)}, []Line{plain(m.key)}
+		for _, test := range tests {
+			cell := experiment.Cell{Model: m.key, Test: test.key}
+			f1 = append(f1, cellOf(r, cell, among(r, test.results)))
+			collided = append(collided, cellOf(r, cell, func(one experiment.Result) Line { return plain(whole(one.Collisions)) }))
+		}
+		if scores.Rows = append(scores.Rows, f1); hasHeads(m.results[0]) {
+			collisions.Rows = append(collisions.Rows, collided)
+		}
+	}
+	paired := []Line{faint("pairs")}
+	for _, test := range tests {
+		paired = append(paired, pairs(test.results))
+	}
+	scores.Rows = append(scores.Rows, paired)
+	page := Page{Title(fmt.Sprintf("F1 by test corpus, %s matching (Table 7)", r.Match)), scores, Note(starsNote)}
+	if len(collisions.Rows) > 0 {
+		page = append(page, Title("Collisions"), collisions)
+	}
+	return append(page, consolidations(r, []string{"test"}, func(c experiment.Cell) []Line { return []Line{plain(c.Test)} })...)
+}

@@ -1,0 +1,186 @@
+package plots
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/plots/internal/sheet"
+)
+
+// Experiment draws a run: Hier's lead against collisions for an extension, F1
+// by test corpus for an integration, F1 by domain, or F1 against training size.
+func Experiment(r *experiment.Results) *Figure {
+	return &Figure{func(p *page) {
+		if r == nil {
+			return
+		}
+		p.title, p.empty, p.synthetic = "The run "+r.Name, "No result is ready yet.", r.Synthetic
+		p.facts = []string{string(r.Match) + " matching", "one seed"}
+		if len(r.Seeds) > 1 {
+			p.facts[1] = fmt.Sprintf("mean of %d seeds", len(r.Seeds))
+		}
+		switch {
+		case len(r.Results) == 0:
+		case r.Experiment == "curve":
+			drawSizes(p, r)
+		case r.Experiment == "extension" && len(r.Leads()) > 0:
+			drawLeads(p, r)
+		default:
+			drawResults(p, r)
+		}
+		if r.Done < r.Jobs {
+			p.note("Only %d of %d jobs are done.", r.Done, r.Jobs)
+		}
+	}}
+}
+
+// distinct returns, in the order that they first occur, the keys of the results.
+func distinct(results []experiment.Result, key func(experiment.Result) string) (keys []string) {
+	for _, r := range results {
+		if !slices.Contains(keys, key(r)) {
+			keys = append(keys, key(r))
+		}
+	}
+	return keys
+}
+
+// seriesName returns how to name the results that are drawn alike.
+func seriesName(r *experiment.Results) func(experiment.Result) string {
+	several := len(distinct(r.Results, func(r experiment.Result) string { return r.Model })) > 1
+	return func(r experiment.Result) string {
+		switch {
+		case r.Side == "":
+			return r.Model
+		case several:
+			return r.Model + ", " + r.Side.String()
+		}
+		return r.Side.String()
+	}
+}
+
+// seriesColor gives the sides, and the models that are no kind of their own, colours that keep them apart.
+func seriesColor(name string) string {
+	standIn, found := map[string]string{"in-domain": "hier", "mixed": "concat", "routed": "indep", experiment.UpperBound: "o"}[name]
+	if found {
+		return standIn
+	}
+	return name
+}
+
+func drawResults(p *page, r *experiment.Results) {
+	p.title = "F1 in the run " + r.Name
+	series := seriesName(r)
+	group := func(r experiment.Result) string {
+		if r.Tag != "" {
+			return fmt.Sprintf("%s: %s + %s", r.Tag, r.Base, r.Extending)
+		}
+		return r.Test
+	}
+	names := capped(p, distinct(r.Results, series), mostSeries, "models")
+	colours := make([]string, len(names))
+	for i, name := range names {
+		if colours[i] = seriesColor(name); r.Experiment == "integration" && !slices.Contains(nerlib.Kinds(), nerlib.Kind(name)) {
+			colours[i] = "o" // a single-corpus model
+		}
+	}
+	paint := fills(colours)
+	for i, name := range names {
+		p.legend = append(p.legend, paint[i].key(name))
+	}
+	var groups []barGroup
+	for _, label := range capped(p, distinct(r.Results, group), mostBars, "tests") {
+		g := barGroup{label: label, bars: make([]bar, len(names))}
+		for _, one := range r.Results {
+			if i := slices.Index(names, series(one)); i >= 0 && group(one) == label {
+				g.bars[i] = bar{100 * one.F1, fmt.Sprintf("%.1f", 100*one.F1), paint[i], [2]float64{100 * (one.F1 - one.Spread), 100 * (one.F1 + one.Spread)}}
+			}
+		}
+		if g.lead = label == experiment.AllDomains; g.lead {
+			groups = slices.Insert(groups, 0, g)
+		} else {
+			groups = append(groups, g)
+		}
+	}
+	p.body = barChart(groups, percentAxis("F1"))
+	if len(r.Seeds) > 1 {
+		p.note("Whiskers are one standard deviation over seeds.")
+	}
+}
+
+func drawLeads(p *page, r *experiment.Results) {
+	p.title, p.facts = "Hier's lead against collisions", append(p.facts, string(r.Consolidate)+" consolidation")
+	most, low, high := 1.0, 0.0, 0.0
+	for _, lead := range r.Leads() {
+		most, low, high = max(most, lead.Collisions), min(low, 100*lead.Lead), max(high, 100*lead.Lead)
+	}
+	f := newFrame(countAxis("Collisions of the baseline (tokens)", int(math.Ceil(1.05*most))), axisOver("Hier's F1 minus the baseline's (points)", low, high), 320, 200)
+	f.Line(axisLine, f.place(f.x.low, 0), f.place(f.x.high, 0))
+	for i, baseline := range []string{string(nerlib.Indep), string(nerlib.MTL)} {
+		pen, key, drawn := newPen(baseline, i), &sheet.Sheet{}, false
+		for _, lead := range r.Leads() {
+			if lead.Model == baseline {
+				pen.mark(f.Sheet, f.place(lead.Collisions, 100*lead.Lead))
+				drawn = true
+			}
+		}
+		if drawn {
+			pen.mark(key, at(0, 0))
+			key.Text(labelFont, "against "+baseline, at(6, 0))
+			p.legend = append(p.legend, key)
+		}
+	}
+	p.body = f.Sheet
+	p.note("Each mark is one triplet. Above the line, Hier is ahead.")
+}
+
+func drawSizes(p *page, r *experiment.Results) {
+	p.title, p.facts = "F1 against the size and the mix of the training text", append(p.facts, fmt.Sprint(r.Folds, " folds"))
+	series := seriesName(r)
+	sized := slices.DeleteFunc(slices.Clone(r.Results), func(r experiment.Result) bool { return r.Side == experiment.Blend })
+	names := capped(p, distinct(sized, series), mostSeries, "curves")
+	names = append(names, capped(p, distinct(r.Results, func(r experiment.Result) string { return r.Model }), mostSeries, "models")...)
+	pens, most, best := map[string]pen{}, 1, 0.0
+	for i, name := range names {
+		pens[name] = newPen(seriesColor(name), i)
+	}
+	for _, one := range r.Results {
+		most, best = max(most, one.Tokens), max(best, 100*one.F1)
+	}
+	for _, name := range names {
+		if slices.ContainsFunc(sized, func(r experiment.Result) bool { return series(r) == name }) {
+			p.legend = append(p.legend, pens[name].key(name))
+		} else {
+			p.legend = append(p.legend, pens[name].key(name+", blended"))
+		}
+	}
+	tests := distinct(r.Results, func(r experiment.Result) string { return r.Test })
+	if last := len(tests) - 1; tests[last] == experiment.AllDomains {
+		tests = append(tests[last:], tests[:last]...)
+	}
+	var pairs []*sheet.Sheet
+	y := axisOver("F1 (%)", 0, best)
+	for _, test := range capped(p, tests, mostSeries, "domains") {
+		bySize := newFrame(countAxis("Training tokens", int(1.04*float64(most))), y, 130, 90)
+		byShare := newFrame(axis{"In-domain share (%)", -4, 104, []float64{0, 25, 50, 75, 100}}, y, 110, 90)
+		for _, name := range names {
+			var sizes, shares []sheet.Point
+			for _, one := range r.Results {
+				if one.Test == test && one.Side == experiment.Blend && one.Model == name {
+					shares = append(shares, byShare.place(100*one.Share, 100*one.F1))
+				} else if one.Test == test && one.Side != experiment.Blend && series(one) == name {
+					sizes = append(sizes, bySize.place(float64(one.Tokens), 100*one.F1))
+				}
+			}
+			bySize.trace(pens[name], sizes)
+			byShare.trace(pens[name], shares)
+		}
+		pair := flow([]*sheet.Sheet{bySize.Sheet, byShare.Sheet}, math.Inf(1), 10, 0)
+		pair.Text(headingFont, test, at(0, -9))
+		pairs = append(pairs, pair)
+	}
+	p.body = flow(pairs, 700, 24, 12)
+	p.note("Blends have %d training tokens.", most)
+}

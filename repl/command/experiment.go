@@ -1,0 +1,211 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/nerlib/score"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+// An experimenter is the library call of an experiment.
+type experimenter func(context.Context, *workspace.Workspace, string, experiment.Options, ...*data.Corpus) (*experiment.Results, error)
+
+const (
+	quick      = " --hierarchy clinic --epochs 1 --hidden 16"
+	exampleRun = "experiment extension names clinic-t1 clinic-t2 --tags Name --base clinic-t1 --models hier,mtl" + quick
+)
+
+func experimentCommands() []Command {
+	several := func(name, value, help string, complete Completer) Flag {
+		return Flag{Name: name, Value: value, Help: help, Complete: complete, repeats: true}
+	}
+	foldsFlag := func(usual int) Flag {
+		return wholeNumber("folds", fmt.Sprintf("folds of the cross-validation (%d)", usual), 2)
+	}
+	return []Command{
+		experimentCommand(Command{Name: "extension", Summary: "extend one corpus's tag-set by a tag from another",
+			Help: `For each tag that two corpora mark, the base corpus loses it and the extending corpus keeps only it. The models learn
+				from both and are scored on the base's test split, beside the base's fully tagged model.`,
+			Example: exampleRun,
+			Flags: []Flag{several("tags", "A,B", "the tags to extend (all that two corpora mark)", tagNames),
+				several("base", "CORPUS,...", "only the triplets with these as base", corpusNames),
+				several("extending", "CORPUS,...", "only the triplets that these extend", corpusNames)},
+		}, func(*Call) experimenter { return experiment.Extension }),
+
+		experimentCommand(Command{Name: "integration", Summary: "train on corpora with different tag-sets, and test on each",
+			Help:    "The models learn from all the corpora, beside a single model for each. A corpus in --on alone is only tested.",
+			Example: "experiment integration both clinic-t1 clinic-t2 --on clinic-t1,clinic-t3 --models hier" + quick,
+			Flags:   []Flag{several("on", "CORPUS,...", "the corpora to score on (those that it trains on)", corpusNames)},
+		}, (*Call).integration),
+
+		experimentCommand(Command{Name: "domains", Summary: "cross-validate in-domain against mixed training",
+			Help: `The domains are those of one corpus's documents (see load --domain-from), or else the corpora. All splits are pooled.
+				A third side routes each text to a domain's model by a classifier.`,
+			Example: "experiment domains clinics clinic-t1:dev clinic-t2:dev --folds 2 --hierarchy clinic",
+			Flags:   []Flag{foldsFlag(10)},
+		}, func(*Call) experimenter { return experiment.Domains }),
+
+		experimentCommand(Command{Name: "curve", Summary: "follow F1 by training size, and by the in-domain share",
+			Help:    "Domains and folds are those of experiment domains. Every domain trains on the same number of tokens.",
+			Example: "experiment curve sizes clinic-t1:dev clinic-t2:dev --folds 2 --sizes 0.5,1 --shares 0,1 --hierarchy clinic",
+			Flags: []Flag{foldsFlag(5), numbers("sizes", "tokens to train on, or up to 1, shares of the smallest domain (0.125,0.25,0.5,1)"),
+				numbers("shares", "in-domain shares of the largest size (0,0.25,0.5,0.75,1)")},
+		}, func(*Call) experimenter { return experiment.Curve }),
+
+		{Name: "experiment job", Summary: "do one job of a run, as a Slurm task does",
+			Help:    "JOB is the job's hash. Without one, it lists the run's jobs with their hashes.",
+			Example: exampleRun + "\nexperiment job names",
+			Args:    []Arg{runArg, {Name: "JOB", Optional: true}}, Run: runJob},
+	}
+}
+
+func numbers(name, help string) Flag {
+	return Flag{Name: name, Value: "X,Y", Help: help, check: func(value string) error {
+		_, err := parseNumbers(strings.Split(value, ","))
+		return err
+	}}
+}
+
+func parseNumbers(words []string) ([]float64, error) {
+	return each(words, func(word string) (float64, error) {
+		x, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+		if err != nil {
+			return 0, fmt.Errorf("%q is not a number", word)
+		}
+		return x, nil
+	})
+}
+
+// experimentCommand adds to a command what all experiments have.
+func experimentCommand(c Command, call func(*Call) experimenter) Command {
+	c.Name, c.Args = "experiment "+c.Name, []Arg{runArg, corporaArg}
+	c.Help += " Finished jobs are kept, so the same command goes on after a stop. report writes the results to a file."
+	training := trainingFlags()
+	for i, f := range training {
+		training[i].Help = cmp.Or(map[string]string{"threads": "jobs to run side by side (all cores)", "seeds": "repeat with this many seeds, for means and spreads (1)"}[f.Name], f.Help)
+	}
+	c.Flags = slices.Concat(c.Flags, []Flag{
+		{Name: "models", Value: "M,...", Help: "the kinds of model (those of the paper)", repeats: true, Complete: kindNames},
+		{Name: "dry-run", Help: "list the jobs and guess their time, and start none"},
+		choice("runner", "where the jobs run (local)", "local", "on this machine's cores", "slurm", "as a job array"),
+		{Name: "sbatch", Value: "OPTIONS", Help: `passed on to sbatch, as in --sbatch="--time=2:00:00 --mem=2G"`, repeats: true},
+	}, training, []Flag{tagSetFlag, matchFlag, consolidateFlag})
+	c.Run = func(c *Call) (*Result, error) {
+		corpora, err := c.corpora(c.Args[1:])
+		if err := cmp.Or(c.Workspace.Runs().CheckName(c.Args[0]), err); err != nil {
+			return nil, err
+		}
+		opts, err := c.experimentOptions(corpora)
+		if err != nil {
+			return nil, err
+		}
+		results, err := call(c)(c, c.Workspace, c.Args[0], opts, corpora...)
+		if results == nil {
+			return nil, err
+		}
+		return &Result{Value: results, Page: report.Experiment(results)}, err
+	}
+	return c
+}
+
+func kindNames(*Call, string) (all []Suggestion) {
+	for _, kind := range nerlib.Kinds() {
+		all = append(all, Suggestion{string(kind), "kind of model"})
+	}
+	return all
+}
+
+func (c *Call) integration() experimenter {
+	return func(ctx context.Context, w *workspace.Workspace, name string, opts experiment.Options, train ...*data.Corpus) (*experiment.Results, error) {
+		tests, err := c.corpora(c.list("on"))
+		if err != nil {
+			return nil, err
+		}
+		return experiment.Integration(ctx, w, name, opts, train, tests)
+	}
+}
+
+func (c *Call) experimentOptions(corpora []*data.Corpus) (opts experiment.Options, err error) {
+	opts = experiment.Options{Seeds: c.integer("seeds", 1), Tags: c.list("tags"), Bases: c.list("base"), Extending: c.list("extending"),
+		Folds: c.integer("folds", 0), DryRun: c.Has("dry-run"), Status: c.showStatus()}
+	opts.Sizes, _ = parseNumbers(c.list("sizes"))
+	opts.Shares, _ = parseNumbers(c.list("shares"))
+	for _, kind := range c.list("models") {
+		opts.Models = append(opts.Models, nerlib.Kind(kind))
+	}
+	if opts.Slurm, err = c.slurm(); err != nil {
+		return opts, err
+	}
+	if opts.Config, err = c.config(corpora); err != nil {
+		return opts, err
+	}
+	opts.Scoring = nerlib.Options{TagSet: c.Flag("tagset"), Match: score.Match(c.Flag("match")), Consolidate: nerlib.Consolidation(c.Flag("consolidate"))}
+	if h := opts.Hierarchy; c.Workspace.Has(workspace.Corpus, c.Flag("tagset")) && (h == nil ||
+		!slices.ContainsFunc(h.TagSets(), func(t *hierarchy.TagSet) bool { return t.Name() == c.Flag("tagset") })) {
+		opts.Scoring.Like, err = c.Workspace.Corpus(c.Flag("tagset"))
+	}
+	return opts, err
+}
+
+// slurm returns the cluster that the flags describe, or nil.
+func (c *Call) slurm() (*experiment.Slurm, error) {
+	if c.Flag("runner") != "slurm" {
+		if c.Has("sbatch") {
+			return nil, errors.New("--sbatch needs --runner slurm")
+		}
+		return nil, nil
+	}
+	// A dropped connection or a shutdown is no wish to cancel; only Ctrl-C is.
+	s := &experiment.Slurm{Leave: func() bool { return context.Cause(c).Error() == "terminated" }}
+	for _, given := range c.flags["sbatch"] {
+		for _, w := range splitLine(given) {
+			s.Options = append(s.Options, w.text)
+		}
+	}
+	// A notebook's cell is a program of its own, and leaves it to the PATH.
+	if build, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(reflect.TypeFor[Call]().PkgPath(), build.Main.Path+"/") {
+		s.Program, _ = os.Executable()
+	}
+	return s, nil
+}
+
+// showStatus says first how long a run will take, and then how it goes.
+func (c *Call) showStatus() func(experiment.Status) {
+	stage := 0
+	return func(s experiment.Status) {
+		switch {
+		case c.Has("dry-run"):
+		case stage == 0:
+			stage++
+			c.progress(Progress{Name: c.Args[0], Done: -1, Text: report.Forecast(s)})
+		case s.News != "":
+			stage++
+			c.progress(Progress{Name: c.Args[0], Done: float64(s.Done+s.Failed) / float64(s.Jobs), Stage: stage,
+				Text: fmt.Sprintf("%d/%d jobs  %s left  %s", s.Done, s.Jobs, s.Left.Round(time.Second), s.News)})
+		}
+	}
+}
+
+func runJob(c *Call) (*Result, error) {
+	if len(c.Args) == 2 {
+		return orError(done(struct {
+			Job string `json:"job"`
+		}{c.Args[1]}, "The job is done."), experiment.RunJob(c, c.Workspace, c.Args[0], c.Args[1]))
+	}
+	return laidOut(report.Jobs)(experiment.Jobs(c.Workspace, c.Args[0]))
+}
