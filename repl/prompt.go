@@ -41,6 +41,7 @@ func (f *front) prompt(greet bool) int {
 	editor := prompt.New(nil, f.suggest, append(colors(),
 		prompt.OptionParser(keys),
 		prompt.OptionPrefix(promptText),
+		prompt.OptionShowCompletionAtStart(),
 		prompt.OptionHistory(f.workspace.History()),
 		prompt.OptionMaxSuggestion(keys.menuRows()),
 		prompt.OptionBreakLineCallback(func(d *prompt.Document) { lastKey = d.LastKeyStroke() }),

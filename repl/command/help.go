@@ -82,7 +82,7 @@ func help(c *Call) (*Result, error) {
 	}
 	if len(found) > 1 {
 		result.Page = append(result.Page, list)
-		if found[0].Name != name {
+		if name != "" && found[0].Name != name {
 			result.Page = append(result.Page, report.Title("Example"), code(found[0].Example))
 		}
 		result.Page = append(result.Page, report.Note("help COMMAND gives its flags and an example. Every command takes --json and --workspace DIR. CORPUS is NAME, or NAME:train, :dev or :test."))

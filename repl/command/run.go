@@ -49,7 +49,7 @@ func runCommand() Command {
 	return Command{
 		Name: "run", Summary: "run the commands in a file",
 		Help:    "It stops at the first error, and names its line. A line that starts with # is a comment. Paths count from the current folder.",
-		Example: "run examples/what-if.tagloom",
+		Example: "run docs/examples/what-if.tagloom",
 		Args:    []Arg{{Name: "FILE", Complete: Paths}},
 		Run:     run,
 	}
