@@ -64,8 +64,14 @@ func (a *archive) putNumbers(name string, numbers []uint32) {
 	a.put(name, safetensors.U32, content, uint64(len(numbers)))
 }
 
-func (a *archive) numbers(name string) []uint32 {
-	numbers := make([]uint32, len(a.bytes(name))/4)
+func (a *archive) putMatrix(name string, cells []float32, rows, cols int) {
+	content, err := binary.Append(nil, binary.LittleEndian, cells)
+	a.fail(err)
+	a.put(name, safetensors.F32, content, uint64(rows), uint64(cols))
+}
+
+func numbersIn[N uint32 | float32](a *archive, name string) []N {
+	numbers := make([]N, len(a.bytes(name))/4)
 	_, err := binary.Decode(a.bytes(name), binary.LittleEndian, numbers)
 	a.fail(err)
 	return numbers

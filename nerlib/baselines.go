@@ -54,7 +54,7 @@ func (m *Model) layHeads(training []*hierarchy.TagSet) {
 	switch m.info.Kind {
 	case Hier:
 		m.heads = []*head{hierHead(m.hierarchy, training)}
-	case Concat:
+	case Concat, MaxEnt:
 		m.heads = []*head{concatHead(training)}
 	default:
 		for k, t := range training {
@@ -68,7 +68,7 @@ func (m *Model) lesson(k int, t *hierarchy.TagSet) *lesson {
 	switch m.info.Kind {
 	case Hier:
 		return hierLesson(m.heads[0], t)
-	case Concat:
+	case Concat, MaxEnt:
 		return concatLesson(m.heads[0], t)
 	}
 	return ownLesson(k, m.heads[k], t)

@@ -9,7 +9,7 @@ import (
 )
 
 // Collisions describes the tokens for which a model's heads vote for different
-// labels. Hier and Concat have one head, and so have none.
+// labels. Hier, Concat and MaxEnt have one head, and so have none.
 type Collisions struct {
 	About
 	Heads int             `json:"heads"`

@@ -23,9 +23,10 @@ const (
 	Concat Kind = "concat" // one CRF over all the tags, as if every corpus marked them all
 	Indep  Kind = "indep"  // a network and a CRF for each corpus
 	MTL    Kind = "mtl"    // one network, and a CRF for each corpus
+	MaxEnt Kind = "maxent" // Persson's tagger: no network, but logistic regression over all the tags, and greedy search
 )
 
-// Kinds returns the kinds of model.
+// Kinds returns the four neural kinds, which the paper of Beryozkin et al. compares. MaxEnt is not among them.
 func Kinds() []Kind { return []Kind{Hier, Concat, Indep, MTL} }
 
 // A Context is how much text the network reads at once.
@@ -41,6 +42,9 @@ const (
 const Off = -1
 
 // A Config says what to train. The zero Config trains Hier with the paper's sizes.
+//
+// Each kind ignores the fields that do not concern it, so one Config can serve
+// several. MaxEnt has no use for Vectors, Context, the numbers or checkpoints.
 type Config struct {
 	Kind      Kind                 // default Hier
 	Hierarchy *hierarchy.Hierarchy // by default equal labels are one tag, and nothing else is related
@@ -55,6 +59,12 @@ type Config struct {
 	Hidden   int     // units in each direction of each layer; default 100
 	Seed     int64
 	Threads  int // default all cores
+
+	// Gazetteers are lists of names for MaxEnt; see [ReadGazetteer]. Each list is one
+	// feature, and its key, such as "person", only names it: training finds what it means.
+	Gazetteers map[string][]string
+	// NoPOS makes MaxEnt do without parts of speech, so that it can tag raw text.
+	NoPOS bool
 
 	// Progress is called after every step and every epoch.
 	Progress func(Progress)
@@ -83,6 +93,9 @@ const maxHidden, maxThreads = 2048, 1024
 
 func (c Config) settle() (Kind, Settings, error) {
 	kind := cmp.Or(c.Kind, Hier)
+	if kind == MaxEnt {
+		return kind, Settings{Context: Sentence, Seed: c.Seed, Threads: 1}, nil
+	}
 	s := Settings{
 		Context:  cmp.Or(c.Context, Sentence),
 		Epochs:   cmp.Or(c.Epochs, 50),
@@ -95,7 +108,7 @@ func (c Config) settle() (Kind, Settings, error) {
 		Threads:  cmp.Or(c.Threads, runtime.GOMAXPROCS(0)),
 	}
 	return kind, s, cmp.Or(
-		oneOf("model", kind, Kinds()...),
+		oneOf("model", kind, append(Kinds(), MaxEnt)...),
 		oneOf("context", s.Context, Sentence, Document),
 		require(s.Epochs > 0 && s.Batch > 0, "epochs and batch must be at least 1"),
 		require(c.Patience >= Off, "patience cannot be negative"),
@@ -135,7 +148,7 @@ type Epoch struct {
 	DevF1 float64 `json:"dev_f1"`
 }
 
-// Progress is how far a training has come.
+// Progress is how far a training has come. All of MaxEnt's counts as one epoch, whose Done is a guess.
 type Progress struct {
 	Epoch, Epochs   int     // the one under way, from 1, and the most there will be
 	Done            float64 // the share of this epoch, from 0 to 1

@@ -91,7 +91,9 @@ type headReading struct {
 func (r *reading) decode() (err error) {
 	for k, view := range r.decoder.heads {
 		h := &r.heads[k]
-		if h.path, err = crf.Viterbi(h.emissions, view.transitions); err != nil {
+		if r.model.classifier != nil {
+			h.path = r.model.searchGreedily(r.sentence, h.emissions)
+		} else if h.path, err = crf.Viterbi(h.emissions, view.transitions); err != nil {
 			return err
 		}
 		h.spans = view.reader.Read(h.path)

@@ -45,6 +45,9 @@ type Lattice struct {
 // Explain takes apart the loss of sentence n of a corpus. For the baselines the
 // corpus must be one that the model trained on.
 func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options) (*Explanation, error) {
+	if m.info.Kind == MaxEnt {
+		return nil, fmt.Errorf("%w to explain; features shows what it has learnt", errNoLattice)
+	}
 	s, err := c.Sentence(n)
 	if err := cmp.Or(err, checkSpans(c)); err != nil {
 		return nil, err

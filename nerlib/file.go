@@ -12,6 +12,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib/internal/maxent"
 	"github.com/tagloom/tagloom/nerlib/internal/network"
 )
 
@@ -24,6 +25,13 @@ type modelHeader struct {
 	Sources   []sourceHeader       `json:"sources"`
 	Heads     []*head              `json:"heads"`
 	Members   []memberHeader       `json:"members"`
+
+	Classifier *classifierHeader `json:"maxent,omitempty"`
+}
+
+type classifierHeader struct {
+	maxent.Templates
+	Labels []maxent.Label `json:"labels"`
 }
 
 type sourceHeader struct {
@@ -45,6 +53,9 @@ func (m *Model) header(info Info, algorithm int) modelHeader {
 	for _, part := range m.members {
 		h.Members = append(h.Members, memberHeader{part.heads, part.vocabulary.Chars})
 	}
+	if m.classifier != nil {
+		h.Classifier = &classifierHeader{m.classifier.Templates, m.classifier.Labels}
+	}
 	return h
 }
 
@@ -62,11 +73,11 @@ func (m *Model) Save(w io.Writer, opts SaveOptions) error {
 	a := newArchive("model", m.header(m.info, algorithmVersion))
 	for i, part := range m.members {
 		a.putWeights(part.net.Tensors(memberPrefix(i)))
-		var words []byte
-		for _, word := range part.vocabulary.Words {
-			words = append(binary.AppendUvarint(words, uint64(len(word))), word...)
-		}
-		a.putBytes(memberPrefix(i)+"vocabulary", words)
+		a.putBytes(memberPrefix(i)+"vocabulary", joinWords(part.vocabulary.Words))
+	}
+	if c := m.classifier; c != nil {
+		a.putBytes("maxent.features", joinWords(c.Features))
+		a.putMatrix("maxent.weights", c.Weights, len(c.Features), len(c.Labels))
 	}
 	a.putNumbers("seen.train", m.seen.train)
 	a.putNumbers("seen.dev", m.seen.dev)
@@ -96,7 +107,7 @@ func Load(file []byte, opts LoadOptions) (*Model, error) {
 	if !h.sound() {
 		return nil, errDamaged
 	}
-	m := &Model{info: h.Info, hierarchy: h.Hierarchy, flat: h.Flat, heads: h.Heads, seen: seenText{a.numbers("seen.train"), a.numbers("seen.dev")}}
+	m := &Model{info: h.Info, hierarchy: h.Hierarchy, flat: h.Flat, heads: h.Heads, seen: seenText{numbersIn[uint32](a, "seen.train"), numbersIn[uint32](a, "seen.dev")}}
 	for _, s := range h.Sources {
 		m.sources = append(m.sources, &data.Corpus{Name: s.Name, Scheme: s.Scheme})
 	}
@@ -127,11 +138,33 @@ func Load(file []byte, opts LoadOptions) (*Model, error) {
 	if a.err != nil {
 		return nil, a.err
 	}
+	if h.Classifier != nil {
+		if err := m.loadClassifier(h.Classifier, a); err != nil {
+			return nil, err
+		}
+	}
 	m.refresh()
 	return m, nil
 }
 
-// splitWords reads words that each follow their length.
+func (m *Model) loadClassifier(h *classifierHeader, a *archive) error {
+	features, err := splitWords(a.bytes("maxent.features"))
+	m.classifier = maxent.New(h.Templates, h.Labels, features, numbersIn[float32](a, "maxent.weights"))
+	if err != nil || a.err != nil || m.classifier == nil || slices.Contains(m.statesOfLabels(), -1) {
+		return errDamaged
+	}
+	return nil
+}
+
+// joinWords writes each word after its length.
+func joinWords(words []string) (content []byte) {
+	for _, word := range words {
+		content = append(binary.AppendUvarint(content, uint64(len(word))), word...)
+	}
+	return content
+}
+
+// splitWords undoes joinWords.
 func splitWords(content []byte) (words []string, err error) {
 	text := string(content)
 	for at := 0; at < len(content); {
@@ -146,19 +179,22 @@ func splitWords(content []byte) (words []string, err error) {
 
 // sound reports whether the header's parts fit one another. A right checksum does not show that.
 func (h *modelHeader) sound() bool {
-	var fed []int
-	for _, part := range h.Members {
-		if len(part.Heads) == 0 {
-			return false
-		}
-		fed = append(fed, part.Heads...)
-	}
-	ok := h.Hierarchy != nil && len(h.Heads) > 0 && len(fed) == len(h.Heads) && len(h.Sources) == len(h.Info.Corpora) &&
-		h.Info.Settings.Hidden > 0 && h.Info.Settings.Hidden <= maxHidden && slices.Contains(Kinds(), h.Info.Kind) &&
-		(h.Info.Kind == Hier || h.Info.Kind == Concat || len(h.Heads) == len(h.Sources))
-	for i, crf := range h.Heads {
-		ok = ok && fed[i] == i && crf != nil && len(crf.States) > 0 && len(crf.Follows) == len(crf.States) &&
+	ok := h.Hierarchy != nil && len(h.Heads) > 0 && len(h.Sources) == len(h.Info.Corpora)
+	for _, crf := range h.Heads {
+		ok = ok && crf != nil && len(crf.States) > 0 && len(crf.Follows) == len(crf.States) &&
 			!slices.ContainsFunc(crf.Follows, func(row []succession) bool { return len(row) != len(crf.States) })
 	}
-	return ok
+	if h.Info.Kind == MaxEnt {
+		return ok && len(h.Heads) == 1 && len(h.Members) == 0 && h.Classifier != nil && h.Classifier.POS == h.Info.POS
+	}
+	fed := 0
+	for _, part := range h.Members {
+		ok = ok && len(part.Heads) > 0
+		for _, i := range part.Heads {
+			ok, fed = ok && i == fed, fed+1
+		}
+	}
+	return ok && fed == len(h.Heads) && h.Classifier == nil &&
+		h.Info.Settings.Hidden > 0 && h.Info.Settings.Hidden <= maxHidden && slices.Contains(Kinds(), h.Info.Kind) &&
+		(h.Info.Kind == Hier || h.Info.Kind == Concat || len(h.Heads) == len(h.Sources))
 }

@@ -16,8 +16,8 @@ import (
 const algorithmVersion = 1
 
 // Fingerprint returns a name for everything that [Train] depends on: the text
-// and labels that it would read, the hierarchy, the vectors, the settings, and the
-// version of the algorithm. On one machine, equal fingerprints give equal models.
+// and labels that it would read, the hierarchy, the vectors or gazetteers, the settings,
+// and the version of the algorithm. On one machine, equal fingerprints give equal models.
 func Fingerprint(config Config, corpora ...*data.Corpus) (string, error) {
 	m, courses, err := plan(config, corpora)
 	if err != nil {
@@ -46,7 +46,9 @@ func Fingerprint(config Config, corpora ...*data.Corpus) (string, error) {
 				for _, s := range passage {
 					put("sentence", len(s.Tokens), len(s.Spans))
 					for t := range s.Tokens {
-						put(s.Word(t))
+						if put(s.Word(t)); info.POS {
+							put(s.POS[t])
+						}
 					}
 					for _, span := range s.Spans {
 						put(span.Label, span.Start, span.End)

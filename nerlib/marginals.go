@@ -18,6 +18,9 @@ type Table struct {
 // Indep and MTL have no one distribution, but one for each of their Heads. Their
 // own Table takes each row from the head that decides that token, or, where
 // none votes, from the head least sure of Other.
+//
+// MaxEnt's rows are local probabilities: each takes as given the label that
+// greedy search chose for the token before.
 type Marginals struct {
 	About
 	Tokens []string `json:"tokens"`
@@ -30,6 +33,9 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 	q, err := m.ask(opts, nil)
 	if err != nil {
 		return nil, err
+	}
+	if m.info.Kind == MaxEnt {
+		q.warn("these are MaxEnt's local probabilities along its greedy path: each takes the label chosen before it as given")
 	}
 	doc, tokens := data.Tokenize(text), 0
 	for i, s := range doc.Sentences {

@@ -4,7 +4,8 @@
 // [Train] makes a [Model] of one of four kinds. They are one network and one
 // CRF, and differ only in their heads: which states each CRF has, and which of
 // them a gold label allows. hier.go is the method of the paper, and baselines.go
-// the three that it is compared with.
+// the three that it is compared with. A fifth kind, in maxent.go, is Persson's
+// logistic regression, which trains in seconds.
 //
 // A model answers in any tag-set of its hierarchy. Calls return plain values and
 // never print. A Model is safe to use from several goroutines.
@@ -21,6 +22,7 @@ import (
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/crf"
+	"github.com/tagloom/tagloom/nerlib/internal/maxent"
 	"github.com/tagloom/tagloom/nerlib/internal/network"
 )
 
@@ -39,6 +41,9 @@ type Model struct {
 	heads       []*head
 	transitions []*crf.Transitions // by head
 	members     []*member
+
+	classifier  *maxent.Model // MaxEnt has this in place of members
+	labelStates []int         // the state of each of its labels
 }
 
 // A member is a network and the heads that it feeds. Only Indep has several.
@@ -62,6 +67,11 @@ type Info struct {
 	Unfinished bool     `json:"unfinished"` // training was stopped
 	Synthetic  bool     `json:"synthetic"`  // it learnt from generated text
 	Warnings   []string `json:"warnings,omitempty"`
+
+	// The rest describes MaxEnt, which has no curve, best epoch or dev F1.
+	Features   int      `json:"features,omitempty"`
+	POS        bool     `json:"pos,omitempty"`        // it needs parts of speech
+	Gazetteers []string `json:"gazetteers,omitempty"` // their keys
 }
 
 // A Run is what one call of [Train] did. It is not stored with the model.
@@ -75,6 +85,7 @@ type Run struct {
 func (m *Model) Info() Info {
 	info := m.info
 	info.Corpora, info.Curve, info.Warnings = slices.Clone(info.Corpora), slices.Clone(info.Curve), slices.Clone(info.Warnings)
+	info.Gazetteers = slices.Clone(info.Gazetteers)
 	return info
 }
 
@@ -118,6 +129,9 @@ func (m *Model) shape(part *member) network.Shape {
 // refresh reads the CRFs' transitions from the networks' present weights.
 func (m *Model) refresh() {
 	m.transitions = make([]*crf.Transitions, len(m.heads))
+	if m.classifier != nil {
+		m.transitions[0], m.labelStates = crf.NewTransitions(m.heads[0].forms(), func(int, int) float64 { return 0 }), m.statesOfLabels()
+	}
 	for _, part := range m.members {
 		for own, i := range part.heads {
 			m.transitions[i] = part.net.Transitions(own)

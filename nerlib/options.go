@@ -27,7 +27,7 @@ type Options struct {
 	Consolidate Consolidation // default ByMarginal
 
 	NBest   int // readings for Tag to list for each sentence; default none
-	Limit   int // the most cases that Collisions and Errors list, or tokens in Marginals; default no limit
+	Limit   int // the most cases that Collisions, Errors and Features list, or tokens in Marginals; default no limit
 	Threads int // default all cores
 }
 

@@ -19,15 +19,15 @@ type course struct {
 	train, dev *data.Corpus
 }
 
-// plan checks the inputs, and returns a model that lacks only its networks.
+// plan checks the inputs, and returns a model that lacks only its weights.
 func plan(config Config, corpora []*data.Corpus) (*Model, []*course, error) {
 	kind, settings, err := config.settle()
 	if err != nil {
 		return nil, nil, err
 	}
-	m := &Model{info: Info{Kind: kind, Settings: settings}, hierarchy: config.Hierarchy, flat: config.Hierarchy == nil, vectors: config.Vectors}
-	if m.vectors != nil {
-		m.info.Vectors = m.vectors.Hash()
+	m := &Model{info: Info{Kind: kind, Settings: settings}, hierarchy: config.Hierarchy, flat: config.Hierarchy == nil}
+	if config.Vectors != nil && kind != MaxEnt {
+		m.vectors, m.info.Vectors = config.Vectors, config.Vectors.Hash()
 	}
 	var courses []*course
 	for _, c := range corpora {
@@ -67,8 +67,10 @@ func plan(config Config, corpora []*data.Corpus) (*Model, []*course, error) {
 	for k, c := range courses {
 		c.lesson = m.lesson(k, tagSets[k])
 	}
-	m.seen = newSeenText(courses)
-	return m, courses, nil
+	if m.seen = newSeenText(courses); kind == MaxEnt {
+		err = m.planMaxEnt(config, courses)
+	}
+	return m, courses, err
 }
 
 func (m *Model) newCourse(c *data.Corpus) (*course, error) {
@@ -81,10 +83,14 @@ func (m *Model) newCourse(c *data.Corpus) (*course, error) {
 		if next.train, err = c.Select(data.Train); err != nil {
 			return nil, err
 		}
-		if c.Has(data.Dev) {
-			next.dev, err = c.Select(data.Dev)
-			return next, err
-		}
+	}
+	switch {
+	case m.info.Kind == MaxEnt: // it has no epoch to choose
+		next.dev = &data.Corpus{}
+		return next, nil
+	case c.Selected == "" && c.Has(data.Dev):
+		next.dev, err = c.Select(data.Dev)
+		return next, err
 	}
 	if next.train, next.dev = next.train.HoldOut(); len(next.dev.Documents) == 0 {
 		next.dev = next.train

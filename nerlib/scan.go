@@ -28,6 +28,9 @@ type chunk struct {
 // prepare, if given, is called for each first, on any thread. Neither may keep
 // the reading's emissions or distributions.
 func (d *decoder) scan(ctx context.Context, documents []data.Document, prepare func(*reading), visit func(*reading)) error {
+	if err := d.model.checkPOS(documents); err != nil {
+		return err
+	}
 	c := &chunk{scorers: map[*member]*network.Scorer{}, emissions: make([][][]float64, len(d.heads))}
 	first := 0
 	flush := func() error {

@@ -3,6 +3,7 @@ package nerlib
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
@@ -23,6 +24,7 @@ type Tagging struct {
 type Entity struct {
 	data.Entity
 	// Probability is the mass of the paths in which exactly this span has this label.
+	// For MaxEnt it is the product of the local probabilities of that, along the greedy path.
 	Probability float64 `json:"probability"`
 	// Above lists the tags above the label in the hierarchy, lowest first.
 	Above []string `json:"above,omitempty"`
@@ -44,6 +46,9 @@ func (m *Model) Tag(ctx context.Context, text string, opts Options) (*Tagging, e
 	q, err := m.ask(opts, nil)
 	if err := cmp.Or(err, require(opts.NBest >= 0, "the number of readings cannot be negative")); err != nil {
 		return nil, err
+	}
+	if opts.NBest > 0 && m.info.Kind == MaxEnt {
+		return nil, fmt.Errorf("%w to rank; marginals shows its runners-up at each token", errNoLattice)
 	}
 	if opts.NBest > maxNBest {
 		q.warn("readings are capped at %d a sentence", maxNBest)

@@ -21,6 +21,8 @@ import (
 //
 // If ctx ends after at least one epoch, Train returns the best model so far,
 // marked unfinished, together with the context's error.
+//
+// MaxEnt has no epochs: it reads no dev split, holds nothing out, and gives no model if it is stopped.
 func Train(ctx context.Context, config Config, corpora ...*data.Corpus) (*Model, error) {
 	start := time.Now()
 	m, courses, err := plan(config, corpora)
@@ -31,6 +33,13 @@ func Train(ctx context.Context, config Config, corpora ...*data.Corpus) (*Model,
 		if config.Warn != nil {
 			config.Warn(warning)
 		}
+	}
+	if m.info.Kind == MaxEnt {
+		if err := m.fitMaxEnt(ctx, courses, config.Progress); err != nil {
+			return nil, err
+		}
+		m.run.Time = time.Since(start)
+		return m, nil
 	}
 	t := &training{model: m, config: config, corpora: corpora}
 	defer t.close()

@@ -11,12 +11,17 @@ package maxent
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tagloom/tagloom/data"
 )
+
+// mostWeights bounds a model. Fitting takes some 50 bytes for each.
+const mostWeights = 1 << 28
 
 // A Model is a trained tagger, with F features and L labels. It is safe to use
 // from several goroutines.
@@ -31,7 +36,8 @@ type Model struct {
 
 // New puts a stored model together. It returns nil if the parts do not fit.
 func New(templates Templates, labels []Label, features []string, weights []float32) *Model {
-	if len(labels) == 0 || len(features) == 0 || len(weights) != len(features)*len(labels) {
+	if len(labels) == 0 || len(features) == 0 || len(weights) != len(features)*len(labels) ||
+		slices.ContainsFunc(weights, func(w float32) bool { return math.IsNaN(float64(w)) || math.IsInf(float64(w), 0) }) {
 		return nil
 	}
 	m := &Model{templates, labels, features, weights, make(map[string]int32, len(features))}
@@ -48,6 +54,10 @@ func Train(ctx context.Context, templates Templates, sentences []data.Sentence, 
 	examples, err := m.observe(ctx, sentences)
 	if err != nil {
 		return nil, err
+	}
+	if max(len(m.Features), len(examples)) > mostWeights/len(m.Labels) {
+		return nil, fmt.Errorf("%d tokens with %d features and %d BILOU labels would need too much memory; train on a sample, or with coarser tags",
+			len(examples), len(m.Features), len(m.Labels))
 	}
 	weights, err := fit(ctx, examples, len(m.Features), len(m.Labels), usualPrecision, progress)
 	if err != nil {

@@ -1,0 +1,56 @@
+package nerlib
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib/internal/maxent"
+)
+
+// Features lists what speaks most for a tag in a MaxEnt model.
+type Features struct {
+	About
+	Tag      string    `json:"tag"`
+	Features []Feature `json:"features"` // strongest first; at most Options.Limit
+}
+
+// A Feature is something that MaxEnt notices about a token.
+type Feature struct {
+	Name   string  `json:"name"`   // such as "word=Oslo"
+	Label  string  `json:"label"`  // the BILOU label of the tag that it favours most, such as "U-Location"
+	Weight float64 `json:"weight"` // what it adds to that label's score, beyond the mean over all labels
+}
+
+// Features returns the features that speak for a tag, or for Other. Unless the
+// options name a tag-set, the tag may be spelt as the hierarchy or as a training corpus spells it.
+func (m *Model) Features(tag string, opts Options) (*Features, error) {
+	if m.classifier == nil {
+		return nil, fmt.Errorf("%s is a neural model (%s), and only MaxEnt has features to list; train one with --model maxent", m.name(), m.info.Kind)
+	}
+	q, err := m.ask(opts, nil)
+	if err != nil {
+		return nil, err
+	}
+	label, known := q.wanted.Canonical(tag)
+	if !known {
+		for _, c := range m.sources {
+			if opts.TagSet == "" && opts.Like == nil && slices.Contains(c.Labels(), tag) {
+				opts.Like = c
+				return m.Features(tag, opts)
+			}
+		}
+		return nil, fmt.Errorf("%s has no tag %q%s", m.name(), tag, hierarchy.DidYouMean(tag, q.labels))
+	}
+	wanted := map[maxent.Label]bool{}
+	for l, own := range m.classifier.Labels {
+		wanted[own] = q.labels[q.heads[0].reader.Labels[beginOf(m.labelStates[l])]] == label
+	}
+	result := &Features{About: q.about(), Tag: label, Features: []Feature{}}
+	for _, clue := range m.classifier.Clues(func(l maxent.Label) bool { return wanted[l] }) {
+		if result.Features = append(result.Features, Feature{clue.Feature, clue.Label.String(), clue.Weight}); len(result.Features) == opts.Limit {
+			break
+		}
+	}
+	return result, nil
+}
