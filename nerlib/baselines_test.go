@@ -101,6 +101,11 @@ func TestConsolidations(t *testing.T) {
 	}
 }
 
+func TestAHeadTornBetweenTwoTagsDoesNotOutvoteOneThatKnows(t *testing.T) {
+	m := baseline(MTL, script{"lincoln": {"T1:B-City": 0.8, "T1:O": 0.2, "T2:B-Last Name": 0.5, "T2:B-First Name": 0.45, "T2:O": 0.05}}, "T1", "T2")
+	same(t, "the winner", found(t, m, "Lincoln", Options{TagSet: "T3"}), "Lincoln/LOC")
+}
+
 func TestASpanStartsWhereTheLabelChangesOrTheWinnerStartsOne(t *testing.T) {
 	m := baseline(MTL, script{
 		"ilsa":  {"T1:B-Name": 1, "T3:B-PER": 1},

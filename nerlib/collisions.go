@@ -44,7 +44,7 @@ type Vote struct {
 	Head     string  `json:"head"`
 	Tag      string  `json:"tag"`   // in the head's own tag-set
 	Label    string  `json:"label"` // in the one asked for
-	Marginal float64 `json:"marginal"`
+	Marginal float64 `json:"marginal"` // of Tag
 }
 
 // An Excerpt is some tokens of a sentence, with a few words on either side.
@@ -112,7 +112,7 @@ func (r *reading) collision(t int, gold string) Collision {
 	c := Collision{Excerpt: r.excerpt(t, t+1), Gold: gold, Picks: map[Consolidation]string{}}
 	for k, view := range r.decoder.heads {
 		if label := r.vote(k, t); label != 0 {
-			c.Votes = append(c.Votes, Vote{view.Name, view.States[stateOf(r.heads[k].path[t])].Name, r.labels[label], r.marginals(k)[t][label]})
+			c.Votes = append(c.Votes, Vote{view.Name, view.States[stateOf(r.heads[k].path[t])].Name, r.labels[label], r.confidence(k, t)})
 		}
 	}
 	for _, by := range Consolidations() {

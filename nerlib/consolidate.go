@@ -15,7 +15,7 @@ type Consolidation string
 const (
 	ByRandom   Consolidation = "random"   // any of the labels, by a hash of the seed, the sentence and the position
 	BySequence Consolidation = "sequence" // that of the head whose best path is likeliest
-	ByMarginal Consolidation = "marginal" // the label with the highest marginal in the head that votes for it
+	ByMarginal Consolidation = "marginal" // that of the head whose own tag has the highest marginal
 )
 
 // Consolidations returns the ways to settle a collision.
@@ -23,6 +23,17 @@ func Consolidations() []Consolidation { return []Consolidation{ByRandom, BySeque
 
 // vote returns head k's label for token t.
 func (r *reading) vote(k, t int) int { return r.decoder.heads[k].reader.Labels[r.heads[k].path[t]] }
+
+// confidence returns the marginal of the tag behind head k's vote. It is not summed
+// over the tags that share the vote's label: that would let a head that cannot
+// choose between two of them outvote one that knows.
+func (r *reading) confidence(k, t int) float64 {
+	h := &r.heads[k]
+	if h.ownMarginals == nil {
+		h.ownMarginals = sumColumns(r.distribution(k).Marginals(), len(r.decoder.heads[k].States), stateOf)
+	}
+	return h.ownMarginals[t][stateOf(h.path[t])]
+}
 
 // ballot returns the distinct votes for token t.
 func (r *reading) ballot(t int) (labels []int) {
@@ -46,7 +57,7 @@ func (r *reading) winner(t int, by Consolidation) int {
 		case BySequence:
 			return r.distribution(k).LogProbability(r.heads[k].path)
 		case ByMarginal:
-			return r.marginals(k)[t][r.vote(k, t)]
+			return r.confidence(k, t)
 		}
 		return 0
 	}

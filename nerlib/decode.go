@@ -86,6 +86,7 @@ type headReading struct {
 
 	distribution *crf.Distribution // once asked for
 	marginals    [][]float64       // likewise; by wanted label
+	ownMarginals [][]float64       // likewise; by state
 }
 
 func (r *reading) decode() (err error) {
