@@ -174,6 +174,17 @@ func TestBzip2(t *testing.T) {
 	}
 }
 
+func TestADiscontinuousEntityIsCounted(t *testing.T) {
+	text := saved(t, "a.txt", "north and south Tolvik")
+	if err := os.WriteFile(strings.TrimSuffix(text, "txt")+"ann", []byte("T1\tLOC 0 5;16 22\tnorth Tolvik\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, summary, err := Read(t.Context(), "test", []string{filepath.Dir(text)}, Options{})
+	if err != nil || !slices.ContainsFunc(summary.Notes, func(n Note) bool { return strings.Contains(n.What, "discontinuous") && n.Count == 1 }) {
+		t.Errorf("got %v, %v", summary, err)
+	}
+}
+
 func TestLimitsOnSize(t *testing.T) {
 	large := saved(t, "large.conll", "")
 	if err := os.Truncate(large, mostBytes+1); err != nil {
