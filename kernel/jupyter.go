@@ -12,6 +12,9 @@ import (
 // jupyterLab is what pip installs. It brings nbconvert, which runs notebooks with no browser.
 const jupyterLab = "jupyterlab>=4.2,<5"
 
+// labSettings keep the private JupyterLab from opening with a question about news.
+const labSettings = `{"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}`
+
 // findJupyter takes the user's jupyter command if it has JupyterLab, else a private
 // one. It comes before the long builds, so that a missing Python is reported at once.
 func (s *setup) findJupyter(ctx context.Context) error {
@@ -44,7 +47,14 @@ func (s *setup) findJupyter(ctx context.Context) error {
 		if err := quietly(ctx, doing, create); err != nil {
 			return err
 		}
-		return quietly(ctx, "install JupyterLab", install)
+		if err := quietly(ctx, "install JupyterLab", install); err != nil {
+			return err
+		}
+		settings := filepath.Join(dir, "share", "jupyter", "lab", "settings")
+		if err := os.MkdirAll(settings, 0o755); err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(settings, "overrides.json"), []byte(labSettings), 0o644)
 	})
 }
 

@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"github.com/natefinch/atomic"
 )
@@ -77,7 +79,10 @@ func (s *setup) serveLab(ctx context.Context, opts labOptions) error {
 	if err != nil {
 		return err
 	}
-	log := &labLog{ready: func(url string) { opts.ready(lab{url, dir, opts.workspace}) }}
+	log := &labLog{ready: func(url, host string) {
+		awaitListener(ctx, host)
+		opts.ready(lab{url, dir, opts.workspace})
+	}}
 	cmd.Stdout, cmd.Stderr = log, log
 	s.step("starting JupyterLab")
 	if err := cmd.Run(); ctx.Err() == nil {
@@ -86,19 +91,29 @@ func (s *setup) serveLab(ctx context.Context, opts labOptions) error {
 	return nil
 }
 
+// awaitListener bridges the moment between JupyterLab giving its address and listening there.
+func awaitListener(ctx context.Context, host string) {
+	for deadline := time.Now().Add(30 * time.Second); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", host); err == nil {
+			conn.Close()
+			return
+		}
+	}
+}
+
 // A labLog watches JupyterLab's output for its address, and keeps the end of it.
 type labLog struct {
-	ready func(url string) // nil once called
+	ready func(url, host string) // nil once called
 	tail  []byte
 }
 
-var labAddress = regexp.MustCompile(`(http://127\.0\.0\.1:\d+/\S*)\n`)
+var labAddress = regexp.MustCompile(`(http://(127\.0\.0\.1:\d+)/\S*)\n`)
 
 func (l *labLog) Write(b []byte) (int, error) {
 	l.tail = append(l.tail, b...)
 	if l.ready != nil {
 		if match := labAddress.FindSubmatch(l.tail); match != nil {
-			l.ready(string(match[1]))
+			l.ready(string(match[1]), string(match[2]))
 			l.ready = nil
 		}
 	}

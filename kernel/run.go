@@ -134,7 +134,7 @@ func readEvents(log io.Reader, each func(event)) (last string) {
 }
 
 // noise is what GoNB and Go put around the reason for a failure.
-var noise = regexp.MustCompile(`(?m)\x1b\[[0-9;]*m|^# cell\n|^exit status \d+$|^\S*main\.go:\d+:\d+: |(?s:\ngoroutine \d+ \[.*)`)
+var noise = regexp.MustCompile(`(?m)\x1b\[[0-9;]*m|^# cell\n|^exit status \d+$|^error: |^\S*main\.go:\d+:\d+: |(?s:\ngoroutine \d+ \[.*)`)
 
 func (e event) message() string {
 	const most = 5

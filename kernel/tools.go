@@ -67,7 +67,7 @@ func (s *setup) warm(ctx context.Context) error {
 			return err
 		}
 		env := append(s.cellSettings(), "GONB_TMP_DIR="+dir)
-		for _, args := range [][]string{{"mod", "init", "cell"}, {"build", "-o", os.DevNull}} {
+		for _, args := range [][]string{{"mod", "init", "cell"}, {"build", "-o", os.DevNull, "."}} {
 			if err := quietly(ctx, "compile a cell", process(ctx, dir, env, filepath.Join(s.release, "bin", "go"), args...)); err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package nb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -56,6 +57,14 @@ func (t Tagger) Explain(c *data.Corpus, n int, opts ...nerlib.Options) *nerlib.E
 	return ask(func(ctx context.Context, n int, opts nerlib.Options) (*nerlib.Explanation, error) {
 		return t.Model.Explain(ctx, c, n, opts)
 	}, n, opts)
+}
+
+// Features lists a MaxEnt model's strongest features for a tag: 20, unless the options have a Limit.
+func (t Tagger) Features(tag string, opts ...nerlib.Options) *nerlib.Features {
+	return ask(func(_ context.Context, tag string, opts nerlib.Options) (*nerlib.Features, error) {
+		opts.Limit = cmp.Or(opts.Limit, 20)
+		return t.Model.Features(tag, opts)
+	}, tag, opts)
 }
 
 // Compare sets models side by side on a corpus.

@@ -47,11 +47,19 @@ func Check(err error) {
 	os.Exit(1)
 }
 
+// rescue, deferred, makes one line of a panic, such as a nil corpus causes.
+func rescue() {
+	if fault := recover(); fault != nil {
+		Check(fmt.Errorf("%v", fault))
+	}
+}
+
 // stoppable makes a call that the stop button cancels. Between such calls the
 // button ends the cell at once, as it does any program.
 func stoppable[T any](call func(context.Context) (T, error)) (T, error) {
 	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer release()
+	defer rescue()
 	value, err := call(ctx)
 	if ctx.Err() != nil && (err == nil || errors.Is(err, context.Cause(ctx))) {
 		err = ctx.Err()

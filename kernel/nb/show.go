@@ -24,6 +24,7 @@ const firstSentences = 10 // of a corpus
 // as Go prints it. An error ends the cell, so a call that returns a value and an
 // error may be passed whole.
 func Show(results ...any) {
+	defer rescue()
 	results = withoutErrors(results)
 	if stats, ok := all[*data.Stats](results); ok {
 		display(report.Stats(stats...))
@@ -38,6 +39,7 @@ func Show(results ...any) {
 // collisions of models, or for one result the F1 of a comparison, the confusions
 // among errors, marginals, or a hierarchy with its closure.
 func Plot(results ...any) {
+	defer rescue()
 	display(report.Page{Must(draw(withoutErrors(results)))})
 }
 
@@ -112,6 +114,8 @@ func layOut(result any) report.Page {
 		return report.Collisions(r)
 	case *nerlib.Errors:
 		return report.Errors(r)
+	case *nerlib.Features:
+		return report.Features(r)
 
 	case *workspace.Trained:
 		return report.Trained(r)
@@ -163,7 +167,7 @@ func draw(results []any) (report.Picture, error) {
 	case *hierarchy.Hierarchy:
 		return report.HierarchyPicture(r, true), nil
 	}
-	return report.Picture{}, fmt.Errorf("nb.Plot has no figure for a %T; try nb.Show", results[0])
+	return report.Picture{}, fmt.Errorf("nb.Plot has no figure for the type %T; try nb.Show", results[0])
 }
 
 func tagSetTable(t *hierarchy.TagSet) report.Table {
