@@ -43,7 +43,7 @@ func (m *Model) planMaxEnt(config Config, courses []*course) error {
 	if len(untagged) > 0 {
 		m.warn("parts of speech are missing in %s, so MaxEnt trains without those features", strings.Join(untagged, ", "))
 	}
-	m.info.POS = !config.NoPOS && len(untagged) == 0
+	m.info.Curve, m.info.POS = []Epoch{}, !config.NoPOS && len(untagged) == 0
 	m.classifier = &maxent.Model{Templates: maxent.Templates{POS: m.info.POS}}
 
 	for _, tag := range slices.Sorted(maps.Keys(config.Gazetteers)) {

@@ -41,6 +41,10 @@ func drawCurves(p *page, models []nerlib.Info) {
 	epochs, worst, ringed, diverged := 0, 0.0, false, false
 	for i, repeat := range repeats(names) {
 		name := names[i]
+		if seeds[name][0].Kind == nerlib.MaxEnt {
+			p.note("%s is a MaxEnt model, which has no epochs and so no curve.", name)
+			continue
+		}
 		pen := newPen(name, repeat)
 		p.legend = append(p.legend, pen.key(withSeeds(name, len(seeds[name]))))
 		if slices.ContainsFunc(seeds[name], func(m nerlib.Info) bool { return m.Unfinished }) {
@@ -61,7 +65,7 @@ func drawCurves(p *page, models []nerlib.Info) {
 		curvePanel(traces, x, axisUpTo("Loss per token", 1.05*worst), func(e nerlib.Epoch) float64 { return e.Loss }, false),
 		curvePanel(traces, x, percentAxis("Development F1"), func(e nerlib.Epoch) float64 { return 100 * e.DevF1 }, true),
 	}, math.Inf(1), 16, 0)
-	if epochs == 0 {
+	if epochs == 0 && len(traces) > 0 {
 		p.note("No epoch has finished yet.")
 	}
 	if ringed {

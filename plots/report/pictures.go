@@ -61,6 +61,10 @@ func CollisionsPicture(results ...*nerlib.Collisions) Picture {
 func CurvePicture(models ...nerlib.Info) Picture {
 	page := Page{}
 	for _, m := range models {
+		if m.Kind == nerlib.MaxEnt {
+			page = append(page, Text("%s is a MaxEnt model, which has no epochs and so no curve.", m.Name))
+			continue
+		}
 		bars := Bars{Max: 1}
 		for _, e := range m.Curve {
 			text := fmt.Sprintf("%s  loss %.3f", percent(e.DevF1), e.Loss)

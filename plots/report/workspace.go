@@ -15,6 +15,9 @@ func joined(names []string) string { return strings.Join(names, ", ") }
 // Model says what a model is and how its training went.
 func Model(m *nerlib.Model) Page {
 	info, run := m.Info(), m.Run()
+	if info.Kind == nerlib.MaxEnt {
+		return maxEntModel(info, run)
+	}
 	line := Line{{Text: info.Name, Style: Strong}, {Text: fmt.Sprintf(": %s on %s, %s. Dev F1 %s at epoch %d of %d",
 		info.Kind, joined(info.Corpora), counted(info.States, "state", "states"), percent(info.DevF1), info.BestEpoch, len(info.Curve))}}
 	if run.ResumedFrom > 0 {
@@ -71,7 +74,7 @@ func Listing(l *workspace.Listing) Page {
 	}
 	models := Table{Header: []string{"model", "kind", "dev F1", "trained on", ""}, Numeric: []bool{false, false, true}}
 	for _, m := range l.Models {
-		models.Rows = append(models.Rows, []Line{strong(m.Name), plain(string(m.Kind)), plain(percent(m.DevF1)), plain(joined(m.Corpora)), remarks(m.Synthetic, m.Unfinished, m.Seeds)})
+		models.Rows = append(models.Rows, []Line{strong(m.Name), plain(string(m.Kind)), devF1(m.Info), plain(joined(m.Corpora)), remarks(m.Synthetic, m.Unfinished, m.Seeds)})
 	}
 	vectors := Table{Header: []string{"vectors", "words", "dimension"}, Numeric: numbersFrom(1, 3)}
 	for _, v := range l.Vectors {

@@ -143,7 +143,7 @@ func New(others ...Command) Table {
 		[]Command{demoCommand(), catalogCommand(), loadCommand(), statsCommand(), showCommand(), deriveCommand()},
 		hierarchyCommands(),
 		[]Command{trainCommand(), evalCommand(), scoreCommand(), compareCommand(), tagCommand(), marginalsCommand(),
-			explainCommand(), collisionsCommand(), errorsCommand()},
+			explainCommand(), collisionsCommand(), errorsCommand(), featuresCommand()},
 		experimentCommands(), reportCommands(),
 		plotCommands(),
 		[]Command{listCommand(), removeCommand(), exportCommand(), importCommand(), runCommand()},

@@ -152,7 +152,11 @@ func corpusNames(c *Call, typed string) (all []Suggestion) {
 
 func modelNames(c *Call, _ string) (all []Suggestion) {
 	for _, m := range c.Workspace.List().Models {
-		all = append(all, Suggestion{m.Name, fmt.Sprintf("%s model, dev F1 %.1f", m.Kind, 100*m.DevF1)})
+		hint := string(m.Kind) + " model"
+		if m.BestEpoch > 0 {
+			hint += fmt.Sprintf(", dev F1 %.1f", 100*m.DevF1)
+		}
+		all = append(all, Suggestion{m.Name, hint})
 	}
 	return all
 }

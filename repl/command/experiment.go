@@ -124,7 +124,7 @@ func experimentCommand(c Command, call func(*Call) experimenter) Command {
 }
 
 func kindNames(*Call, string) (all []Suggestion) {
-	for _, kind := range nerlib.Kinds() {
+	for _, kind := range append(nerlib.Kinds(), nerlib.MaxEnt) {
 		all = append(all, Suggestion{string(kind), "kind of model"})
 	}
 	return all
@@ -147,6 +147,13 @@ func (c *Call) experimentOptions(corpora []*data.Corpus) (opts experiment.Option
 	opts.Shares, _ = parseNumbers(c.list("shares"))
 	for _, kind := range c.list("models") {
 		opts.Models = append(opts.Models, nerlib.Kind(kind))
+	}
+	kinds := opts.Models
+	if name := c.command.Name; kinds == nil && (name == "experiment domains" || name == "experiment curve") {
+		kinds = []nerlib.Kind{nerlib.MaxEnt}
+	}
+	if err := c.checkFlagsFor(kinds...); err != nil {
+		return opts, err
 	}
 	if opts.Slurm, err = c.slurm(); err != nil {
 		return opts, err

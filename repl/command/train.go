@@ -2,10 +2,15 @@ package command
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/report"
@@ -15,12 +20,14 @@ func trainCommand() Command {
 	return Command{
 		Name: "train", Summary: "train a model on one or more corpora",
 		Help: `It learns from each train split and keeps the epoch that is best on the dev splits, holding out a tenth where
-			there is none. Ctrl-C stops it and keeps the best epoch so far. Training on the same inputs again costs nothing.`,
+			there is none. Ctrl-C stops it and keeps the best epoch so far. Training on the same inputs again costs nothing.
+			MaxEnt has no epochs and reads no dev split.`,
 		Example: "train joint clinic-t1 clinic-t2 --hierarchy clinic --epochs 3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
 		Flags: append([]Flag{
 			choice("model", "the kind of model (hier)", "hier", "one CRF over the hierarchy's fine tags", "concat", "one CRF, as if all corpora were one",
-				"indep", "a network for each corpus", "mtl", "one network, a CRF for each corpus"),
+				"indep", "a network for each corpus", "mtl", "one network, a CRF for each corpus",
+				"maxent", "logistic regression and greedy search, in seconds"),
 			{Name: "resume", Help: "go on from the last finished epoch of the same training"},
 		}, trainingFlags()...),
 		Run: train,
@@ -29,8 +36,12 @@ func trainCommand() Command {
 
 // trainingFlags say how to train, whatever the kind of model.
 func trainingFlags() []Flag {
+	return slices.Concat([]Flag{hierarchyFlag}, networkFlags(), maxEntFlags(),
+		[]Flag{seedFlag, wholeNumber("seeds", "train this many models, for compare to average (1)", 1), threadsFlag})
+}
+
+func networkFlags() []Flag {
 	return []Flag{
-		hierarchyFlag,
 		{Name: "vectors", Value: "V", Help: "pretrained word vectors: a file, a stored name, or glove", Complete: vectorNames},
 		choice("context", "what the network reads at once (sentence)", "sentence", "one sentence", "document", "up to 512 tokens of a document"),
 		wholeNumber("epochs", "the most epochs (50)", 1),
@@ -39,10 +50,82 @@ func trainingFlags() []Flag {
 		wholeNumber("batch", "examples in a step (32 sentences, or 2 pieces of documents)", 1),
 		realNumber("dropout", "the dropout rate (0.5)", "from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
 		wholeNumber("hidden", "units in each direction of each layer (100)", 1),
-		seedFlag,
-		wholeNumber("seeds", "train this many models, for compare to average (1)", 1),
-		threadsFlag,
 	}
+}
+
+func maxEntFlags() []Flag {
+	return []Flag{
+		{Name: "gazetteer", Value: "TAG=FILE", Help: "for MaxEnt, a list of names: a file, or a gazetteer of the catalogue; may be repeated", Complete: gazetteerNames, repeats: true},
+		{Name: "no-pos", Help: "train MaxEnt without parts of speech, so that it can tag raw text"},
+	}
+}
+
+func gazetteerNames(c *Call, typed string) (all []Suggestion) {
+	tag, source, ok := strings.Cut(typed, "=")
+	if !ok {
+		return named([]string{"person=", "place="}, "or any other tag")
+	}
+	for _, s := range append(catalogNames(catalog.KindGazetteer)(c, source), Paths(c, source)...) {
+		all = append(all, Suggestion{tag + "=" + s.Text, s.Hint})
+	}
+	return all
+}
+
+// checkFlagsFor refuses a training flag that none of the kinds of model would use.
+func (c *Call) checkFlagsFor(kinds ...nerlib.Kind) error {
+	unused, why := maxEntFlags(), "is only for MaxEnt, and no maxent model is being trained"
+	if slices.Contains(kinds, nerlib.MaxEnt) {
+		if slices.ContainsFunc(kinds, func(kind nerlib.Kind) bool { return kind != nerlib.MaxEnt }) {
+			return nil
+		}
+		unused, why = networkFlags(), "is for the neural models; MaxEnt has no network"
+	}
+	for _, f := range unused {
+		if c.Has(f.Name) {
+			return fmt.Errorf("--%s %s", f.Name, why)
+		}
+	}
+	return nil
+}
+
+// gazetteers reads the lists that --gazetteer names. Those with one tag are joined.
+func (c *Call) gazetteers() (map[string][]string, error) {
+	if !c.Has("gazetteer") {
+		return nil, nil
+	}
+	lists := map[string][]string{}
+	for _, given := range c.flags["gazetteer"] {
+		items := strings.Split(given, ",")
+		if slices.ContainsFunc(items, func(item string) bool { return !strings.Contains(item, "=") }) {
+			items = []string{given} // the comma is in a file's name
+		}
+		for _, item := range items {
+			tag, source, _ := strings.Cut(item, "=")
+			if tag = strings.TrimSpace(tag); tag == "" || source == "" {
+				return nil, fmt.Errorf("--gazetteer: %q is not TAG=FILE, such as person=names.txt", item)
+			}
+			names, err := c.gazetteer(source)
+			if err != nil {
+				return nil, err
+			}
+			lists[tag] = append(lists[tag], names...)
+		}
+	}
+	return lists, nil
+}
+
+// gazetteer reads a file, or failing that an entry of the catalogue.
+func (c *Call) gazetteer(source string) ([]string, error) {
+	names, err := nerlib.ReadGazetteer(expandHome(source))
+	if !errors.Is(err, fs.ErrNotExist) {
+		return names, err
+	}
+	if names, err = catalog.Gazetteer(c, source, c.downloads()); err != nil {
+		if _, unknown := catalog.Find(source); unknown != nil {
+			return nil, fmt.Errorf("there is no file %s, and %w", source, err)
+		}
+	}
+	return names, err
 }
 
 type trainValue struct {
@@ -62,6 +145,10 @@ func (c *Call) config(corpora []*data.Corpus) (nerlib.Config, error) {
 		Kind: nerlib.Kind(c.Flag("model")), Hierarchy: h, Context: nerlib.Context(c.Flag("context")),
 		Epochs: c.integer("epochs", 0), Patience: c.integer("patience", 0), Rate: c.number("lr"), Batch: c.integer("batch", 0),
 		Dropout: c.number("dropout"), Hidden: c.integer("hidden", 0), Seed: int64(c.integer("seed", 0)), Threads: c.integer("threads", 0),
+		NoPOS: c.Has("no-pos"),
+	}
+	if err == nil {
+		config.Gazetteers, err = c.gazetteers()
 	}
 	if c.Has("patience") {
 		config.Patience = cmp.Or(config.Patience, nerlib.Off)
@@ -80,10 +167,14 @@ func (c *Call) config(corpora []*data.Corpus) (nerlib.Config, error) {
 
 func train(c *Call) (*Result, error) {
 	corpora, err := c.corpora(c.Args[1:])
-	if err := cmp.Or(c.Workspace.CheckName(workspace.Model, c.Args[0]), err); err != nil {
+	kind := nerlib.Kind(c.Flag("model"))
+	if err := cmp.Or(c.Workspace.CheckName(workspace.Model, c.Args[0]), err, c.checkFlagsFor(kind)); err != nil {
 		return nil, err
 	}
 	opts := workspace.TrainOptions{Seeds: c.integer("seeds", 1), Resume: c.Has("resume")}
+	if kind == nerlib.MaxEnt && opts.Seeds > 1 {
+		return nil, errors.New("--seeds is for the neural models; MaxEnt leaves nothing to chance, so every seed gives the same model")
+	}
 	if opts.Config, err = c.config(corpora); err != nil {
 		return nil, err
 	}
@@ -113,6 +204,10 @@ func (c *Call) train(name string, opts workspace.TrainOptions, corpora []*data.C
 		}
 	}
 	opts.Progress = func(p nerlib.Progress) {
+		if opts.Kind == nerlib.MaxEnt {
+			c.progress(Progress{Name: shown, Done: p.Done, Training: &p, Text: fmt.Sprintf("loss %.3f", p.Loss)})
+			return
+		}
 		dev := "-"
 		if len(p.Curve) > 0 {
 			dev = fmt.Sprintf("%.1f", 100*p.Curve[len(p.Curve)-1].DevF1)
