@@ -67,6 +67,20 @@ func (v *view) features(t int, previous Label, visit func(feature []byte)) {
 	has("previous capitalisation=", at(v.patterns, t-1))
 }
 
+// families returns the features of each template that gives every token one of a few values.
+func families(features []string) (all [][]int32) {
+	for _, template := range []string{"previous label=", "POS=", "capitalisation=", "previous capitalisation="} {
+		var family []int32
+		for f, name := range features {
+			if strings.HasPrefix(name, template) {
+				family = append(family, int32(f))
+			}
+		}
+		all = append(all, family)
+	}
+	return all
+}
+
 func at(values []string, t int) string {
 	switch {
 	case t < 0:

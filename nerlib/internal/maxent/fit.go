@@ -28,10 +28,10 @@ type Iteration struct {
 }
 
 // fit returns the weights [F][L] that minimise the objective.
-func fit(ctx context.Context, examples []example, features, labels int, want precision, progress func(Iteration)) ([]float32, error) {
-	s := newSearch(newObjective(examples, features, labels, want.lift))
+func fit(ctx context.Context, from sample, want precision, progress func(Iteration)) ([]float32, error) {
+	s := newSearch(newObjective(from, want.lift))
 	problem := optimize.Problem{Func: s.value, Grad: s.slope, Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() }}
-	watch := &watcher{FunctionConverge: optimize.FunctionConverge{Relative: want.gain, Iterations: 3}, tokens: len(examples), progress: progress}
+	watch := &watcher{FunctionConverge: optimize.FunctionConverge{Relative: want.gain, Iterations: 3}, tokens: len(from.examples), progress: progress}
 	result, err := optimize.Minimize(problem, s.start,
 		&optimize.Settings{Converger: watch, MajorIterations: mostIterations, GradientThreshold: 1e-7},
 		&optimize.LBFGS{Store: 5, Linesearcher: &optimize.MoreThuente{DecreaseFactor: 1e-4}})
@@ -44,7 +44,7 @@ func fit(ctx context.Context, examples []example, features, labels int, want pre
 		return nil, fmt.Errorf("fitting the weights: %w", err)
 	}
 	s.value(result.X)
-	return s.allWeights(features, s.weights), nil
+	return s.allWeights(from.features, s.weights), nil
 }
 
 // A search is the objective as L-BFGS sees it. The objective curves thousands of
@@ -79,12 +79,27 @@ func newSearch(o *objective) *search {
 
 func (s *search) value(x []float64) float64 {
 	floats.MulTo(s.weights, x, s.units)
-	// Adding one number to all of a feature's weights changes no probability, and
-	// the penalty is least where their mean is 0. That needs no searching for.
+	s.centre()
+	return s.evaluate(s.gradient, s.weights)
+}
+
+// centre makes the two moves that change no probability, and that a search would
+// be slow to find: it shifts all of a feature's weights alike, and it hands to the
+// bias what a family has in common. The penalty is least where both means are 0.
+func (s *search) centre() {
 	for row := range slices.Chunk(s.weights, s.labels) {
 		floats.AddConst(-floats.Sum(row)/float64(s.labels), row)
 	}
-	return s.evaluate(s.gradient, s.weights)
+	for _, family := range s.families {
+		mean := make([]float64, s.labels)
+		for _, f := range family {
+			floats.AddScaled(mean, 1/float64(len(family)), s.row(s.weights, int(f)))
+		}
+		for _, f := range family {
+			floats.Sub(s.row(s.weights, int(f)), mean)
+		}
+		floats.Add(s.row(s.weights, bias), mean)
+	}
 }
 
 // slope relies on the optimiser to ask only where it has just asked for the value.

@@ -59,7 +59,7 @@ func Train(ctx context.Context, templates Templates, sentences []data.Sentence, 
 		return nil, fmt.Errorf("%d tokens with %d features and %d BILOU labels would need too much memory; train on a sample, or with coarser tags",
 			len(examples), len(m.Features), len(m.Labels))
 	}
-	weights, err := fit(ctx, examples, len(m.Features), len(m.Labels), usualPrecision, progress)
+	weights, err := fit(ctx, sample{examples, len(m.Features), len(m.Labels), families(m.Features)}, usualPrecision, progress)
 	if err != nil {
 		return nil, err
 	}

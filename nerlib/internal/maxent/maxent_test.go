@@ -43,6 +43,23 @@ func TestFeatures(t *testing.T) {
 	}
 }
 
+func TestEveryTokenHasOneFeatureOfEachFamily(t *testing.T) {
+	s := sentence("POS=x Ilsa VARN left", span(1, 3, "person"))
+	s.POS = []string{"X", "PM", "PM", "VB"}
+	m := &Model{Templates: Templates{POS: true}, rows: map[string]int32{}}
+	examples, err := m.observe(t.Context(), []data.Sentence{s})
+	if err != nil || len(examples) != 4 {
+		t.Fatal(examples, err)
+	}
+	for _, family := range families(m.Features) {
+		for i, e := range examples {
+			if own := slices.DeleteFunc(slices.Clone(e.features), func(f int32) bool { return !slices.Contains(family, f) }); len(own) != 1 {
+				t.Errorf("token %d has %v of the family %v", i, own, family)
+			}
+		}
+	}
+}
+
 func TestCapitalisation(t *testing.T) {
 	for text, want := range map[string]string{
 		"a bil": "xxx", "a 1984": "xxx", "a 東京": "xxx", "a EU": "XXX", "EU": "XXX", "a U.S.": "XXX", "a Åsa": "Xxx", "a Å": "Xxx",

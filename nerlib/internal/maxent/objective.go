@@ -2,6 +2,7 @@ package maxent
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -10,6 +11,13 @@ import (
 type example struct {
 	features []int32
 	gold     int
+}
+
+// A sample is all that fitting learns from.
+type sample struct {
+	examples         []example
+	features, labels int       // how many there are
+	families         [][]int32 // sets of features of which every example has exactly one
 }
 
 // An objective is what training minimises, over N examples and L labels:
@@ -26,6 +34,7 @@ type objective struct {
 	labels    int
 	examples  []example // [N] with their shared features, numbered among those
 	shared    []int32   // [S] each one's index among all features
+	families  [][]int32 // numbered likewise
 	private   [][]int32 // [N] the example's private features
 	lifts     []float64 // [N][L] the sum of their weights
 	tolerance float64   // of a lift
@@ -33,7 +42,8 @@ type objective struct {
 	scores, p, step []float64 // [L]
 }
 
-func newObjective(examples []example, features, labels int, tolerance float64) *objective {
+func newObjective(s sample, tolerance float64) *objective {
+	examples, features, labels := s.examples, s.features, s.labels
 	o := &objective{
 		labels: labels, tolerance: tolerance, lifts: make([]float64, len(examples)*labels),
 		scores: make([]float64, labels), p: make([]float64, labels), step: make([]float64, labels),
@@ -45,10 +55,19 @@ func newObjective(examples []example, features, labels int, tolerance float64) *
 		}
 		total += len(e.features)
 	}
+	for _, f := range append(slices.Concat(s.families...), bias) {
+		counts[f]++ // the search needs these, however rare they are
+	}
 	number := make([]int32, features) // among the shared features, or -1
 	for f, count := range counts {
-		if number[f] = -1; count > 1 || f == bias {
+		if number[f] = -1; count > 1 {
 			number[f], o.shared = int32(len(o.shared)), append(o.shared, int32(f))
+		}
+	}
+	for i, family := range s.families {
+		o.families = append(o.families, nil)
+		for _, f := range family {
+			o.families[i] = append(o.families[i], number[f])
 		}
 	}
 	block := make([]int32, 0, total) // one, so that examples are read in the order of memory
