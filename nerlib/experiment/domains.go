@@ -89,7 +89,7 @@ func Domains(ctx context.Context, w *workspace.Workspace, name string, opts Opti
 
 func newFolding(w *workspace.Workspace, experiment string, opts Options, usualFolds int, corpora []*data.Corpus) (*folding, error) {
 	const maxFolds = 100
-	p, err := newPlanner(w, experiment, opts, corpora, maxEnt)
+	p, err := newPlanner(w, experiment, opts, corpora, nerlib.MaxEnt)
 	if err := cmp.Or(err, distinct(corpora)); err != nil {
 		return nil, err
 	}
@@ -157,12 +157,18 @@ func views(corpora []view, texts []text) (all []view) {
 
 // compare adds a model's score on some texts to the row of a domain, and to the total.
 func (f *folding) compare(cell Cell, side Side, train, held []text) {
-	cell.Side = side
-	total := cell
-	total.Test = AllDomains
+	if cell.Side = side; len(held) == 0 {
+		return
+	}
+	total, part := cell, fmt.Sprintf("%s for fold %d of %s", side, held[0].fold+1, cell.Test)
+	if total.Test = AllDomains; side == Routed {
+		part = fmt.Sprintf("%s for fold %d of %s", InDomain, held[0].fold+1, f.Domains[train[0].domain].Name)
+	} else if cell.Tokens > 0 {
+		part = fmt.Sprintf("%d tokens, %s", cell.Tokens, part)
+	}
 	for _, test := range views(f.gold, held) {
 		for _, c := range []Cell{cell, total} {
-			f.add(c, nerlib.Kind(cell.Model), views(f.train, train), test, false)
+			f.add(c, job{training: training{Kind: nerlib.Kind(cell.Model), Train: views(f.train, train)}, Part: part}, test)
 		}
 	}
 }

@@ -66,7 +66,7 @@ type Status struct {
 
 // run carries out a plan. If jobs fail or ctx ends, it returns the results so far together with an error.
 func (p *planner) run(ctx context.Context, name string) (*Results, error) {
-	if err := p.workspace.Runs().CheckName(name); err != nil {
+	if err := p.workspace.CheckName(workspace.Run, name); err != nil {
 		return nil, err
 	}
 	p.finish()

@@ -16,8 +16,6 @@ import (
 // UpperBound is the [Cell.Model] of the model that learnt from the base corpus alone, with all its tags.
 const UpperBound = "upper bound"
 
-var papersModels = []nerlib.Kind{nerlib.Hier, nerlib.Concat, nerlib.Indep, nerlib.MTL}
-
 // Extension runs the tag-set extension experiment (Beryozkin et al., section 6.1), and stores it under a name.
 //
 // For each triplet of a tag, a base corpus and an extending corpus, the base
@@ -28,11 +26,11 @@ var papersModels = []nerlib.Kind{nerlib.Hier, nerlib.Concat, nerlib.Indep, nerli
 // If jobs fail or ctx ends, it returns the results so far together with an
 // error, and the same call goes on from there. So do the other experiments.
 func Extension(ctx context.Context, w *workspace.Workspace, name string, opts Options, corpora ...*data.Corpus) (*Results, error) {
-	p, err := newPlanner(w, "extension", opts, corpora, papersModels...)
+	p, err := newPlanner(w, "extension", opts, corpora, nerlib.Kinds()...)
 	if err := cmp.Or(err, checkExtension(opts, corpora)); err != nil {
 		return nil, err
 	}
-	tags, err := p.tagsToExtend(corpora)
+	tags, err := p.tagsMarkedBy(2, corpora)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +69,8 @@ func checkExtension(opts Options, corpora []*data.Corpus) error {
 	return distinct(corpora)
 }
 
-// tagsToExtend returns those of the options, else each tag that one corpus has a label for and another marks too.
-func (p *planner) tagsToExtend(corpora []*data.Corpus) (tags []string, err error) {
+// tagsMarkedBy returns the tags of the options, else each that one corpus has a label for. At least so many corpora must mark it.
+func (p *planner) tagsMarkedBy(least int, corpora []*data.Corpus) (tags []string, err error) {
 	labelled, meant := map[string]bool{}, map[string]string{}
 	for _, c := range corpora {
 		t, _ := p.tagSet(c) // newPlanner has bound it once
@@ -82,7 +80,7 @@ func (p *planner) tagsToExtend(corpora []*data.Corpus) (tags []string, err error
 	}
 	known := slices.DeleteFunc(p.hierarchy.Tags(), p.hierarchy.Added)
 	shared := func(tag string) bool {
-		return len(slices.DeleteFunc(slices.Clone(corpora), func(c *data.Corpus) bool { return p.marks(c, tag, nil) == nil })) > 1
+		return len(slices.DeleteFunc(slices.Clone(corpora), func(c *data.Corpus) bool { return p.marks(c, tag, nil) == nil })) >= least
 	}
 	if len(p.opts.Tags) == 0 {
 		return slices.DeleteFunc(known, func(tag string) bool { return !labelled[tag] || !shared(tag) }), nil
@@ -96,7 +94,7 @@ func (p *planner) tagsToExtend(corpora []*data.Corpus) (tags []string, err error
 		case !slices.Contains(known, tag):
 			return nil, fmt.Errorf("there is no tag %q%s", name, hierarchy.DidYouMean(name, known))
 		case !shared(tag):
-			return nil, fmt.Errorf("%s cannot be extended: fewer than two of the corpora mark it or a tag under it", name)
+			return nil, fmt.Errorf("fewer than %d of the corpora mark %s or a tag under it", least, name)
 		case !slices.Contains(tags, tag):
 			tags = append(tags, tag)
 		}
@@ -207,10 +205,10 @@ func (p *planner) addTriplets(tag string, base *cut, others []*cut) error {
 		train := []view{without, p.pin(extending.only)}
 		for _, kind := range p.opts.Models {
 			cell.Model = string(kind)
-			p.add(cell, kind, train, test, true)
+			p.add(cell, kept(kind, train...), test)
 		}
 		cell.Model = UpperBound
-		p.add(cell, p.single(), []view{whole}, test, true)
+		p.add(cell, kept(p.single(), whole), test)
 	}
 	return nil
 }
@@ -218,7 +216,7 @@ func (p *planner) addTriplets(tag string, base *cut, others []*cut) error {
 // single returns the kind of the models that learn from one corpus. With one corpus, the paper's four are one tagger.
 func (p *planner) single() nerlib.Kind {
 	kind := p.opts.Models[0]
-	if slices.ContainsFunc(p.opts.Models, func(k nerlib.Kind) bool { return slices.Contains(papersModels, k) }) {
+	if slices.ContainsFunc(p.opts.Models, func(k nerlib.Kind) bool { return slices.Contains(nerlib.Kinds(), k) }) {
 		kind = nerlib.Hier
 	}
 	p.Recipes[kind], _ = p.Config.recipe(kind) // it is a kind that exists

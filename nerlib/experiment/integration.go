@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
@@ -18,7 +19,7 @@ func Integration(ctx context.Context, w *workspace.Workspace, name string, opts 
 	if len(tests) == 0 {
 		tests = train
 	}
-	p, err := newPlanner(w, "integration", opts, slices.Concat(train, tests), papersModels...)
+	p, err := newPlanner(w, "integration", opts, slices.Concat(train, tests), nerlib.Kinds()...)
 	if err := cmp.Or(err, distinct(train), distinct(tests)); err != nil {
 		return nil, err
 	}
@@ -42,10 +43,10 @@ func Integration(ctx context.Context, w *workspace.Workspace, name string, opts 
 		}
 		test := p.pin(gold)
 		for i, alone := range train {
-			p.add(Cell{Model: alone.String() + " alone", Test: c.String()}, p.single(), views[i:i+1], test, true)
+			p.add(Cell{Model: alone.String() + " alone", Test: c.String()}, kept(p.single(), views[i]), test)
 		}
 		for _, kind := range p.opts.Models {
-			p.add(Cell{Model: string(kind), Test: c.String()}, kind, views, test, true)
+			p.add(Cell{Model: string(kind), Test: c.String()}, kept(kind, views...), test)
 		}
 	}
 	return p.run(ctx, name)

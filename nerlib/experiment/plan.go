@@ -61,6 +61,7 @@ type job struct {
 	training
 	Tests []view `json:"tests"`
 	Keep  bool   `json:"keep,omitempty"` // the model, for other tests
+	Part  string `json:"part,omitempty"` // says which of its corpora's text it trains on
 }
 
 // A row is one figure of the results.
@@ -72,7 +73,15 @@ type row struct {
 // A part is one test of one job, by their indexes.
 type part [2]int
 
-func (t training) String() string { return fmt.Sprintf("%s, seed %d", t.name(), t.Seed) }
+func (j job) String() string {
+	switch {
+	case j.Part == "":
+		return fmt.Sprintf("%s, seed %d", j.name(), j.Seed)
+	case j.Kind == nerlib.MaxEnt:
+		return fmt.Sprintf("%s, %s", j.Kind, j.Part)
+	}
+	return fmt.Sprintf("%s, %s, seed %d", j.Kind, j.Part, j.Seed)
+}
 
 func (t training) name() string {
 	var names []string
@@ -208,13 +217,16 @@ func (p *planner) pin(c *data.Corpus) view {
 }
 
 // add makes a model's score on a test a part of a row, for every seed. The job and the row are made if they are new.
-func (p *planner) add(cell Cell, kind nerlib.Kind, train []view, test view, keep bool) {
+func (p *planner) add(cell Cell, model job, test view) {
 	at := slices.IndexFunc(p.Rows, func(r row) bool { return r.Cell == cell })
 	if at < 0 {
 		at, p.Rows = len(p.Rows), append(p.Rows, row{cell, make([][]part, len(p.Seeds))})
 	}
 	for i, seed := range p.Seeds {
-		index := p.job(training{kind, seed, train}, keep)
+		if model.Seed = seed; model.Kind == nerlib.MaxEnt { // which leaves nothing to chance
+			model.Seed = p.Seeds[0]
+		}
+		index := p.job(model)
 		j := &p.Jobs[index]
 		nth := slices.IndexFunc(j.Tests, func(v view) bool { return v.Corpus == test.Corpus && slices.Equal(v.Pieces, test.Pieces) })
 		if nth < 0 {
@@ -224,11 +236,16 @@ func (p *planner) add(cell Cell, kind nerlib.Kind, train []view, test view, keep
 	}
 }
 
-// job returns the index of the one job that has a training.
-func (p *planner) job(t training, keep bool) int {
-	key := p.modelKey(t)
+// kept returns a job whose model is stored.
+func kept(kind nerlib.Kind, train ...view) job {
+	return job{training: training{Kind: kind, Train: train}, Keep: true}
+}
+
+// job returns the index of the one job that has j's training.
+func (p *planner) job(j job) int {
+	key := p.modelKey(j.training)
 	if _, found := p.jobAt[key]; !found {
-		p.jobAt[key], p.Jobs = len(p.Jobs), append(p.Jobs, job{training: t, Keep: keep})
+		p.jobAt[key], p.Jobs = len(p.Jobs), append(p.Jobs, j)
 	}
 	return p.jobAt[key]
 }

@@ -35,6 +35,7 @@ type About struct {
 	// Checksums has those of the hierarchy, the vectors and any other setting that is more than a number.
 	Checksums   map[string]string               `json:"checksums"`
 	Settings    map[nerlib.Kind]nerlib.Settings `json:"settings"` // of each kind's first finished job
+	NoPOS       bool                            `json:"no_pos,omitempty"`
 	Seeds       []int64                         `json:"seeds"`
 	Match       score.Match                     `json:"match"`
 	Consolidate nerlib.Consolidation            `json:"consolidate"`
@@ -109,6 +110,7 @@ func (p *plan) about(name string) About {
 	a := About{Name: name, Experiment: p.Experiment, Status: Status{Jobs: len(p.Jobs)}, Inputs: p.Inputs, Checksums: p.Config.checksums(),
 		Settings: map[nerlib.Kind]nerlib.Settings{}, Seeds: p.Seeds, Match: p.Match, Consolidate: p.Consolidate, TagSet: p.TagSet,
 		Folds: p.Folds, Domains: p.Domains, Warnings: slices.Clone(p.Warnings)}
+	a.NoPOS = p.Config.Fields["NoPOS"] != nil
 	a.Synthetic = slices.ContainsFunc(p.Inputs, func(in Input) bool { return in.Synthetic })
 	return a
 }
@@ -145,17 +147,20 @@ func (p *plan) results(name string, store workspace.RunStore) *Results {
 
 func (p *plan) result(of row, outcomes []*outcome) Result {
 	r, seeds := Result{Cell: of.Cell, Unit: "documents"}, float64(len(of.Parts))
-	timed, consolidated := map[int]bool{}, false
-	for _, at := range slices.Concat(of.Parts...) {
-		t := outcomes[at[0]].Tests[at[1]]
-		if r.Collisions += float64(t.Collisions); t.Loose {
-			r.Unit = "runs of sentences"
-		}
-		if consolidated = consolidated || len(t.Tallies) > 1; !timed[at[0]] {
-			r.Seconds, timed[at[0]] = r.Seconds+outcomes[at[0]].Seconds/seeds, true
+	consolidated := false
+	for _, parts := range of.Parts {
+		timed := map[int]bool{}
+		for _, at := range parts {
+			t := outcomes[at[0]].Tests[at[1]]
+			if r.Collisions += float64(t.Collisions); t.Loose {
+				r.Unit = "runs of sentences"
+			}
+			if consolidated = consolidated || len(t.Tallies) > 1; !timed[at[0]] {
+				r.Seconds, timed[at[0]] = r.Seconds+outcomes[at[0]].Seconds, true
+			}
 		}
 	}
-	r.Collisions /= seeds
+	r.Collisions, r.Seconds = r.Collisions/seeds, r.Seconds/seeds
 	r.Score, r.units = of.score(outcomes, p.Consolidate, p.Match)
 	if consolidated {
 		r.Consolidations = map[nerlib.Consolidation]nerlib.Estimate{}

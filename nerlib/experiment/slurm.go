@@ -178,9 +178,8 @@ func (a *array) submit(jobs []job) error {
 		again += min(1, a.submitted[j.Key])
 		a.submitted[j.Key]++
 	}
-	// The log's folder is given as the working one, since sbatch reads % and \ in the name of a log.
 	arguments := slices.Concat(
-		[]string{"--ntasks=1", "--cpus-per-task=1", "--chdir=" + filepath.Dir(a.store.Path(a.key, "")), "--output=" + a.key + ".%A_%a.log"},
+		[]string{"--ntasks=1", "--cpus-per-task=1", "--open-mode=append", "--output=" + logPattern(a.store.Path(a.key, ""))},
 		a.Options,
 		[]string{"--parsable", "--job-name=" + a.name(), fmt.Sprint("--array=0-", len(jobs)-1)})
 	id, err := slurm(script(program, a.workspace.Dir(), a.run, jobs), "sbatch", arguments...)
@@ -194,6 +193,14 @@ func (a *array) submit(jobs []job) error {
 		a.tell(fmt.Sprintf("submitted %d as the array %s", len(jobs), id))
 	}
 	return nil
+}
+
+// logPattern names each task's log. sbatch fills in no pattern that has a backslash, so there the tasks share one.
+func logPattern(prefix string) string {
+	if strings.Contains(prefix, `\`) {
+		return strings.ReplaceAll(prefix, `\`, `\\`) + ".all.log"
+	}
+	return strings.ReplaceAll(prefix, "%", "%%") + ".%A_%a.log"
 }
 
 // script returns the batch script, in which task i does job i.

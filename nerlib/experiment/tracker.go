@@ -37,7 +37,7 @@ func newTracker(ctx context.Context, w *worker, workers int, report func(Status)
 		t.waiting = append(t.waiting, j)
 		if _, known := t.pace[j.Kind]; !known {
 			var err error
-			if t.pace[j.Kind], err = t.probe(ctx, j.training); err != nil {
+			if t.pace[j.Kind], err = t.probe(ctx, j.Kind); err != nil {
 				return nil, err
 			}
 		}
@@ -48,13 +48,26 @@ func newTracker(ctx context.Context, w *worker, workers int, report func(Status)
 	return t, nil
 }
 
-// probe times an epoch on the start of a training's text. Mistakes in the settings show here, before any job starts.
-func (t *tracker) probe(ctx context.Context, of training) (secondsPerToken float64, err error) {
-	const sampled, usualEpochs = 1500, 25
-	config, corpora, err := t.inputs(of)
-	if err == nil {
-		_, err = nerlib.Fingerprint(config, corpora...)
+// trainable returns a job of a kind that can be trained. If there is none, the settings are wrong, and no job should start.
+func (t *tracker) trainable(kind nerlib.Kind) (of job, config nerlib.Config, corpora []*data.Corpus, err error) {
+	for _, j := range t.plan.Jobs {
+		if j.Kind != kind {
+			continue
+		}
+		if config, corpora, err = t.inputs(j.training); err == nil {
+			_, err = nerlib.Fingerprint(config, corpora...)
+		}
+		if of = j; err == nil {
+			break
+		}
 	}
+	return of, config, corpora, err
+}
+
+// probe times a training on the start of some job's text.
+func (t *tracker) probe(ctx context.Context, kind nerlib.Kind) (secondsPerToken float64, err error) {
+	const sampled, usualEpochs = 1500, 25
+	of, config, corpora, err := t.trainable(kind)
 	if err != nil {
 		return 0, err
 	}
@@ -69,20 +82,16 @@ func (t *tracker) probe(ctx context.Context, of training) (secondsPerToken float
 			sample.Documents, tokens = append(sample.Documents, d.Slice(i, i+1)), tokens+len(d.Sentences[i].Tokens)
 		}
 	}
-	if config.Kind != maxEnt {
-		config.Epochs = 1
-	}
+	config.Epochs = 1
 	m, err := nerlib.Train(ctx, config, &sample)
 	switch {
 	case err != nil: // the sample may hold no entity
 		return float64(epochs) / 20_000, ctx.Err()
-	case config.Kind == maxEnt:
+	case config.Kind == nerlib.MaxEnt:
 		return m.Run().Time.Seconds() / float64(tokens), nil
 	}
 	return float64(epochs) / m.Run().TokensPerSecond, nil
 }
-
-const maxEnt = nerlib.Kind("maxent")
 
 // guess returns the seconds that a job should take.
 func (t *tracker) guess(j job) float64 { return t.pace[j.Kind] * float64(j.tokens()) }

@@ -30,6 +30,7 @@ var errDamaged = errors.New("the file is damaged")
 func folders() map[string][]string {
 	all := map[string][]string{
 		stateFolder: {"lock", "history", partial + "*"},
+		jobsFolder:  {strings.Repeat("[0-9a-f]", 32) + ".*"},
 		storeFolder: {"*" + finishedSuffix, "*" + vectorsSuffix},
 	}
 	for _, shelf := range shelves {

@@ -12,6 +12,7 @@ type Listing struct {
 	Hierarchies []HierarchyItem `json:"hierarchies"`
 	Models      []ModelItem     `json:"models"`
 	Vectors     []VectorsItem   `json:"vectors"`
+	Runs        []RunItem       `json:"runs"`
 	// Problems says, for each thing that is left out above, why it cannot be used.
 	Problems []string `json:"problems,omitempty"`
 }
@@ -38,7 +39,7 @@ type VectorsItem struct {
 
 // List describes what the workspace holds. It reads only the head of each file.
 func (w *Workspace) List() *Listing {
-	l := &Listing{w.dir, []*data.Stats{}, []HierarchyItem{}, []ModelItem{}, []VectorsItem{}, nil}
+	l := &Listing{w.dir, []*data.Stats{}, []HierarchyItem{}, []ModelItem{}, []VectorsItem{}, []RunItem{}, nil}
 	sound := func(err error) bool {
 		if err != nil {
 			l.Problems = append(l.Problems, err.Error())
@@ -72,6 +73,11 @@ func (w *Workspace) List() *Listing {
 	for _, name := range w.Names(Vectors) {
 		if table, err := w.storedVectors(name, ""); sound(err) {
 			l.Vectors = append(l.Vectors, VectorsItem{name, table.Len(), table.Dim()})
+		}
+	}
+	for _, name := range w.Names(Run) {
+		if item, err := w.runItem(name); sound(err) {
+			l.Runs = append(l.Runs, item)
 		}
 	}
 	return l

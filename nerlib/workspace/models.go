@@ -170,7 +170,14 @@ func (w *Workspace) updateRecord(name string, update func(*modelRecord)) error {
 // sweep deletes the files of the store that no record names. It deletes nothing
 // if a record cannot be read. The caller holds the lock.
 func (w *Workspace) sweep() error {
+	pinned, err := w.sweepJobs()
+	if err != nil {
+		return err
+	}
 	wanted := map[string]bool{}
+	for _, hash := range pinned {
+		wanted[hash+vectorsSuffix] = true
+	}
 	for _, name := range w.Names(Model) {
 		record, err := readRecord[modelRecord](w, Model, name)
 		if err != nil {

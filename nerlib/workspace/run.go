@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -68,7 +67,7 @@ type RunItem struct {
 }
 
 func (w *Workspace) runItem(name string) (RunItem, error) {
-	record, err := w.readRun(name)
+	record, err := readRecord[runRecord](w, Run, name)
 	item := RunItem{name, record.Experiment, len(record.Jobs), 0}
 	for _, job := range record.Jobs {
 		if exists(w.Runs().Path(job, resultSuffix)) {
@@ -81,16 +80,11 @@ func (w *Workspace) runItem(name string) (RunItem, error) {
 // Put stores a run. What the jobs of an earlier run of that name made stays until the name is removed.
 func (s RunStore) Put(name string, run RunRecord) error {
 	w := s.w
-	if err := s.CheckName(name); err != nil {
+	if err := w.CheckName(Run, name); err != nil {
 		return err
 	}
 	return w.change(func() error {
-		for _, folder := range []string{runsFolder, jobsFolder} {
-			if err := os.MkdirAll(filepath.Join(w.dir, folder), 0o700); err != nil {
-				return err
-			}
-		}
-		old, _ := w.readRun(name)
+		old, _ := readRecord[runRecord](w, Run, name)
 		record := runRecord{Format: formatVersion, Experiment: run.Experiment, Jobs: run.Jobs, Plan: run.Plan}
 		record.Cached = slices.Compact(slices.Sorted(slices.Values(slices.Concat(run.Files, old.Jobs, old.Cached))))
 		for sum, c := range run.Corpora {
@@ -108,9 +102,9 @@ func (s RunStore) Put(name string, run RunRecord) error {
 		if err := w.keepVectors(run.Vectors); err != nil {
 			return err
 		}
-		err := w.write(w.runPath(name), func(out io.Writer) error { return json.NewEncoder(out).Encode(record) })
+		err := w.write(w.path(Run, name), func(out io.Writer) error { return json.NewEncoder(out).Encode(record) })
 		if err == nil {
-			_, _ = w.sweepJobs() // the run is stored; what is left over goes another time
+			_ = w.sweep() // the run is stored; what is left over goes another time
 		}
 		return err
 	})
@@ -118,7 +112,7 @@ func (s RunStore) Put(name string, run RunRecord) error {
 
 // Plan returns the plan of a stored run.
 func (s RunStore) Plan(name string) (json.RawMessage, error) {
-	record, err := s.w.readRun(name)
+	record, err := readRecord[runRecord](s.w, Run, name)
 	return record.Plan, err
 }
 
@@ -177,8 +171,8 @@ func (s RunStore) Lock(ctx context.Context, hash string) (release func(), err er
 // the hashes of the vectors that runs pin. The caller holds the lock.
 func (w *Workspace) sweepJobs() (pinnedVectors []string, err error) {
 	wanted := map[string]bool{}
-	for _, name := range w.Runs().Names() {
-		record, err := w.readRun(name)
+	for _, name := range w.Names(Run) {
+		record, err := readRecord[runRecord](w, Run, name)
 		if err != nil {
 			return nil, err
 		}
@@ -188,9 +182,6 @@ func (w *Workspace) sweepJobs() (pinnedVectors []string, err error) {
 		pinnedVectors = append(pinnedVectors, record.Vectors)
 	}
 	entries, err := os.ReadDir(filepath.Join(w.dir, jobsFolder))
-	if errors.Is(err, fs.ErrNotExist) {
-		return pinnedVectors, nil
-	}
 	for _, entry := range entries {
 		if hash := jobFileName.FindStringSubmatch(entry.Name()); hash != nil && !wanted[hash[1]] {
 			err = errors.Join(err, w.remove(w.Runs().Path(entry.Name(), "")))

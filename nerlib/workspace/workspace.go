@@ -36,12 +36,14 @@ const (
 	Hierarchy Kind = "hierarchy"
 	Model     Kind = "model"
 	Vectors   Kind = "vectors"
+	Run       Kind = "run"
 )
 
 // Kinds returns the kinds of stored thing.
-func Kinds() []Kind { return []Kind{Corpus, Hierarchy, Model, Vectors} }
+func Kinds() []Kind { return []Kind{Corpus, Hierarchy, Model, Vectors, Run} }
 
 var shelves = map[Kind]struct{ folder, suffix string }{
+	Run:       {"runs", ".run.json"},
 	Corpus:    {"corpora", ".corpus.jsonl"},
 	Hierarchy: {"hierarchies", ".hierarchy.yaml"},
 	Model:     {"models", ".model.json"},
@@ -188,7 +190,7 @@ func (w *Workspace) Remove(kind Kind, name string) error {
 				return err
 			}
 		}
-		if err := w.sweep(); err != nil && (kind == Model || kind == Vectors) {
+		if err := w.sweep(); err != nil && (kind == Model || kind == Vectors || kind == Run) {
 			return fmt.Errorf("%s is removed, but its cached copies stay for now: %w", name, err)
 		}
 		return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/nerlib/experiment"
 )
 
 // Stats lays out the sizes of corpora by split, and their entities by tag.
@@ -43,6 +44,13 @@ func Stats(corpora ...*data.Stats) Page {
 		}
 		byTag.Rows = append(byTag.Rows, row)
 	}
+	if len(corpora) > 1 {
+		row := []Line{strong("tag-set size")}
+		for _, c := range corpora {
+			row = append(row, strong(number(len(c.Tags))))
+		}
+		byTag.Rows = append(byTag.Rows, row)
+	}
 	if slices.ContainsFunc(corpora, func(c *data.Stats) bool { return c.Synthetic }) {
 		notes = append(notes, syntheticCorpus)
 	}
@@ -50,6 +58,31 @@ func Stats(corpora ...*data.Stats) Page {
 		return append(Page{sizes, Note("There are no entities.")}, notes...)
 	}
 	return append(Page{sizes, byTag}, notes...)
+}
+
+// Frequencies lays out the share of each corpus's tokens that a tag takes.
+func Frequencies(corpora []*data.Stats, all []experiment.Frequency) Page {
+	if len(all) == 0 {
+		return nil
+	}
+	table := Table{Header: []string{"tag"}, Numeric: numbersFrom(1, 1+len(corpora))}
+	for _, c := range corpora {
+		table.Header = append(table.Header, c.Name)
+	}
+	for ofTag := range slices.Chunk(all, len(corpora)) {
+		row := []Line{tag(ofTag[0].Tag)}
+		for _, f := range ofTag {
+			share := func(split data.Split) Line {
+				if x, has := f.Shares[split]; has {
+					return plain(percent(x))
+				}
+				return faint("-")
+			}
+			row = append(row, slices.Concat(share(data.Train), faint(" / "), share(data.Test)))
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return Page{Title("Tokens with each tag, in % of train / test"), table}
 }
 
 const syntheticCorpus = Note("The clinical notes are synthetic: made from templates and invented names.")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots"
 )
 
@@ -104,6 +105,14 @@ func Jobs(jobs []experiment.Job) Page {
 	return Page{table}
 }
 
+func runs(items []workspace.RunItem) Table {
+	table := Table{Header: []string{"run", "experiment", "jobs done"}, Numeric: []bool{false, false, true}}
+	for _, r := range items {
+		table.Rows = append(table.Rows, []Line{strong(r.Name), plain(r.Experiment), Text("%d of %d", r.Done, r.Jobs)})
+	}
+	return table
+}
+
 // Forecast says how many jobs a run has, and about how long they will take.
 func Forecast(s experiment.Status) string {
 	jobs, left := counted(s.Jobs, "job", "jobs"), s.Left.Round(time.Second)
@@ -123,7 +132,7 @@ func Forecast(s experiment.Status) string {
 func caveats(r *experiment.Results) (page Page) {
 	if len(r.Seeds) > 1 {
 		page = append(page, Note(fmt.Sprintf("Figures are means of %d seeds, and ± is their standard deviation.", len(r.Seeds))))
-	} else if _, seedless := r.Settings["maxent"]; !seedless || len(r.Settings) > 1 {
+	} else if _, seedless := r.Settings[nerlib.MaxEnt]; len(r.Results) > 0 && (!seedless || len(r.Settings) > 1) {
 		page = append(page, Note("There is one seed, so seed noise is not counted: run with --seeds 3 to see it."))
 	}
 	if r.Synthetic {
@@ -152,7 +161,7 @@ func facts(r *experiment.Results) [][2]string {
 	}
 	kindsOf, order := map[string][]string{}, []string(nil)
 	for _, kind := range slices.Sorted(maps.Keys(r.Settings)) {
-		text := settings(kind, r.Settings[kind])
+		text := settings(r, kind)
 		if kindsOf[text] = append(kindsOf[text], string(kind)); len(kindsOf[text]) == 1 {
 			order = append(order, text)
 		}
@@ -166,7 +175,14 @@ func facts(r *experiment.Results) [][2]string {
 	return all
 }
 
-func settings(_ nerlib.Kind, s nerlib.Settings) string {
+func settings(r *experiment.Results, kind nerlib.Kind) string {
+	switch {
+	case kind == nerlib.MaxEnt && r.NoPOS:
+		return "without parts of speech"
+	case kind == nerlib.MaxEnt:
+		return "with parts of speech where the corpora have them"
+	}
+	s := r.Settings[kind]
 	return fmt.Sprintf("context %s, epochs %d, patience %d, lr %g, batch %d, dropout %g, hidden %d, threads %d",
 		s.Context, s.Epochs, s.Patience, s.Rate, s.Batch, s.Dropout, s.Hidden, s.Threads)
 }

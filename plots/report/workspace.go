@@ -84,7 +84,7 @@ func Listing(l *workspace.Listing) Page {
 	for _, problem := range l.Problems {
 		page = append(page, Warning(problem))
 	}
-	for _, table := range []Table{corpora, hierarchies, models, vectors} {
+	for _, table := range []Table{corpora, hierarchies, models, vectors, runs(l.Runs)} {
 		if len(table.Rows) > 0 {
 			page = append(page, table)
 		}

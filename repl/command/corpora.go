@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/report"
 )
@@ -25,26 +26,48 @@ func (c *Call) stats(refs []string) ([]*data.Stats, error) {
 }
 
 type severalStats struct {
-	Corpora []*data.Stats `json:"corpora"`
+	Corpora     []*data.Stats          `json:"corpora"`
+	Frequencies []experiment.Frequency `json:"frequencies,omitempty"`
 }
 
 func statsCommand() Command {
 	return Command{
 		Name: "stats", Summary: "count documents, sentences, tokens and entities",
-		Help:    "A corpus whose files mark no documents has 0 of them.",
-		Example: "stats clinic-t1 clinic-t2",
+		Help: `A corpus whose files mark no documents has 0 of them. Several corpora, or a flag, add the share of tokens that each
+			tag takes, as experiment extension would read it.`,
+		Example: "stats clinic-t1 clinic-t2 --hierarchy clinic",
 		Args:    []Arg{corporaArg},
-		Run: func(c *Call) (*Result, error) {
-			all, err := c.stats(c.Args)
-			if err != nil {
-				return nil, err
-			}
-			if len(all) == 1 {
-				return &Result{Value: all[0], Page: report.Stats(all...)}, nil
-			}
-			return &Result{Value: severalStats{all}, Page: report.Stats(all...)}, nil
-		},
+		Flags:   []Flag{hierarchyFlag, {Name: "tags", Value: "A,B", Help: "the tags whose shares to give (with a hierarchy, all that two corpora mark)", Complete: tagNames, repeats: true}},
+		Run:     stats,
 	}
+}
+
+func stats(c *Call) (*Result, error) {
+	corpora, errCorpora := c.corpora(c.Args)
+	h, errHierarchy := c.hierarchy()
+	if err := cmp.Or(errCorpora, errHierarchy); err != nil {
+		return nil, err
+	}
+	var all severalStats
+	for _, corpus := range corpora {
+		all.Corpora = append(all.Corpora, corpus.Stats())
+	}
+	asked := c.Has("hierarchy") || c.Has("tags")
+	if len(corpora) == 1 && !asked {
+		return &Result{Value: all.Corpora[0], Page: report.Stats(all.Corpora...)}, nil
+	}
+	var err error
+	if all.Frequencies, err = experiment.Frequencies(h, c.list("tags"), corpora...); err != nil && asked {
+		return nil, err
+	}
+	result := &Result{Value: all, Page: append(report.Stats(all.Corpora...), report.Frequencies(all.Corpora, all.Frequencies)...)}
+	if len(corpora) == 1 {
+		result.Value = struct {
+			*data.Stats
+			Frequencies []experiment.Frequency `json:"frequencies"`
+		}{all.Corpora[0], all.Frequencies}
+	}
+	return result, nil
 }
 
 func showCommand() Command {

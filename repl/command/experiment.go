@@ -100,14 +100,14 @@ func experimentCommand(c Command, call func(*Call) experimenter) Command {
 		training[i].Help = cmp.Or(map[string]string{"threads": "jobs to run side by side (all cores)", "seeds": "repeat with this many seeds, for means and spreads (1)"}[f.Name], f.Help)
 	}
 	c.Flags = slices.Concat(c.Flags, []Flag{
-		{Name: "models", Value: "M,...", Help: "the kinds of model (those of the paper)", repeats: true, Complete: kindNames},
+		{Name: "models", Value: "M,...", Help: "hier, concat, indep, mtl or maxent (the first four; for domains and curve, maxent)", repeats: true, Complete: kindNames},
 		{Name: "dry-run", Help: "list the jobs and guess their time, and start none"},
 		choice("runner", "where the jobs run (local)", "local", "on this machine's cores", "slurm", "as a job array"),
 		{Name: "sbatch", Value: "OPTIONS", Help: `passed on to sbatch, as in --sbatch="--time=2:00:00 --mem=2G"`, repeats: true},
 	}, training, []Flag{tagSetFlag, matchFlag, consolidateFlag})
 	c.Run = func(c *Call) (*Result, error) {
 		corpora, err := c.corpora(c.Args[1:])
-		if err := cmp.Or(c.Workspace.Runs().CheckName(c.Args[0]), err); err != nil {
+		if err := cmp.Or(c.Workspace.CheckName(workspace.Run, c.Args[0]), err); err != nil {
 			return nil, err
 		}
 		opts, err := c.experimentOptions(corpora)

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/report"
 )
 
 var runArg = Arg{Name: "RUN", Complete: runNames}
 
-func runNames(c *Call, _ string) []Suggestion { return named(c.Workspace.Runs().Names(), "run") }
+func runNames(c *Call, _ string) []Suggestion { return named(c.Workspace.Names(workspace.Run), "run") }
 
 func (c *Call) results() (*experiment.Results, error) { return experiment.Open(c.Workspace, c.Args[0]) }
 

@@ -26,7 +26,7 @@ func listCommand() Command {
 }
 
 var kindFlag = choice("kind", "which is meant, if several things have the name",
-	"corpus", "a corpus", "hierarchy", "a hierarchy", "model", "a model", "vectors", "word vectors")
+	"corpus", "a corpus", "hierarchy", "a hierarchy", "model", "a model", "vectors", "word vectors", "run", "a run of an experiment")
 
 func (c *Call) kindOf(name string) (workspace.Kind, error) {
 	if c.Has("kind") {
@@ -37,7 +37,7 @@ func (c *Call) kindOf(name string) (workspace.Kind, error) {
 
 func removeCommand() Command {
 	return Command{
-		Name: "remove", Summary: "delete a corpus, a hierarchy, a model or vectors",
+		Name: "remove", Summary: "delete a corpus, a hierarchy, a model, vectors or a run",
 		Help:    "Cached copies go too: a model's earlier trainings and checkpoints, and a download. What was derived from a corpus or trained on it stays.",
 		Example: "derive spare clinic-t1 --sample 0.25\nremove spare",
 		Args:    []Arg{{Name: "NAME", Complete: storedNames}}, Flags: []Flag{kindFlag},
@@ -123,7 +123,7 @@ func export(c *Call) (*Result, error) {
 		}
 		return orError(result, writeFile(path, func(w io.Writer) error { return seeds[0].Save(w, nerlib.SaveOptions{}) }))
 	}
-	return nil, errors.New("vectors are not exported by themselves; a model that uses them takes them along")
+	return nil, errors.New("neither vectors nor runs are exported: a model takes its vectors along, and report writes a run")
 }
 
 func orError(result *Result, err error) (*Result, error) {

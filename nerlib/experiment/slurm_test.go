@@ -1,0 +1,246 @@
+//go:build linux
+
+package experiment_test
+
+import (
+	"bytes"
+	"crypto/rand"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+// The node claims more cores than it may have, so that all tasks start at once.
+const slurmConf = `ClusterName=test
+SlurmctldHost=@HOST@(127.0.0.1)
+AuthType=auth/munge
+AuthInfo=socket=@DIR@/munge.sock
+SlurmUser=@USER@
+SlurmdUser=@USER@
+SlurmctldPort=@PORT1@
+SlurmdPort=@PORT2@
+CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
+StateSaveLocation=@DIR@/state
+SlurmdSpoolDir=@DIR@/spool
+SlurmctldPidFile=@DIR@/slurmctld.pid
+SlurmdPidFile=@DIR@/slurmd.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+MailProg=/bin/true
+MessageTimeout=60
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
+SlurmdParameters=config_overrides
+NodeName=@HOST@ NodeAddr=127.0.0.1 CPUs=8
+PartitionName=main Nodes=ALL Default=YES State=UP
+`
+
+const patience = time.Minute
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("it never happened that " + what)
+		}
+	}
+}
+
+func output(program string, arguments ...string) string {
+	out, _ := exec.Command(program, arguments...).Output()
+	return strings.TrimSpace(string(out))
+}
+
+// A process is one that the test started, and ends with it.
+type process struct {
+	*exec.Cmd
+	log string
+}
+
+func start(t *testing.T, program string, arguments ...string) process {
+	t.Helper()
+	log := must(os.CreateTemp(t.TempDir(), ""))
+	defer log.Close()
+	p := process{exec.Command(program, arguments...), log.Name()}
+	p.Stdout, p.Stderr, p.SysProcAttr = log, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	check(t, p.Start())
+	t.Cleanup(func() {
+		_, _ = p.Process.Kill(), p.Wait()
+		if t.Failed() {
+			t.Logf("%s said:\n%s", program, p.said())
+		}
+	})
+	return p
+}
+
+// end waits for the process, but not for ever.
+func (p process) end() error {
+	defer time.AfterFunc(patience, func() { _ = p.Process.Kill() }).Stop()
+	return p.Wait()
+}
+
+func (p process) said() string { return string(must(os.ReadFile(p.log))) }
+
+// startSlurm runs a cluster of one node on loopback, and points Slurm's tools at it.
+func startSlurm(t *testing.T) {
+	t.Setenv("PATH", os.Getenv("PATH")+":/usr/sbin")
+	need(t, "munged", "slurmctld", "slurmd", "sbatch", "squeue", "scancel", "scontrol", "sinfo")
+	dir := must(os.MkdirTemp("", "slurm")) // short enough for a socket
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	host, _, _ := strings.Cut(must(os.Hostname()), ".")
+	first, second := must(net.Listen("tcp", "127.0.0.1:0")), must(net.Listen("tcp", "127.0.0.1:0"))
+	port := func(l net.Listener) string { return fmt.Sprint(l.Addr().(*net.TCPAddr).Port) }
+	conf := strings.NewReplacer("@HOST@", host, "@DIR@", dir, "@USER@", must(user.Current()).Username, "@PORT1@", port(first), "@PORT2@", port(second)).Replace(slurmConf)
+	check(t, os.WriteFile(dir+"/slurm.conf", []byte(conf), 0o600))
+	check(t, os.WriteFile(dir+"/munge.key", bytes.Repeat([]byte(rand.Text()), 2), 0o600))
+	check(t, os.Mkdir(dir+"/state", 0o700))
+	check(t, os.Mkdir(dir+"/spool", 0o700))
+	t.Setenv("SLURM_CONF", dir+"/slurm.conf")
+
+	start(t, "munged", "--foreground", "--force", "--origin=127.0.0.1", "--key-file="+dir+"/munge.key", "--socket="+dir+"/munge.sock",
+		"--pid-file="+dir+"/munge.pid", "--seed-file="+dir+"/munge.seed")
+	eventually(t, "munged listened", func() bool { _, err := os.Stat(dir + "/munge.sock"); return err == nil })
+	_, _ = first.Close(), second.Close()
+	start(t, "slurmctld", "-D")
+	start(t, "slurmd", "-D")
+	eventually(t, "the node was idle", func() bool { return output("sinfo", "--noheader", "--format=%T") == "idle" })
+	t.Cleanup(func() {
+		output("scancel", "--partition=main")
+		eventually(t, "the queue emptied", func() bool { return output("squeue", "--noheader") == "" })
+	})
+}
+
+// A trial is a run of three jobs, in a workspace whose name a shell would trip over.
+type trial struct {
+	*testing.T
+	w *workspace.Workspace
+}
+
+func newTrial(t *testing.T, more ...string) trial {
+	w := openAt(filepath.Join(t.TempDir(), "it's $(touch oops) `id` \"%j\" \n#SBATCH ; *"+strings.Join(more, "")))
+	check(t, w.PutCorpus(notes))
+	check(t, w.PutCorpus(news))
+	check(t, w.PutHierarchy("places", places))
+	return trial{t, w}
+}
+
+func (t trial) start(flags ...string) process {
+	line := strings.Fields("experiment integration r notes news --models mtl --hierarchy places --epochs 2 --hidden 8 --batch 8 --lr 0.02")
+	return start(t.T, "tagloom", slices.Concat(line, []string{"--workspace", t.w.Dir()}, flags)...)
+}
+
+func (t trial) onSlurm(sbatch string) process {
+	return t.start("--runner", "slurm", "--sbatch="+sbatch)
+}
+
+// array waits until a process has submitted or found its array, and returns the array's id.
+func (t trial) array(p process, news string) (id string) {
+	t.Helper()
+	eventually(t.T, "it said "+news, func() bool {
+		_, rest, found := strings.Cut(p.said(), news)
+		id = strings.Trim(strings.Fields(rest + " -")[0], ",")
+		return found
+	})
+	return id
+}
+
+func (t trial) finish(p process, want string) {
+	t.Helper()
+	check(t.T, p.end())
+	if got := figures(must(experiment.Open(t.w, "r"))); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestSlurm(t *testing.T) {
+	startSlurm(t)
+	local := newTrial(t)
+	check(t, local.start().end())
+	want := figures(must(experiment.Open(local.w, "r")))
+	const submitted = "submitted 3 as the array "
+
+	t.Run("a killed task is submitted again", func(test *testing.T) {
+		t := newTrial(test)
+		p := t.onSlurm(`--hold --comment="a b;$x"`)
+		id := t.array(p, submitted)
+		if got := output("squeue", "--noheader", "--jobs", id, "--format=%k"); got != "a b;$x" {
+			t.Errorf("sbatch got the comment %q", got)
+		}
+		// The tasks cannot end while the test holds their jobs.
+		var releases []func()
+		for _, j := range must(experiment.Jobs(t.w, "r")) {
+			releases = append(releases, must(t.w.Runs().Lock(t.Context(), j.Hash)))
+		}
+		output("scontrol", "release", id)
+		eventually(test, "task 1 ran", func() bool { return len(jobFiles(t.w, "*_1.log")) == 1 })
+		eventually(test, "task 1 died", func() bool {
+			output("scancel", "--full", "--signal=KILL", id+"_1")
+			return !slices.Contains(strings.Fields(output("squeue", "--noheader", "--array", "--format=%K")), "1")
+		})
+		for _, release := range releases {
+			release()
+		}
+		output("scontrol", "release", t.array(p, "resubmitted 1 that died, in the array "))
+		t.finish(p, want)
+	})
+
+	t.Run("a dropped connection finds its array", func(test *testing.T) {
+		t := newTrial(test, `\`)
+		dropped := t.onSlurm("--hold")
+		id := t.array(dropped, submitted)
+		check(test, dropped.Process.Signal(syscall.SIGHUP))
+		_ = dropped.end()
+		again := t.onSlurm("--hold")
+		if found := t.array(again, "following the array "); found != id {
+			t.Fatalf("it follows %s, not %s", found, id)
+		}
+		output("scontrol", "release", id)
+		if t.finish(again, want); strings.Contains(again.said(), "submitted") {
+			t.Error("it submitted another array")
+		}
+	})
+
+	t.Run("Ctrl-C cancels the array and no other", func(test *testing.T) {
+		t, bystander := newTrial(test), newTrial(test)
+		p, other := t.onSlurm("--hold"), bystander.array(bystander.onSlurm("--hold"), submitted)
+		t.array(p, submitted)
+		check(test, p.Process.Signal(os.Interrupt))
+		if _ = p.end(); p.ProcessState.ExitCode() != 130 {
+			t.Error(p.ProcessState)
+		}
+		eventually(test, "only the other array was left", func() bool {
+			return slices.Equal(slices.Compact(strings.Fields(output("squeue", "--noheader", "--states=PENDING", "--format=%F"))), []string{other})
+		})
+	})
+
+	t.Run("a task that always dies is given up", func(test *testing.T) {
+		opts, w := quick(), newWorkspace(test)
+		opts.Models, opts.Slurm = []nerlib.Kind{nerlib.MTL}, &experiment.Slurm{Program: "false"}
+		r, err := experiment.Integration(test.Context(), w, "r", opts, []*data.Corpus{notes, news}, nil)
+		if err == nil || !strings.Contains(err.Error(), "died 3 times") || r.Failed != 3 || len(jobFiles(w, "*.log")) != 9 {
+			test.Error(err, jobFiles(w, "*.log"))
+		}
+	})
+
+	t.Run("sbatch's refusal is the error", func(test *testing.T) {
+		t := newTrial(test)
+		if p := t.onSlurm("--partition=none"); p.end() == nil || !strings.Contains(p.said(), "invalid partition") {
+			t.Error("it went on")
+		}
+	})
+}
