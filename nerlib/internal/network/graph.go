@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash"
 	"hash/fnv"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -74,6 +75,7 @@ func (g *graph) apply(o *op, inputs ...*node) *node {
 func (g *graph) run() error {
 	if g.machine == nil {
 		g.machine = gorgonia.NewTapeMachine(g.expr)
+		runtime.SetFinalizer(g.machine, nil) // it serves only CUDA, and a cycle that has a finalizer is never collected
 	}
 	defer g.machine.Reset()
 	return g.machine.RunAll()
