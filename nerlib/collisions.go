@@ -42,8 +42,8 @@ type Collision struct {
 // A Vote is one head's label for a token.
 type Vote struct {
 	Head     string  `json:"head"`
-	Tag      string  `json:"tag"`   // in the head's own tag-set
-	Label    string  `json:"label"` // in the one asked for
+	Tag      string  `json:"tag"`      // in the head's own tag-set
+	Label    string  `json:"label"`    // in the one asked for
 	Marginal float64 `json:"marginal"` // of Tag
 }
 
