@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
@@ -82,8 +83,8 @@ func drawResults(p *page, r *experiment.Results) {
 	names := capped(p, distinct(r.Results, series), mostSeries, "models")
 	colours := make([]string, len(names))
 	for i, name := range names {
-		if colours[i] = seriesColor(name); r.Experiment == "integration" && !slices.Contains(nerlib.Kinds(), nerlib.Kind(name)) {
-			colours[i] = "o" // a single-corpus model
+		if colours[i] = seriesColor(name); strings.HasSuffix(name, " alone") {
+			colours[i] = "o" // grey, for a single-corpus model
 		}
 	}
 	paint := fills(colours)
@@ -133,7 +134,7 @@ func drawLeads(p *page, r *experiment.Results) {
 		}
 	}
 	p.body = f.Sheet
-	p.note("Each mark is one triplet. Above the line, Hier is ahead.")
+	p.note("Each mark is one triplet. Above zero, Hier is ahead.")
 }
 
 func drawSizes(p *page, r *experiment.Results) {

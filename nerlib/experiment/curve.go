@@ -17,7 +17,7 @@ import (
 // At each size, the in-domain model learns from that many tokens of the tested
 // domain, and the mixed one from as many of all domains. At the largest size,
 // each blend takes a share from the tested domain and the rest from the others.
-// Text is drawn by documents, with the first seed; a smaller draw is part of a larger.
+// Each domain gives in proportion to its size. Documents are drawn with the first seed, anew for each fold.
 func Curve(ctx context.Context, w *workspace.Workspace, name string, opts Options, corpora ...*data.Corpus) (*Results, error) {
 	f, err := newFolding(w, "curve", opts, 5, corpora)
 	if err != nil {
@@ -34,11 +34,18 @@ func Curve(ctx context.Context, w *workspace.Workspace, name string, opts Option
 	if at := slices.IndexFunc(shares, func(x float64) bool { return !(x >= 0 && x <= 1) }); at >= 0 {
 		return nil, fmt.Errorf("a share is from 0 to 1, not %g", shares[at])
 	}
-	rand.New(rand.NewPCG(uint64(opts.Seed), 0)).Shuffle(len(f.texts), func(i, j int) { f.texts[i], f.texts[j] = f.texts[j], f.texts[i] })
+	pools := make([][]text, f.Folds) // what each fold may train on, in the order that it is drawn
+	for fold := range pools {
+		// No domain's text of this fold is drawn, so one mixed model serves them all.
+		pool := f.where(func(t text) bool { return t.fold != fold })
+		rand.New(rand.NewPCG(uint64(opts.Seed), uint64(fold))).Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
+		pools[fold] = pool
+	}
 	for _, kind := range f.opts.Models {
 		for d, domain := range f.Domains {
-			for fold := range f.Folds {
-				f.addCurves(Cell{Model: string(kind), Test: domain.Name}, d, fold, sizes, shares)
+			for fold, pool := range pools {
+				held := f.where(func(t text) bool { return t.domain == d && t.fold == fold })
+				f.addCurves(Cell{Model: string(kind), Test: domain.Name}, d, pool, held, sizes, shares)
 			}
 		}
 	}
@@ -46,19 +53,16 @@ func Curve(ctx context.Context, w *workspace.Workspace, name string, opts Option
 	return f.run(ctx, name)
 }
 
-func (f *folding) addCurves(cell Cell, d, fold int, sizes []int, shares []float64) {
-	held := f.where(func(t text) bool { return t.domain == d && t.fold == fold })
-	own := f.where(func(t text) bool { return t.domain == d && t.fold != fold })
-	// No domain's text of this fold is drawn, so one mixed model serves them all.
-	all := f.where(func(t text) bool { return t.fold != fold })
-	others := f.where(func(t text) bool { return t.domain != d && t.fold != fold })
+func (f *folding) addCurves(cell Cell, d int, pool, held []text, sizes []int, shares []float64) {
+	own := slices.DeleteFunc(slices.Clone(pool), func(t text) bool { return t.domain != d })
+	others := slices.DeleteFunc(slices.Clone(pool), func(t text) bool { return t.domain == d })
 	for _, cell.Tokens = range sizes {
-		f.compare(cell, InDomain, first(own, cell.Tokens), held)
-		f.compare(cell, Mixed, first(all, cell.Tokens), held)
+		f.compare(cell, InDomain, f.draw(own, cell.Tokens), held)
+		f.compare(cell, Mixed, f.draw(pool, cell.Tokens), held)
 	}
 	for _, cell.Share = range shares {
 		inside := int(math.Round(cell.Share * float64(cell.Tokens)))
-		f.compare(cell, Blend, append(first(own, inside), first(others, cell.Tokens-inside)...), held)
+		f.compare(cell, Blend, append(f.draw(own, inside), f.draw(others, cell.Tokens-inside)...), held)
 	}
 }
 
@@ -91,16 +95,26 @@ func (f *folding) sizes() (sizes []int, err error) {
 	return slices.Compact(sizes), nil
 }
 
-// first takes texts up to the sentence in which they reach a number of tokens.
-func first(texts []text, tokens int) (taken []text) {
-	for _, t := range texts {
-		if tokens <= 0 {
-			break
-		}
-		for t.sentences, t.tokens = 0, 0; t.sentences < len(t.Sentences) && t.tokens < tokens; t.sentences++ {
-			t.tokens += len(t.Sentences[t.sentences].Tokens)
-		}
-		taken, tokens = append(taken, t), tokens-t.tokens
+// draw takes so many tokens from the start of a pool, each domain in proportion, and ends each at a sentence.
+func (f *folding) draw(pool []text, tokens int) (drawn []text) {
+	all, passed, taken := 0, 0, 0
+	for _, t := range pool {
+		all += t.tokens
 	}
-	return taken
+	for d := range f.Domains {
+		texts := slices.DeleteFunc(slices.Clone(pool), func(t text) bool { return t.domain != d })
+		for _, t := range texts {
+			passed += t.tokens
+		}
+		due := int(float64(tokens) * float64(passed) / float64(all))
+		for _, t := range texts {
+			for t.sentences, t.tokens = 0, 0; t.sentences < len(t.Sentences) && taken+t.tokens < due; t.sentences++ {
+				t.tokens += len(t.Sentences[t.sentences].Tokens)
+			}
+			if t.sentences > 0 {
+				drawn, taken = append(drawn, t), taken+t.tokens
+			}
+		}
+	}
+	return drawn
 }

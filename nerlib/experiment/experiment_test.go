@@ -208,6 +208,18 @@ func TestAJobNeedsOnlyTheStoredRun(t *testing.T) {
 	}
 }
 
+func TestADomainWithoutEntitiesIsAResult(t *testing.T) {
+	blank := news.Relabel(map[string]string{"PER": "O", "LOC": "O"})
+	blank.Documents = slices.Concat(news.Documents[:1], blank.Documents[1:4])
+	r := must(experiment.Domains(t.Context(), newWorkspace(t), "r", experiment.Options{Folds: 2, Seeds: 2}, letters, blank.Unbound()))
+	own := find(t, r, experiment.Cell{Model: "maxent", Test: "news", Side: experiment.InDomain})
+	all := find(t, r, experiment.Cell{Model: "maxent", Test: experiment.AllDomains, Side: experiment.InDomain})
+	missed := float64(blank.Stats().Entities) / float64(blank.Stats().Entities+letters.Stats().Entities)
+	if own.F1 != 0 || math.Abs(all.Recall-(1-missed)) > 1e-12 || r.Jobs != 8 || !strings.Contains(strings.Join(r.Warnings, " "), "hold no entity") {
+		t.Errorf("%d jobs, %v, %+v, %+v", r.Jobs, r.Warnings, own.Score, all.Score)
+	}
+}
+
 func TestMistakesAreFoundBeforeAnythingIsStored(t *testing.T) {
 	w, both := newWorkspace(t), []*data.Corpus{notes, news}
 	noTest := must(letters.Derive("letters", data.Derivation{Resplit: [3]float64{1, 0, 0}}))

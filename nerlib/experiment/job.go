@@ -2,7 +2,6 @@ package experiment
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/nerlib/score"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
@@ -34,19 +32,6 @@ type outcome struct {
 	Seconds  float64         `json:"seconds"` // of training; 0 if the model was stored already
 	Warnings []string        `json:"warnings,omitempty"`
 	Tests    []tested        `json:"tests"`
-}
-
-// tested is the outcome of one test, by every way of matching and of consolidating.
-type tested struct {
-	Collisions int  `json:"collisions"`
-	Loose      bool `json:"loose,omitempty"` // its units are runs of sentences
-	// A model with one head has only the default consolidation.
-	Tallies map[nerlib.Consolidation]map[score.Match]tally `json:"tallies"`
-}
-
-type tally struct {
-	Tags  map[string]score.Counts `json:"tags"`
-	Units [][3]int                `json:"units"` // correct, predicted, gold
 }
 
 // readOutcome reports whether a job is done. A damaged result is as good as none.
@@ -94,24 +79,47 @@ func (w *worker) do(ctx context.Context, j job) (err error) {
 	if _, done := readOutcome(w.store, j); done {
 		return nil
 	}
-	m, err := w.model(ctx, j.training, j.Keep)
+	o, err := w.trainAndTest(ctx, j)
 	if err != nil {
 		return err
 	}
-	info := m.Info()
-	o := outcome{Format: 1, Settings: info.Settings, Epochs: len(info.Curve), Seconds: m.Run().Time.Seconds(), Warnings: info.Warnings}
+	return w.store.Write(j.Key, resultSuffix, func(out io.Writer) error { return json.NewEncoder(out).Encode(o) })
+}
+
+func (w *worker) trainAndTest(ctx context.Context, j job) (outcome, error) {
+	o, scored := outcome{Format: 1}, findNothing
+	if w.drewNoEntity(j) {
+		o.Warnings = []string{"some training texts hold no entity, and their models count as finding none"}
+	} else {
+		m, err := w.model(ctx, j.training, j.Keep)
+		if err != nil {
+			return o, err
+		}
+		info := m.Info()
+		o.Settings, o.Epochs, o.Seconds, o.Warnings = info.Settings, len(info.Curve), m.Run().Time.Seconds(), info.Warnings
+		scored = func(gold *data.Corpus) (tested, []string, error) { return test(ctx, m.Named(j.name()), gold) }
+	}
 	for _, v := range j.Tests {
 		gold, err := w.corpus(v, data.Test)
 		if err != nil {
-			return err
+			return o, err
 		}
-		t, warnings, err := test(ctx, m.Named(j.name()), gold)
+		t, warnings, err := scored(gold)
 		if err != nil {
-			return err
+			return o, err
 		}
 		o.Tests, o.Warnings = append(o.Tests, t), append(o.Warnings, warnings...)
 	}
-	return w.store.Write(j.Key, resultSuffix, func(out io.Writer) error { return json.NewEncoder(out).Encode(o) })
+	return o, nil
+}
+
+// drewNoEntity reports whether a job trains on a part of its corpora that teaches nothing. That is a result, not a mistake.
+func (w *worker) drewNoEntity(j job) bool {
+	if j.Part == "" {
+		return false
+	}
+	_, corpora, err := w.inputs(j.training)
+	return err == nil && !slices.ContainsFunc(corpora, func(c *data.Corpus) bool { return c.Stats().Entities > 0 })
 }
 
 // corpus returns what a view shows. Its pieces become the given split.
@@ -198,50 +206,3 @@ func (w *worker) model(ctx context.Context, t training, keep bool) (*nerlib.Mode
 
 // checkpointEvery is how much training a kill may lose, or an epoch if that is longer.
 var checkpointEvery = 30 * time.Second
-
-func test(ctx context.Context, m *nerlib.Model, gold *data.Corpus) (t tested, warnings []string, err error) {
-	info, opts := m.Info(), nerlib.Options{Threads: 1}
-	report, err := m.Evaluate(ctx, gold, opts)
-	if err != nil {
-		return t, nil, err
-	}
-	units := gold.Units()
-	if gold.Selected == "" { // pieces are units already
-		units = gold.Documents
-	}
-	t = tested{report.Collisions, slices.ContainsFunc(units, func(d data.Document) bool { return d.Loose }), map[nerlib.Consolidation]map[score.Match]tally{}}
-	consolidations := []nerlib.Consolidation{nerlib.ByMarginal}
-	if (info.Kind == nerlib.Indep || info.Kind == nerlib.MTL) && len(info.Corpora) > 1 {
-		consolidations = nerlib.Consolidations()
-	}
-	for _, by := range consolidations {
-		opts.Like, opts.Consolidate = gold, by
-		prediction, err := m.Predict(ctx, gold.Documents, opts)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return t, nil, err
-		}
-		t.Tallies[by] = map[score.Match]tally{}
-		for _, match := range []score.Match{score.Strict, score.Fuzzy, score.Token, score.Binary} {
-			t.Tallies[by][match] = count(match, units, prediction.Documents)
-		}
-	}
-	return t, report.Warnings, nil
-}
-
-// count scores predicted documents, whose sentences are those of the units.
-func count(match score.Match, units, predicted []data.Document) (t tally) {
-	var theirs []data.Sentence
-	for _, d := range predicted {
-		theirs = append(theirs, d.Sentences...)
-	}
-	all := score.Tally{Match: match}
-	for _, unit := range units {
-		var sum score.Counts
-		for i, s := range unit.Sentences {
-			sum.Add(all.Add(s.Spans, theirs[i].Spans))
-		}
-		t.Units, theirs = append(t.Units, [3]int{sum.Correct, sum.Predicted, sum.Gold}), theirs[len(unit.Sentences):]
-	}
-	t.Tags = all.Tags
-	return t
-}

@@ -106,6 +106,9 @@ func TestCurvesTrainOnEqualSizes(t *testing.T) {
 	sizes := map[int]bool{}
 	eachPart(t, planned(t, Curve, Options{Folds: 2, Sizes: []float64{1, 15, 0.5}, Shares: []float64{0, 0.25, 1}}), func(c Cell, train, _ []string) {
 		sizes[c.Tokens] = true
+		if c.Side == Mixed && c.Tokens == 40 && min(from("a", train), from("b", train), from("c", train)) < 2 {
+			t.Errorf("%+v is not mixed: %v", c, train)
+		}
 		inside := map[Side]float64{InDomain: 1, Blend: c.Share}[c.Side] * float64(c.Tokens)
 		if 5*len(train) != c.Tokens || c.Side != Mixed && float64(5*from(c.Test, train)) != inside {
 			t.Errorf("%+v trains on the sentences %v", c, train)

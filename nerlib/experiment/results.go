@@ -126,7 +126,7 @@ func (p *plan) results(name string, store workspace.RunStore) *Results {
 			continue
 		}
 		outcomes[i], r.Done, r.Seconds = &o, r.Done+1, r.Seconds+o.Seconds
-		if _, known := r.Settings[j.Kind]; !known {
+		if r.Settings[j.Kind] == (nerlib.Settings{}) {
 			r.Settings[j.Kind] = o.Settings
 		}
 		for _, warning := range o.Warnings {

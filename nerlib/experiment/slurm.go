@@ -217,7 +217,7 @@ func script(program, dir, run string, jobs []job) string {
 // quote makes any text one word of a POSIX shell.
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// slurm runs one of Slurm's tools. It takes no context: a submission that was cut off might leave an array that nothing cancels.
+// slurm runs one of Slurm's tools. It outlasts the run's context, so that the array can still be cancelled.
 func slurm(input, tool string, arguments ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	defer cancel()

@@ -66,7 +66,7 @@ func (t *tracker) trainable(kind nerlib.Kind) (of job, config nerlib.Config, cor
 
 // probe times a training on the start of some job's text.
 func (t *tracker) probe(ctx context.Context, kind nerlib.Kind) (secondsPerToken float64, err error) {
-	const sampled, usualEpochs = 1500, 25
+	const sampled, usualEpochs, usualSpeed = 1500, 25, 20_000 // tokens, epochs, tokens a second
 	of, config, corpora, err := t.trainable(kind)
 	if err != nil {
 		return 0, err
@@ -84,10 +84,13 @@ func (t *tracker) probe(ctx context.Context, kind nerlib.Kind) (secondsPerToken 
 	}
 	config.Epochs = 1
 	m, err := nerlib.Train(ctx, config, &sample)
+	if kind == nerlib.MaxEnt {
+		epochs = 1
+	}
 	switch {
 	case err != nil: // the sample may hold no entity
-		return float64(epochs) / 20_000, ctx.Err()
-	case config.Kind == nerlib.MaxEnt:
+		return float64(epochs) / usualSpeed, ctx.Err()
+	case kind == nerlib.MaxEnt:
 		return m.Run().Time.Seconds() / float64(tokens), nil
 	}
 	return float64(epochs) / m.Run().TokensPerSecond, nil

@@ -18,30 +18,34 @@ import (
 
 // Experiment lays out a run in the shape of its paper's tables.
 func Experiment(r *experiment.Results) (page Page) {
+	switch {
+	case r.Planned != nil:
+		return append(dryRun(r), warnings(r)...)
+	case len(r.Results) == 0:
+		page = Page{plain("No result is ready yet.")}
+	case r.Experiment == "extension":
+		page = extension(r)
+	case r.Experiment == "integration":
+		page = integration(r)
+	case r.Experiment == "domains":
+		page = domains(r)
+	default:
+		page = curves(r)
+	}
+	return slices.Concat(page, caveats(r), warnings(r))
+}
+
+const mostWarnings = 12
+
+func warnings(r *experiment.Results) (page Page) {
 	for _, warning := range r.Warnings[:min(len(r.Warnings), mostWarnings)] {
 		page = append(page, Warning(warning))
 	}
 	if more := len(r.Warnings) - mostWarnings; more > 0 {
 		page = append(page, Warning(fmt.Sprintf("and %d more, which --json lists", more)))
 	}
-	switch {
-	case r.Planned != nil:
-		return append(page, dryRun(r)...)
-	case len(r.Results) == 0:
-		page = append(page, plain("No result is ready yet."))
-	case r.Experiment == "extension":
-		page = append(page, extension(r)...)
-	case r.Experiment == "integration":
-		page = append(page, integration(r)...)
-	case r.Experiment == "domains":
-		page = append(page, domains(r)...)
-	default:
-		page = append(page, curves(r)...)
-	}
-	return append(page, caveats(r)...)
+	return page
 }
-
-const mostWarnings = 12
 
 // ExperimentPicture draws a run.
 func ExperimentPicture(r *experiment.Results) Picture {
@@ -68,7 +72,7 @@ func ExperimentPicture(r *experiment.Results) Picture {
 
 // WriteExperiment writes the report of a run as "md", "csv", "tex" or "html". It holds no corpus text.
 func WriteExperiment(w io.Writer, r *experiment.Results, format string) (err error) {
-	title := fmt.Sprintf("%s: the %s experiment", r.Name, r.Experiment)
+	title := fmt.Sprintf("The %s experiment (run %s)", r.Experiment, r.Name)
 	tables, about := Experiment(r), provenance(r)
 	switch strings.ToLower(format) {
 	case "md", "markdown":

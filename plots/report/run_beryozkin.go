@@ -121,8 +121,11 @@ func leads(r *experiment.Results) (page Page) {
 				ahead[side]++
 			}
 		}
-		if all != [2]int{} {
-			page = append(page, Text("Hier is ahead of %s in %d of the %d triplets with more than 100 collisions, and in %d of the other %d.", baseline, ahead[1], all[1], ahead[0], all[0]))
+		switch line := Text("Hier is ahead of %s in %d of %s", baseline, ahead[0]+ahead[1], counted(all[0]+all[1], "triplet", "triplets")); {
+		case all[1] > 0:
+			page = append(page, append(line, Text(", and in %d of the %d with more than 100 collisions.", ahead[1], all[1])...))
+		case all[0] > 0:
+			page = append(page, append(line, Text("; none has more than 100 collisions.")...))
 		}
 	}
 	return page

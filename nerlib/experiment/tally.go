@@ -1,0 +1,77 @@
+package experiment
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/score"
+)
+
+// tested is the outcome of one test, by every way of matching and of consolidating.
+type tested struct {
+	Collisions int  `json:"collisions"`
+	Loose      bool `json:"loose,omitempty"` // its units are runs of sentences
+	// A model with one head has only the default consolidation.
+	Tallies map[nerlib.Consolidation]map[score.Match]tally `json:"tallies"`
+}
+
+type tally struct {
+	Tags  map[string]score.Counts `json:"tags"`
+	Units [][3]int                `json:"units"` // correct, predicted, gold
+}
+
+// test scores a model, and returns what it warns of.
+func test(ctx context.Context, m *nerlib.Model, gold *data.Corpus) (t tested, warnings []string, err error) {
+	report, err := m.Evaluate(ctx, gold, nerlib.Options{Threads: 1})
+	if err != nil {
+		return t, nil, err
+	}
+	consolidations := []nerlib.Consolidation{nerlib.ByMarginal}
+	if info := m.Info(); (info.Kind == nerlib.Indep || info.Kind == nerlib.MTL) && len(info.Corpora) > 1 {
+		consolidations = nerlib.Consolidations()
+	}
+	for _, by := range consolidations {
+		prediction, err := m.Predict(ctx, gold.Documents, nerlib.Options{Like: gold, Consolidate: by, Threads: 1})
+		if err != nil {
+			return t, nil, err
+		}
+		var predicted [][]data.Span
+		for _, s := range (&data.Corpus{Documents: prediction.Documents}).Sentences() {
+			predicted = append(predicted, s.Spans)
+		}
+		t.add(by, gold, predicted)
+	}
+	t.Collisions = report.Collisions
+	return t, report.Warnings, nil
+}
+
+// findNothing is test for a model that never predicts an entity.
+func findNothing(gold *data.Corpus) (t tested, warnings []string, err error) {
+	t.add(nerlib.ByMarginal, gold, make([][]data.Span, gold.Stats().Sentences))
+	return t, nil, nil
+}
+
+// add counts the spans predicted for each sentence, by every way of matching.
+func (t *tested) add(by nerlib.Consolidation, gold *data.Corpus, predicted [][]data.Span) {
+	units := gold.Units()
+	if gold.Selected == "" { // pieces are units already
+		units = gold.Documents
+	}
+	if t.Loose = slices.ContainsFunc(units, func(d data.Document) bool { return d.Loose }); t.Tallies == nil {
+		t.Tallies = map[nerlib.Consolidation]map[score.Match]tally{}
+	}
+	t.Tallies[by] = map[score.Match]tally{}
+	for _, match := range []score.Match{score.Strict, score.Fuzzy, score.Token, score.Binary} {
+		all, byUnit, rest := score.Tally{Match: match}, [][3]int(nil), predicted
+		for _, unit := range units {
+			var sum score.Counts
+			for i, s := range unit.Sentences {
+				sum.Add(all.Add(s.Spans, rest[i]))
+			}
+			byUnit, rest = append(byUnit, [3]int{sum.Correct, sum.Predicted, sum.Gold}), rest[len(unit.Sentences):]
+		}
+		t.Tallies[by][match] = tally{all.Tags, byUnit}
+	}
+}
