@@ -18,6 +18,7 @@ import (
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/launcher"
+	"github.com/go-rod/rod/lib/proto"
 )
 
 // startLab runs "tagloom notebook" until the test ends, and returns the address that it prints.
@@ -73,7 +74,7 @@ func TestJupyterLab(t *testing.T) {
 	workspace, edited := filepath.Join(dir, "work"), filepath.Join(dir, "1-first-tagger.ipynb")
 	write(t, edited, []byte("my edits"))
 	file := writeNotebook(t, dir,
-		importNB+`import "`+module+`/nerlib"`+"\n%%\nnb.Train(`live`, nerlib.Config{Epochs: 10_000, Patience: nerlib.Off}, nb.Corpus(`clinic-t3`))",
+		importNB+`import "`+module+`/nerlib"`+"\n%%\nnb.Train(`live`, nerlib.Config{Epochs: 1000, Patience: nerlib.Off}, nb.Corpus(`clinic-t3`))",
 		"%%\nnb.Show(nb.Model(`live`).Tag(`Seen by Dr. Varn.`))",
 		"%%\nnb.Hiera")
 	address := startLab(t, dir, "--workspace", workspace)
@@ -91,7 +92,7 @@ func TestJupyterLab(t *testing.T) {
 	}
 
 	address.Path = "/lab/tree/" + filepath.Base(file)
-	page := startBrowser(t, chromium).MustPage().MustSetViewport(1200, 1600, 1, false).MustNavigate(address.String())
+	page := startBrowser(t, chromium).MustPage().Timeout(5*time.Minute).MustSetViewport(1200, 1600, 1, false).MustNavigate(address.String())
 	value := func(expression string) string {
 		result, err := page.Eval(`() => { const cell = n => document.querySelectorAll(".jp-CodeCell")[n]; return String(` + expression + `) }`)
 		if err != nil { // the page is not ready
@@ -110,8 +111,12 @@ func TestJupyterLab(t *testing.T) {
 	shows := func(expression, text string) func() bool {
 		return func() bool { return strings.Contains(value(expression), text) }
 	}
+	click := func(e *rod.Element) { // Element.Click would wait for ever on a button with a shadow DOM
+		at := e.MustShape().OnePointInside()
+		page.Mouse.MustMoveTo(at.X, at.Y).MustClick(proto.InputMouseButtonLeft)
+	}
 	enter := func(n int) {
-		page.MustElements(".jp-CodeCell .cm-content")[n].MustClick()
+		click(page.MustElements(".jp-CodeCell .cm-content")[n])
 		page.KeyActions().Press(input.ControlLeft).Type(input.End).MustDo()
 	}
 	// press goes on pressing keys in a cell, with pauses, until they have had an effect.
@@ -144,10 +149,11 @@ func TestJupyterLab(t *testing.T) {
 		return len(curves) >= 3
 	})
 
-	page.MustElement(`.jp-NotebookPanel [data-command="notebook:interrupt-kernel"]`).MustClick()
+	click(page.MustElement(`.jp-NotebookPanel [data-command="notebook:interrupt-kernel"]`))
 	await("training to stop", shows("cell(0).innerText", "this is its best epoch so far"))
 	await("the cell to end", shows(`cell(0).querySelector(".jp-InputPrompt").innerText`, "[1]"))
 	run(1)
+	t.Log(value(`document.querySelector("#jp-main-statusbar").innerText`))
 	await("the next cell to use the model", shows("cell(1).innerText", "live learnt from synthetic notes"))
 	succeed(t, "tag", "live", "Seen by Dr. Varn.", "--workspace", workspace)
 
