@@ -95,17 +95,20 @@ func (f *front) run(call func(context.Context, command.Session) (*command.Result
 	if result != nil {
 		err = errors.Join(err, f.console.show(result))
 	}
-	if s, ok := errors.AsType[stop](context.Cause(ctx)); ok && (err != nil || s == terminated) {
-		if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, s) {
-			err = s
-		}
-		f.console.fail(err)
-		return int(s)
+	cause := context.Cause(ctx)
+	if cause != nil && (errors.Is(err, context.Canceled) || errors.Is(err, cause)) {
+		err = cause
 	}
 	if err != nil {
-		return f.console.fail(err)
+		status = f.console.fail(err)
 	}
-	return succeeded
+	switch {
+	case errors.Is(cause, command.ErrTerminated):
+		return terminated
+	case cause != nil && err != nil:
+		return interrupted
+	}
+	return status
 }
 
 // readLines runs the lines of standard input. It goes on after an error, but its status tells of it.

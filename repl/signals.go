@@ -2,28 +2,23 @@ package repl
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/tagloom/tagloom/repl/command"
 )
 
-// A stop is why a signal ended a command. Its value is the exit status.
-type stop int
-
-func (s stop) Error() string {
-	if s == terminated {
-		return "terminated"
-	}
-	return "stopped"
-}
+var errInterrupted = errors.New("stopped")
 
 // grace is how long a command has to keep its work after SIGTERM.
 const grace = 10 * time.Second
 
-// stoppable returns a context that Ctrl-C or SIGTERM cancels, with a [stop] as
-// its cause. A command that ignores it ends with the program: after the grace,
-// or, unless there is a prompt to go back to, at a second Ctrl-C.
+// stoppable returns a context that Ctrl-C or SIGTERM cancels. A command that
+// ignores it ends with the program: after the grace, or, unless there is a prompt
+// to go back to, at a second Ctrl-C.
 func stoppable(prompting bool) (ctx context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals, released := make(chan os.Signal, 1), make(chan struct{})
@@ -41,12 +36,12 @@ func stoppable(prompting bool) (ctx context.Context, release func()) {
 				case s != os.Interrupt && again:
 					os.Exit(terminated)
 				case s != os.Interrupt:
-					cancel(stop(terminated))
+					cancel(command.ErrTerminated)
 					overdue = time.After(grace)
 				case again && !prompting:
 					os.Exit(interrupted)
 				default:
-					cancel(stop(interrupted))
+					cancel(errInterrupted)
 				}
 			}
 		}

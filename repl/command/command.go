@@ -5,6 +5,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -53,6 +54,10 @@ type Result struct {
 	Page  report.Page
 	JSON  bool // the line asked for --json
 }
+
+// ErrTerminated, as the cause of a cancelled context, means that the program must
+// end, not that the user wants the work given up.
+var ErrTerminated = errors.New("terminated")
 
 // A Session is where commands run. Only Workspace must be set.
 type Session struct {

@@ -178,7 +178,7 @@ func (c *Call) slurm() (*experiment.Slurm, error) {
 		return nil, nil
 	}
 	// A dropped connection or a shutdown is no wish to cancel; only Ctrl-C is.
-	s := &experiment.Slurm{Leave: func() bool { return context.Cause(c).Error() == "terminated" }}
+	s := &experiment.Slurm{Leave: func() bool { return errors.Is(context.Cause(c), ErrTerminated) }}
 	for _, given := range c.flags["sbatch"] {
 		for _, w := range splitLine(given) {
 			s.Options = append(s.Options, w.text)

@@ -54,14 +54,29 @@ func removeCommand() Command {
 				Removed string         `json:"removed"`
 				Kind    workspace.Kind `json:"kind"`
 			}{name, kind}, "Removed the %s %s.", kind, name)
-			for _, m := range c.Workspace.List().Models {
-				if kind == workspace.Corpus && slices.ContainsFunc(m.Corpora, func(ref string) bool { return strings.HasPrefix(ref+":", name+":") }) {
-					result.Page = append(result.Page, report.Note("The model "+m.Name+" still holds words of it."))
-				}
+			if kind == workspace.Corpus {
+				result.Page = append(result.Page, traces(c.Workspace.List(), name)...)
 			}
 			return result, nil
 		},
 	}
+}
+
+// traces says where the text of a removed corpus may live on.
+func traces(left *workspace.Listing, corpus string) (page report.Page) {
+	for _, m := range left.Models {
+		if slices.ContainsFunc(m.Corpora, func(ref string) bool { return strings.HasPrefix(ref+":", corpus+":") }) {
+			page = append(page, report.Note("The model "+m.Name+" still holds words of it."))
+		}
+	}
+	var runs []string
+	for _, run := range left.Runs {
+		runs = append(runs, run.Name)
+	}
+	if len(runs) > 0 {
+		page = append(page, report.Note("A run that used it keeps its models, and until it finishes a copy, as long as the run is there: "+strings.Join(runs, ", ")+"."))
+	}
+	return page
 }
 
 func exportCommand() Command {
