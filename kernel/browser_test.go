@@ -153,7 +153,6 @@ func TestJupyterLab(t *testing.T) {
 	await("training to stop", shows("cell(0).innerText", "this is its best epoch so far"))
 	await("the cell to end", shows(`cell(0).querySelector(".jp-InputPrompt").innerText`, "[1]"))
 	run(1)
-	t.Log(value(`document.querySelector("#jp-main-statusbar").innerText`))
 	await("the next cell to use the model", shows("cell(1).innerText", "live learnt from synthetic notes"))
 	succeed(t, "tag", "live", "Seen by Dr. Varn.", "--workspace", workspace)
 

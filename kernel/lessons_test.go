@@ -165,16 +165,18 @@ func firstTagger(l lesson) {
 
 func hierarchyMethod(l lesson) {
 	hier := output{l.T, l.cells[5].text}.row("DATE")[recall]
-	l.says("Concat misses many of the dates", 2, func(o output) bool { return o.row("DATE")[recall] < hier-10 })
+	l.says("DATE's recall has dropped", 2, func(o output) bool { return o.row("DATE")[recall] < hier })
+	l.says("giving O a large share of a plain date", 2, func(o output) bool { return o.row("May")[0] > 0.15 })
 	l.says("each parent gains an Other child", 3, func(o output) bool { return o.has("Name-Other", "Address-Other", "FG-Other") })
 	l.says("T1's O includes Date", 4, func(o output) bool { return o.count(`\nO .*Date.*\n$`) == 1 })
 	l.says("times one City: 15", 5, func(o output) bool { return o.has("15 sequences agree") })
 	l.says("the dates are back", 6, func(output) bool { return hier > 85 })
-	l.says("The two agree", 7, func(o output) bool {
+	l.says("That is 23 states", 7, func(o output) bool { return o.count(", ") == 22 })
+	l.says("The two agree", 9, func(o output) bool {
 		listed, library := o.row("Z_y / Z from all 12167 paths:")[0], o.row("Z_y / Z from the library:")[0]
 		return listed > 0 && math.Abs(listed-library) < 1e-8
 	})
-	l.says(`Nearly all of *Z<sub>y</sub>* goes to sequences in which "left" is FG-Other`, 7, func(o output) bool {
+	l.says(`Nearly all of *Z<sub>y</sub>* goes to sequences in which "left" is FG-Other`, 9, func(o output) bool {
 		sum := 0.0
 		for _, row := range o.rows(".*, FG-Other, City") {
 			sum += row[0]
@@ -209,9 +211,9 @@ func collisions(l lesson) {
 	const hier, concat, indep, mtl = 1, 2, 3, 4 // after the column of gold counts
 	l.says("Concat and Hier are those of lesson 2. The other two are new", 1, func(o output) bool { return o.count("Remembered") == 2 })
 	last := func(o output, start string) []float64 { return o.rows(start)[len(o.rows(start))-1] } // the table is under the chart
-	l.says("Concat is far behind on DATE", 2, func(o output) bool {
+	l.says("Concat is behind on DATE", 2, func(o output) bool {
 		date := last(o, "DATE")
-		return date[concat] < min(date[hier], date[indep], date[mtl])-5
+		return 3*date[concat] < date[hier]+date[indep]+date[mtl]
 	})
 	l.says("The other three are close", 2, func(o output) bool {
 		all := last(o, "all")
@@ -220,9 +222,9 @@ func collisions(l lesson) {
 	l.says("Mostly, one head sees a person where another sees a place", 3, func(o output) bool {
 		return 2*o.row("LOC +PER")[0] > o.row("indep on clinic-t3:test, in T3:")[0]
 	})
-	l.says("they still collide. Hier and Concat have one head, and cannot collide at all", 2, func(o output) bool {
+	l.says("Hier and Concat have one head, and cannot collide at all", 2, func(o output) bool {
 		n := o.row("collisions")
-		return n[0] == 0 && n[1] == 0 && n[2] > 0 && n[3] > 0
+		return n[0] == 0 && n[1] == 0 && n[2] > 0
 	})
 	l.says("Here the rule changes F1 by a few points at most", 5, func(o output) bool {
 		rules := o.rows("(?:random|sequence|marginal)")

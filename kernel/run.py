@@ -1,9 +1,13 @@
 """Settings for nbconvert, which tell tagloom how each cell fares, a JSON line each."""
 
-import json
-import sys
+from __future__ import annotations
 
-from nbformat import NotebookNode
+import json
+import signal
+import sys
+from types import FrameType
+
+from nbformat import NotebookNode  # type: ignore[import-not-found, unused-ignore]
 
 
 def tell(cell: int, failed: bool = False, stderr: str = "", reason: str = "") -> None:
@@ -21,6 +25,16 @@ def executed(cell: NotebookNode, cell_index: int, execute_reply: dict[str, dict[
         said = "".join(output.text for output in cell.outputs if output.get("name") == "stderr")
         tell(cell_index, failed=True, stderr=said, reason=reply.get("evalue", ""))
 
+
+def stop(number: int, frame: FrameType | None) -> None:
+    """Unwind, so that nbconvert shuts the kernel down, and let no second signal cut that short."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+signal.signal(signal.SIGINT, stop)
+signal.signal(signal.SIGTERM, stop)
 
 c = get_config()  # type: ignore[name-defined]  # noqa: F821
 c.ExecutePreprocessor.timeout = None

@@ -9,7 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -90,6 +92,27 @@ func TestRunFailsWithItsCell(t *testing.T) {
 	}
 	if exists(out) || exists(filepath.Join(dir, "reached")) {
 		t.Error("it went on after the failure")
+	}
+}
+
+func TestStoppingARunStopsItsCell(t *testing.T) {
+	needKernel(t)
+	t.Parallel()
+	dir := t.TempDir()
+	cmd := tagloom("notebook", "run", writeNotebook(t, dir,
+		"%%\nos.WriteFile(`new`, fmt.Append(nil, os.Getpid()), 0o644)\nos.Rename(`new`, `pid`)\ntime.Sleep(5 * time.Minute)"))
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(2 * time.Minute); !exists(filepath.Join(dir, "pid")) && time.Now().Before(deadline); {
+		time.Sleep(100 * time.Millisecond)
+	}
+	_ = cmd.Process.Signal(syscall.SIGTERM)
+	if cmd.Wait() == nil {
+		t.Error("a stopped run succeeded")
+	}
+	if pid, err := strconv.Atoi(string(read(t, filepath.Join(dir, "pid")))); err != nil || syscall.Kill(pid, 0) == nil {
+		t.Errorf("the cell, process %d, is still running (%v)", pid, err)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots"
 	"github.com/tagloom/tagloom/plots/report"
@@ -19,7 +20,7 @@ import (
 const firstSentences = 10 // of a corpus
 
 // Show displays results: corpora, hierarchies, models, whatever a model answers,
-// figures and pages. The statistics of several corpora share a table. A
+// experiments, figures and pages. The statistics of several corpora share a table. A
 // [][]string is a table whose first row is its header, and anything else is shown
 // as Go prints it. An error ends the cell, so a call that returns a value and an
 // error may be passed whole.
@@ -37,7 +38,7 @@ func Show(results ...any) {
 
 // Plot displays one figure: the curves of models, the tags of corpora, the
 // collisions of models, or for one result the F1 of a comparison, the confusions
-// among errors, marginals, or a hierarchy with its closure.
+// among errors, marginals, an experiment, or a hierarchy with its closure.
 func Plot(results ...any) {
 	defer rescue()
 	display(report.Page{Must(draw(withoutErrors(results)))})
@@ -117,6 +118,11 @@ func layOut(result any) report.Page {
 	case *nerlib.Features:
 		return report.Features(r)
 
+	case *experiment.Results:
+		return report.Experiment(r)
+	case []experiment.Job:
+		return report.Jobs(r)
+
 	case *workspace.Trained:
 		return report.Trained(r)
 	case *workspace.Workspace:
@@ -166,6 +172,8 @@ func draw(results []any) (report.Picture, error) {
 		return report.MarginalsPicture(r), nil
 	case *hierarchy.Hierarchy:
 		return report.HierarchyPicture(r, true), nil
+	case *experiment.Results:
+		return report.ExperimentPicture(r), nil
 	}
 	return report.Picture{}, fmt.Errorf("nb.Plot has no figure for the type %T; try nb.Show", results[0])
 }

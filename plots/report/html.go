@@ -18,6 +18,7 @@ const (
 	htmlRun     = 50_000  // bytes of one run of text
 	figureBytes = 2 << 20 // of one figure
 	scrollRows  = 30      // a longer table scrolls
+	shortCell   = 12      // bytes; a longer cell may wrap
 )
 
 // Styles are inline, since Jupyter drops style sheets from a notebook that it has

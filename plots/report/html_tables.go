@@ -36,6 +36,9 @@ func (w *htmlWriter) cell(element, style string, content Line) {
 	if w.full() {
 		return
 	}
+	if len(content) == 1 && len(content[0].Text) <= shortCell {
+		style += ";white-space:pre" // or a narrow window breaks a name at its hyphen
+	}
 	w.printf(`<%s style="%s;%s">`, element, cellStyle, style)
 	w.line(content)
 	w.printf("</%s>", element)
