@@ -70,7 +70,7 @@ func (p *panel) show(page report.Page) {
 		return
 	}
 	if p.id == "" {
-		p.id = gonbui.UniqueID()
+		p.id = gonbui.UniqueId()
 	}
 	send(p.id, page)
 	p.drawn = time.Now()

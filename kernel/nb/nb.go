@@ -36,12 +36,15 @@ func Must[T any](value T, err error) T {
 
 // Check ends the cell with an error, unless that is nil.
 func Check(err error) {
-	switch {
-	case err == nil:
-		return
-	case errors.Is(err, context.Canceled):
+	if err != nil {
+		fail(err)
+	}
+}
+
+func fail(err error) {
+	if errors.Is(err, context.Canceled) {
 		fmt.Fprintln(os.Stderr, "Stopped.")
-	default:
+	} else {
 		fmt.Fprintln(os.Stderr, "error:", render.Safe(err.Error()))
 	}
 	os.Exit(1)

@@ -32,7 +32,7 @@ func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 	})
 	if trained == nil {
 		view.finish(nil)
-		Check(err)
+		fail(err)
 	}
 	summary := report.Trained(trained)
 	if view.info = trained.Models[0].Info(); view.info.Unfinished {
