@@ -68,12 +68,13 @@ func (k *kernels) product(c, start Matrix, a operand, b Matrix) {
 
 // block computes the rows [top, bottom) and the first cols columns of c.
 func (k *kernels) block(c, start Matrix, a operand, b Matrix, top, bottom, cols int) {
-	for j, width := 0, 0; j < cols; j += width {
-		width = k.stripWidth(cols - j)
+	for j := 0; j < cols; {
+		width := k.stripWidth(cols - j)
 		vectors := (width + k.lanes - 1) / k.lanes
 		tiles, last, next := &k.tiles[vectors-1], width-(vectors-1)*k.lanes, j+width
-		for i, rows := top, 0; i < bottom; i += rows {
-			if rows = bottom - i; rows >= tileRows+4 {
+		for i := top; i < bottom; {
+			rows := bottom - i
+			if rows >= tileRows+4 {
 				rows = tileRows
 			} else if rows > tileRows {
 				rows = (rows + 1) / 2 // a tile of under four rows would wait on its own sums
@@ -86,7 +87,9 @@ func (k *kernels) block(c, start Matrix, a operand, b Matrix, top, bottom, cols 
 				ahead, next = &b.Data[next], next+line
 			}
 			tiles[rows-1](&a.data[i*a.row], &b.Data[j], &c.Data[i*c.Stride+j], from, ahead, a.depth, a.row, a.step, b.Stride, c.Stride, start.Stride, last)
+			i += rows
 		}
+		j += width
 	}
 }
 
