@@ -146,7 +146,7 @@ const recall, f1 = 1, 2
 
 // Weights differ between processors much as they do between seeds, so each margin
 // here leaves room beyond what other seeds give.
-var lessonClaims = []func(lesson){firstTagger, hierarchyMethod, marginals, collisions, wrongHierarchy, ownData}
+var lessonClaims = []func(lesson){firstTagger, hierarchyMethod, marginals, collisions, wrongHierarchy, ownData, extending, domains}
 
 func firstTagger(l lesson) {
 	l.says("three labels, PER, LOC and DATE", 1, func(o output) bool { return o.has("| PER]", "| LOC]", "| DATE]", "synthetic") })
@@ -255,5 +255,35 @@ func ownData(l lesson) {
 	l.says("as the warning says, some are the very same", 6, func(o output) bool { return o.has("too kind") && o.row("all")[f1] > 90 })
 	l.says("it answers in the pharmacy's labels and leaves the hospital alone", 7, func(o output) bool {
 		return o.has("[Varn | WHO", "[warfarin | DRUG", " at Tolvik General.")
+	})
+}
+
+func extending(l lesson) {
+	const hier, concat, indep, mtl = 0, 1, 2, 3
+	l.says("The two now have no tag in common", 1, func(o output) bool { return o.count(`\nName `) == 1 && o.count(`\n(PER|LOC|DATE) `) == 0 })
+	l.says("Concat falls far behind", 2, func(o output) bool {
+		f1 := o.row("Name +total")
+		return f1[concat] < min(f1[hier], f1[indep], f1[mtl])-10
+	})
+	l.says("The other three learn names", 2, func(o output) bool {
+		_, names, _ := strings.Cut(o.text, "F1 of the extended tag alone")
+		f1 := output{o.t, names}.row("Name")
+		return min(f1[hier], f1[indep], f1[mtl]) > 70
+	})
+	l.says("here it seldom collides with the other", 2, func(o output) bool { return o.has("none has more than 100 collisions") })
+	l.says("Concat's trouble is recall", 3, func(o output) bool { return o.row("concat")[0] > o.row("concat")[recall]+10 })
+}
+
+func domains(l lesson) {
+	const inDomain, mixed = 0, 1
+	total := func(o output, domain string) []float64 { row := o.row(domain); return row[len(row)-2:] }
+	l.says("far weaker than lesson 1's network", 1, func(o output) bool { return o.row("all")[f1] < 65 })
+	l.says("Over all domains, mixed training wins", 2, func(o output) bool { return total(o, "all domains")[mixed] > total(o, "all domains")[inDomain] })
+	l.says("The emergency notes gain least", 2, func(o output) bool {
+		gain := func(domain string) float64 { return total(o, domain)[mixed] - total(o, domain)[inDomain] }
+		return gain("emergency") < min(gain("discharge"), gain("nursing"), gain("referral"))
+	})
+	l.says("Token for token, in-domain text is worth more", 3, func(o output) bool {
+		return !slices.ContainsFunc(slices.Collect(slices.Chunk(o.row("all domains"), 2)), func(f1 []float64) bool { return f1[inDomain] <= f1[mixed] })
 	})
 }
