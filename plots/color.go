@@ -4,6 +4,7 @@ import (
 	"hash/fnv"
 	"image/color"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -59,9 +60,15 @@ func Color(name string) color.RGBA {
 	case "city":
 		return violet
 	}
+	// Models that differ only in the kind that they are named for, as in mtl-2, never share one.
+	kinds := []string{"hier", "concat", "indep", "mtl", "maxent"}
+	offset := slices.IndexFunc(kinds, func(kind string) bool { return strings.Contains(name, kind) })
+	if offset >= 0 {
+		name = strings.Replace(name, kinds[offset], "", 1)
+	}
 	hash := fnv.New32a()
 	hash.Write([]byte(name))
-	return palette[hash.Sum32()%uint32(len(palette))]
+	return palette[(int(hash.Sum32()%uint32(len(palette)))+max(0, offset))%len(palette)]
 }
 
 func rgb(hex uint32) color.RGBA {

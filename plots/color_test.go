@@ -43,6 +43,7 @@ func TestPaletteSuitsColourBlindReaders(t *testing.T) {
 func TestNamesThatMeetDiffer(t *testing.T) {
 	for _, names := range [][]string{
 		{"hier", "concat", "indep", "mtl", "hier+", "maxent"},
+		{"hier-0", "concat-0", "indep-0", "mtl-0", "maxent-0"},
 		{"O", "PER", "LOC", "ORG", "MISC", "DATE"},
 		{"Name", "First Name", "Last Name", "Address", "Street", "City", "Hospital", "Age", "Date"},
 	} {
