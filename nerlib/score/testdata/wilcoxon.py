@@ -1,4 +1,5 @@
 """Writes the reference values for TestWilcoxonEqualsSciPy: python wilcoxon.py > wilcoxon.json"""
+
 import json
 
 import numpy as np
@@ -15,7 +16,8 @@ for n in (1, 2, 5, 13, 14, 30, 50, 51, 120):  # both sides of each change of met
             difference[1::4] = 0
         b = random.integers(0, 9, n)
         result = wilcoxon((b + difference) / 128, b / 128)
-        cases.append(dict(name=f"{n} {kind}", a=(b + difference).tolist(), b=b.tolist(),
-                          statistic=float(result.statistic), p=float(result.pvalue)))
+        cases.append(
+            dict(name=f"{n} {kind}", a=(b + difference).tolist(), b=b.tolist(), statistic=float(result.statistic), p=float(result.pvalue))
+        )
 lines = ",\n".join(json.dumps(case, separators=(",", ":")) for case in cases)
 print(f'{{"scipy":"{scipy.__version__}","cases":[\n{lines}\n]}}')
