@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -111,8 +111,16 @@ func TestStoppingARunStopsItsCell(t *testing.T) {
 	if cmd.Wait() == nil {
 		t.Error("a stopped run succeeded")
 	}
-	if pid, err := strconv.Atoi(string(read(t, filepath.Join(dir, "pid")))); err != nil || syscall.Kill(pid, 0) == nil {
-		t.Errorf("the cell, process %d, is still running (%v)", pid, err)
+	pid := string(read(t, filepath.Join(dir, "pid")))
+	running := func() bool { // an orphan that has ended stays a zombie until someone asks after it
+		state, err := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
+		return err == nil && !strings.Contains(string(state), "Z")
+	}
+	needProgram(t, "ps")
+	for deadline := time.Now().Add(time.Minute); running(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("the cell, process %s, is still running", pid)
+		}
 	}
 }
 
