@@ -5,9 +5,17 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
+	"time"
 
 	"github.com/tagloom/tagloom/repl"
 	"github.com/tagloom/tagloom/repl/command"
 )
 
-func main() { os.Exit(repl.Main(command.New(notebookCommands()...), os.Args[1:])) }
+func main() {
+	// A quick command is over before collecting its garbage could pay.
+	usual := debug.SetGCPercent(-1)
+	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
+
+	os.Exit(repl.Main(command.New(notebookCommands()...), os.Args[1:]))
+}

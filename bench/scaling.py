@@ -42,6 +42,7 @@ def load(tagloom: Tagloom, name: str, tokens: int, labels: list[str], seed: int 
 def speed(tagloom: Tagloom, arguments: str) -> float:
     rate = tagloom(f"train timed {arguments} --epochs 1").number("tokens_per_second")
     tagloom("remove timed")
+    assert rate > 0, "the workspace remembered the training"
     return rate
 
 
@@ -57,7 +58,7 @@ def training(tagloom: Tagloom, rounds: int) -> None:
         load(tagloom, f"many{i}", 20_000, tags[i::3], i)
         load(tagloom, f"few{i}", 20_000, tags[i : i + 2], i)
     few, many = "few0 few1 few2", "many0 many1 many2"
-    states = [tagloom(f"train m {corpora} --epochs 1").number("states") for corpora in (many, few)]
+    states = [tagloom(f"train m {corpora} --epochs 1 --seed 1").number("states") for corpora in (many, few)]
     usual = lambda: speed(tagloom, f"{few} --threads 2")  # noqa: E731
     compare("Training, two threads / one", "tokens/s", rounds, usual, lambda: speed(tagloom, f"{few} --threads 1"))
     compare("The kernel alone, two threads / one", "GFLOP/s", rounds, lambda: peak_gflops(2, {}), lambda: peak_gflops(1, {}))

@@ -12,6 +12,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"unsafe"
 
 	"github.com/nlpodyssey/safetensors"
 
@@ -98,10 +99,8 @@ func (a *archive) weights(tensors []network.Tensor) {
 			return
 		}
 		for i := range t.Rows {
-			row := t.Row(i)
-			for j := range row {
-				row[j], content = math.Float32frombits(binary.LittleEndian.Uint32(content)), content[4:]
-			}
+			// The file is little-endian, as indexed vectors require the processor to be.
+			copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(t.Row(i)))), 4*t.Cols), content[4*i*t.Cols:])
 		}
 	}
 }

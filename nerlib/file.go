@@ -167,6 +167,7 @@ func joinWords(words []string) (content []byte) {
 // splitWords undoes joinWords.
 func splitWords(content []byte) (words []string, err error) {
 	text := string(content)
+	words = make([]string, 0, len(content)/6)
 	for at := 0; at < len(content); {
 		length, size := binary.Uvarint(content[at:])
 		if at += size; size <= 0 || length > uint64(len(content)-at) {

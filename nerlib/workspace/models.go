@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/edsrzf/mmap-go"
+
 	"github.com/tagloom/tagloom/nerlib"
 )
 
@@ -90,11 +92,22 @@ func cutOff(name string) error {
 
 func (w *Workspace) readModel(t training) (*nerlib.Model, error) {
 	path := w.stored(t.Key, t.suffix())
-	file, err := os.ReadFile(path)
+	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the workspace is damaged: %s is missing", path)
 	} else if err != nil {
 		return nil, err
+	}
+	defer f.Close()
+	// Mapping spares a one-shot command a copy. Load keeps none of the bytes, and stored files never change in place.
+	var file mmap.MMap
+	if info, err := f.Stat(); err != nil {
+		return nil, err
+	} else if info.Size() > 0 { // an empty file cannot be mapped, and Load calls it damaged
+		if file, err = mmap.Map(f, mmap.RDONLY, 0); err != nil {
+			return nil, inFile(path, err)
+		}
+		defer file.Unmap() //nolint:errcheck // it was only read
 	}
 	m, err := nerlib.Load(file, nerlib.LoadOptions{Vectors: w.table})
 	return m, inFile(path, err)
