@@ -92,6 +92,9 @@ func (a *archive) putWeights(tensors []network.Tensor) {
 
 // weights fills the tensors from the archive.
 func (a *archive) weights(tensors []network.Tensor) {
+	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
+		a.fail(errors.New("stored models need a little-endian processor"))
+	}
 	for _, t := range tensors {
 		content := a.bytes(t.Name)
 		if len(content) != 4*t.Rows*t.Cols {
@@ -99,7 +102,6 @@ func (a *archive) weights(tensors []network.Tensor) {
 			return
 		}
 		for i := range t.Rows {
-			// The file is little-endian, as indexed vectors require the processor to be.
 			copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(t.Row(i)))), 4*t.Cols), content[4*i*t.Cols:])
 		}
 	}
