@@ -28,11 +28,19 @@ func (r *reading) vote(k, t int) int { return r.decoder.heads[k].reader.Labels[r
 // over the tags that share the vote's label: that would let a head that cannot
 // choose between two of them outvote one that knows.
 func (r *reading) confidence(k, t int) float64 {
-	h := &r.heads[k]
-	if h.ownMarginals == nil {
-		h.ownMarginals = sumColumns(r.distribution(k).Marginals(), len(r.decoder.heads[k].States), stateOf)
+	return r.ownMarginals(k)[t][stateOf(r.heads[k].path[t])]
+}
+
+// logProbability returns that of head k's best path, or under Summed, of all the paths with its reading.
+func (r *reading) logProbability(k int) float64 {
+	switch h := &r.heads[k]; {
+	case h.logProbability != nil:
+	case r.decoding == Summed:
+		h.logProbability = new(r.distribution(k).LogReadingProbability(r.decoder.heads[k].reader, h.spans))
+	default:
+		h.logProbability = new(r.distribution(k).LogProbability(h.path))
 	}
-	return h.ownMarginals[t][stateOf(h.path[t])]
+	return *r.heads[k].logProbability
 }
 
 // ballot returns the distinct votes for token t.
@@ -55,7 +63,7 @@ func (r *reading) winner(t int, by Consolidation) int {
 	strength := func(k int) float64 {
 		switch by {
 		case BySequence:
-			return r.distribution(k).LogProbability(r.heads[k].path)
+			return r.logProbability(k)
 		case ByMarginal:
 			return r.confidence(k, t)
 		}

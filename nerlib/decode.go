@@ -8,12 +8,28 @@ import (
 	"github.com/tagloom/tagloom/nerlib/crf"
 )
 
+// A Decoding picks one reading of a sentence.
+type Decoding string
+
+// The decodings. In Indep and MTL each head decodes for itself, and then they vote.
+const (
+	Viterbi Decoding = "viterbi" // the reading of the best path; for MaxEnt, of the greedy one
+	Summed  Decoding = "summed"  // the best well-formed path through the marginals, summed to the tag-set asked for
+)
+
+// Decodings returns the ways to decode.
+func Decodings() []Decoding { return []Decoding{Viterbi, Summed} }
+
+// Decoding returns how a model of this kind decodes, unless [Options.Decode] says otherwise.
+func (k Kind) Decoding() Decoding { return Viterbi }
+
 // A decoder reads a model's paths in one tag-set.
 type decoder struct {
 	model       *Model
 	wanted      *hierarchy.TagSet
 	labels      []string // Other first; a crf.Span's label is an index here
 	heads       []headView
+	decoding    Decoding
 	consolidate Consolidation
 	threads     int
 }
@@ -28,7 +44,8 @@ type headView struct {
 
 // newDecoder uses the given heads, or all of them.
 func (m *Model) newDecoder(wanted *hierarchy.TagSet, consolidate Consolidation, threads int, only ...int) *decoder {
-	d := &decoder{model: m, wanted: wanted, labels: append([]string{hierarchy.Other}, wanted.Labels()...), consolidate: consolidate, threads: threads}
+	d := &decoder{model: m, wanted: wanted, labels: append([]string{hierarchy.Other}, wanted.Labels()...),
+		decoding: m.info.Kind.Decoding(), consolidate: consolidate, threads: threads}
 	// In Hier a span starts at a begin. The baselines never learn whether two
 	// different tags are one span, so touching ones that get one label are joined.
 	joins := func(from, to int) bool {
@@ -81,12 +98,13 @@ type reading struct {
 
 type headReading struct {
 	emissions [][]float64
-	path      []int
+	path      []int // under Summed, each token's likeliest tag among those of its label
 	spans     []crf.Span
 
-	distribution *crf.Distribution // once asked for
-	marginals    [][]float64       // likewise; by wanted label
-	ownMarginals [][]float64       // likewise; by state
+	distribution   *crf.Distribution // once asked for
+	marginals      [][]float64       // likewise; by wanted label
+	ownMarginals   [][]float64       // likewise; by state
+	logProbability *float64          // likewise; of what it decoded
 }
 
 func (r *reading) decode() (err error) {
@@ -97,12 +115,31 @@ func (r *reading) decode() (err error) {
 		} else if h.path, err = crf.Viterbi(h.emissions, view.transitions); err != nil {
 			return err
 		}
-		h.spans = view.reader.Read(h.path)
+		if h.spans = view.reader.Read(h.path); r.decoding == Summed {
+			r.sum(k)
+		}
 	}
 	if r.spans = r.heads[0].spans; len(r.heads) > 1 {
 		r.merge()
 	}
 	return nil
+}
+
+// sum decodes head k through its summed marginals.
+func (r *reading) sum(k int) {
+	h, reader := &r.heads[k], r.decoder.heads[k].reader
+	h.spans = r.distribution(k).Summed(reader)
+	clear(h.path)
+	for _, span := range h.spans {
+		for t := span.Start; t < span.End; t++ {
+			p := r.ownMarginals(k)[t]
+			for state := range p {
+				if form := beginOf(state); reader.Labels[form] == span.Label && (h.path[t] == 0 || p[state] > p[stateOf(h.path[t])]) {
+					h.path[t] = form
+				}
+			}
+		}
+	}
 }
 
 func (r *reading) distribution(k int) *crf.Distribution {
@@ -120,6 +157,15 @@ func (r *reading) marginals(k int) [][]float64 {
 		h.marginals = sumColumns(r.distribution(k).Marginals(), len(r.labels), func(form int) int { return r.decoder.heads[k].reader.Labels[form] })
 	}
 	return h.marginals
+}
+
+// ownMarginals returns head k's probability of each of its own tags at each token.
+func (r *reading) ownMarginals(k int) [][]float64 {
+	h := &r.heads[k]
+	if h.ownMarginals == nil {
+		h.ownMarginals = r.decoder.heads[k].byState(r.distribution(k).Marginals())
+	}
+	return h.ownMarginals
 }
 
 // sumColumns adds each column of p to the one of n columns that into names.

@@ -57,10 +57,10 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 			n = min(n, opts.Limit-len(result.Tokens))
 		}
 		result.Tokens = append(result.Tokens, r.sentence.Words()[:n]...)
-		for k, view := range q.heads {
+		for k := range q.heads {
 			rows := r.marginals(k)
 			if opts.Fine {
-				rows = view.byState(r.distribution(k).Marginals())
+				rows = r.ownMarginals(k)
 			}
 			result.Heads[k].Marginals = append(result.Heads[k].Marginals, rows[:n]...)
 		}

@@ -25,6 +25,7 @@ type Options struct {
 
 	Match       score.Match   // default strict
 	Consolidate Consolidation // default ByMarginal
+	Decode      Decoding      // default that of the model's kind
 
 	NBest   int // readings for Tag to list for each sentence; default none
 	Limit   int // the most cases that Collisions, Errors and Features list, or tokens in Marginals; default no limit
@@ -57,6 +58,7 @@ func (m *Model) ask(opts Options, gold *data.Corpus) (*question, error) {
 	threads, consolidate := cmp.Or(opts.Threads, runtime.GOMAXPROCS(0)), cmp.Or(opts.Consolidate, ByMarginal)
 	match, err := score.ParseMatch(string(opts.Match))
 	if err := cmp.Or(err, checkThreads(threads), oneOf("consolidation", consolidate, Consolidations()...),
+		oneOf("decoding", cmp.Or(opts.Decode, Viterbi), Decodings()...),
 		require(opts.Limit >= 0, "the limit cannot be negative")); err != nil {
 		return nil, err
 	}
@@ -77,6 +79,7 @@ func (m *Model) ask(opts Options, gold *data.Corpus) (*question, error) {
 		return nil, err
 	}
 	q.decoder = m.newDecoder(wanted, consolidate, threads)
+	q.decoding = cmp.Or(opts.Decode, q.decoding)
 
 	if untaught := q.untaught(); len(untaught) > 0 {
 		q.warn("%s cannot predict %s: its training corpora did not teach that", m.name(), strings.Join(untaught, ", "))

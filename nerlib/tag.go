@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/crf"
 )
 
 // N-best lists are capped, since their time grows with both of these.
@@ -30,8 +31,8 @@ type Entity struct {
 	Above []string `json:"above,omitempty"`
 }
 
-// A Reading is one way to tag one sentence. The first of a sentence is that of
-// the best path, and the runners-up follow by probability. Many paths may read
+// A Reading is one way to tag one sentence. The first of a sentence is the
+// decoded one, and the runners-up follow by probability. Many paths may read
 // the same, so a runner-up can be likelier than the first.
 type Reading struct {
 	Sentence    int           `json:"sentence"`
@@ -81,7 +82,9 @@ func (m *Model) Tag(ctx context.Context, text string, opts Options) (*Tagging, e
 func (r *reading) nBest(n int) (all []Reading) {
 	for k, view := range r.decoder.heads {
 		var list []Reading
-		for _, spans := range r.distribution(k).NBest(view.reader, n) {
+		decoded := r.heads[k].spans
+		others := slices.DeleteFunc(r.distribution(k).NBest(view.reader, n), func(spans []crf.Span) bool { return slices.Equal(spans, decoded) })
+		for _, spans := range append([][]crf.Span{decoded}, others[:min(len(others), n-1)]...) {
 			next := Reading{Sentence: r.number, Text: r.sentence.Text, Entities: r.sentence.Entities(r.named(spans)...),
 				Probability: r.distribution(k).ReadingProbability(view.reader, spans)}
 			if len(r.heads) > 1 {

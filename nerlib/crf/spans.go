@@ -54,20 +54,30 @@ func (d *Distribution) SpanProbability(r Reader, span Span) float64 {
 
 // ReadingProbability returns the probability of the paths that read as exactly these spans.
 func (d *Distribution) ReadingProbability(r Reader, spans []Span) float64 {
+	return math.Exp(d.LogReadingProbability(r, spans))
+}
+
+// LogReadingProbability returns its log, which a long sentence does not underflow.
+func (d *Distribution) LogReadingProbability(r Reader, spans []Span) float64 {
 	if len(d.emissions) == 0 {
-		return 1
+		return 0
 	}
-	demands := make([]demand, len(d.emissions))
+	var logWeight []float64
+	for t, want := range demandsOf(len(d.emissions), spans) {
+		logWeight = d.advance(r, logWeight, t, want)
+	}
+	add(logWeight, logWeight, d.transitions.end)
+	return min(0, logSumExp(logWeight)-d.logZ)
+}
+
+func demandsOf(tokens int, spans []Span) []demand {
+	demands := make([]demand, tokens)
 	for _, span := range spans {
 		for t := span.Start; t < span.End; t++ {
 			demands[t] = demand{span.Label, t > span.Start}
 		}
 	}
-	var logWeight []float64
-	for t, want := range demands {
-		logWeight = d.advance(r, logWeight, t, want)
-	}
-	return d.finish(r, logWeight, len(demands))
+	return demands
 }
 
 // advance is one step of the forward algorithm, over the steps into token t that meet a demand.

@@ -33,7 +33,7 @@ type Options struct {
 	Models []nerlib.Kind // default: Hier and its three baselines; for Domains and Curve, MaxEnt
 	Seeds  int           // counting up from the Config's; default 1
 
-	// Scoring says how to score: its Match, Consolidate, and TagSet or Like.
+	// Scoring says how to score: its Match, Consolidate, Decode, and TagSet or Like.
 	Scoring nerlib.Options
 
 	// Extension takes only these tags, and only the corpora with these names as

@@ -67,7 +67,7 @@ func TestTheTripletsThatCorporaAllow(t *testing.T) {
 }
 
 func TestResultsAreThoseOfTrainAndCompare(t *testing.T) {
-	for _, scoring := range []nerlib.Options{{}, {Match: score.Token, Consolidate: nerlib.ByRandom, TagSet: "news"}} {
+	for _, scoring := range []nerlib.Options{{}, {Match: score.Token, Consolidate: nerlib.ByRandom, TagSet: "news"}, {Decode: nerlib.Summed, TagSet: "news"}} {
 		opts := quick()
 		opts.Epochs, opts.Seeds, opts.Seed, opts.Scoring, opts.Models = 1, 2, 7, scoring, []nerlib.Kind{nerlib.MTL}
 		r := must(experiment.Integration(t.Context(), newWorkspace(t), "r", opts, []*data.Corpus{notes, news}, []*data.Corpus{letters, notes}))
@@ -90,6 +90,22 @@ func TestResultsAreThoseOfTrainAndCompare(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestAnotherDecodingScoresTheStoredModels(t *testing.T) {
+	w, opts := newWorkspace(t), quick()
+	opts.Epochs, opts.Models = 1, []nerlib.Kind{nerlib.Hier}
+	keys := map[nerlib.Decoding]string{}
+	for _, opts.Scoring.Decode = range []nerlib.Decoding{"", nerlib.Viterbi, nerlib.Summed} {
+		r := must(experiment.Integration(t.Context(), w, "r", opts, []*data.Corpus{notes, news}, nil))
+		keys[r.Decode] = must(experiment.Jobs(w, "r"))[0].Hash
+		if trained := r.Seconds > 0; trained == (r.Decode == nerlib.Summed) {
+			t.Errorf("the jobs of decoding %q trained for %g s", r.Decode, r.Seconds)
+		}
+	}
+	if len(keys) != 3 || keys[""] != keys[nerlib.Viterbi] || keys[""] == keys[nerlib.Summed] {
+		t.Errorf("the keys are %v", keys)
 	}
 }
 

@@ -97,7 +97,7 @@ func (w *worker) trainAndTest(ctx context.Context, j job) (outcome, error) {
 		}
 		info := m.Info()
 		o.Settings, o.Epochs, o.Seconds, o.Warnings = info.Settings, len(info.Curve), m.Run().Time.Seconds(), info.Warnings
-		scored = func(gold *data.Corpus) (tested, []string, error) { return test(ctx, m.Named(j.name()), gold) }
+		scored = func(gold *data.Corpus) (tested, []string, error) { return test(ctx, m.Named(j.name()), gold, j.Decode) }
 	}
 	for _, v := range j.Tests {
 		gold, err := w.corpus(v, data.Test)

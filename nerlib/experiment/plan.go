@@ -25,6 +25,7 @@ type plan struct {
 	Seeds       []int64              `json:"seeds"`
 	Match       score.Match          `json:"match"`
 	Consolidate nerlib.Consolidation `json:"consolidate"`
+	Decode      nerlib.Decoding      `json:"decode,omitempty"`
 	TagSet      string               `json:"tagset,omitempty"`
 	Folds       int                  `json:"folds,omitempty"`
 	Domains     []Domain             `json:"domains,omitempty"`
@@ -62,6 +63,8 @@ type job struct {
 	Tests []view `json:"tests"`
 	Keep  bool   `json:"keep,omitempty"` // the model, for other tests
 	Part  string `json:"part,omitempty"` // says which of its corpora's text it trains on
+	// Decode is set only if it is not the default of the model's kind.
+	Decode nerlib.Decoding `json:"decode,omitempty"`
 }
 
 // A row is one figure of the results.
@@ -146,7 +149,7 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 	const maxSeeds = 100
 	p := &planner{workspace: w, opts: opts, hierarchy: opts.Hierarchy, pinned: map[string]*data.Corpus{}, jobAt: map[string]int{}}
 	p.Experiment, p.Consolidate, p.TagSet = experiment, cmp.Or(opts.Scoring.Consolidate, nerlib.ByMarginal), opts.Scoring.TagSet
-	if opts.Scoring.Like != nil {
+	if p.Decode = opts.Scoring.Decode; opts.Scoring.Like != nil {
 		p.TagSet = opts.Scoring.Like.Name
 	}
 	if len(opts.Models) == 0 {
@@ -165,6 +168,8 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 		return nil, errors.New("an experiment needs a corpus")
 	case !slices.Contains(nerlib.Consolidations(), p.Consolidate):
 		return nil, fmt.Errorf("there is no consolidation %q", p.Consolidate)
+	case p.Decode != "" && !slices.Contains(nerlib.Decodings(), p.Decode):
+		return nil, fmt.Errorf("there is no decoding %q", p.Decode)
 	case opts.Seeds < 0 || opts.Seeds > maxSeeds:
 		return nil, fmt.Errorf("the number of seeds must be from 1 to %d", maxSeeds)
 	case opts.Threads < 0:
@@ -253,6 +258,9 @@ func (p *planner) job(j job) int {
 // finish names the jobs, once they have all their tests.
 func (p *planner) finish() {
 	for i, j := range p.Jobs {
-		p.Jobs[i].Key = hash(p.modelKey(j.training), j.Tests)
+		if p.Decode != j.Kind.Decoding() {
+			p.Jobs[i].Decode = p.Decode
+		}
+		p.Jobs[i].Key = hash(p.modelKey(j.training)+string(p.Jobs[i].Decode), j.Tests)
 	}
 }

@@ -39,6 +39,7 @@ type About struct {
 	Seeds       []int64                         `json:"seeds"`
 	Match       score.Match                     `json:"match"`
 	Consolidate nerlib.Consolidation            `json:"consolidate"`
+	Decode      nerlib.Decoding                 `json:"decode,omitempty"` // if one was asked for
 	TagSet      string                          `json:"tagset,omitempty"`
 	Folds       int                             `json:"folds,omitempty"`
 	Domains     []Domain                        `json:"domains,omitempty"`
@@ -108,7 +109,7 @@ func (r *Results) Find(cell Cell) (Result, bool) {
 
 func (p *plan) about(name string) About {
 	a := About{Name: name, Experiment: p.Experiment, Status: Status{Jobs: len(p.Jobs)}, Inputs: p.Inputs, Checksums: p.Config.checksums(),
-		Settings: map[nerlib.Kind]nerlib.Settings{}, Seeds: p.Seeds, Match: p.Match, Consolidate: p.Consolidate, TagSet: p.TagSet,
+		Settings: map[nerlib.Kind]nerlib.Settings{}, Seeds: p.Seeds, Match: p.Match, Consolidate: p.Consolidate, Decode: p.Decode, TagSet: p.TagSet,
 		Folds: p.Folds, Domains: p.Domains, Warnings: slices.Clone(p.Warnings)}
 	a.NoPOS = p.Config.Fields["NoPOS"] != nil
 	a.Synthetic = slices.ContainsFunc(p.Inputs, func(in Input) bool { return in.Synthetic })

@@ -23,8 +23,8 @@ type tally struct {
 }
 
 // test scores a model, and returns what it warns of.
-func test(ctx context.Context, m *nerlib.Model, gold *data.Corpus) (t tested, warnings []string, err error) {
-	report, err := m.Evaluate(ctx, gold, nerlib.Options{Threads: 1})
+func test(ctx context.Context, m *nerlib.Model, gold *data.Corpus, decode nerlib.Decoding) (t tested, warnings []string, err error) {
+	report, err := m.Evaluate(ctx, gold, nerlib.Options{Decode: decode, Threads: 1})
 	if err != nil {
 		return t, nil, err
 	}
@@ -33,7 +33,7 @@ func test(ctx context.Context, m *nerlib.Model, gold *data.Corpus) (t tested, wa
 		consolidations = nerlib.Consolidations()
 	}
 	for _, by := range consolidations {
-		prediction, err := m.Predict(ctx, gold.Documents, nerlib.Options{Like: gold, Consolidate: by, Threads: 1})
+		prediction, err := m.Predict(ctx, gold.Documents, nerlib.Options{Like: gold, Consolidate: by, Decode: decode, Threads: 1})
 		if err != nil {
 			return t, nil, err
 		}

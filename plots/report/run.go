@@ -157,6 +157,9 @@ func facts(r *experiment.Results) [][2]string {
 		{"seeds", strings.ReplaceAll(strings.Trim(fmt.Sprint(r.Seeds), "[]"), " ", ", ")},
 		{"scoring", fmt.Sprintf("%s matching, %s consolidation", r.Match, r.Consolidate)},
 	}
+	if r.Decode != "" {
+		all[1][1] += fmt.Sprintf(", %s decoding", r.Decode)
+	}
 	if r.TagSet != "" {
 		all[1][1] += ", in the tag-set " + r.TagSet
 	}

@@ -104,7 +104,7 @@ func experimentCommand(c Command, call func(*Call) experimenter) Command {
 		{Name: "dry-run", Help: "list the jobs and guess their time, and start none"},
 		choice("runner", "where the jobs run (local)", "local", "on this machine's cores", "slurm", "as a job array"),
 		{Name: "sbatch", Value: "OPTIONS", Help: `passed on to sbatch, as in --sbatch="--time=2:00:00 --mem=2G"`, repeats: true},
-	}, training, []Flag{tagSetFlag, matchFlag, consolidateFlag})
+	}, training, []Flag{tagSetFlag, matchFlag, consolidateFlag, decodeFlag})
 	c.Run = func(c *Call) (*Result, error) {
 		corpora, err := c.corpora(c.Args[1:])
 		if err := cmp.Or(c.Workspace.CheckName(workspace.Run, c.Args[0]), err); err != nil {
@@ -161,7 +161,8 @@ func (c *Call) experimentOptions(corpora []*data.Corpus) (opts experiment.Option
 	if opts.Config, err = c.config(corpora); err != nil {
 		return opts, err
 	}
-	opts.Scoring = nerlib.Options{TagSet: c.Flag("tagset"), Match: score.Match(c.Flag("match")), Consolidate: nerlib.Consolidation(c.Flag("consolidate"))}
+	opts.Scoring = nerlib.Options{TagSet: c.Flag("tagset"), Match: score.Match(c.Flag("match")), Consolidate: nerlib.Consolidation(c.Flag("consolidate")),
+		Decode: nerlib.Decoding(c.Flag("decode"))}
 	if h := opts.Hierarchy; c.Workspace.Has(workspace.Corpus, c.Flag("tagset")) && (h == nil ||
 		!slices.ContainsFunc(h.TagSets(), func(t *hierarchy.TagSet) bool { return t.Name() == c.Flag("tagset") })) {
 		opts.Scoring.Like, err = c.Workspace.Corpus(c.Flag("tagset"))

@@ -70,8 +70,10 @@ var (
 		"strict", "same tokens and label", "fuzzy", "same label, a token in common", "token", "each token's label", "binary", "each token: entity or not")
 	consolidateFlag = choice("consolidate", "how Indep and MTL settle a collision (marginal)",
 		"random", "any of the votes", "sequence", "the head with the likeliest path", "marginal", "the vote with the highest marginal")
-	answerFlags  = []Flag{tagSetFlag, consolidateFlag, threadsFlag}
-	scoringFlags = []Flag{tagSetFlag, matchFlag, consolidateFlag, threadsFlag}
+	decodeFlag = choice("decode", "how one reading of a sentence is picked (the model's default)",
+		"viterbi", "the best path through the model's own tags", "summed", "the best path through marginals summed to the tag-set")
+	answerFlags  = []Flag{tagSetFlag, consolidateFlag, decodeFlag, threadsFlag}
+	scoringFlags = []Flag{tagSetFlag, matchFlag, consolidateFlag, decodeFlag, threadsFlag}
 )
 
 func parseShares(value string) (shares [3]float64, err error) {
@@ -113,7 +115,7 @@ func each[In, Out any](inputs []In, get func(In) (Out, error)) ([]Out, error) {
 func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 	opts := nerlib.Options{
 		TagSet: c.Flag("tagset"), Fine: c.Has("fine"), NBest: c.integer("nbest", 0), Threads: c.integer("threads", 0),
-		Match: score.Match(c.Flag("match")), Consolidate: nerlib.Consolidation(c.Flag("consolidate")),
+		Match: score.Match(c.Flag("match")), Consolidate: nerlib.Consolidation(c.Flag("consolidate")), Decode: nerlib.Decoding(c.Flag("decode")),
 	}
 	unknown := slices.ContainsFunc(models, func(m *nerlib.Model) bool { return !slices.Contains(m.TagSets(), opts.TagSet) })
 	if _, err := c.Workspace.Stats(opts.TagSet); unknown && err == nil {
