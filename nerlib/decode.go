@@ -32,6 +32,7 @@ type decoder struct {
 	decoding    Decoding
 	consolidate Consolidation
 	threads     int
+	temperature float64 // of a tempered one
 }
 
 // A headView is a head with its states mapped to the wanted labels.

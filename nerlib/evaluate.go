@@ -18,10 +18,12 @@ type About struct {
 	TagSet    string   `json:"tagset,omitempty"`
 	Synthetic bool     `json:"synthetic"` // the text, or all that is known of it, is generated
 	Warnings  []string `json:"warnings,omitempty"`
+	// Temperature is set if the probabilities are scaled; see Options.Calibrated.
+	Temperature float64 `json:"temperature,omitempty"`
 }
 
 func (q *question) about() About {
-	a := About{Model: q.model.name(), TagSet: q.wanted.Name(), Synthetic: q.model.info.Synthetic, Warnings: q.warnings}
+	a := About{Model: q.model.name(), TagSet: q.wanted.Name(), Synthetic: q.model.info.Synthetic, Warnings: q.warnings, Temperature: q.scaledBy}
 	if q.gold != nil {
 		a.Corpus, a.Synthetic = q.gold.String(), q.gold.Synthetic
 	}

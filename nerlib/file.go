@@ -27,6 +27,7 @@ type modelHeader struct {
 	Members   []memberHeader       `json:"members"`
 
 	Classifier *classifierHeader `json:"maxent,omitempty"`
+	Dev        *devRecord        `json:"dev,omitempty"`
 }
 
 type classifierHeader struct {
@@ -46,7 +47,7 @@ type memberHeader struct {
 
 func (m *Model) header(info Info, algorithm int) modelHeader {
 	info.Name = ""
-	h := modelHeader{Algorithm: algorithm, Info: info, Hierarchy: m.hierarchy, Flat: m.flat, Heads: m.heads}
+	h := modelHeader{Algorithm: algorithm, Info: info, Hierarchy: m.hierarchy, Flat: m.flat, Heads: m.heads, Dev: m.dev}
 	for _, c := range m.sources {
 		h.Sources = append(h.Sources, sourceHeader{c.Name, c.Scheme})
 	}
@@ -81,6 +82,7 @@ func (m *Model) Save(w io.Writer, opts SaveOptions) error {
 	}
 	a.putNumbers("seen.train", m.seen.train)
 	a.putNumbers("seen.dev", m.seen.dev)
+	m.putDev(a)
 	if m.vectors != nil && !opts.WithoutVectors {
 		var table bytes.Buffer
 		_, err := m.vectors.WriteTo(&table)
@@ -142,6 +144,9 @@ func Load(file []byte, opts LoadOptions) (*Model, error) {
 		if err := m.loadClassifier(h.Classifier, a); err != nil {
 			return nil, err
 		}
+	}
+	if err := m.loadDev(h.Dev, a); err != nil {
+		return nil, err
 	}
 	m.refresh()
 	return m, nil

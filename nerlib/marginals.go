@@ -34,6 +34,10 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 	if err != nil {
 		return nil, err
 	}
+	weigher, err := q.weigher(opts)
+	if err != nil {
+		return nil, err
+	}
 	if m.info.Kind == MaxEnt {
 		q.warn("these are MaxEnt's local probabilities along its greedy path: each takes the label chosen before it as given")
 	}
@@ -52,20 +56,20 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 		}
 	}
 	err = q.scan(ctx, []data.Document{doc}, nil, func(r *reading) {
-		n := len(r.sentence.Tokens)
+		n, weighed := len(r.sentence.Tokens), r.weighedBy(weigher)
 		if opts.Limit > 0 {
 			n = min(n, opts.Limit-len(result.Tokens))
 		}
 		result.Tokens = append(result.Tokens, r.sentence.Words()[:n]...)
 		for k := range q.heads {
-			rows := r.marginals(k)
+			rows := weighed.marginals(k)
 			if opts.Fine {
-				rows = r.ownMarginals(k)
+				rows = weighed.ownMarginals(k)
 			}
 			result.Heads[k].Marginals = append(result.Heads[k].Marginals, rows[:n]...)
 		}
 		for t := range n {
-			result.Marginals = append(result.Marginals, r.marginals(r.speaker(t))[t])
+			result.Marginals = append(result.Marginals, weighed.marginals(r.speaker(t))[t])
 		}
 	})
 	if err != nil {

@@ -36,6 +36,7 @@ type Model struct {
 	flat      bool           // no hierarchy was given
 	sources   []*data.Corpus // the training corpora, without their documents
 	seen      seenText
+	dev       *devRecord // or nil
 	vectors   *vectors.Table
 
 	heads       []*head

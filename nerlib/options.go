@@ -27,6 +27,13 @@ type Options struct {
 	Consolidate Consolidation // default ByMarginal
 	Decode      Decoding      // default that of the model's kind
 
+	// Calibrated scales probabilities and marginals by the temperature that was fitted
+	// on dev data. It changes no entity. By default they are the CRF's exact ones.
+	Calibrated bool
+	// Recall makes redaction hide at least this share of the entity tokens of the dev
+	// data, by a threshold on marginals. By default it hides what Tag finds.
+	Recall float64
+
 	NBest   int // readings for Tag to list for each sentence; default none
 	Limit   int // the most cases that Collisions, Errors and Features list, or tokens in Marginals; default no limit
 	Threads int // default all cores
@@ -51,6 +58,7 @@ type question struct {
 	*decoder
 	match    score.Match
 	gold     *data.Corpus // in that tag-set; nil for plain text
+	scaledBy float64      // the temperature of its probabilities, if they have one
 	warnings []string
 }
 
@@ -98,11 +106,13 @@ func (q *question) warn(format string, args ...any) {
 	q.warnings = append(q.warnings, fmt.Sprintf(format, args...))
 }
 
+// noticeablySeen is a share of seen text to warn of. Real corpora repeat a few sentences across their splits.
+const noticeablySeen = 0.2
+
 func (q *question) warnOfGold() {
-	const noticeable = 0.2 // real corpora repeat a few sentences across their splits
-	if share := shareSeen(q.model.seen.train, q.gold); share > noticeable {
+	if share := shareSeen(q.model.seen.train, q.gold); share > noticeablySeen {
 		q.warn("%s trained on the sentences that hold %.0f%% of the entities of %s, so this score is too kind", q.model.name(), 100*share, q.gold)
-	} else if shareSeen(q.model.seen.dev, q.gold) > noticeable {
+	} else if shareSeen(q.model.seen.dev, q.gold) > noticeablySeen {
 		q.warn("%s chose its best epoch on %s, so this score is a little too kind", q.model.name(), q.gold)
 	}
 	marked := q.gold.Labels()

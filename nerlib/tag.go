@@ -54,12 +54,16 @@ func (m *Model) Tag(ctx context.Context, text string, opts Options) (*Tagging, e
 	if opts.NBest > maxNBest {
 		q.warn("readings are capped at %d a sentence", maxNBest)
 	}
-	doc, result, tokens := data.Tokenize(text), &Tagging{Text: text, Entities: []Entity{}}, 0
+	weigher, err := q.weigher(opts)
+	if err != nil {
+		return nil, err
+	}
+	doc, result, tokens := data.Tokenize(text), &Tagging{Text: text}, 0
 	var probabilities []float64
-	err = q.scan(ctx, []data.Document{doc}, (*reading).weigh, func(r *reading) {
+	err = q.scan(ctx, []data.Document{doc}, func(r *reading) { r.weighBy(weigher) }, func(r *reading) {
 		r.sentence.Spans, probabilities = q.named(r.spans), append(probabilities, r.probabilities...)
 		if tokens += len(r.sentence.Tokens); opts.NBest > 0 && tokens <= maxNBestTokens {
-			result.Readings = append(result.Readings, r.nBest(min(opts.NBest, maxNBest))...)
+			result.Readings = append(result.Readings, r.weighedBy(weigher).nBest(min(opts.NBest, maxNBest))...)
 		}
 	})
 	if err != nil {
@@ -68,15 +72,20 @@ func (m *Model) Tag(ctx context.Context, text string, opts Options) (*Tagging, e
 	if opts.NBest > 0 && tokens > maxNBestTokens {
 		q.warn("readings are capped: they are listed only for the sentences within the first %d tokens", maxNBestTokens)
 	}
-	above := map[string][]string{}
+	result.About, result.Entities = q.about(), q.entities(&doc, probabilities)
+	return result, nil
+}
+
+// entities returns the spans of a document, given the probability of each.
+func (q *question) entities(doc *data.Document, probabilities []float64) []Entity {
+	entities, above := []Entity{}, map[string][]string{}
 	for _, label := range q.labels[1:] {
-		above[label] = slices.DeleteFunc(m.hierarchy.Above(q.wanted.Tag(label)), func(tag string) bool { return tag == label })
+		above[label] = slices.DeleteFunc(q.model.hierarchy.Above(q.wanted.Tag(label)), func(tag string) bool { return tag == label })
 	}
 	for i, e := range doc.Entities() {
-		result.Entities = append(result.Entities, Entity{e, probabilities[i], above[e.Label]})
+		entities = append(entities, Entity{e, probabilities[i], above[e.Label]})
 	}
-	result.About = q.about()
-	return result, nil
+	return entities
 }
 
 func (r *reading) nBest(n int) (all []Reading) {
@@ -110,11 +119,15 @@ func (m *Model) Predict(ctx context.Context, documents []data.Document, opts Opt
 	if err != nil {
 		return nil, err
 	}
+	return q.predict(ctx, documents, nil)
+}
+
+func (q *question) predict(ctx context.Context, documents []data.Document, prepare func(*reading)) (*Prediction, error) {
 	documents = slices.Clone(documents)
 	for i := range documents {
 		documents[i].Sentences = slices.Clone(documents[i].Sentences)
 	}
-	if err := q.scan(ctx, documents, nil, func(r *reading) { r.sentence.Spans = q.named(r.spans) }); err != nil {
+	if err := q.scan(ctx, documents, prepare, func(r *reading) { r.sentence.Spans = q.named(r.spans) }); err != nil {
 		return nil, err
 	}
 	return &Prediction{q.about(), documents}, nil

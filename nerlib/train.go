@@ -17,7 +17,8 @@ import (
 // It trains on each corpus's train split, or on the split that is selected. It
 // keeps the epoch with the best F1 on the dev splits, each scored in its own
 // tag-set; where a corpus has none, a tenth of it is held out. Test splits are
-// not read.
+// not read. A sample of the dev data then sets what [Options.Recall] and
+// [Options.Calibrated] need.
 //
 // If ctx ends after at least one epoch, Train returns the best model so far,
 // marked unfinished, together with the context's error.
@@ -63,7 +64,11 @@ func Train(ctx context.Context, config Config, corpora ...*data.Corpus) (*Model,
 		return nil, err
 	}
 	t.keepBest()
-	m.info.Unfinished = err != nil
+	if m.info.Unfinished = err != nil; !m.info.Unfinished {
+		if m.dev, err = m.recordDev(context.WithoutCancel(ctx), courses, devTokensInTraining, m.info.Settings.Threads); err != nil {
+			return nil, err
+		}
+	}
 	m.run.Time, m.run.TokensPerSecond = time.Since(start), t.speed()
 	return m, err
 }

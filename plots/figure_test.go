@@ -57,6 +57,8 @@ func emptyFigures(t testing.TB) map[string]*Figure {
 		"There are no tags to score":      F1(comparison(nil, fourModels)),
 		"no model to count collisions of": Collisions(nil),
 		"mtl has no collisions":           Collisions(collisions(nil, fourModels)...),
+		"There is no model to check.":     Calibration(nil),
+		"no probability to check":         Calibration(&nerlib.Calibration{}),
 		"There is no model to draw.":      Curve(),
 		"No epoch has finished yet.":      Curve(nerlib.Info{}),
 		"none can be confused":            Confusion(&nerlib.Errors{Labels: []string{"O", "PER"}}),

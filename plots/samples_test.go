@@ -136,12 +136,13 @@ func dag(t testing.TB, tags []string) *hierarchy.Hierarchy {
 // figuresOf returns every figure of a result over the given tags and models.
 func figuresOf(tags, models []string) map[string]*Figure {
 	return map[string]*Figure{
-		"f1":         F1(comparison(tags, models)),
-		"collisions": Collisions(collisions(tags, models)...),
-		"curve":      Curve(curves(models, 2, 3+len(tags))...),
-		"confusion":  Confusion(confusion(tags)),
-		"marginals":  Marginals(marginals(tags, slices.Concat([]string{"Dr", ".", "O'Brien", "left"}, tags[:min(10, len(tags))]), nil)),
-		"heads":      Marginals(marginals(tags, tags[:min(5, len(tags))], models[:2])),
-		"tags":       Tags(stats(models[0], tags), stats("second", tags[:2])),
+		"f1":          F1(comparison(tags, models)),
+		"collisions":  Collisions(collisions(tags, models)...),
+		"calibration": Calibration(calibration(models[0])),
+		"curve":       Curve(curves(models, 2, 3+len(tags))...),
+		"confusion":   Confusion(confusion(tags)),
+		"marginals":   Marginals(marginals(tags, slices.Concat([]string{"Dr", ".", "O'Brien", "left"}, tags[:min(10, len(tags))]), nil)),
+		"heads":       Marginals(marginals(tags, tags[:min(5, len(tags))], models[:2])),
+		"tags":        Tags(stats(models[0], tags), stats("second", tags[:2])),
 	}
 }

@@ -61,7 +61,9 @@ func framed(a nerlib.About, blocks ...Block) (page Page) {
 	for _, warning := range a.Warnings {
 		page = append(page, Warning(warning))
 	}
-	page = append(page, blocks...)
+	if page = append(page, blocks...); a.Temperature != 0 {
+		page = append(page, Note(fmt.Sprintf("The probabilities are scaled, at a temperature of %.2f.", a.Temperature)))
+	}
 	switch {
 	case a.Synthetic && a.Corpus != "":
 		page = append(page, syntheticNote)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -72,8 +73,12 @@ var (
 		"random", "any of the votes", "sequence", "the head with the likeliest path", "marginal", "the vote with the highest marginal")
 	decodeFlag = choice("decode", "how one reading of a sentence is picked (the model's default)",
 		"viterbi", "the best path through the model's own tags", "summed", "the best path through marginals summed to the tag-set")
-	answerFlags  = []Flag{tagSetFlag, consolidateFlag, decodeFlag, threadsFlag}
-	scoringFlags = []Flag{tagSetFlag, matchFlag, consolidateFlag, decodeFlag, threadsFlag}
+	recallFlag = realNumber("recall", "with --redact, also hide tokens by their marginals, to reach this share of the dev data's entity tokens",
+		"above 0 and at most 1, such as 0.99", func(x float64) bool { return x > 0 && x <= 1 })
+	calibratedFlag = Flag{Name: "calibrated", Help: "scale the probabilities by the temperature fitted on dev data"}
+	devFlag        = Flag{Name: "dev", Value: "CORPUS,...", Help: "take the threshold or temperature from these dev splits (the model's own)", repeats: true, Complete: corpusNames}
+	answerFlags    = []Flag{tagSetFlag, consolidateFlag, decodeFlag, threadsFlag}
+	scoringFlags   = []Flag{tagSetFlag, matchFlag, consolidateFlag, decodeFlag, threadsFlag}
 )
 
 func parseShares(value string) (shares [3]float64, err error) {
@@ -116,6 +121,7 @@ func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 	opts := nerlib.Options{
 		TagSet: c.Flag("tagset"), Fine: c.Has("fine"), NBest: c.integer("nbest", 0), Threads: c.integer("threads", 0),
 		Match: score.Match(c.Flag("match")), Consolidate: nerlib.Consolidation(c.Flag("consolidate")), Decode: nerlib.Decoding(c.Flag("decode")),
+		Recall: c.number("recall"), Calibrated: c.Has("calibrated"),
 	}
 	unknown := slices.ContainsFunc(models, func(m *nerlib.Model) bool { return !slices.Contains(m.TagSets(), opts.TagSet) })
 	if _, err := c.Workspace.Stats(opts.TagSet); unknown && err == nil {
@@ -135,6 +141,18 @@ func (c *Call) model(name string) (*nerlib.Model, nerlib.Options, error) {
 		return nil, nerlib.Options{}, err
 	}
 	opts, err := c.options(m)
+	switch {
+	case err != nil:
+	case c.Has("recall") && !c.Has("redact"):
+		err = errors.New("--recall needs --redact")
+	case c.Has("dev") && !c.Has("recall") && !c.Has("calibrated"):
+		err = errors.New("--dev is only used for --recall or --calibrated")
+	case c.Has("dev"):
+		var dev []*data.Corpus
+		if dev, err = c.corpora(c.list("dev")); err == nil {
+			m, err = m.WithDev(c, dev, opts)
+		}
+	}
 	return m, opts, err
 }
 

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -29,8 +30,15 @@ func evalCommand() Command {
 	return Command{
 		Name: "eval", Summary: "score a model on a corpus's test split",
 		Help:    "Of a model with several seeds it takes the first; compare takes them all.",
-		Example: "eval hier clinic-t3", Args: []Arg{modelArg, corpusArg}, Flags: scoringFlags,
+		Example: "eval hier clinic-t3\neval hier clinic-t1 --redact --recall 0.95", Args: []Arg{modelArg, corpusArg},
+		Flags: append([]Flag{{Name: "redact", Help: "count the entity tokens that tag --redact hides and leaves"}, recallFlag, devFlag}, scoringFlags...),
 		Run: func(c *Call) (*Result, error) {
+			if c.Has("redact") && c.Has("match") && c.Flag("match") != "binary" {
+				return nil, errors.New("--redact counts tokens under any label, so it takes no --match but binary")
+			}
+			if c.Has("redact") {
+				return laidOut(report.RedactionScores)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).EvaluateRedaction))
+			}
 			return laidOut(report.Scores)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).Evaluate))
 		},
 	}
@@ -95,7 +103,7 @@ func compare(c *Call) (*nerlib.Comparison, error) {
 	return nerlib.Compare(c, corpus, opts, models...)
 }
 
-var marginalsFlags = append([]Flag{{Name: "fine", Help: "use the model's own fine tags"}}, answerFlags...)
+var marginalsFlags = append([]Flag{{Name: "fine", Help: "use the model's own fine tags"}, calibratedFlag, devFlag}, answerFlags...)
 
 func marginalsCommand() Command {
 	return Command{

@@ -74,6 +74,13 @@ func plotCommands() []Command {
 			},
 			report.ConfusionPicture),
 
+		plot(Command{Name: "calibration", Summary: "plot how often each probability is right", Example: "plot calibration hier --on clinic-t2 --calibrated",
+			Args: []Arg{modelArg}, Flags: append([]Flag{onFlag, calibratedFlag, devFlag}, answerFlags...)},
+			func(c *Call) (*nerlib.Calibration, error) {
+				return onCorpus(c, c.Args[0], c.Flag("on"), (*nerlib.Model).Calibration)
+			},
+			report.CalibrationPicture),
+
 		plot(Command{Name: "curve", Summary: "plot loss and dev F1 by epoch", Example: "plot curve hier concat --out curves.png", Args: []Arg{modelsArg}},
 			func(c *Call) (v severalCurves, err error) {
 				models, err := c.allSeeds()

@@ -2,8 +2,10 @@ package command
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
@@ -15,11 +17,14 @@ func tagCommand() Command {
 	return Command{
 		Name: "tag", Summary: "find the entities in a text or a file",
 		Help: `TEXT needs no escaping: it runs to the first flag, and after -- to the end of the line. A file of any size is
-			streamed, with offsets into its original text; without --out it goes to standard output as JSON lines.`,
-		Example: "tag hier Seen by Dr. Lincoln on Lincoln Street. --nbest 3",
+			streamed, with offsets into its original text; without --out it goes to standard output as JSON lines.
+			--redact gives the text with [TAG] in place of each entity, and every other byte as it was. No model makes a
+			text safe to release: it misses entities, and the rest may give a person away. eval --redact counts what it leaves.`,
+		Example: "tag hier Seen by Dr. Lincoln on Lincoln Street. --nbest 3\ntag hier Seen by Dr. Lincoln on Lincoln Street. --redact --recall 0.95",
 		Args:    []Arg{modelArg, {Name: "TEXT", Text: true, Optional: true}},
 		Flags: append([]Flag{
 			wholeNumber("nbest", "also list this many readings of each sentence (at most 50)", 1),
+			{Name: "redact", Help: "replace each entity with its tag"}, recallFlag, calibratedFlag, devFlag,
 			{Name: "file", Value: "PATH", Help: "tag this file, folder or glob: plain text, or any format that load reads", Complete: Paths},
 			encodingFlag,
 			{Name: "out", Value: "PATH", Help: "write the tagged text here", Complete: Paths},
@@ -36,6 +41,10 @@ func tag(c *Call) (*Result, error) {
 		return nil, errors.New("give either a text or --file; usage: tag MODEL TEXT, or tag MODEL --file PATH")
 	case c.Has("file") && c.Has("nbest"):
 		return nil, errors.New("--nbest is for a text, not for --file")
+	case c.Has("file") && c.Has("calibrated"):
+		return nil, errors.New("--calibrated is for a text: a tagged file has no probabilities")
+	case c.Has("redact") && c.Has("nbest"):
+		return nil, errors.New("--nbest would show what --redact hides; give one of them")
 	}
 	m, opts, err := c.model(c.Args[0])
 	if err != nil {
@@ -43,6 +52,9 @@ func tag(c *Call) (*Result, error) {
 	}
 	if c.Has("file") {
 		return tagFile(c, m, opts)
+	}
+	if c.Has("redact") {
+		return redactText(c, m, opts)
 	}
 	if c.Has("out") || c.Has("format") && !c.Has("json") {
 		out, err := c.newTagger(m, opts)
@@ -63,7 +75,7 @@ func tagFile(c *Call, m *nerlib.Model, opts nerlib.Options) (*Result, error) {
 		return nil, err
 	}
 	defer out.writer.Abort()
-	for piece, err := range format.Stream(c, expandHome(c.Flag("file")), format.Options{Format: c.Flag("read-as"), Encoding: c.Flag("encoding")}) {
+	for piece, err := range format.Stream(c, expandHome(c.Flag("file")), c.readOptions()) {
 		if err == nil {
 			err = out.add(piece)
 		}
@@ -77,7 +89,17 @@ func tagFile(c *Call, m *nerlib.Model, opts nerlib.Options) (*Result, error) {
 	if !c.Has("out") && !c.Has("json") {
 		return nil, nil // standard output has it all
 	}
+	if c.Has("redact") {
+		if out.Entities != nil {
+			out.Text = new(out.text.String())
+		}
+		return &Result{Value: out.tagged, Page: out.redactionPage()}, nil
+	}
 	return done(out.tagged, "Found %d entities in %d tokens, and wrote them to %s.", out.Found, out.Tokens, c.Flag("out")), nil
+}
+
+func (c *Call) readOptions() format.Options {
+	return format.Options{Format: c.Flag("read-as"), Encoding: c.Flag("encoding")}
 }
 
 // tagged sums up a tagged file. It holds the entities only where they go nowhere else.
@@ -86,6 +108,10 @@ type tagged struct {
 	Tokens   int           `json:"tokens"`
 	Found    int           `json:"found"`
 	Entities *[]fileEntity `json:"entities,omitempty"`
+
+	// With --redact, the entities are placeholders in Text.
+	Text      *string           `json:"text,omitempty"`
+	Threshold *nerlib.Threshold `json:"threshold,omitempty"`
 }
 
 type fileEntity struct {
@@ -95,20 +121,30 @@ type fileEntity struct {
 
 // A tagger tags pieces of text a batch at a time, and writes them out.
 type tagger struct {
-	call   *Call
-	model  *nerlib.Model
-	opts   nerlib.Options
-	writer *format.Writer
+	call    *Call
+	opts    nerlib.Options
+	predict func(context.Context, []data.Document, nerlib.Options) (*nerlib.Prediction, error)
+	writer  *format.Writer
 	tagged
 
 	waiting       []format.Piece
 	waitingTokens int
 	documents     int
+
+	text   strings.Builder // redacted, for --json
+	points int             // of redacted text so far; see place
 }
 
 func (c *Call) newTagger(m *nerlib.Model, opts nerlib.Options) (t *tagger, err error) {
-	t = &tagger{call: c, model: m, opts: opts, tagged: tagged{Out: c.Flag("out")}}
-	nothing, err := m.Predict(c, nil, opts) // finds wrong options before any output is begun
+	t = &tagger{call: c, predict: m.Predict, opts: opts, tagged: tagged{Out: c.Flag("out")}}
+	if c.Has("redact") {
+		nothing, err := m.Redact(c, "", opts)
+		if err != nil {
+			return nil, err
+		}
+		t.predict, t.Threshold = m.RedactDocuments, nothing.Threshold
+	}
+	nothing, err := t.predict(c, nil, opts) // finds wrong options before any output is begun
 	if err != nil {
 		return nil, err
 	}
@@ -121,8 +157,18 @@ func (c *Call) newTagger(m *nerlib.Model, opts nerlib.Options) (t *tagger, err e
 		if err != nil {
 			return nil, err
 		}
-		t.writer, err = format.Create(path, c.Flag("format"))
+		if c.redactsToText() {
+			t.writer, err = format.CreateText(path, c.textStyle())
+		} else {
+			t.writer, err = format.Create(path, c.Flag("format"))
+		}
 		return t, err
+	case c.Has("json") && c.Has("redact"):
+		t.Entities, t.writer = &[]fileEntity{}, format.NewTextWriter(&t.text, format.TextStyle{})
+		return t, nil
+	case c.redactsToText():
+		t.writer = format.NewTextWriter(c.Out, c.textStyle())
+		return t, nil
 	case c.Has("json"):
 		t.Entities = &[]fileEntity{}
 	}
@@ -151,11 +197,14 @@ func (t *tagger) flush() error {
 	for i, piece := range t.waiting {
 		documents[i] = piece.Document
 	}
-	predicted, err := t.model.Predict(t.call, documents, t.opts)
+	predicted, err := t.predict(t.call, documents, t.opts)
 	for i := 0; err == nil && i < len(t.waiting); i++ {
 		piece := t.waiting[i]
 		if piece.Document = predicted.Documents[i]; !piece.Continues {
 			t.documents++
+		}
+		if t.call.Has("redact") {
+			piece.Offset = t.place(piece)
 		}
 		for _, e := range piece.Entities() {
 			if t.Found++; t.Entities != nil {
@@ -163,7 +212,7 @@ func (t *tagger) flush() error {
 				*t.Entities = append(*t.Entities, fileEntity{t.documents - 1, e})
 			}
 		}
-		if t.Entities == nil {
+		if t.Entities == nil || t.call.Has("redact") {
 			err = t.writer.Write(piece)
 		}
 	}

@@ -1,0 +1,123 @@
+package format
+
+import (
+	"cmp"
+	"compress/gzip"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A TextStyle is what [Stream] does not yield of a file, and it takes to write the
+// text back in the same bytes. The zero TextStyle is plain UTF-8.
+type TextStyle struct {
+	encoding encoding.Encoding // or nil
+	start    string            // the byte order mark, and all of a file that is only white space
+}
+
+// StyleOf returns that of a file. Anything else, such as a folder or a pipe, has the zero one.
+func StyleOf(ctx context.Context, path string, opts Options) (s TextStyle) {
+	r, errOptions := newReading(ctx, opts)
+	if info, err := os.Stat(path); err != nil || errOptions != nil || !info.Mode().IsRegular() {
+		return s
+	}
+	in, err := r.open(onDisk(path))
+	if err != nil {
+		return s // Stream says what is wrong
+	}
+	defer in.close()
+	if in.bom {
+		s.start, s.encoding = "\ufeff", wideEncoding(path)
+	} else if opts.Encoding != "" {
+		dashed := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(opts.Encoding), "_", "-"), "-sig")
+		s.encoding, _ = htmlindex.Get(strings.NewReplacer("latin-", "latin", "utf16", "utf-16").Replace(dashed))
+	}
+	if in.whole && strings.TrimSpace(in.head) == "" {
+		s.start += in.head
+	}
+	return s
+}
+
+// wideEncoding returns the UTF-16 that a file's byte order mark names, or nil.
+func wideEncoding(path string) encoding.Encoding {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	var mark [2]byte
+	_, _ = io.ReadFull(f, mark[:]) // a shorter file has no mark
+	return map[string]encoding.Encoding{
+		"\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	}[string(mark[:])]
+}
+
+// NamesAnnotations reports whether a path's extension is that of a format with entities, and not of plain text.
+func NamesAnnotations(path string) bool {
+	return slices.Contains([]string{".jsonl", ".json", ".ndjson", ".conll", ".iob", ".iob2", ".bio", ".tsv"}, (&file{name: path}).ext())
+}
+
+// NewTextWriter returns a Writer of the documents' text alone, with two line feeds
+// between one and the next. Close leaves out open.
+func NewTextWriter(out io.Writer, style TextStyle) *Writer {
+	finish := func() error { return nil }
+	if style.encoding != nil {
+		encoded := transform.NewWriter(out, encoding.ReplaceUnsupported(style.encoding.NewEncoder()))
+		out, finish = encoded, encoded.Close
+	}
+	before, begun := style.start, false
+	write := func(text string) error {
+		_, err := io.WriteString(out, before+text)
+		before = ""
+		return err
+	}
+	return &Writer{
+		write: func(p Piece) error {
+			if begun && !p.Continues {
+				before = "\n\n"
+			}
+			begun = true
+			return write(p.Text)
+		},
+		finish:  func() error { return cmp.Or(write(""), finish()) },
+		discard: func() {},
+	}
+}
+
+// CreateText is [Create] for a [NewTextWriter].
+func CreateText(path string, style TextStyle) (*Writer, error) {
+	possible, err := Create(path, "conll") // it refuses what cannot be replaced
+	if err != nil {
+		return nil, err
+	}
+	possible.Abort()
+	temporary, err := os.CreateTemp(filepath.Dir(path), ".tagloom-*")
+	if err != nil {
+		return nil, cannotWrite(path, err)
+	}
+	out, endStream := io.Writer(temporary), func() error { return nil }
+	if strings.EqualFold(filepath.Ext(path), ".gz") {
+		packed := gzip.NewWriter(temporary)
+		out, endStream = packed, packed.Close
+	}
+	w := NewTextWriter(out, style)
+	endText := w.finish
+	w.finish = func() error {
+		if err := cmp.Or(endText(), endStream(), temporary.Sync(), temporary.Close()); err != nil {
+			return cannotWrite(path, err)
+		}
+		return atomic.ReplaceFile(temporary.Name(), path)
+	}
+	w.discard = func() { _, _ = temporary.Close(), os.Remove(temporary.Name()) }
+	return w, nil
+}

@@ -1,0 +1,102 @@
+package nerlib
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/crf"
+)
+
+// Calibration says how often a model is right, by the probability that it gives.
+type Calibration struct {
+	About
+	// Reliability is that of the predicted entities, under strict matching.
+	Reliability
+	// Tokens is that of the marginals: of every label but Other at every token,
+	// where it is at least 0.01. The countless lower ones would hide all error.
+	Tokens Reliability `json:"tokens"`
+}
+
+// Reliability sorts probabilities into ten bins of equal width.
+type Reliability struct {
+	Count int `json:"count"`
+	// ECE, the expected calibration error, is the distance between a bin's
+	// probability and its accuracy, averaged with the counts as weights.
+	ECE  float64 `json:"ece"`
+	Bins []Bin   `json:"bins"`
+}
+
+// A Bin holds the probabilities in [From, To); the last also holds 1.
+type Bin struct {
+	From        float64 `json:"from"`
+	To          float64 `json:"to"`
+	Count       int     `json:"count"`
+	Correct     int     `json:"correct"`
+	Probability float64 `json:"probability"` // their mean; 0 in an empty bin
+	Accuracy    float64 `json:"accuracy"`    // the share that is correct; likewise
+}
+
+func newReliability() (r Reliability) {
+	const bins = 10
+	for i := range bins {
+		r.Bins = append(r.Bins, Bin{From: float64(i) / bins, To: float64(i+1) / bins})
+	}
+	return r
+}
+
+func (r *Reliability) add(p float64, correct bool) {
+	b := &r.Bins[min(int(p*float64(len(r.Bins))), len(r.Bins)-1)]
+	if r.Count, b.Count = r.Count+1, b.Count+1; correct {
+		b.Correct++
+	}
+	b.Probability += (p - b.Probability) / float64(b.Count)
+	b.Accuracy = float64(b.Correct) / float64(b.Count)
+}
+
+func (r *Reliability) finish() {
+	for _, b := range r.Bins {
+		r.ECE += math.Abs(b.Probability-b.Accuracy) * float64(b.Count) / float64(max(r.Count, 1))
+	}
+}
+
+// Calibration checks the probabilities of [Model.Tag] and [Model.Marginals] on the
+// corpus's test split, or the split that is selected.
+func (m *Model) Calibration(ctx context.Context, c *data.Corpus, opts Options) (*Calibration, error) {
+	const leastMarginal = 0.01
+	q, err := m.ask(opts, c)
+	if err != nil {
+		return nil, err
+	}
+	weigher, err := q.weigher(opts)
+	if err != nil {
+		return nil, err
+	}
+	result := &Calibration{About: q.about(), Reliability: newReliability(), Tokens: newReliability()}
+	err = q.scan(ctx, q.gold.Documents, nil, func(r *reading) {
+		weighed := r.weighedBy(weigher)
+		weighed.weigh()
+		for i, span := range r.spans {
+			result.add(weighed.probabilities[i], r.isGold(span))
+		}
+		for t, gold := range tokenLabels(len(r.sentence.Tokens), r.sentence.Spans) {
+			for label, p := range weighed.marginals(r.speaker(t))[t] {
+				if label != 0 && p >= leastMarginal {
+					result.Tokens.add(p, r.labels[label] == gold)
+				}
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	result.finish()
+	result.Tokens.finish()
+	return result, nil
+}
+
+// isGold reports whether the sentence's own spans have exactly this one.
+func (r *reading) isGold(span crf.Span) bool {
+	return slices.Contains(r.sentence.Spans, data.Span{Start: span.Start, End: span.End, Label: r.labels[span.Label]})
+}

@@ -1,0 +1,125 @@
+package nerlib
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/score"
+)
+
+// A Redaction is a text with "[label]" in place of each entity. It holds nothing
+// of what is hidden, not even its length.
+type Redaction struct {
+	About
+	Text      string     `json:"text"`
+	Entities  []Entity   `json:"entities"` // the placeholders, placed in Text
+	Threshold *Threshold `json:"threshold,omitempty"`
+}
+
+// A redactor is a question about what to hide.
+type redactor struct {
+	*question
+	from *Threshold // nil to hide the decoded entities alone
+}
+
+func (m *Model) redactor(opts Options, gold *data.Corpus) (r redactor, err error) {
+	if r.question, err = m.ask(opts, gold); err == nil {
+		r.from, err = r.threshold(opts.Recall)
+	}
+	return r, err
+}
+
+// Redact hides the entities that [Model.Tag] finds and, with [Options.Recall], the
+// tokens that may be in one. All other bytes of the text stay as they are.
+//
+// No model makes a text safe to release. It misses some entities, and the rest of
+// a text may give a person away.
+func (m *Model) Redact(ctx context.Context, text string, opts Options) (*Redaction, error) {
+	q, err := m.redactor(opts, nil)
+	if err != nil {
+		return nil, err
+	}
+	weigher, err := q.weigher(opts)
+	if err != nil {
+		return nil, err
+	}
+	doc := data.Tokenize(text)
+	var probabilities []float64
+	err = q.scan(ctx, []data.Document{doc}, func(r *reading) {
+		r.widen(q.from)
+		r.weighBy(weigher)
+	}, func(r *reading) {
+		r.sentence.Spans, probabilities = q.named(r.spans), append(probabilities, r.probabilities...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	doc = doc.Redacted()
+	return &Redaction{q.about(), doc.Text, q.entities(&doc, probabilities), q.from}, nil
+}
+
+// RedactDocuments is [Model.Redact] for documents that are already tokenised. It
+// returns them as [data.Document.Redacted] does.
+func (m *Model) RedactDocuments(ctx context.Context, documents []data.Document, opts Options) (*Prediction, error) {
+	q, err := m.redactor(opts, nil)
+	if err != nil {
+		return nil, err
+	}
+	p, err := q.predict(ctx, documents, func(r *reading) { r.widen(q.from) })
+	if err != nil {
+		return nil, err
+	}
+	for i := range p.Documents {
+		p.Documents[i] = p.Documents[i].Redacted()
+	}
+	return p, nil
+}
+
+// A RedactionReport says what redaction hides of a corpus. Its scores count tokens,
+// and a hidden entity token is correct under any label.
+type RedactionReport struct {
+	About
+	score.Scores
+	Threshold *Threshold `json:"threshold,omitempty"`
+	Tokens    int        `json:"tokens"` // of the whole text
+	Exposure
+	Tags map[string]Exposure `json:"tags"` // by gold label
+}
+
+// An Exposure counts what redaction leaves of some gold entities.
+type Exposure struct {
+	Entities     int `json:"entities"`
+	Exposed      int `json:"exposed"` // entities with a token left
+	EntityTokens int `json:"entity_tokens"`
+	Left         int `json:"left"` // entity tokens
+}
+
+func (e Exposure) with(tokens, left int) Exposure {
+	return Exposure{e.Entities + 1, e.Exposed + min(left, 1), e.EntityTokens + tokens, e.Left + left}
+}
+
+// EvaluateRedaction redacts the corpus's test split, or the split that is selected, and counts what is left.
+func (m *Model) EvaluateRedaction(ctx context.Context, c *data.Corpus, opts Options) (*RedactionReport, error) {
+	q, err := m.redactor(opts, c)
+	if err != nil {
+		return nil, err
+	}
+	report, tally := &RedactionReport{About: q.about(), Threshold: q.from, Tags: map[string]Exposure{}}, score.Tally{Match: score.Binary}
+	err = q.scan(ctx, q.gold.Documents, func(r *reading) { r.widen(q.from) }, func(r *reading) {
+		hidden := q.named(r.spans)
+		tally.Add(r.sentence.Spans, hidden)
+		report.Tokens += len(r.sentence.Tokens)
+		labels := tokenLabels(len(r.sentence.Tokens), hidden)
+		for _, span := range r.sentence.Spans {
+			tokens := span.End - span.Start
+			left := len(slices.DeleteFunc(labels[span.Start:span.End], func(label string) bool { return label != q.labels[0] }))
+			report.Exposure, report.Tags[span.Label] = report.with(tokens, left), report.Tags[span.Label].with(tokens, left)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	report.Scores = tally.Total.Scores()
+	return report, nil
+}
