@@ -15,10 +15,10 @@ import (
 )
 
 // What is read of the dev corpora together, in tokens: at the end of training, and by WithDev.
-const devTokensInTraining, devTokensNamed = 50_000, 1_000_000
+const devTokensInTraining, devTokensNamed = 150_000, 3_000_000
 
-// marginalsPerDevToken bounds what is kept of them, in a model with many states.
-const marginalsPerDevToken = 10
+// bytesPerDevToken bounds what is kept of them, in a model with many states.
+const bytesPerDevToken = 8
 
 // A devRecord is what a model keeps of its dev data: all that [Options.Recall]
 // and [Options.Calibrated] need, and no text.
@@ -32,7 +32,7 @@ type devRecord struct {
 type devCorpus struct {
 	Name   string  `json:"name"`
 	Labels []state `json:"labels"`
-	Seen   bool    `json:"seen,omitempty"` // the model trained on this text
+	Seen   bool    `json:"seen,omitempty"` // the model trained on most of this text
 
 	// rows, [token][1+state], are 16-bit numbers: the index of the gold label, and
 	// then the level of each state of each head.
@@ -91,21 +91,21 @@ func (m *Model) recordDev(ctx context.Context, courses []*course, tokens, thread
 	record, fit := &devRecord{}, &temperatureFit{}
 	tokens /= len(courses)
 	for _, c := range courses {
-		sample := regold(c.dev, c.tagSet, c.tagSet)
-		sample = &data.Corpus{Documents: drawPassages(sample.Documents, m.info.Settings.Context, tokens)}
-		kept := devCorpus{Name: c.dev.String(), Seen: shareSeen(m.seen.train, sample) > noticeablySeen}
+		fair, marked := drawPassages(regold(c.dev, c.tagSet, c.tagSet).Documents, m.info.Settings.Context, tokens)
+		sample := &data.Corpus{Documents: slices.Concat(fair, marked)}
+		kept := devCorpus{Name: c.dev.String(), Seen: shareSeen(m.seen.train, sample) > 0.5}
 		d := m.newDecoder(c.tagSet, ByMarginal, threads)
 		for _, label := range d.labels[1:] {
 			kept.Labels = append(kept.Labels, state{label, c.tagSet.Fine(label)})
 		}
-		trials := fit.trials(d, sample.Stats().Sentences)
+		trials := fit.trials(d, (&data.Corpus{Documents: fair}).Stats().Sentences)
 		err := d.scan(ctx, sample.Documents, func(r *reading) {
 			for k := 0; k < len(r.heads) && len(r.sentence.Spans) > 0; k++ {
 				r.ownMarginals(k)
 			}
 			trials.try(r)
 		}, func(r *reading) {
-			if trials.count(r); len(kept.rows) < 2*marginalsPerDevToken*tokens {
+			if trials.count(r); len(kept.rows) < bytesPerDevToken*tokens {
 				kept.add(r)
 			}
 		})
@@ -118,18 +118,26 @@ func (m *Model) recordDev(ctx context.Context, courses []*course, tokens, thread
 	return record, nil
 }
 
-// drawPassages returns passages in a random order, always the same, until they have so many tokens.
-func drawPassages(documents []data.Document, context Context, tokens int) (drawn []data.Document) {
+// drawPassages returns passages in a random order, always the same, until they have
+// so many tokens. The first third is a fair sample, for the temperature. The rest is
+// for thresholds, which need only the passages that have entities.
+func drawPassages(documents []data.Document, context Context, tokens int) (fair, marked []data.Document) {
 	all := slices.Collect(passages(documents, context))
 	shuffle(rand.New(rand.NewPCG(0, 0)), all)
-	for i := 0; i < len(all) && tokens > 0; i++ {
+	for i, drawn := 0, 0; i < len(all) && drawn < tokens; i++ {
+		into := &fair
+		if drawn >= tokens/3 {
+			if into = &marked; !slices.ContainsFunc(all[i], func(s *data.Sentence) bool { return len(s.Spans) > 0 }) {
+				continue
+			}
+		}
 		var d data.Document
 		for _, s := range all[i] {
-			d.Sentences, tokens = append(d.Sentences, *s), tokens-len(s.Tokens)
+			d.Sentences, drawn = append(d.Sentences, *s), drawn+len(s.Tokens)
 		}
-		drawn = append(drawn, d)
+		*into = append(*into, d)
 	}
-	return drawn
+	return fair, marked
 }
 
 func (c *devCorpus) add(r *reading) {
@@ -190,7 +198,7 @@ func (q *question) devFor(purpose string) (*devRecord, error) {
 	}
 	for _, c := range m.dev.Corpora {
 		if c.Seen {
-			q.warn("%s comes from %s, much of which %s trained on, so it will not hold for new text", purpose, c.Name, m.name())
+			q.warn("%s comes from %s, most of which %s trained on, so it will not hold for new text", purpose, c.Name, m.name())
 		}
 	}
 	return m.dev, nil

@@ -106,13 +106,11 @@ func (q *question) warn(format string, args ...any) {
 	q.warnings = append(q.warnings, fmt.Sprintf(format, args...))
 }
 
-// noticeablySeen is a share of seen text to warn of. Real corpora repeat a few sentences across their splits.
-const noticeablySeen = 0.2
-
 func (q *question) warnOfGold() {
-	if share := shareSeen(q.model.seen.train, q.gold); share > noticeablySeen {
+	const noticeable = 0.2 // real corpora repeat a few sentences across their splits
+	if share := shareSeen(q.model.seen.train, q.gold); share > noticeable {
 		q.warn("%s trained on the sentences that hold %.0f%% of the entities of %s, so this score is too kind", q.model.name(), 100*share, q.gold)
-	} else if shareSeen(q.model.seen.dev, q.gold) > noticeablySeen {
+	} else if shareSeen(q.model.seen.dev, q.gold) > noticeable {
 		q.warn("%s chose its best epoch on %s, so this score is a little too kind", q.model.name(), q.gold)
 	}
 	marked := q.gold.Labels()

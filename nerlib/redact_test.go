@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,8 +126,10 @@ func TestDevFiguresThatDoNotFitAreDamage(t *testing.T) {
 }
 
 func TestOnlySoMuchDevTextIsRead(t *testing.T) {
-	drawn := &data.Corpus{Documents: drawPassages(notes("T1").Documents, Sentence, 50)}
-	if tokens := drawn.Stats().Tokens; tokens < 50 || tokens >= 50+7 {
-		t.Errorf("it drew %d tokens, in sentences of at most 7", tokens)
+	c := corpus("T1", data.Dev, slices.Repeat([]string{"Ilsa/Name left", "nobody came"}, 100)...)
+	fair, marked := drawPassages(c.Documents, Sentence, 60)
+	first, rest := (&data.Corpus{Documents: fair}).Stats(), (&data.Corpus{Documents: marked}).Stats()
+	if first.Tokens != 20 || first.Entities%10 == 0 || rest.Tokens != 40 || rest.Entities != 20 {
+		t.Errorf("it drew %+v and %+v", first.Counts, rest.Counts)
 	}
 }

@@ -77,7 +77,7 @@ type temperatureFit struct {
 	right, wrong int
 }
 
-// trials are a fit's work on one corpus.
+// trials are a fit's work on the first sentences of one corpus.
 type trials struct {
 	*temperatureFit
 	decoders [len(temperatures)]*decoder
@@ -94,7 +94,7 @@ func (f *temperatureFit) trials(d *decoder, sentences int) *trials {
 
 // try weighs a reading at each temperature. Several threads may call it.
 func (t *trials) try(r *reading) {
-	for i := 0; i < len(t.decoders) && len(r.spans) > 0; i++ {
+	for i := 0; i < len(t.decoders) && len(r.spans) > 0 && r.number < len(t.squares); i++ {
 		r.weighBy(t.decoders[i])
 		for j, miss := range r.probabilities {
 			if r.isGold(r.spans[j]) {
@@ -107,6 +107,9 @@ func (t *trials) try(r *reading) {
 
 // count adds a reading that has been tried.
 func (t *trials) count(r *reading) {
+	if r.number >= len(t.squares) {
+		return
+	}
 	for i, square := range t.squares[r.number] {
 		t.errors[i] += square
 	}

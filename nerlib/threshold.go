@@ -46,7 +46,7 @@ func (q *question) threshold(recall float64) (*Threshold, error) {
 			q.warn("%s is too small to support a recall of %g: its %d entity tokens support at most %g, so the threshold is that which hides them all",
 				c.Name, recall, n, math.Floor(1e6*float64(n)/float64(n+1))/1e6)
 		} else if k < firm {
-			q.warn("the threshold for a recall of %g is rough: it rests on the %d hardest of the %d entity tokens of %s", recall, k, n, c.Name)
+			q.warn("the threshold for a recall of %g is rough: it rests on only %d of the %d entity tokens of %s", recall, k, n, c.Name)
 		}
 		if marginal := known[max(k, 1)-1]; lowest == nil || marginal < lowest.Marginal {
 			lowest = &Threshold{recall, marginal, c.Name, n}
