@@ -151,12 +151,25 @@ func (b *Builder) Merge(keep, drop string) *Builder {
 
 // Comment sets the text that heads the hierarchy's YAML.
 func (b *Builder) Comment(text string) *Builder {
+	b.header = asComment(text)
+	return b
+}
+
+// CommentOn sets the text above a tag in the hierarchy's YAML.
+func (b *Builder) CommentOn(tag, text string) *Builder {
+	if b.require(tag); b.comments == nil {
+		b.comments = map[string]comment{}
+	}
+	b.comments[tag] = comment{asComment(text), b.comments[tag].beside}
+	return b
+}
+
+func asComment(text string) string {
 	var lines []string
 	for line := range strings.Lines(strings.TrimSpace(text)) {
 		lines = append(lines, "# "+line)
 	}
-	b.header = tidyComment(strings.Join(lines, ""))
-	return b
+	return tidyComment(strings.Join(lines, ""))
 }
 
 // Build checks the tags and tag-sets, and closes the hierarchy.

@@ -175,7 +175,7 @@ func (w *Workspace) KindOf(name string) (Kind, error) {
 }
 
 // Remove deletes a stored thing, and every cached copy that nothing else uses: a
-// model's earlier trainings and checkpoints, and a catalogue corpus's download.
+// model's earlier trainings and checkpoints, and a corpus's scouts and download.
 // Corpora derived from a corpus, and models trained on it, stay.
 func (w *Workspace) Remove(kind Kind, name string) error {
 	if !w.Has(kind, name) {
@@ -184,6 +184,11 @@ func (w *Workspace) Remove(kind Kind, name string) error {
 	return w.change(func() error {
 		if err := w.remove(w.path(kind, name)); err != nil {
 			return err
+		}
+		if kind == Corpus {
+			if err := w.forgetScouts(name, 0); err != nil {
+				return err
+			}
 		}
 		if _, err := catalog.Find(name); err == nil && (kind == Corpus || kind == Vectors) {
 			if err := catalog.Forget(name, catalog.Options{}); err != nil {

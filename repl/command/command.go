@@ -148,7 +148,7 @@ func New(others ...Command) Table {
 		[]Command{demoCommand(), catalogCommand(), loadCommand(), statsCommand(), showCommand(), deriveCommand()},
 		hierarchyCommands(),
 		[]Command{trainCommand(), evalCommand(), scoreCommand(), compareCommand(), tagCommand(), marginalsCommand(),
-			explainCommand(), collisionsCommand(), errorsCommand(), featuresCommand()},
+			explainCommand(), collisionsCommand(), errorsCommand(), suspectsCommand(), featuresCommand()},
 		experimentCommands(), reportCommands(),
 		plotCommands(),
 		[]Command{listCommand(), removeCommand(), exportCommand(), importCommand(), runCommand()},

@@ -1,0 +1,208 @@
+// Package overlap finds how the labels of corpora relate, from the mentions that
+// they share. It is told where each corpus's tagger finds entities in the others'
+// text, and knows a label only by its number. docs/suggestions.md has the method.
+package overlap
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+const (
+	// sureness is the power of its probability that a tagger's mention weighs.
+	// Away from its own corpus, a tagger is right only where it is sure.
+	sureness = 4
+	// doubt is the weight of imagined mentions that match nothing, so that a handful prove little.
+	doubt = 2
+
+	mostExamples = 3
+)
+
+// A Mention gives a label to the tokens [Start, End) of a sentence. A gold one has Probability 1.
+type Mention struct {
+	Start, End, Label int
+	Probability       float64
+}
+
+// A Text is a corpus's sentences, with the gold mentions of each.
+type Text struct {
+	Labels    int // how many there are
+	Sentences []data.Sentence
+	Gold      [][]Mention
+}
+
+// A Study compares every label of some corpora with every label of the others.
+type Study struct {
+	texts  []Text
+	tables [][]table // [corpus of the rows][corpus of the columns]
+}
+
+// A Label is label Index of a corpus.
+type Label struct{ Corpus, Index int }
+
+// A table has a row for each label of one corpus.
+type table []row
+
+// A row says what another corpus calls the mentions of one label.
+type row struct {
+	home  view // its gold mentions, as the other corpus's tagger reads them
+	away  view // what its tagger finds in the other corpus, as the gold labels there have it
+	style style
+}
+
+type view struct {
+	mentions int
+	weight   float64 // of the mentions
+	cells    []cell  // by the other corpus's label
+}
+
+// A cell sums the mentions that have a label on the other side too.
+type cell struct {
+	mentions float64 // one that is shared among labels counts in part
+	weight   float64
+	agreed   float64 // likewise, times the weight on the other side
+	examples []example
+}
+
+type example struct {
+	phrase string
+	weight float64
+}
+
+// New starts a study in which nothing has been tagged yet.
+func New(texts ...Text) *Study {
+	s := &Study{texts, make([][]table, len(texts))}
+	words := make([]wordCounts, len(texts))
+	for i, text := range texts {
+		words[i] = countWords(text)
+	}
+	for i, own := range texts {
+		s.tables[i] = make([]table, len(texts))
+		for j, other := range texts {
+			if i == j {
+				continue
+			}
+			for _, style := range styles(own, words[i], words[j]) {
+				s.tables[i][j] = append(s.tables[i][j], row{view{cells: make([]cell, other.Labels)}, view{cells: make([]cell, other.Labels)}, style})
+			}
+		}
+	}
+	return s
+}
+
+// Add records what the tagger of one corpus finds in a sentence of another.
+func (s *Study) Add(tagger, corpus, sentence int, found []Mention) {
+	text, gold := &s.texts[corpus].Sentences[sentence], s.texts[corpus].Gold[sentence]
+	match(text, gold, found, func(label int) *view { return &s.tables[corpus][tagger][label].home })
+	match(text, found, gold, func(label int) *view { return &s.tables[tagger][corpus][label].away })
+}
+
+// match shares each of our mentions among those of theirs that cover most of it.
+// One of theirs counts only if ours cover most of it too: a first and a last name
+// are parts of a name, but the organ in "acute liver failure" is no part of a disease.
+func match(s *data.Sentence, ours, theirs []Mention, viewOf func(label int) *view) {
+	marked, owner := make([]bool, len(s.Tokens)), make([]*Mention, len(s.Tokens))
+	for _, m := range ours {
+		for t := m.Start; t < m.End; t++ {
+			marked[t] = true
+		}
+	}
+	for i, m := range theirs {
+		if !mostly(marked[m.Start:m.End]) {
+			continue
+		}
+		for t := m.Start; t < m.End; t++ {
+			owner[t] = &theirs[i]
+		}
+	}
+	for _, m := range ours {
+		v, weight := viewOf(m.Label), math.Pow(m.Probability, sureness)
+		v.mentions, v.weight = v.mentions+1, v.weight+weight
+		if !mostly(owner[m.Start:m.End]) {
+			continue
+		}
+		part := 1 / float64(m.End-m.Start)
+		for _, other := range owner[m.Start:m.End] {
+			if other != nil {
+				c, agreed := &v.cells[other.Label], weight*math.Pow(other.Probability, sureness)
+				c.mentions, c.weight, c.agreed = c.mentions+part, c.weight+part*weight, c.agreed+part*agreed
+				c.examples = surest(append(c.examples, example{s.Phrase(data.Span{Start: m.Start, End: m.End}), agreed}))
+			}
+		}
+	}
+}
+
+// mostly reports whether more than half of the items are set.
+func mostly[T comparable](items []T) bool {
+	var unset T
+	n := 0
+	for _, item := range items {
+		if item != unset {
+			n++
+		}
+	}
+	return 2*n > len(items)
+}
+
+// surest keeps the weightiest few examples, each phrase once.
+func surest(examples []example) (kept []example) {
+	slices.SortStableFunc(examples, func(a, b example) int { return cmp.Compare(b.weight, a.weight) })
+	for _, e := range examples {
+		if len(kept) < mostExamples && !slices.ContainsFunc(kept, func(k example) bool { return k.phrase == e.phrase }) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// cover is the share of the mentions that have one of the labels.
+func (v *view) cover(labels []int) float64 {
+	sum := 0.0
+	for _, l := range labels {
+		sum += v.cells[l].weight
+	}
+	return sum / (v.weight + doubt)
+}
+
+// purity is that share among the mentions that have any label. It forgives a tagger what it misses.
+func (v *view) purity(labels []int) float64 {
+	sum, all := 0.0, float64(doubt)
+	for l, c := range v.cells {
+		if all += c.agreed; slices.Contains(labels, l) {
+			sum += c.agreed
+		}
+	}
+	return sum / all
+}
+
+// A tagger takes what it has never met for the nearest thing that it knows, but
+// two taggers seldom err alike. So both views must agree.
+func (r *row) support(labels ...int) float64 {
+	return math.Sqrt(r.home.cover(labels) * r.away.cover(labels))
+}
+
+func (r *row) purity(labels ...int) float64 { return min(r.home.purity(labels), r.away.purity(labels)) }
+
+// A Count says how many of a label's mentions have another label too.
+type Count struct{ Mentions, Shared int }
+
+// Evidence is how far one label lies within another.
+type Evidence struct {
+	Support    float64 // from 0 to 1
+	Home, Away Count   // in the first label's corpus, and in the second's
+	Examples   []string
+}
+
+// Evidence returns how far a lies within b, which is of another corpus.
+func (s *Study) Evidence(a, b Label) Evidence {
+	r := &s.tables[a.Corpus][b.Corpus][a.Index]
+	home, away := r.home.cells[b.Index], r.away.cells[b.Index]
+	e := Evidence{r.support(b.Index), Count{r.home.mentions, int(math.Round(home.mentions))}, Count{r.away.mentions, int(math.Round(away.mentions))}, []string{}}
+	for _, example := range surest(slices.Concat(home.examples, away.examples)) {
+		e.Examples = append(e.Examples, example.phrase)
+	}
+	return e
+}

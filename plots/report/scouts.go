@@ -1,0 +1,64 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+)
+
+// Suggestion lays out the proposed relations, each with its evidence and examples.
+func Suggestion(s *nerlib.Suggestion) Page {
+	page := Page{Title(fmt.Sprintf("%s: %s", joined(s.Corpora), counted(len(s.Relations), "relation", "relations")))}
+	table := Table{Header: []string{"relation", "support", "gold", "tagged", "examples"}, Numeric: numbersFrom(1, 4)}
+	share := func(o nerlib.Overlap) Line { return faint(fmt.Sprintf("%d/%d", o.Shared, o.Mentions)) }
+	for _, r := range s.Relations {
+		verb := "same as"
+		if r.Kind == nerlib.Under {
+			verb = "under"
+		}
+		relation := slices.Concat(strong(r.A), plain("\n  "+verb+" "+r.B))
+		if r.Implied {
+			relation = append(relation, faint(" (implied)")...)
+		} else if r.CatchAll {
+			relation = append(relation, faint(" *")...)
+		}
+		table.Rows = append(table.Rows, []Line{relation, Text("%.2f", r.Support), share(r.Gold), share(r.Tagged), plain(strings.Join(r.Examples, "; "))})
+	}
+	if len(table.Rows) > 0 {
+		page = append(page, table, Note("Of the first label's mentions, those that have the second too: its gold ones as the other corpus's model tags them, and those that its own model tags in the other corpus."))
+	}
+	if slices.ContainsFunc(s.Relations, func(r nerlib.Relation) bool { return r.CatchAll && !r.Implied }) {
+		page = append(page, Note("* A guess: of the labels that together make up the broad one, this looks like the one that takes the rest."))
+	}
+	if len(s.Unrelated) > 0 {
+		page = append(page, plain("No clear relation: "+joined(s.Unrelated)+"."))
+	}
+	if s.Name != "" {
+		page = append(page, Text("Stored the hierarchy %s. Models may be wrong, so read it first: hierarchy show %[1]s draws it, and hierarchy same, link and unlink change it.", s.Name))
+	}
+	return framed(nerlib.About{Corpus: joined(s.Corpora), Synthetic: s.Synthetic, Warnings: s.Warnings}, page...)
+}
+
+// Suspects lays out the gravest doubt of each sentence, in context.
+func Suspects(s *nerlib.Suspects) Page {
+	title := Title(fmt.Sprintf("%s: held-out models doubt %s of %s", s.Corpus, number(s.Total), counted(s.Sentences, "sentence", "sentences")))
+	if s.Total == 0 {
+		return framed(s.About, title)
+	}
+	entity := func(e *data.Entity) Line {
+		if e == nil {
+			return faint("-")
+		}
+		return Line{{Text: e.Text, Style: Entity, Tag: e.Label}}
+	}
+	table := Table{Header: []string{"sentence", "score", "context", "gold", "they prefer"}, Numeric: numbersFrom(0, 2)}
+	for _, one := range s.Suspects[:min(len(s.Suspects), mostCases)] {
+		d := one.Doubt
+		table.Rows = append(table.Rows, []Line{faint(fmt.Sprint(one.Sentence)), Text("%.2f", one.Score), inContext(d.Excerpt), entity(d.Gold), entity(d.Predicted)})
+	}
+	return framed(s.About, slices.Concat(Page{title, table}, shortened(len(table.Rows), s.Total),
+		Page{Note(fmt.Sprintf("The models have an F1 of %s, so judge each case yourself: show %s --from N has the whole sentence.", percent(s.F1), s.Corpus))})...)
+}

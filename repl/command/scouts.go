@@ -1,0 +1,87 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/report"
+)
+
+func suggestCommand() Command {
+	return Command{
+		Name: "hierarchy suggest", Summary: "propose a hierarchy from how the labels of corpora overlap",
+		Help: `It trains a quick model on each corpus's train and dev splits, tags the others with it, and relates the labels that
+			fall on the same mentions, however they are spelt. The proposal is stored as NAME, to read, edit and train with.`,
+		Example: "hierarchy suggest found clinic-t1 clinic-t3 --epochs 3",
+		Args:    []Arg{{Name: "NAME"}, corporaArg}, Flags: scoutFlags(),
+		Run: func(c *Call) (*Result, error) {
+			corpora, err := c.corpora(c.Args[1:])
+			if err := cmp.Or(c.Workspace.CheckName(workspace.Hierarchy, c.Args[0]), err); err != nil {
+				return nil, err
+			}
+			opts, err := c.scoutOptions(func(scout, scouts int) string { return fmt.Sprintf("%s %d/%d", corpora[scout], scout+1, scouts) })
+			if err != nil {
+				return nil, err
+			}
+			return laidOut(report.Suggestion)(c.Workspace.Suggest(c, c.Args[0], opts, corpora...))
+		},
+	}
+}
+
+func suspectsCommand() Command {
+	return Command{
+		Name: "suspects", Summary: "find the sentences whose gold labels are most likely wrong",
+		Help: `It deals the sentences into folds, and reads each fold with a quick model of the others. It checks every split
+			unless one is named, and numbers sentences as show does. Finished folds are remembered.`,
+		Example: "suspects clinic-t1:dev --top 5 --folds 2",
+		Args:    []Arg{corpusArg},
+		Flags:   append([]Flag{wholeNumber("top", "sentences to list (20)", 1), wholeNumber("folds", "how many models to train, from 2 to 10 (4)", 2)}, scoutFlags()...),
+		Run: func(c *Call) (*Result, error) {
+			corpus, err := c.Workspace.Corpus(c.Args[0])
+			if err != nil {
+				return nil, err
+			}
+			opts := nerlib.SuspectOptions{Top: c.integer("top", 20), Folds: c.integer("folds", 0)}
+			if opts.ScoutOptions, err = c.scoutOptions(func(fold, folds int) string { return fmt.Sprintf("fold %d/%d", fold+1, folds) }); err != nil {
+				return nil, err
+			}
+			return laidOut(report.Suspects)(c.Workspace.Suspects(c, corpus, opts))
+		},
+	}
+}
+
+// scoutFlags are the training flags that concern scouts, with their defaults there.
+func scoutFlags() []Flag {
+	help := map[string]string{
+		"epochs": "the most epochs (as many as make 600,000 tokens, up to 30)", "lr": "the learning rate (0.008)",
+		"batch": "sentences in a step (16)", "dropout": "the dropout rate (0.3)", "hidden": "units in each direction of each layer (50)",
+	}
+	flags := slices.DeleteFunc(networkFlags(), func(f Flag) bool { return f.Name == "context" })
+	for i, f := range flags {
+		flags[i].Help = cmp.Or(help[f.Name], f.Help)
+	}
+	return append(flags, seedFlag, threadsFlag)
+}
+
+// scoutOptions reads scoutFlags, and reports each scout's progress under a name.
+func (c *Call) scoutOptions(name func(scout, scouts int) string) (opts nerlib.ScoutOptions, err error) {
+	// Before it reads vectors, config checks the corpora as train needs them. Scouts need no train split.
+	numbers := *c
+	numbers.flags = maps.Clone(c.flags)
+	delete(numbers.flags, "vectors")
+	if opts.Config, err = numbers.config(nil); err == nil && c.Has("vectors") {
+		opts.Vectors, err = c.Workspace.Vectors(c, expandHome(c.Flag("vectors")), c.downloads())
+	}
+	var shown string
+	var before, all float64 // scouts
+	opts.Starting = func(scout, scouts int) { shown, before, all = name(scout, scouts), float64(scout), float64(scouts) }
+	opts.Progress = func(p nerlib.Progress) {
+		done := (float64(p.Epoch-1) + p.Done) / float64(p.Epochs)
+		c.progress(Progress{Name: shown, Done: (before + done) / all, Text: fmt.Sprintf("epoch %d/%d  loss %.3f", p.Epoch, p.Epochs, p.Loss)})
+	}
+	return opts, err
+}
