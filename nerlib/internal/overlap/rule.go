@@ -58,20 +58,18 @@ func claims(ours, theirs table) []claim {
 		if len(touched) == 0 {
 			continue
 		}
-		// Its family is the labels that take a fair share of it, or lean on it, and that touch something that the closest does.
+		// Its family is the labels that take a fair share of it or lean on it, if they are akin to the closest.
 		var family []int
 		row, closest := &ours[a], touched[0]
 		for b, back := range touchedBack {
 			shares := slices.Contains(touched, b) && row.support(b) >= near*row.support(closest)
 			leaning := slices.Contains(back, a) && theirs[b].support(a) >= leans
-			akin := b == closest || slices.ContainsFunc(back, func(x int) bool { return slices.Contains(touchedBack[closest], x) })
+			akin := b == closest || len(back) > 0 && slices.Contains(touchedBack[closest], back[0])
 			if (shares || leaning) && akin {
 				family = append(family, b)
 			}
 		}
-		// One that takes next to nothing of it is too narrow to be the catch-all.
-		rivals := slices.DeleteFunc(slices.Clone(family), func(b int) bool { return row.support(b) < near*row.support(closest) })
-		if b, ok := theirs.catchAll(rivals); ok && row.support(b) >= touches && row.support(family...) >= leans && row.purity(family...) >= pure {
+		if b, ok := theirs.catchAll(family); ok && row.support(family...) >= leans && row.purity(family...) >= pure {
 			all[a] = claim{b, row.support(family...), len(family) > 1}
 		}
 	}

@@ -11,13 +11,14 @@ import (
 type style struct {
 	repetitive float64 // the chance that two words of its mentions are equal
 	peculiar   float64 // the mean log of how much likelier the words around them are here than in the other corpus
+	general    bool    // it is less peculiar than its corpus's mentions as a whole
 }
 
 // plainerThan holds only against a label that is peculiar to its corpus. Between
 // corpora of one kind of text, nothing shows a catch-all, and there may be none.
 func (s style) plainerThan(other style) bool {
 	const margin, least = 0.03, 0.2
-	return s.repetitive < other.repetitive && max(s.peculiar+margin, least) < other.peculiar
+	return s.general && s.repetitive < other.repetitive && max(s.peculiar+margin, least) < other.peculiar
 }
 
 type wordCounts struct {
@@ -76,8 +77,13 @@ func styles(text Text, here, there wordCounts) []style {
 			mentions[m.Label]++
 		}
 	}
+	sum, n := 0.0, 0
 	for l := range all {
-		all[l] = style{names[l].chanceOfEqual(), all[l].peculiar / float64(max(1, mentions[l]))}
+		sum, n = sum+all[l].peculiar, n+mentions[l]
+	}
+	for l := range all {
+		peculiar := all[l].peculiar / float64(max(1, mentions[l]))
+		all[l] = style{names[l].chanceOfEqual(), peculiar, peculiar < sum/float64(n)}
 	}
 	return all
 }
