@@ -99,6 +99,7 @@ func TestWhatIsWrittenCanBeRead(t *testing.T) {
 	checkRoundTrip(t, build(t, New()))
 	checkRoundTrip(t, build(t, New().Tag(strings.Repeat("long ", 40), "x").TagSet("")))
 	checkRoundTrip(t, build(t, figure1().Comment("one\rtags: x\u2028\x1b\xff\n\n  three\n")))
+	checkRoundTrip(t, build(t, figure1().CommentOn("City", "one\rtags: x\u2028\x1b\xff\n\n  three\n")))
 	for _, name := range ReadyNames() {
 		h, err := Ready(name)
 		if err != nil {

@@ -1,0 +1,141 @@
+package overlap
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+// A side is a corpus, with what the other's tagger makes of it. A line such as
+// "20 Ilsa_Varn/Name/First,Last left" stands for 20 sentences in which the gold
+// Name is tagged First and Last. Either part may be empty, and # is a fresh number.
+type side []string
+
+// relate returns the relations of two corpora, whose labels are spelt differently.
+func relate(sides ...side) string {
+	names := make([][]string, 2)
+	number := func(corpus int, name string) int {
+		if !slices.Contains(names[corpus], name) {
+			names[corpus] = append(names[corpus], name)
+		}
+		return slices.Index(names[corpus], name)
+	}
+	texts, found := make([]Text, 2), make([][][]Mention, 2)
+	for i, lines := range sides {
+		for _, line := range lines {
+			var copies int
+			_, _ = fmt.Sscan(line, &copies)
+			for n := range copies {
+				var words []string
+				var both [2][]Mention
+				for _, field := range strings.Fields(strings.ReplaceAll(line, "#", fmt.Sprint(n)))[1:] {
+					parts, start := strings.Split(field, "/"), len(words)
+					words = append(words, strings.Split(parts[0], "_")...)
+					for k, labels := range parts[1:] {
+						each := strings.Split(labels, ",")
+						size := (len(words) - start) / len(each)
+						for j, label := range each {
+							if label != "" {
+								both[k] = append(both[k], Mention{start + j*size, start + (j+1)*size, number((i+k)%2, label), 1})
+							}
+						}
+					}
+				}
+				texts[i].Sentences = append(texts[i].Sentences, data.FromWords(data.Words{Words: words}).Sentences...)
+				texts[i].Gold, found[i] = append(texts[i].Gold, both[0]), append(found[i], both[1])
+			}
+		}
+	}
+	texts[0].Labels, texts[1].Labels = len(names[0]), len(names[1])
+	study := New(texts...)
+	for i := range found {
+		for n, mentions := range found[i] {
+			study.Add(1-i, i, n, mentions)
+		}
+	}
+	var all []string
+	order := study.Order()
+	for _, a := range order.Labels {
+		for _, b := range order.Labels {
+			sign := map[bool]string{false: " < ", true: " = "}[order.Within(b, a)]
+			if a.Corpus != b.Corpus && order.Within(a, b) && (sign == " < " || a.Corpus == 0) {
+				all = append(all, names[a.Corpus][a.Index]+sign+names[b.Corpus][b.Index])
+			}
+		}
+	}
+	slices.Sort(all)
+	return strings.Join(all, ", ")
+}
+
+func TestTheRule(t *testing.T) {
+	for _, c := range []struct {
+		name string
+		a, b side
+		want string
+	}{
+		{"each covers the other", side{"30 in x/city/TOWN"}, side{"30 in y/TOWN/city"}, "city = TOWN"},
+		{"one covers a part of the other",
+			side{"30 of x/cancer/ILL"}, side{"10 of y/ILL/cancer", "60 of z/ILL/"}, "cancer < ILL"},
+		{"only one tagger thinks so", side{"30 on x/planet/LOC"}, side{"30 on y/LOC/", "30 on z//planet"}, ""},
+		{"a handful prove nothing", side{"1 in x/city/TOWN"}, side{"1 in y/TOWN/city"}, ""},
+		{"parts of a mention",
+			side{"30 dear a_b/first,last/PER"}, side{"30 dear c_d/PER/first,last"}, "first < PER, last < PER"},
+		{"a word within a longer mention",
+			side{"30 an a_b_c/,organ,/ILL"}, side{"30 an d_e_f/ILL/,organ,"}, ""},
+		{"in one kind of text no label takes the rest",
+			side{"40 in x#/city/LOC", "40 in y/street/LOC"}, side{"40 in u/LOC/city", "40 in v/LOC/street"}, "city < LOC, street < LOC"},
+		{"the varied label of plain sentences takes the rest",
+			side{"40 we saw x#/person/PER", "80 voters elect y/politician/PER"},
+			side{"20 we saw u/PER/person", "60 we saw v/PER/politician"}, "person = PER, politician < PER"},
+		{"two specialists that the taggers confuse",
+			side{"40 we saw x#/person/Scientist", "20 we saw z#/person/Human", "80 voters elect y/politician/Scientist", "20 voters elect y/politician/Human"},
+			side{"40 we saw u#/Human/politician", "20 we saw w#/Human/person", "80 labs hire v/Scientist/politician", "20 labs hire v/Scientist/person"},
+			"Scientist < person, person = Human, politician < Human"},
+	} {
+		if got := relate(c.a, c.b); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestAnyLinksGiveAnOrder(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		var labels []Label
+		for i := range 12 {
+			labels = append(labels, Label{i / 3, i % 3})
+		}
+		var links []link
+		for range 1 + r.IntN(20) {
+			if a, b := labels[r.IntN(12)], labels[r.IntN(12)]; a.Corpus != b.Corpus {
+				links = append(links, link{a, b, r.IntN(3) == 0, r.Float64()})
+			}
+		}
+		o := newOrder(labels, links) // which sorts the links
+		if len(links) > 0 && !o.Within(links[0].a, links[0].b) {
+			t.Fatalf("the best supported of %v is lost", links)
+		}
+		for _, a := range labels {
+			for _, b := range labels {
+				if a != b && a.Corpus == b.Corpus && o.Within(a, b) && o.Within(b, a) {
+					t.Fatalf("%v make %v and %v, of one corpus, the same", links, a, b)
+				}
+				if slices.ContainsFunc(labels, func(c Label) bool { return o.Within(a, b) && o.Within(b, c) && !o.Within(a, c) }) {
+					t.Fatalf("%v give an order that is not transitive at %v and %v", links, a, b)
+				}
+			}
+		}
+	}
+}
+
+func TestTheWeakestLinkOfACycleGoes(t *testing.T) {
+	a, b, c := Label{0, 0}, Label{1, 0}, Label{2, 0}
+	o := newOrder([]Label{a, b, c}, []link{{c, a, false, 0.5}, {a, b, false, 0.9}, {b, c, false, 0.7}})
+	if !o.Within(a, c) || o.Direct(a, c) || !o.Direct(a, b) || o.Within(c, a) {
+		t.Errorf("want a < b < c alone, got %v", o.within)
+	}
+}
