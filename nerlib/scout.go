@@ -23,9 +23,9 @@ const weakScout = 0.4
 // ScoutOptions say how to train scouts: the quick models, each of one corpus,
 // that [Suggest] and [FindSuspects] read labels with. The zero value works.
 type ScoutOptions struct {
-	// Config has other defaults here: Rate 0.008, Batch 16, Dropout 0.3, Hidden 50,
-	// and as many Epochs, up to 30, as make 600,000 tokens. Of its other fields,
-	// only Vectors, Patience, Seed, Threads and Progress are used.
+	// Config has other defaults here: Rate 0.008, Dropout 0.3, Hidden 50, Batch 16
+	// or less in a small corpus, and as many Epochs, up to 30, as make 600,000 tokens.
+	// Of its other fields, only Vectors, Patience, Seed, Threads and Progress are used.
 	Config
 	// Starting is called before each scout, counting from 0.
 	Starting func(scout, scouts int)
@@ -66,10 +66,11 @@ func (o ScoutOptions) sample(sentences []data.Sentence) (kept []data.Sentence, t
 
 func (o ScoutOptions) deal(n int) []int { return rand.New(rand.NewPCG(uint64(o.Seed), 0)).Perm(n) }
 
-func (o ScoutOptions) config(tokens int) Config {
+func (o ScoutOptions) config(sentences, tokens int) Config {
+	batch := min(16, max(4, sentences/20)) // or a small corpus would have too few steps
 	return Config{
 		Vectors: o.Vectors, Epochs: cmp.Or(o.Epochs, min(scoutEpochs, max(1, (scoutBudget+tokens/2)/max(1, tokens)))), Patience: o.Patience,
-		Rate: cmp.Or(o.Rate, 0.008), Batch: cmp.Or(o.Batch, 16), Dropout: cmp.Or(o.Dropout, 0.3), Hidden: cmp.Or(o.Hidden, 50),
+		Rate: cmp.Or(o.Rate, 0.008), Batch: cmp.Or(o.Batch, batch), Dropout: cmp.Or(o.Dropout, 0.3), Hidden: cmp.Or(o.Hidden, 50),
 		Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
 	}
 }
@@ -94,7 +95,7 @@ func (o ScoutOptions) scout(ctx context.Context, name string, labels []string, s
 	if train == nil {
 		train = Train
 	}
-	m, err := train(ctx, o.config(tokens), blind)
+	m, err := train(ctx, o.config(len(text), tokens), blind)
 	if err != nil {
 		return nil, err
 	}

@@ -100,9 +100,10 @@ func TestScoutsRefuseBadInputBeforeTraining(t *testing.T) {
 
 func TestAScoutsWorkIsBounded(t *testing.T) {
 	sentence := document(data.Train, strings.Repeat("word ", 50)).Sentences
-	for sentences, want := range map[int]string{20: "1000 30", 1000: "50000 12", 20_000: "120000 5"} {
-		_, tokens := ScoutOptions{}.sample(slices.Repeat(sentence, sentences))
-		same(t, "tokens and epochs", fmt.Sprint(tokens, ScoutOptions{}.config(tokens).Epochs), want)
+	for sentences, want := range map[int]string{20: "1000 30 4", 1000: "50000 12 16", 20_000: "120000 5 16"} {
+		text, tokens := ScoutOptions{}.sample(slices.Repeat(sentence, sentences))
+		config := ScoutOptions{}.config(len(text), tokens)
+		same(t, "tokens, epochs and batch", fmt.Sprint(tokens, config.Epochs, config.Batch), want)
 	}
 }
 

@@ -37,7 +37,7 @@ func suspectsCommand() Command {
 		Name: "suspects", Summary: "find the sentences whose gold labels are most likely wrong",
 		Help: `It deals the sentences into folds, and reads each fold with a quick model of the others. It checks every split
 			unless one is named, and numbers sentences as show does. Finished folds are remembered.`,
-		Example: "suspects clinic-t1:dev --top 5 --folds 2",
+		Example: "suspects clinic-t1:dev --top 5 --folds 2 --epochs 10",
 		Args:    []Arg{corpusArg},
 		Flags:   append([]Flag{wholeNumber("top", "sentences to list (20)", 1), wholeNumber("folds", "how many models to train, from 2 to 10 (4)", 2)}, scoutFlags()...),
 		Run: func(c *Call) (*Result, error) {
@@ -58,7 +58,7 @@ func suspectsCommand() Command {
 func scoutFlags() []Flag {
 	help := map[string]string{
 		"epochs": "the most epochs (as many as make 600,000 tokens, up to 30)", "lr": "the learning rate (0.008)",
-		"batch": "sentences in a step (16)", "dropout": "the dropout rate (0.3)", "hidden": "units in each direction of each layer (50)",
+		"batch": "sentences in a step (16, or fewer in a small corpus)", "dropout": "the dropout rate (0.3)", "hidden": "units in each direction of each layer (50)",
 	}
 	flags := slices.DeleteFunc(networkFlags(), func(f Flag) bool { return f.Name == "context" })
 	for i, f := range flags {
