@@ -17,6 +17,9 @@ const (
 	scoutEpochs = 30      // at most
 )
 
+// fewSentences is the size below which a corpus is small.
+const fewSentences = 320
+
 // weakScout is the F1 below which a scout's word is worth a warning.
 const weakScout = 0.4
 
@@ -67,7 +70,7 @@ func (o ScoutOptions) sample(sentences []data.Sentence) (kept []data.Sentence, t
 func (o ScoutOptions) deal(n int) []int { return rand.New(rand.NewPCG(uint64(o.Seed), 0)).Perm(n) }
 
 func (o ScoutOptions) config(sentences, tokens int) Config {
-	batch := min(16, max(4, sentences/20)) // or a small corpus would have too few steps
+	batch := min(16, max(4, 16*sentences/fewSentences)) // or a small corpus would have too few steps
 	return Config{
 		Vectors: o.Vectors, Epochs: cmp.Or(o.Epochs, min(scoutEpochs, max(1, (scoutBudget+tokens/2)/max(1, tokens)))), Patience: o.Patience,
 		Rate: cmp.Or(o.Rate, 0.008), Batch: cmp.Or(o.Batch, batch), Dropout: cmp.Or(o.Dropout, 0.3), Hidden: cmp.Or(o.Hidden, 50),
@@ -90,7 +93,14 @@ func (o ScoutOptions) scout(ctx context.Context, name string, labels []string, s
 			text[i].Spans[j].Label = numbers[span.Label]
 		}
 	}
-	blind.Documents = loose(text)
+	if blind.Documents = loose(text); len(text) < fewSentences {
+		// A tenth of so little would choose the epoch by chance, so the text is its own dev split.
+		blind.Selected = ""
+		for _, d := range loose(text) {
+			d.Split = data.Dev
+			blind.Documents = append(blind.Documents, d)
+		}
+	}
 	train := o.Train
 	if train == nil {
 		train = Train

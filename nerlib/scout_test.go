@@ -114,7 +114,7 @@ func TestSuspectsAreTheWrongLabels(t *testing.T) {
 	var taught []int // how often each scout meets a wrong sentence
 	opts.Train = func(ctx context.Context, config Config, corpora ...*data.Corpus) (*Model, error) {
 		taught = append(taught, 0)
-		for _, s := range corpora[0].Sentences() {
+		for _, s := range must(corpora[0].Select(data.Train)).Sentences() {
 			taught[len(taught)-1] += 2 - len(s.Spans)
 		}
 		return Train(ctx, config, corpora...)

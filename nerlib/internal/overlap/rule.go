@@ -13,6 +13,7 @@ const (
 	pure    = 0.5  // purity: likewise
 	even    = 0.7  // of the two supports of labels that are the same, the lesser over the greater
 	near    = 0.25 // of the support for a member of a family, over that for its closest
+	parted  = 0.25 // of a label's mentions: so many divide among its family that those are its parts
 )
 
 // A link says that a label lies under one of another corpus, or is the same.
@@ -68,6 +69,9 @@ func claims(ours, theirs table) []claim {
 			if (shares || leaning) && akin {
 				family = append(family, b)
 			}
+		}
+		if len(family) > 1 && row.away.divided > parted*row.away.weight { // a last name is no catch-all, but a part
+			continue
 		}
 		if b, ok := theirs.catchAll(family); ok && row.support(family...) >= leans && row.purity(family...) >= pure {
 			all[a] = claim{b, row.support(family...), len(family) > 1}

@@ -11,7 +11,7 @@ import (
 type style struct {
 	repetitive float64 // the chance that two words of its mentions are equal
 	peculiar   float64 // the mean log of how much likelier the words around them are here than in the other corpus
-	general    bool    // it is less peculiar than its corpus's mentions as a whole
+	general    bool    // it is less peculiar than its corpus's mentions as a whole, and there is text enough to tell
 }
 
 // plainerThan holds only against a label that is peculiar to its corpus. Between
@@ -55,6 +55,9 @@ func countWords(text Text) (words wordCounts) {
 	return words
 }
 
+// fewestWords is the least text that shows a style. In less, most words seem peculiar.
+const fewestWords = 10_000
+
 // styles returns the style of each label of a text, which has the words here.
 func styles(text Text, here, there wordCounts) []style {
 	all, names, mentions := make([]style, text.Labels), make([]wordCounts, text.Labels), make([]int, text.Labels)
@@ -83,7 +86,7 @@ func styles(text Text, here, there wordCounts) []style {
 	}
 	for l := range all {
 		peculiar := all[l].peculiar / float64(max(1, mentions[l]))
-		all[l] = style{names[l].chanceOfEqual(), peculiar, peculiar < sum/float64(n)}
+		all[l] = style{names[l].chanceOfEqual(), peculiar, peculiar < sum/float64(n) && min(here.all, there.all) >= fewestWords}
 	}
 	return all
 }

@@ -56,6 +56,7 @@ type row struct {
 type view struct {
 	mentions int
 	weight   float64 // of the mentions
+	divided  float64 // of those that start in one label of the other side and end in another
 	cells    []cell  // by the other corpus's label
 }
 
@@ -123,6 +124,9 @@ func match(s *data.Sentence, ours, theirs []Mention, viewOf func(label int) *vie
 		v.mentions, v.weight = v.mentions+1, v.weight+weight
 		if !mostly(owner[m.Start:m.End]) {
 			continue
+		}
+		if ends := []*Mention{owner[m.Start], owner[m.End-1]}; !slices.Contains(ends, nil) && ends[0].Label != ends[1].Label {
+			v.divided += weight
 		}
 		part := 1 / float64(m.End-m.Start)
 		for _, other := range owner[m.Start:m.End] {
