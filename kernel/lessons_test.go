@@ -41,6 +41,11 @@ func TestCommittedLessons(t *testing.T) {
 
 func lessonFiles(t *testing.T) []string {
 	files, _ := filepath.Glob("../" + lessonsDir + "/*.ipynb")
+	number := func(file string) int {
+		n, _ := strconv.Atoi(strings.Split(filepath.Base(file), "-")[0])
+		return n
+	}
+	slices.SortFunc(files, func(a, b string) int { return number(a) - number(b) })
 	if len(files) != len(lessonClaims) {
 		t.Fatalf("there are claims for %d lessons, and these files: %q", len(lessonClaims), files)
 	}
@@ -146,7 +151,7 @@ const recall, f1 = 1, 2
 
 // Weights differ between processors much as they do between seeds, so each margin
 // here leaves room beyond what other seeds give.
-var lessonClaims = []func(lesson){firstTagger, hierarchyMethod, marginals, collisions, wrongHierarchy, ownData, extending, domains}
+var lessonClaims = []func(lesson){firstTagger, hierarchyMethod, marginals, collisions, wrongHierarchy, ownData, extending, domains, suggestions, redaction}
 
 func firstTagger(l lesson) {
 	l.says("three labels, PER, LOC and DATE", 1, func(o output) bool { return o.has("| PER]", "| LOC]", "| DATE]", "synthetic") })
@@ -202,7 +207,8 @@ func marginals(l lesson) {
 	l.says("Hover over an entity", 5, func(o output) bool {
 		return len(o.rows("    ")) == 4 && regexp.MustCompile(`title="[^"]* → [^"]*, probability 0\.\d+"`).MatchString(l.cells[4].html)
 	})
-	l.says("in both maps the model calls it a Date, and the loss has no objection", 6, func(o output) bool {
+	l.says("It makes little difference", 6, func(o output) bool { return math.Abs(o.row("viterbi")[0]-o.row("summed")[0]) < 2 })
+	l.says("in both maps the model calls it a Date, and the loss has no objection", 7, func(o output) bool {
 		return o.row("Date")[len(o.row("Date"))-1] > 0.8 && o.row("loss")[0] < 0.5
 	})
 }
@@ -272,6 +278,7 @@ func extending(l lesson) {
 	})
 	l.says("here it seldom collides with the other", 2, func(o output) bool { return o.has("none has more than 100 collisions") })
 	l.says("Concat's trouble is recall", 3, func(o output) bool { return o.row("concat")[0] > o.row("concat")[recall]+10 })
+	l.says("It finds most of the names", 4, func(o output) bool { return o.has("hier+ on") && o.row("Name")[recall] > 75 })
 }
 
 func domains(l lesson) {
@@ -285,5 +292,26 @@ func domains(l lesson) {
 	})
 	l.says("Token for token, in-domain text is worth more", 3, func(o output) bool {
 		return !slices.ContainsFunc(slices.Collect(slices.Chunk(o.row("all domains"), 2)), func(f1 []float64) bool { return f1[inDomain] <= f1[mixed] })
+	})
+}
+
+func suggestions(l lesson) {
+	l.says("Name is the same as PER", 1, func(o output) bool { return o.count(`/Name .*\n +same as clinic-t3/PER`) == 1 })
+	l.says("Street, City and Hospital lie under LOC", 1, func(o output) bool { return o.count(`/(Street|City|Hospital) .*\n +under clinic-t3/LOC`) == 3 })
+	l.says("DATE is related to nothing", 1, func(o output) bool { return o.count(`No clear relation: .*clinic-t3/DATE`) == 1 })
+	l.says("Many of the ten are there", 3, func(o output) bool {
+		caught := o.row("Spoilt sentences in the list:")
+		return caught[0] >= 4 && caught[1] == 10
+	})
+}
+
+func redaction(l lesson) {
+	l.says("the beekeeper is still there", 1, func(o output) bool { return o.has("beekeeper", "[PER]") && !o.has("Varn") })
+	l.says("Recall rises and precision pays for it", 2, func(o output) bool {
+		plain, asked := o.row("nothing"), o.row("99%")
+		return asked[0] >= plain[0] && asked[1] <= plain[1] && asked[0] > 96
+	})
+	l.says("The second picture divides the CRF's scores by a *temperature*", 3, func(o output) bool {
+		return o.count("Calibration of") == 2 && o.count("at a temperature of") == 1
 	})
 }

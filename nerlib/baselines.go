@@ -52,7 +52,7 @@ func ownLesson(index int, crf *head, t *hierarchy.TagSet) *lesson {
 // layHeads gives the model its heads, for its training corpora's tag-sets.
 func (m *Model) layHeads(training []*hierarchy.TagSet) {
 	switch m.info.Kind {
-	case Hier:
+	case Hier, HierPlus:
 		m.heads = []*head{hierHead(m.hierarchy, training)}
 	case Concat, MaxEnt:
 		m.heads = []*head{concatHead(training)}
@@ -66,7 +66,7 @@ func (m *Model) layHeads(training []*hierarchy.TagSet) {
 // lesson returns how training corpus k, whose tag-set is t, teaches the model.
 func (m *Model) lesson(k int, t *hierarchy.TagSet) *lesson {
 	switch m.info.Kind {
-	case Hier:
+	case Hier, HierPlus:
 		return hierLesson(m.heads[0], t)
 	case Concat, MaxEnt:
 		return concatLesson(m.heads[0], t)

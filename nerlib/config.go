@@ -24,9 +24,16 @@ const (
 	Indep  Kind = "indep"  // a network and a CRF for each corpus
 	MTL    Kind = "mtl"    // one network, and a CRF for each corpus
 	MaxEnt Kind = "maxent" // Persson's tagger: no network, but logistic regression over all the tags, and greedy search
+
+	// HierPlus is Hier with hints of where a corpus hides the tags that it does not mark, and with
+	// averaged weights. The hints come from an Indep that it trains first, so it takes twice as long.
+	HierPlus Kind = "hier+"
 )
 
-// Kinds returns the four neural kinds, which the paper of Beryozkin et al. compares. MaxEnt is not among them.
+// hierarchical reports whether the kind has Hier's one CRF over fine tags.
+func (k Kind) hierarchical() bool { return k == Hier || k == HierPlus }
+
+// Kinds returns the four neural kinds, which the paper of Beryozkin et al. compares. MaxEnt and HierPlus are not among them.
 func Kinds() []Kind { return []Kind{Hier, Concat, Indep, MTL} }
 
 // A Context is how much text the network reads at once.
@@ -108,7 +115,7 @@ func (c Config) settle() (Kind, Settings, error) {
 		Threads:  cmp.Or(c.Threads, runtime.GOMAXPROCS(0)),
 	}
 	return kind, s, cmp.Or(
-		oneOf("model", kind, append(Kinds(), MaxEnt)...),
+		oneOf("model", kind, append(Kinds(), MaxEnt, HierPlus)...),
 		oneOf("context", s.Context, Sentence, Document),
 		require(s.Epochs > 0 && s.Batch > 0, "epochs and batch must be at least 1"),
 		require(c.Patience >= Off, "patience cannot be negative"),
@@ -156,4 +163,5 @@ type Progress struct {
 	Curve           []Epoch // the finished epochs
 	TokensPerSecond float64
 	Left            time.Duration // until training stops, if the dev data gains no more
+	Teachers        bool          // HierPlus is still training its teachers, and the figures are theirs
 }

@@ -50,7 +50,7 @@ func (m *Model) newDecoder(wanted *hierarchy.TagSet, consolidate Consolidation, 
 	// In Hier a span starts at a begin. The baselines never learn whether two
 	// different tags are one span, so touching ones that get one label are joined.
 	joins := func(from, to int) bool {
-		return isInside(to) || m.info.Kind != Hier && stateOf(from) != stateOf(to)
+		return isInside(to) || !m.info.Kind.hierarchical() && stateOf(from) != stateOf(to)
 	}
 	for index, h := range m.heads {
 		if len(only) > 0 && !slices.Contains(only, index) {

@@ -53,13 +53,16 @@ func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options
 		return nil, err
 	}
 	k := slices.IndexFunc(m.sources, func(source *data.Corpus) bool { return source.Name == c.Name })
-	if k < 0 && m.info.Kind != Hier {
+	if k < 0 && !m.info.Kind.hierarchical() {
 		return nil, fmt.Errorf("%s has a loss only for the corpora that it trained on: %s", m.name(), strings.Join(m.info.Corpora, ", "))
 	}
 	opts.Like = c
 	q, err := m.ask(opts, nil)
 	if err != nil {
 		return nil, err
+	}
+	if m.info.Kind == HierPlus {
+		q.warn("this is the paper's loss: %s does not keep the discounts that its teachers gave in training", m.name())
 	}
 	l := m.lesson(k, q.wanted)
 	h := m.heads[l.head]
@@ -72,7 +75,7 @@ func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options
 	for _, open := range e.Lattice.Mask {
 		row := make([]bool, len(h.States))
 		for i := range row {
-			row[i] = open[beginOf(i)] || open[insideOf(i)]
+			row[i] = isOpen(open, i)
 		}
 		e.Mask = append(e.Mask, row)
 	}

@@ -201,6 +201,6 @@ func (h *modelHeader) sound() bool {
 		}
 	}
 	return ok && fed == len(h.Heads) && h.Classifier == nil &&
-		h.Info.Settings.Hidden > 0 && h.Info.Settings.Hidden <= maxHidden && slices.Contains(Kinds(), h.Info.Kind) &&
-		(h.Info.Kind == Hier || h.Info.Kind == Concat || len(h.Heads) == len(h.Sources))
+		h.Info.Settings.Hidden > 0 && h.Info.Settings.Hidden <= maxHidden && slices.Contains(append(Kinds(), HierPlus), h.Info.Kind) &&
+		(h.Info.Kind.hierarchical() || h.Info.Kind == Concat || len(h.Heads) == len(h.Sources))
 }

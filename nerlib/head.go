@@ -37,6 +37,9 @@ func insideOf(state int) int { return 2 * state }
 func stateOf(form int) int   { return (form + 1) / 2 }
 func isInside(form int) bool { return form > 0 && form%2 == 0 }
 
+// isOpen reports whether a row of a mask has either form of a state open.
+func isOpen(open []bool, state int) bool { return open[beginOf(state)] || open[insideOf(state)] }
+
 func (h *head) formName(form int) string {
 	switch name := h.States[stateOf(form)].Name; {
 	case form == 0:

@@ -3,7 +3,6 @@ package nerlib
 import (
 	"cmp"
 	"context"
-	"iter"
 	"math/rand/v2"
 	"slices"
 
@@ -12,17 +11,18 @@ import (
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
-// A learner trains one network. All four kinds of model use it alike.
+// A learner trains one network. All the neural kinds of model use it alike.
 type learner struct {
 	model    *Model
 	member   *member
 	index    int // of the member
 	courses  []*course
-	examples []network.Example
+	examples []network.Example // in the order of the courses and their text
 	tokens   int
 	trainer  *network.Trainer
 
-	best *network.Network
+	stepped *network.Network // what the trainer changes: the member's own network, unless that is an average
+	best    *network.Network
 	standing
 }
 
@@ -57,8 +57,11 @@ func newLearner(m *Model, courses []*course) (*learner, error) {
 	l.member.vocabulary = newVocabulary(corpora, m.vectors == nil)
 	l.member.net, l.best = network.New(m.shape(l.member)), network.New(m.shape(l.member))
 	l.member.net.Randomize(l.chance(0))
+	if l.stepped = l.member.net; m.info.Kind == HierPlus {
+		l.member.net = network.New(m.shape(l.member))
+	}
 	var err error
-	l.trainer, err = network.NewTrainer(l.member.net, text.words(l.member.vocabulary, m.vectors, s.Threads),
+	l.trainer, err = network.NewTrainer(l.stepped, text.words(l.member.vocabulary, m.vectors, s.Threads),
 		network.Settings{Rate: s.Rate, Clip: 5, Dropout: s.Dropout, Batch: s.Batch, Threads: s.Threads})
 	return l, err
 }
@@ -81,19 +84,29 @@ func (l *learner) chance(epoch int) *rand.Rand {
 	return rand.New(rand.NewPCG(uint64(l.model.info.Settings.Seed), uint64(l.index)<<32|uint64(epoch)))
 }
 
-// batches yields an epoch's examples, those of like length together, in random order.
-func (l *learner) batches(epoch int) iter.Seq[[]network.Example] {
+// batches returns an epoch's examples, those of like length together, in random order.
+func (l *learner) batches(epoch int) [][]network.Example {
 	r, examples := l.chance(epoch), slices.Clone(l.examples)
 	shuffle(r, examples)
 	slices.SortStableFunc(examples, func(a, b network.Example) int { return cmp.Compare(len(a.Words), len(b.Words)) })
 	batches := slices.Collect(slices.Chunk(examples, l.model.info.Settings.Batch))
 	shuffle(r, batches)
 	l.trainer.Seed(r)
-	return slices.Values(batches)
+	return batches
 }
 
 func shuffle[E any](r *rand.Rand, s []E) {
 	r.Shuffle(len(s), func(i, j int) { s[i], s[j] = s[j], s[i] })
+}
+
+// average is called after each step, with how many of the epoch's steps are done.
+// Eight times an epoch, HierPlus's network moves 1/epoch of the way to the stepped
+// one, so it is a mean of about the last ninth of training. Fewer steps make longer moves.
+func (l *learner) average(epoch, done, steps int) {
+	const often = 8
+	if times := min(often, steps); l.stepped != l.member.net && done*times/steps > (done-1)*times/steps {
+		l.member.net.MoveToward(l.stepped, min(1, often/float32(times*epoch)))
+	}
 }
 
 // examine scores each corpus's dev data, in its own tag-set and by the head that

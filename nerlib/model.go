@@ -1,11 +1,11 @@
 // Package nerlib trains named-entity taggers on corpora whose tag-sets differ,
 // and looks inside them.
 //
-// [Train] makes a [Model] of one of four kinds. They are one network and one
+// [Train] makes a [Model]. The paper's four kinds are one network and one
 // CRF, and differ only in their heads: which states each CRF has, and which of
 // them a gold label allows. hier.go is the method of the paper, and baselines.go
-// the three that it is compared with. A fifth kind, in maxent.go, is Persson's
-// logistic regression, which trains in seconds.
+// the three that it is compared with. hierplus.go goes past the paper, and maxent.go
+// is Persson's logistic regression, which trains in seconds.
 //
 // A model answers in any tag-set of its hierarchy. Calls return plain values and
 // never print. A Model is safe to use from several goroutines.

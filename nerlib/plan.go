@@ -17,6 +17,8 @@ const maxStates = 1200
 type course struct {
 	*lesson
 	train, dev *data.Corpus
+
+	labelShares map[string]float64 // once asked for
 }
 
 // plan checks the inputs, and returns a model that lacks only its weights.

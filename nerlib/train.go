@@ -1,6 +1,7 @@
 package nerlib
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,8 @@ import (
 // [Options.Calibrated] need.
 //
 // If ctx ends after at least one epoch, Train returns the best model so far,
-// marked unfinished, together with the context's error.
+// marked unfinished, together with the context's error. The epochs of
+// HierPlus's teachers do not count for that, though a checkpoint keeps them.
 //
 // MaxEnt has no epochs: it reads no dev split, holds nothing out, and gives no model if it is stopped.
 func Train(ctx context.Context, config Config, corpora ...*data.Corpus) (*Model, error) {
@@ -47,6 +49,9 @@ func Train(ctx context.Context, config Config, corpora ...*data.Corpus) (*Model,
 	if err := t.enrol(courses); err != nil {
 		return nil, err
 	}
+	if err := t.hireTeachers(courses); err != nil {
+		return nil, err
+	}
 	if config.Resume != nil {
 		if err := t.restore(config.Resume); err != nil {
 			return nil, err
@@ -54,13 +59,10 @@ func Train(ctx context.Context, config Config, corpora ...*data.Corpus) (*Model,
 	}
 	m.run.ResumedFrom = len(m.info.Curve)
 
-	for err == nil && len(t.active()) > 0 {
-		err = t.epoch(ctx)
+	if err = t.consultTeachers(ctx, courses); err != nil {
+		return nil, err
 	}
-	switch {
-	case errors.Is(err, network.ErrNotFinite):
-		return nil, fmt.Errorf("epoch %d: %w; try a lower learning rate", len(m.info.Curve)+1, network.ErrNotFinite)
-	case err != nil && (!errors.Is(err, ctx.Err()) || len(m.info.Curve) == 0):
+	if err = t.run(ctx); err != nil && (!errors.Is(err, ctx.Err()) || len(m.info.Curve) == 0) {
 		return nil, err
 	}
 	t.keepBest()
@@ -81,6 +83,8 @@ type training struct {
 	corpora  []*data.Corpus
 	learners []*learner
 	key      string // the Fingerprint, once a checkpoint needs it
+
+	teachers, pupil *training // for HierPlus: the Indep that it trains first, and the way back from there
 
 	tokens          int           // trained on in this call
 	stepping, spent time.Duration // in steps alone, and in the finished epochs
@@ -105,6 +109,20 @@ func (t *training) close() {
 	for _, l := range t.learners {
 		l.trainer.Close()
 	}
+	if t.teachers != nil {
+		t.teachers.close()
+	}
+}
+
+// run takes the epochs that are left.
+func (t *training) run(ctx context.Context) (err error) {
+	for err == nil && len(t.active()) > 0 {
+		err = t.epoch(ctx)
+	}
+	if errors.Is(err, network.ErrNotFinite) {
+		return fmt.Errorf("epoch %d: %w; try a lower learning rate", len(t.model.info.Curve)+1, network.ErrNotFinite)
+	}
+	return err
 }
 
 // active returns the learners that have epochs to go.
@@ -120,7 +138,8 @@ func (t *training) epoch(ctx context.Context) error {
 	}
 	sum := 0.0
 	for _, l := range active {
-		for batch := range l.batches(point.Epoch) {
+		batches := l.batches(point.Epoch)
+		for i, batch := range batches {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
@@ -129,6 +148,7 @@ func (t *training) epoch(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
+			l.average(point.Epoch, i+1, len(batches))
 			for _, e := range batch {
 				done, t.tokens = done+len(e.Words), t.tokens+len(e.Words)
 			}
@@ -156,8 +176,8 @@ func (t *training) epoch(ctx context.Context) error {
 	}
 	point.DevF1 = dev.F1()
 	info.Curve = append(info.Curve, point)
-	if t.config.Checkpoint != nil && len(t.active()) > 0 {
-		if err := t.config.Checkpoint(t.checkpoint()); err != nil {
+	if t.config.Checkpoint != nil && (len(t.active()) > 0 || t.pupil != nil) {
+		if err := t.config.Checkpoint(cmp.Or(t.pupil, t).checkpoint()); err != nil {
 			return fmt.Errorf("saving a checkpoint: %w", err)
 		}
 	}
@@ -182,6 +202,7 @@ func (t *training) report(point Epoch, done float64, inEpoch time.Duration) {
 		Epoch: point.Epoch, Epochs: t.model.info.Settings.Epochs, Done: done, Loss: point.Loss,
 		Curve:           slices.Clip(t.model.info.Curve),
 		TokensPerSecond: t.speed(),
+		Teachers:        t.pupil != nil,
 		Left:            time.Duration(left / float64(t.tokens) * float64(t.spent+inEpoch)),
 	})
 }

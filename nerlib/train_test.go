@@ -20,7 +20,7 @@ import (
 )
 
 func eachKind(t *testing.T, check func(*testing.T, Kind)) {
-	for _, kind := range Kinds() {
+	for _, kind := range append(Kinds(), HierPlus) {
 		t.Run(string(kind), func(t *testing.T) { check(t, kind) })
 	}
 }
@@ -129,7 +129,7 @@ func TestAWorseEpochIsNotKept(t *testing.T) {
 	l := must(newLearner(must(m, err), courses))
 	defer l.trainer.Close()
 	for epoch := 1; epoch <= 8; epoch++ {
-		for batch := range l.batches(epoch) {
+		for _, batch := range l.batches(epoch) {
 			must(l.trainer.Step(batch))
 		}
 	}
@@ -243,7 +243,7 @@ func stopIn(t *testing.T, config *Config, epoch int) context.Context {
 	ctx, cancel := context.WithCancel(t.Context())
 	t.Cleanup(cancel)
 	config.Progress = func(p Progress) {
-		if p.Epoch == epoch {
+		if p.Epoch == epoch && !p.Teachers {
 			cancel()
 		}
 	}
@@ -272,7 +272,7 @@ func TestStoppedTrainingKeepsItsBestEpoch(t *testing.T) {
 		if m = must(Load(saved(m), LoadOptions{})); !m.Info().Unfinished || len(m.Info().Curve) != 2 || !says(must(m.Tag(t.Context(), "x", Options{})).Warnings, "unfinished") {
 			t.Errorf("it is not marked unfinished after two epochs: %+v", m.Info())
 		}
-		if !slices.Equal(weightsOf(m), weightsOf(train(t, tiny(kind, 2)))) {
+		if kind != HierPlus && !slices.Equal(weightsOf(m), weightsOf(train(t, tiny(kind, 2)))) { // whose teachers would have two epochs too
 			t.Error("its weights are not the best of two epochs")
 		}
 		if m, err := Train(stopIn(t, &config, 1), config, notes("T1")); m != nil || !errors.Is(err, context.Canceled) {
@@ -285,16 +285,21 @@ func TestStoppedTrainingKeepsItsBestEpoch(t *testing.T) {
 func TestResumedTrainingEndsWithTheSameBits(t *testing.T) {
 	eachKind(t, func(t *testing.T, kind Kind) {
 		config := tiny(kind, 4)
-		if kind == Indep { // so that its networks stop apart
+		if kind == Indep || kind == HierPlus { // so that the networks stop apart
 			config.Epochs, config.Patience = 8, 1
 		}
 		writing := config
 		files := checkpoints(&writing)
 		unbroken := train(t, writing)
-		same(t, "checkpoints", len(*files), fmt.Sprint(len(unbroken.Info().Curve)-1))
+		first := 0 // of the checkpoints that are not the teachers'
+		if indep := config; kind == HierPlus {
+			indep.Kind = Indep
+			first = len(train(t, indep).Info().Curve)
+		}
+		same(t, "checkpoints", len(*files), fmt.Sprint(first+len(unbroken.Info().Curve)-1))
 		for i, file := range *files {
 			config.Resume = bytes.NewReader(file)
-			if m := train(t, config); m.Run().ResumedFrom != i+1 || !bytes.Equal(saved(m), saved(unbroken)) {
+			if m := train(t, config); m.Run().ResumedFrom != max(0, i+1-first) || !bytes.Equal(saved(m), saved(unbroken)) {
 				t.Errorf("resumed after epoch %d, which it takes for %d, it ends as another model", i+1, m.Run().ResumedFrom)
 			}
 		}

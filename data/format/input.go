@@ -41,9 +41,7 @@ type input struct {
 func decoder(name string) (transform.Transformer, error) {
 	named := encoding.UTF8Validator
 	if name != "" {
-		// People write latin-1 and utf_16 for the standard's latin1 and utf-16.
-		dashed := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-sig")
-		e, err := htmlindex.Get(strings.NewReplacer("latin-", "latin", "utf16", "utf-16").Replace(dashed))
+		e, err := encodingNamed(name)
 		if err != nil {
 			return nil, fmt.Errorf("--encoding cannot be %q; try utf-8, utf-16le, latin1, windows-1252 or another name that browsers know", name)
 		}
@@ -53,6 +51,12 @@ func decoder(name string) (transform.Transformer, error) {
 	}
 	// The second step checks what follows a UTF-8 byte order mark.
 	return transform.Chain(textunicode.BOMOverride(named), encoding.UTF8Validator), nil
+}
+
+// encodingNamed also takes what people write for the standard's latin1 and utf-16, such as latin-1 and utf_16.
+func encodingNamed(name string) (encoding.Encoding, error) {
+	dashed := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-sig")
+	return htmlindex.Get(strings.NewReplacer("latin-", "latin", "utf16", "utf-16").Replace(dashed))
 }
 
 func (r *reading) open(f *file) (*input, error) {

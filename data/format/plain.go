@@ -2,17 +2,13 @@ package format
 
 import (
 	"cmp"
-	"compress/gzip"
 	"context"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -38,8 +34,7 @@ func StyleOf(ctx context.Context, path string, opts Options) (s TextStyle) {
 	if in.bom {
 		s.start, s.encoding = "\ufeff", wideEncoding(path)
 	} else if opts.Encoding != "" {
-		dashed := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(opts.Encoding), "_", "-"), "-sig")
-		s.encoding, _ = htmlindex.Get(strings.NewReplacer("latin-", "latin", "utf16", "utf-16").Replace(dashed))
+		s.encoding, _ = encodingNamed(opts.Encoding)
 	}
 	if in.whole && strings.TrimSpace(in.head) == "" {
 		s.start += in.head
@@ -96,28 +91,5 @@ func NewTextWriter(out io.Writer, style TextStyle) *Writer {
 
 // CreateText is [Create] for a [NewTextWriter].
 func CreateText(path string, style TextStyle) (*Writer, error) {
-	possible, err := Create(path, "conll") // it refuses what cannot be replaced
-	if err != nil {
-		return nil, err
-	}
-	possible.Abort()
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".tagloom-*")
-	if err != nil {
-		return nil, cannotWrite(path, err)
-	}
-	out, endStream := io.Writer(temporary), func() error { return nil }
-	if strings.EqualFold(filepath.Ext(path), ".gz") {
-		packed := gzip.NewWriter(temporary)
-		out, endStream = packed, packed.Close
-	}
-	w := NewTextWriter(out, style)
-	endText := w.finish
-	w.finish = func() error {
-		if err := cmp.Or(endText(), endStream(), temporary.Sync(), temporary.Close()); err != nil {
-			return cannotWrite(path, err)
-		}
-		return atomic.ReplaceFile(temporary.Name(), path)
-	}
-	w.discard = func() { _, _ = temporary.Close(), os.Remove(temporary.Name()) }
-	return w, nil
+	return createFile(path, "text", func(out io.Writer) (*Writer, error) { return NewTextWriter(out, style), nil })
 }

@@ -105,6 +105,11 @@ func Create(path, format string) (*Writer, error) {
 	if format == "brat" || format == "i2b2" {
 		return createFolder(filepath.Clean(path), format)
 	}
+	return createFile(path, format, func(out io.Writer) (*Writer, error) { return NewWriter(out, format) })
+}
+
+// createFile gives newWriter a temporary file, which takes the path's place when that Writer is closed.
+func createFile(path, format string, newWriter func(io.Writer) (*Writer, error)) (*Writer, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, fmt.Errorf("%s is a folder, and %s is written to a file", path, format)
 	} else if err == nil && !info.Mode().IsRegular() {
@@ -120,12 +125,13 @@ func Create(path, format string) (*Writer, error) {
 		out = gzip.NewWriter(temporary)
 		endStream = out.Close
 	}
-	w, err := NewWriter(out, format)
+	w, err := newWriter(out)
 	if err != nil {
 		return nil, err
 	}
+	endText := w.finish
 	w.finish = func() error {
-		if err := cmp.Or(endStream(), temporary.Sync(), temporary.Close()); err != nil {
+		if err := cmp.Or(endText(), endStream(), temporary.Sync(), temporary.Close()); err != nil {
 			return cannotWrite(path, err)
 		}
 		return atomic.ReplaceFile(temporary.Name(), path)

@@ -3,7 +3,7 @@ package nb
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib"
@@ -16,14 +16,19 @@ type Tagger struct{ *nerlib.Model }
 // Model returns a model of the workspace.
 func Model(name string) Tagger { return Tagger{Must(Workspace().Model(name))} }
 
-// ask puts a question about input to a model.
-func ask[Input, Answer any](question func(context.Context, Input, nerlib.Options) (Answer, error), input Input, given []nerlib.Options) Answer {
-	var opts nerlib.Options
+// optional returns the options that were given, or the zero ones.
+func optional[Options any](given []Options) (opts Options) {
 	if len(given) > 1 {
-		Check(errors.New("give one nerlib.Options, with all its fields set together"))
+		Check(fmt.Errorf("give one %T, with all its fields set together", opts))
 	} else if len(given) == 1 {
 		opts = given[0]
 	}
+	return opts
+}
+
+// ask puts a question about input to a model.
+func ask[Input, Answer any](question func(context.Context, Input, nerlib.Options) (Answer, error), input Input, given []nerlib.Options) Answer {
+	opts := optional(given)
 	return Must(stoppable(func(ctx context.Context) (Answer, error) { return question(ctx, input, opts) }))
 }
 
@@ -57,6 +62,21 @@ func (t Tagger) Explain(c *data.Corpus, n int, opts ...nerlib.Options) *nerlib.E
 	return ask(func(ctx context.Context, n int, opts nerlib.Options) (*nerlib.Explanation, error) {
 		return t.Model.Explain(ctx, c, n, opts)
 	}, n, opts)
+}
+
+// Redact replaces the entities in a text with their labels. No model makes a text safe to release.
+func (t Tagger) Redact(text string, opts ...nerlib.Options) *nerlib.Redaction {
+	return ask(t.Model.Redact, text, opts)
+}
+
+// EvaluateRedaction counts what Redact would leave of the same sentences as Evaluate scores.
+func (t Tagger) EvaluateRedaction(c *data.Corpus, opts ...nerlib.Options) *nerlib.RedactionReport {
+	return ask(t.Model.EvaluateRedaction, c, opts)
+}
+
+// Calibration checks the model's probabilities on the same sentences as Evaluate.
+func (t Tagger) Calibration(c *data.Corpus, opts ...nerlib.Options) *nerlib.Calibration {
+	return ask(t.Model.Calibration, c, opts)
 }
 
 // Features lists a MaxEnt model's strongest features for a tag: 20, unless the options have a Limit.

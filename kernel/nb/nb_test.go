@@ -29,6 +29,12 @@ var cells = map[string]struct {
 		Plot(c, Corpus("clinic-t1"))
 		Show([][]string{{"name", "n"}, {"a", "1"}, {"ragged"}}, 42)
 	}, prints: []string{"| PER]", "FG-Other", "tiny on clinic-t3:test", "log Z_y", "95% interval", "Dev F1 of tiny", "Entities by tag", "ragged\n", "42\n"}},
+	"redaction and scouts": {run: func() {
+		m, c := tiny(), Corpus("clinic-t3:dev")
+		Show(m.Redact("Dr. Varn", nerlib.Options{Recall: 0.9}), m.EvaluateRedaction(c), m.Calibration(c))
+		quick := nerlib.ScoutOptions{Config: nerlib.Config{Epochs: 1, Hidden: 4}}
+		Show(Suggest("found", quick, c, Corpus("clinic-t1:dev")), Hierarchy("found"), Suspects(c, nerlib.SuspectOptions{ScoutOptions: quick, Folds: 2}))
+	}, prints: []string{"safe to release", "Redaction by tiny", "Calibration of tiny", "Stored the hierarchy found", "held-out models doubt"}},
 	"training is remembered": {run: func() { tiny(); tiny(); Run("list") }, prints: []string{"Remembered", "\ntiny "}},
 	"prompt lines": {run: func() { Run("# a comment\nload clinic-t1\n\nstats clinic-t1 --json") },
 		prints: []string{"clinic-t1  train", `"sentences":`}},

@@ -38,7 +38,7 @@ func Show(results ...any) {
 
 // Plot displays one figure: the curves of models, the tags of corpora, the
 // collisions of models, or for one result the F1 of a comparison, the confusions
-// among errors, marginals, an experiment, or a hierarchy with its closure.
+// among errors, marginals, a calibration, an experiment, or a hierarchy with its closure.
 func Plot(results ...any) {
 	defer rescue()
 	display(report.Page{Must(draw(withoutErrors(results)))})
@@ -117,6 +117,16 @@ func layOut(result any) report.Page {
 		return report.Errors(r)
 	case *nerlib.Features:
 		return report.Features(r)
+	case *nerlib.Redaction:
+		return report.Redaction(r)
+	case *nerlib.RedactionReport:
+		return report.RedactionScores(r)
+	case *nerlib.Calibration:
+		return report.Page{report.CalibrationPicture(r)}
+	case *nerlib.Suggestion:
+		return report.Suggestion(r)
+	case *nerlib.Suspects:
+		return report.Suspects(r)
 
 	case *experiment.Results:
 		return report.Experiment(r)
@@ -170,6 +180,8 @@ func draw(results []any) (report.Picture, error) {
 		return report.ConfusionPicture(r), nil
 	case *nerlib.Marginals:
 		return report.MarginalsPicture(r), nil
+	case *nerlib.Calibration:
+		return report.CalibrationPicture(r), nil
 	case *hierarchy.Hierarchy:
 		return report.HierarchyPicture(r, true), nil
 	case *experiment.Results:

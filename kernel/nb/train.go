@@ -18,7 +18,11 @@ func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 	var view progressView
 	progress, warn := config.Progress, config.Warn
 	config.Progress = func(p nerlib.Progress) {
-		if view.training(name, p); progress != nil {
+		shown := name
+		if p.Teachers {
+			shown += "'s teachers"
+		}
+		if view.training(shown, p); progress != nil {
 			progress(p)
 		}
 	}

@@ -15,6 +15,7 @@ package crf
 import (
 	"errors"
 	"math"
+	"slices"
 )
 
 // ErrNoPath means that every path is forbidden.
@@ -24,6 +25,20 @@ var never = math.Inf(-1)
 
 // A Mask, [T][S], says which states each token may take.
 type Mask [][]bool
+
+// apply returns a copy of the emissions in which the closed states are forbidden.
+func (m Mask) apply(emissions [][]float64) [][]float64 {
+	masked := make([][]float64, len(emissions))
+	for t, row := range emissions {
+		masked[t] = slices.Clone(row)
+		for s, open := range m[t] {
+			if !open {
+				masked[t][s] = never
+			}
+		}
+	}
+	return masked
+}
 
 // A Distribution is a probability for every path through one sentence.
 type Distribution struct {
@@ -84,15 +99,7 @@ func (d *Distribution) probability(logWeight float64) float64 {
 // Given returns the distribution over the paths that the mask allows. If the
 // mask holds the paths that agree with a gold sequence y, its LogZ is log Z_y.
 func (d *Distribution) Given(mask Mask) (*Distribution, error) {
-	emissions := grid(len(d.emissions), d.transitions.states)
-	for t := range emissions {
-		for s, open := range mask[t] {
-			if emissions[t][s] = never; open {
-				emissions[t][s] = d.emissions[t][s]
-			}
-		}
-	}
-	return New(emissions, d.transitions)
+	return New(mask.apply(d.emissions), d.transitions)
 }
 
 // LogProbability returns the log probability of one path.

@@ -83,6 +83,25 @@ func (l *lattice) agrees(path []int) bool {
 	return true
 }
 
+// discount returns random discounts, or none for an even seed, and the lattice with them in its paths' scores.
+func (l *lattice) discount(seed uint64) (discounts Discounts, discounted lattice) {
+	if discounted = *l; seed%2 == 0 {
+		return nil, discounted
+	}
+	r := rand.New(rand.NewPCG(seed, 1))
+	discounted.scores = slices.Clone(l.scores)
+	for t, row := range l.emissions {
+		discounts = append(discounts, nil)
+		for range row {
+			discounts[t] = append(discounts[t], float32(math.Exp(-20*r.Float64()*r.Float64())))
+		}
+		for i, path := range l.paths {
+			discounted.scores[i] += math.Log(float64(discounts[t][path[t]]))
+		}
+	}
+	return discounts, discounted
+}
+
 func every([]int) bool { return true }
 
 func near(t *testing.T, what string, got, want float64) {
@@ -148,9 +167,10 @@ func TestLossEqualsEnumeration(t *testing.T) {
 	ways := map[bool]int{}
 	for seed := range uint64(1000) {
 		l, name := randomLattice(seed), fmt.Sprint("seed ", seed)
-		_, quick := loss.computeScaled(l.emissions, l.transitions, l.mask)
-		got, err := loss.Compute(l.emissions, l.transitions, l.mask)
-		logZ, logZy := l.logWeight(every), l.logWeight(l.agrees)
+		discounts, discounted := l.discount(seed)
+		_, quick := loss.computeScaled(l.emissions, l.transitions, l.mask, discounts)
+		got, err := loss.ComputeDiscounted(l.emissions, l.transitions, l.mask, discounts)
+		logZ, logZy := l.logWeight(every), discounted.logWeight(l.agrees)
 		if logZy == never {
 			if !errors.Is(err, ErrNoPath) {
 				t.Fatalf("%s: no path agrees, but the error is %v", name, err)
@@ -164,7 +184,7 @@ func TestLossEqualsEnumeration(t *testing.T) {
 		for i, path := range l.paths {
 			p := math.Exp(l.scores[i] - logZ)
 			if l.agrees(path) {
-				p -= math.Exp(l.scores[i] - logZy)
+				p -= math.Exp(discounted.scores[i] - logZy)
 			}
 			before := Edge
 			for token, s := range path {

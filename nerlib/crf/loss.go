@@ -1,6 +1,9 @@
 package crf
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // A Loss computes log Z - log Z_y, where Z_y is the weight of the paths that a
 // mask allows, and its gradient. With one state open at each token, that is the
@@ -14,23 +17,38 @@ type Loss struct {
 	scaled
 }
 
+// Discounts, [T][S], multiply a path's weight in Z_y for each state that it
+// takes. They are above 0 and at most 1. A nil Discounts is all ones.
+type Discounts [][]float32
+
 // Compute returns the loss of one sentence, which has at least one token.
 func (l *Loss) Compute(emissions [][]float64, transitions *Transitions, mask Mask) (float64, error) {
-	if loss, ok := l.computeScaled(emissions, transitions, mask); ok {
+	return l.ComputeDiscounted(emissions, transitions, mask, nil)
+}
+
+// ComputeDiscounted is [Loss.Compute] where some of the paths that the mask allows count for less than others.
+func (l *Loss) ComputeDiscounted(emissions [][]float64, transitions *Transitions, mask Mask, discounts Discounts) (float64, error) {
+	if loss, ok := l.computeScaled(emissions, transitions, mask, discounts); ok {
 		return max(0, loss), nil
 	}
-	return l.computeInLogs(emissions, transitions, mask)
+	return l.computeInLogs(emissions, transitions, mask, discounts)
 }
 
 // computeInLogs is the definition. The gradient of log Z by a score is how often
 // a path is expected to collect that score, so the loss's gradient is what the
 // model expects, less what it expects once it is told the gold labels.
-func (l *Loss) computeInLogs(emissions [][]float64, transitions *Transitions, mask Mask) (float64, error) {
+func (l *Loss) computeInLogs(emissions [][]float64, transitions *Transitions, mask Mask, discounts Discounts) (float64, error) {
 	all, err := New(emissions, transitions)
 	if err != nil {
 		return 0, err
 	}
-	agreeing, err := all.Given(mask)
+	masked := mask.apply(emissions)
+	for t, row := range discounts {
+		for s, discount := range row {
+			masked[t][s] += math.Log(float64(discount))
+		}
+	}
+	agreeing, err := New(masked, transitions)
 	if err != nil {
 		return 0, err
 	}

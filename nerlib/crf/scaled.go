@@ -23,7 +23,7 @@ type scaled struct {
 var signs = [2]float64{1, -1}
 
 // computeScaled gives up, and reports so, where a weight comes near underflow.
-func (l *Loss) computeScaled(emissions [][]float64, tr *Transitions, mask Mask) (loss float64, ok bool) {
+func (l *Loss) computeScaled(emissions [][]float64, tr *Transitions, mask Mask, discounts Discounts) (loss float64, ok bool) {
 	T, W := len(emissions), width(tr.states)
 	l.reset(T, tr.states)
 	l.weights, l.alpha, l.ahead = zeroed(l.weights, 2*T*W), zeroed(l.alpha, 2*T*W), zeroed(l.ahead, 2*T*W)
@@ -36,6 +36,12 @@ func (l *Loss) computeScaled(emissions [][]float64, tr *Transitions, mask Mask) 
 		for s, allowed := range mask[t] {
 			if allowed {
 				agreeing[s] = all[s]
+			}
+		}
+		if discounts != nil {
+			for s, discount := range discounts[t] {
+				agreeing[s] *= float64(discount)
+				ok = ok && (agreeing[s] >= tiny || agreeing[s] == 0)
 			}
 		}
 	}

@@ -87,6 +87,9 @@ func (t *tracker) probe(ctx context.Context, kind nerlib.Kind) (secondsPerToken 
 	if kind == nerlib.MaxEnt {
 		epochs = 1
 	}
+	if kind == nerlib.HierPlus && len(corpora) > 1 { // its teachers take as long again
+		epochs *= 2
+	}
 	switch {
 	case err != nil: // the sample may hold no entity
 		return float64(epochs) / usualSpeed, ctx.Err()

@@ -100,7 +100,7 @@ func experimentCommand(c Command, call func(*Call) experimenter) Command {
 		training[i].Help = cmp.Or(map[string]string{"threads": "jobs to run side by side (all cores)", "seeds": "repeat with this many seeds, for means and spreads (1)"}[f.Name], f.Help)
 	}
 	c.Flags = slices.Concat(c.Flags, []Flag{
-		{Name: "models", Value: "M,...", Help: "hier, concat, indep, mtl or maxent (the first four; for domains and curve, maxent)", repeats: true, Complete: kindNames},
+		{Name: "models", Value: "M,...", Help: "hier, concat, indep, mtl, hier+ or maxent (the first four; for domains and curve, maxent)", repeats: true, Complete: kindNames},
 		{Name: "dry-run", Help: "list the jobs and guess their time, and start none"},
 		choice("runner", "where the jobs run (local)", "local", "on this machine's cores", "slurm", "as a job array"),
 		{Name: "sbatch", Value: "OPTIONS", Help: `passed on to sbatch, as in --sbatch="--time=2:00:00 --mem=2G"`, repeats: true},
@@ -124,7 +124,7 @@ func experimentCommand(c Command, call func(*Call) experimenter) Command {
 }
 
 func kindNames(*Call, string) (all []Suggestion) {
-	for _, kind := range append(nerlib.Kinds(), nerlib.MaxEnt) {
+	for _, kind := range append(nerlib.Kinds(), nerlib.HierPlus, nerlib.MaxEnt) {
 		all = append(all, Suggestion{string(kind), "kind of model"})
 	}
 	return all

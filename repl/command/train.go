@@ -25,7 +25,8 @@ func trainCommand() Command {
 		Example: "train joint clinic-t1 clinic-t2 --hierarchy clinic --epochs 3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
 		Flags: append([]Flag{
-			choice("model", "the kind of model (hier)", "hier", "one CRF over the hierarchy's fine tags", "concat", "one CRF, as if all corpora were one",
+			choice("model", "the kind of model (hier)", "hier", "one CRF over the hierarchy's fine tags",
+				"hier+", "Hier, with teachers for the tags that a corpus does not mark; twice the time", "concat", "one CRF, as if all corpora were one",
 				"indep", "a network for each corpus", "mtl", "one network, a CRF for each corpus",
 				"maxent", "logistic regression and greedy search, in seconds"),
 			{Name: "resume", Help: "go on from the last finished epoch of the same training"},
@@ -208,11 +209,14 @@ func (c *Call) train(name string, opts workspace.TrainOptions, corpora []*data.C
 			c.progress(Progress{Name: shown, Done: p.Done, Training: &p, Text: fmt.Sprintf("loss %.3f", p.Loss)})
 			return
 		}
-		dev := "-"
+		name, dev := shown, "-"
+		if p.Teachers {
+			name += "'s teachers"
+		}
 		if len(p.Curve) > 0 {
 			dev = fmt.Sprintf("%.1f", 100*p.Curve[len(p.Curve)-1].DevF1)
 		}
-		c.progress(Progress{Name: shown, Done: (float64(p.Epoch-1) + p.Done) / float64(p.Epochs), Stage: len(p.Curve), Training: &p,
+		c.progress(Progress{Name: name, Done: (float64(p.Epoch-1) + p.Done) / float64(p.Epochs), Stage: len(p.Curve), Training: &p,
 			Text: fmt.Sprintf("epoch %d/%d  loss %.3f  dev F1 %s  %.0f tokens/s  %s left", p.Epoch, p.Epochs, p.Loss, dev, p.TokensPerSecond, p.Left.Round(time.Second))})
 	}
 	return c.Workspace.Train(c, name, opts, corpora...)

@@ -14,6 +14,8 @@ type Example struct {
 	Words []int32    // indices into the trainer's words; at least one
 	Head  int        // the CRF that it teaches
 	Masks []crf.Mask // one for each sentence
+
+	Discounts crf.Discounts // nil, or a row for each word
 }
 
 // A crfLoss is the loss of a batch, summed over its examples and divided by
@@ -121,7 +123,11 @@ func (l *crfLoss) example(i int, scores simd.Matrix, w *lossWorker) {
 	share.loss = 0
 	for _, mask := range e.Masks {
 		var loss float64
-		if loss, share.err = w.Compute(emissions[at:at+len(mask)], l.transitions[e.Head], mask); share.err != nil {
+		var discounts crf.Discounts
+		if e.Discounts != nil {
+			discounts = e.Discounts[at : at+len(mask)]
+		}
+		if loss, share.err = w.ComputeDiscounted(emissions[at:at+len(mask)], l.transitions[e.Head], mask, discounts); share.err != nil {
 			return
 		}
 		for t := range mask {

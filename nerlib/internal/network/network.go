@@ -121,6 +121,15 @@ func (n *Network) CopyFrom(other *Network) {
 	}
 }
 
+// MoveToward takes the weights a share of the way to those of a network of the same shape.
+func (n *Network) MoveToward(other *Network, share float32) {
+	for i, p := range n.all {
+		for j, target := range other.all[i].Data[:len(p.Data)] {
+			p.Data[j] += share * (target - p.Data[j])
+		}
+	}
+}
+
 // firstColumn returns where a head's scores start among those of all heads.
 func (n *Network) firstColumn(head int) int {
 	column := 0

@@ -240,9 +240,9 @@ func TestLossEqualsStockNodes(t *testing.T) {
 	net.transitions.value = *randomValue(r, net.transitions.Rows, net.transitions.Cols)
 	p := pack(3, 2, 1)
 	examples := []Example{
-		{make([]int32, 3), 1, []crf.Mask{{{true, true, false}, {false, true, true}, {true, false, true}}}},
-		{make([]int32, 2), 0, []crf.Mask{{{true, false}, {false, true}}}},
-		{make([]int32, 1), 1, []crf.Mask{{{false, false, true}}}},
+		{Words: make([]int32, 3), Head: 1, Masks: []crf.Mask{{{true, true, false}, {false, true, true}, {true, false, true}}}},
+		{Words: make([]int32, 2), Masks: []crf.Mask{{{true, false}, {false, true}}}},
+		{Words: make([]int32, 1), Head: 1, Masks: []crf.Mask{{{false, false, true}}}},
 	}
 	compare(t, []*value{randomValue(r, p.rows(), 5), &net.transitions.value},
 		func(g *graph, x G.Nodes) *node {
