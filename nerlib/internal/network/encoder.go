@@ -1,7 +1,6 @@
 package network
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
@@ -51,10 +50,19 @@ type speller struct {
 	vectorRows, firsts, lasts []int32
 }
 
-func longestFirst(words []Word, ids []int32) {
-	slices.SortFunc(ids, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(len(words[b].Chars), len(words[a].Chars)), cmp.Compare(a, b))
-	})
+// A sorter is memory for sorting words.
+type sorter struct{ keys []int64 }
+
+// longestFirst sorts ids by the length of their words, and then by themselves.
+func (s *sorter) longestFirst(words []Word, ids []int32) {
+	s.keys = s.keys[:0]
+	for _, id := range ids { // plain numbers sort several times as fast
+		s.keys = append(s.keys, int64(-len(words[id].Chars))<<32|int64(id))
+	}
+	slices.Sort(s.keys)
+	for i, key := range s.keys {
+		ids[i] = int32(key)
+	}
 }
 
 // reset sets the distinct spellings, longest first.

@@ -47,7 +47,7 @@ func (s *Scorer) newWorker() *scoreWorker {
 func (s *Scorer) Score(words []Word, sentences [][]int32, visit func(sentence, head int, emissions [][]float64) error) error {
 	const wordsAtOnce = 192
 	spellings := count(len(words))
-	longestFirst(words, spellings)
+	new(sorter).longestFirst(words, spellings)
 	s.table.Resize(len(words), 8*s.net.shape.Hidden)
 	place := make([]int32, len(words)) // in the table
 	for i, id := range spellings {

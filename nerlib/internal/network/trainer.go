@@ -29,6 +29,7 @@ type Trainer struct {
 	settings Settings
 
 	spellings selection // the distinct words of the batch
+	sorter    sorter
 	speller   speller
 	packing   packing
 	tokens    []int32 // by packed row: its word
@@ -90,7 +91,7 @@ func (t *Trainer) differentiate(batch []Example) error {
 	for _, word := range t.tokens {
 		t.spellings.add(word)
 	}
-	longestFirst(t.words, t.spellings.ids)
+	t.sorter.longestFirst(t.words, t.spellings.ids)
 	for i, word := range t.spellings.ids {
 		t.spellings.place[word] = int32(i + 1)
 	}

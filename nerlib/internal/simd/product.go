@@ -13,6 +13,8 @@ type tileFunc func(a, b, c, start, ahead *float32, k, aRow, aStep, bRow, cRow, s
 const (
 	blockDepth = 200
 	blockRows  = 192
+
+	transposedDepth = 50 // a tile of a transpose takes up a cache line for every step in depth
 )
 
 var zeros [64]float32
@@ -52,7 +54,11 @@ func (k *kernels) product(c, start Matrix, a operand, b Matrix) {
 		if done = c.Cols; !k.masked {
 			done -= done % k.lanes
 		}
-		blocks := (a.depth + blockDepth - 1) / blockDepth
+		deepest := blockDepth
+		if a.step > 1 {
+			deepest = transposedDepth
+		}
+		blocks := (a.depth + deepest - 1) / deepest
 		for block, sofar := 0, start; block < blocks; block, sofar = block+1, c {
 			from, to := block*a.depth/blocks, (block+1)*a.depth/blocks
 			part := operand{a.data[from*a.step:], to - from, a.row, a.step}
