@@ -21,6 +21,7 @@ import (
 // A console puts results on standard output, and all else on standard error.
 type console struct {
 	redraws bool // standard error can show a line that changes
+	screen  screen
 
 	mu      sync.Mutex
 	last    command.Progress
@@ -34,6 +35,7 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 func movesCursor(f *os.File) bool { return isTerminal(f) && os.Getenv("TERM") != "dumb" }
 
 func (c *console) show(r *command.Result) error {
+	c.screen.endLine()
 	c.endProgress()
 	var page report.Page
 	for _, block := range render.Flatten(r.Page) {
@@ -59,9 +61,26 @@ func (c *console) show(r *command.Result) error {
 // stream returns where a command writes a file that has no name.
 func (c *console) stream() io.Writer {
 	if isTerminal(os.Stdout) {
-		return render.SafeWriter(os.Stdout)
+		return render.SafeWriter(&c.screen)
 	}
 	return os.Stdout
+}
+
+// A screen is standard output as a terminal, where a streamed file may stop in the middle of a line.
+type screen struct{ midLine bool }
+
+func (s *screen) Write(p []byte) (int, error) {
+	if len(p) > 0 {
+		s.midLine = p[len(p)-1] != '\n'
+	}
+	return os.Stdout.Write(p)
+}
+
+// endLine makes sure that whatever comes next has a line of its own.
+func (s *screen) endLine() {
+	if s.midLine {
+		fmt.Fprintln(s)
+	}
 }
 
 func (c *console) say(block report.Block) {

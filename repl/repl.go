@@ -91,6 +91,7 @@ func (f *front) run(call func(context.Context, command.Session) (*command.Result
 		}
 	}()
 	result, err := call(ctx, f.session())
+	f.console.screen.endLine()
 	f.console.endProgress()
 	if result != nil {
 		err = errors.Join(err, f.console.show(result))

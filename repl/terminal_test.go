@@ -284,6 +284,13 @@ func TestAStreamedFileCannotSteerTheTerminal(t *testing.T) {
 	}
 }
 
+func TestThePromptStartsItsOwnLineAfterAStreamedFile(t *testing.T) {
+	s := atPrompt(t, 24, 80)
+	check(t, os.WriteFile(filepath.Join(s.cmd.Dir, "note.txt"), []byte("No line feed ends this."), 0o600))
+	s.send("tag hier --file note.txt --redact\r")
+	s.expect("ends this.\r\n", "tagloom> ")
+}
+
 func TestResumeAfterAKillEndsWithTheSameBits(t *testing.T) {
 	t.Parallel()
 	const training = "train m clinic-t1 clinic-t2 --hierarchy clinic --hidden 16 --epochs 25 --patience 0"

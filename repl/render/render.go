@@ -125,7 +125,10 @@ func wrap(text string, width int) string {
 	if width == 0 {
 		return text
 	}
-	return ansi.Hardwrap(ansi.Wrap(text, width, ""), width, true) // Wrap alone may overshoot at a hyphen
+	// Wrap breaks at any hyphen, so a flag's two pass through it as noncharacters.
+	const unbreakable = "\ufdd0"
+	text = ansi.Wrap(strings.ReplaceAll(text, "--", unbreakable+unbreakable), width, "")
+	return ansi.Hardwrap(strings.ReplaceAll(text, unbreakable, "-"), width, true) // Wrap alone may overshoot at a hyphen
 }
 
 func (c canvas) line(line report.Line) string {

@@ -42,6 +42,15 @@ func TestANarrowTableKeepsItsNumbersWhole(t *testing.T) {
 	}
 }
 
+func TestAFlagIsNotBrokenAtItsDashes(t *testing.T) {
+	const text = "by the extension of --out, or after -- to the end"
+	for width := 10; width < len(text); width++ {
+		if got := wrap(text, width); strings.Join(strings.Fields(got), " ") != text || lipgloss.Width(got) > width {
+			t.Errorf("in %d columns it is\n%s", width, got)
+		}
+	}
+}
+
 func TestSafeJSONKeepsTheValue(t *testing.T) {
 	encoded, _ := json.Marshal(hostile + "\x7f")
 	safe, decoded := SafeJSON(string(encoded)), ""
