@@ -147,6 +147,16 @@ func TestCtrlCStopsTrainingButNotThePrompt(t *testing.T) {
 	s.ends(0)
 }
 
+func TestCtrlCAmongTheTeachersSaysHowToGoOn(t *testing.T) {
+	s := atPrompt(t, 24, 200)
+	s.send("train slow clinic-t1 clinic-t2 --hierarchy clinic --model hier+ --epochs 100000 --patience 0 --hidden 8\r")
+	s.expect("slow's teachers", "epoch 3/")
+	s.send(ctrlC)
+	s.expect("its teachers are kept", "--resume", "stopped", "tagloom> ")
+	s.send(ctrlD)
+	s.ends(0)
+}
+
 func TestSIGTERMEndsThePrompt(t *testing.T) {
 	t.Run("idle", func(t *testing.T) {
 		s := atPrompt(t, 24, 80)

@@ -2,6 +2,7 @@ package nb
 
 import (
 	"context"
+	"errors"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib"
@@ -16,11 +17,14 @@ import (
 // cell again goes on from the last epoch that was finished.
 func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 	var view progressView
+	var ifStopped report.Page // before there is a model
 	progress, warn := config.Progress, config.Warn
 	config.Progress = func(p nerlib.Progress) {
 		shown := name
 		if p.Teachers {
-			shown += "'s teachers"
+			if shown += "'s teachers"; len(p.Curve) > 0 {
+				ifStopped = report.Page{report.Note("The teachers' finished epochs are kept. Run the cell again to go on from here.")}
+			}
 		}
 		if view.training(shown, p); progress != nil {
 			progress(p)
@@ -35,7 +39,10 @@ func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 		return Workspace().Train(ctx, name, workspace.TrainOptions{Config: config, Resume: true}, corpora...)
 	})
 	if trained == nil {
-		view.finish(nil)
+		if !errors.Is(err, context.Canceled) {
+			ifStopped = nil
+		}
+		view.finish(ifStopped)
 		fail(err)
 	}
 	summary := report.Trained(trained)

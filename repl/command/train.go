@@ -197,7 +197,7 @@ func train(c *Call) (*Result, error) {
 
 // train trains in the workspace, and reports its progress to the session.
 func (c *Call) train(name string, opts workspace.TrainOptions, corpora []*data.Corpus) (*workspace.Trained, error) {
-	shown := name
+	shown, teachersKept := name, false
 	opts.Warn = c.warn
 	opts.Starting = func(seed int) {
 		if opts.Seeds > 1 {
@@ -211,7 +211,7 @@ func (c *Call) train(name string, opts workspace.TrainOptions, corpora []*data.C
 		}
 		name, dev := shown, "-"
 		if p.Teachers {
-			name += "'s teachers"
+			name, teachersKept = name+"'s teachers", len(p.Curve) > 0
 		}
 		if len(p.Curve) > 0 {
 			dev = fmt.Sprintf("%.1f", 100*p.Curve[len(p.Curve)-1].DevF1)
@@ -219,5 +219,9 @@ func (c *Call) train(name string, opts workspace.TrainOptions, corpora []*data.C
 		c.progress(Progress{Name: name, Done: (float64(p.Epoch-1) + p.Done) / float64(p.Epochs), Stage: len(p.Curve), Training: &p,
 			Text: fmt.Sprintf("epoch %d/%d  loss %.3f  dev F1 %s  %.0f tokens/s  %s left", p.Epoch, p.Epochs, p.Loss, dev, p.TokensPerSecond, p.Left.Round(time.Second))})
 	}
-	return c.Workspace.Train(c, name, opts, corpora...)
+	trained, err := c.Workspace.Train(c, name, opts, corpora...)
+	if trained == nil && teachersKept && c.Err() != nil {
+		c.warn(name + " has finished no epoch of its own, but those of its teachers are kept; to go on, give the same command with --resume")
+	}
+	return trained, err
 }
