@@ -93,7 +93,7 @@ func (m *Model) recordDev(ctx context.Context, courses []*course, tokens, thread
 	for _, c := range courses {
 		fair, marked := drawPassages(regold(c.dev, c.tagSet, c.tagSet).Documents, m.info.Settings.Context, tokens)
 		sample := &data.Corpus{Documents: slices.Concat(fair, marked)}
-		kept := devCorpus{Name: c.dev.String(), Seen: shareSeen(m.seen.train, sample) > 0.5}
+		kept := devCorpus{Name: c.devName(), Seen: shareSeen(m.seen.train, sample) > 0.5}
 		d := m.newDecoder(c.tagSet, ByMarginal, threads)
 		for _, label := range d.labels[1:] {
 			kept.Labels = append(kept.Labels, state{label, c.tagSet.Fine(label)})
@@ -199,6 +199,8 @@ func (q *question) devFor(purpose string) (*devRecord, error) {
 	for _, c := range m.dev.Corpora {
 		if c.Seen {
 			q.warn("%s comes from %s, most of which %s trained on, so it will not hold for new text", purpose, c.Name, m.name())
+		} else if q.gold != nil && q.gold.String() == c.Name {
+			q.warn("%s comes from %s, the very text that is scored, so the result is too kind", purpose, c.Name)
 		}
 	}
 	return m.dev, nil

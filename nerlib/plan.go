@@ -21,6 +21,14 @@ type course struct {
 	labelShares map[string]float64 // once asked for
 }
 
+// devName tells a part that is held out from the split that it is part of.
+func (c *course) devName() string {
+	if c.train != nil && c.train != c.dev && c.train.String() == c.dev.String() {
+		return "the held-out part of " + c.dev.String()
+	}
+	return c.dev.String()
+}
+
 // plan checks the inputs, and returns a model that lacks only its weights.
 func plan(config Config, corpora []*data.Corpus) (*Model, []*course, error) {
 	kind, settings, err := config.settle()

@@ -104,6 +104,20 @@ func TestTrainingKeepsWhatARecallNeeds(t *testing.T) {
 	})
 }
 
+func TestScoringTheTextThatGaveTheThresholdGetsAWarning(t *testing.T) {
+	m := ladder(t, Hier, "T1")
+	for split, want := range map[data.Split]string{data.Dev: "true", data.Test: "false"} {
+		gold := must(corpus("T1", split, "wt/Name").Select(split))
+		same(t, "in a redaction", says(must(m.EvaluateRedaction(t.Context(), gold, Options{Recall: 0.9})).Warnings, "the very text"), want)
+		same(t, "in a calibration", says(must(m.Calibration(t.Context(), gold, Options{Calibrated: true})).Warnings, "the very text"), want)
+	}
+}
+
+func TestAThresholdNamesTheHeldOutPart(t *testing.T) {
+	m := train(t, tiny(Hier, 1), corpus("T1", data.Train, slices.Repeat([]string{"Ilsa/Name left"}, 20)...))
+	same(t, "its corpus", must(m.Redact(t.Context(), "", Options{Recall: 0.5})).Threshold.Corpus, "the held-out part of T1:train")
+}
+
 func TestAModelWithoutDevFiguresSaysWhatToDo(t *testing.T) {
 	for why, m := range map[string]*Model{"stored without": must(Load(sample(), LoadOptions{})), "MaxEnt reads none": train(t, Config{Kind: MaxEnt, Hierarchy: figure1})} {
 		wantError(t, errorOf(m.Redact(t.Context(), "Ilsa", Options{Recall: 0.9})), why, "--dev")
