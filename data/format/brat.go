@@ -64,7 +64,7 @@ func readBrat(in *input) error {
 	if err != nil {
 		return err
 	}
-	if source.bom {
+	if source.bom != "" {
 		text = "\ufeff" + text // brat counts it
 	}
 	return in.emitStandoff(id, domainOf(id), text, entities)

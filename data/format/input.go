@@ -32,10 +32,17 @@ type input struct {
 	head  string // the start of the text, up to the end of a line if it has one
 	whole bool   // the head is all of the text
 	hasLF bool   // lines do not end in a bare CR
-	bom   bool   // the file began with a byte order mark, which the text lacks
+	bom   string // the byte order mark that the file began with, which the text lacks
 	line  int    // the line being read, or 0
 	usual string // the tag-set that the format suggests
 	close func()
+}
+
+// markedEncodings are those that a byte order mark names. UTF-8 needs none.
+var markedEncodings = map[string]encoding.Encoding{
+	"\ufeff":   nil,
+	"\xff\xfe": textunicode.UTF16(textunicode.LittleEndian, textunicode.IgnoreBOM),
+	"\xfe\xff": textunicode.UTF16(textunicode.BigEndian, textunicode.IgnoreBOM),
 }
 
 func decoder(name string) (transform.Transformer, error) {
@@ -98,7 +105,11 @@ func (in *input) start(stored io.Reader) error {
 	case starts("%PDF") || starts("PAR1") || starts("\x89PNG") || starts("\x1f\x8b"):
 		return in.errorf("%w", errBinary)
 	}
-	in.bom = starts("\ufeff") || starts("\xff\xfe") || starts("\xfe\xff")
+	for mark := range markedEncodings {
+		if starts(mark) {
+			in.bom = mark
+		}
+	}
 	decode, err := decoder(in.opts.Encoding)
 	if err != nil {
 		return err

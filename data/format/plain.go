@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
@@ -31,8 +30,8 @@ func StyleOf(ctx context.Context, path string, opts Options) (s TextStyle) {
 		return s // Stream says what is wrong
 	}
 	defer in.close()
-	if in.bom {
-		s.start, s.encoding = "\ufeff", wideEncoding(path)
+	if in.bom != "" {
+		s.start, s.encoding = "\ufeff", markedEncodings[in.bom]
 	} else if opts.Encoding != "" {
 		s.encoding, _ = encodingNamed(opts.Encoding)
 	}
@@ -40,21 +39,6 @@ func StyleOf(ctx context.Context, path string, opts Options) (s TextStyle) {
 		s.start += in.head
 	}
 	return s
-}
-
-// wideEncoding returns the UTF-16 that a file's byte order mark names, or nil.
-func wideEncoding(path string) encoding.Encoding {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer f.Close()
-	var mark [2]byte
-	_, _ = io.ReadFull(f, mark[:]) // a shorter file has no mark
-	return map[string]encoding.Encoding{
-		"\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-		"\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-	}[string(mark[:])]
 }
 
 // NamesAnnotations reports whether a path's extension is that of a format with entities, and not of plain text.

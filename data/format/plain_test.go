@@ -1,10 +1,13 @@
 package format
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tagloom/tagloom/data"
 )
 
 func TestTextIsWrittenBackInTheSameBytes(t *testing.T) {
@@ -35,5 +38,14 @@ func TestTextIsWrittenBackInTheSameBytes(t *testing.T) {
 		if got, err := os.ReadFile(to); string(got) != c.content || err != nil || errClose != nil {
 			t.Errorf("%.40q came back as %.40q (%v, %v)", c.content, got, err, errClose)
 		}
+	}
+}
+
+func TestAPackedFileKeepsItsEncoding(t *testing.T) {
+	const content = "\xff\xfeM\x00\xf1\x00"
+	var out strings.Builder
+	w := NewTextWriter(&out, StyleOf(t.Context(), saved(t, "in.txt.gz", gzipped(content)), Options{}))
+	if err := cmp.Or(w.Write(Piece{Document: data.Tokenize("Mñ")}), w.Close()); err != nil || out.String() != content {
+		t.Errorf("it came back as %q (%v)", out.String(), err)
 	}
 }
