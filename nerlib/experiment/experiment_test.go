@@ -66,6 +66,23 @@ func TestTheTripletsThatCorporaAllow(t *testing.T) {
 	}
 }
 
+func TestTheSingleCorpusModelsDoNotDependOnTheOrderOfKinds(t *testing.T) {
+	for want, kinds := range map[string][]nerlib.Kind{
+		"hier": {nerlib.HierPlus, nerlib.MTL}, "hier+": {nerlib.MaxEnt, nerlib.HierPlus}, "maxent": {nerlib.MaxEnt},
+	} {
+		opts := quick()
+		opts.Models, opts.DryRun = kinds, true
+		r := must(experiment.Integration(t.Context(), newWorkspace(t), "r", opts, []*data.Corpus{notes, news}, nil))
+		var jobs []string
+		for _, j := range r.Planned {
+			jobs = append(jobs, strings.TrimSuffix(j.What, ", seed 0"))
+		}
+		if !slices.Contains(jobs, want+" on notes") {
+			t.Errorf("%v has no %s of one corpus: %q", kinds, want, jobs)
+		}
+	}
+}
+
 func TestResultsAreThoseOfTrainAndCompare(t *testing.T) {
 	for _, scoring := range []nerlib.Options{{}, {Match: score.Token, Consolidate: nerlib.ByRandom, TagSet: "news"}, {Decode: nerlib.Summed, TagSet: "news"}} {
 		opts := quick()

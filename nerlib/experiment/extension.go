@@ -215,9 +215,11 @@ func (p *planner) addTriplets(tag string, base *cut, others []*cut) error {
 
 // single returns the kind of the models that learn from one corpus. With one corpus, the paper's four are one tagger.
 func (p *planner) single() nerlib.Kind {
-	kind := p.opts.Models[0]
+	kind := nerlib.MaxEnt
 	if slices.ContainsFunc(p.opts.Models, func(k nerlib.Kind) bool { return slices.Contains(nerlib.Kinds(), k) }) {
 		kind = nerlib.Hier
+	} else if slices.Contains(p.opts.Models, nerlib.HierPlus) {
+		kind = nerlib.HierPlus
 	}
 	p.Recipes[kind], _ = p.Config.recipe(kind) // it is a kind that exists
 	return kind
