@@ -1,13 +1,11 @@
 package command
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/plots/report"
@@ -18,13 +16,9 @@ func redactText(c *Call, m *nerlib.Model, opts nerlib.Options) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	if c.Has("out") || c.Has("format") && !c.Has("json") {
-		out, err := c.newTagger(m, opts)
-		if err != nil {
-			return nil, err
-		}
-		defer out.writer.Abort()
-		if err := cmp.Or(out.add(format.Piece{Document: data.Tokenize(c.Args[1])}), out.close()); err != nil || !c.Has("out") {
+	if c.writesText() {
+		out, err := writeText(c, m, opts)
+		if err != nil || !c.Has("out") {
 			return nil, err
 		}
 		return &Result{Value: r, Page: out.redactionPage()}, nil
@@ -61,5 +55,5 @@ func (t *tagger) place(piece format.Piece) int {
 }
 
 func (t *tagger) redactionPage() report.Page {
-	return append(report.Page{report.Text("Hid %d entities in %d tokens, and wrote the rest to %s.", t.Found, t.Tokens, t.Out)}, report.RedactionNotes(t.Threshold)...)
+	return append(report.Page{report.Text("Hid %s, and wrote the rest to %s.", t.counts(), t.Out)}, report.RedactionNotes(t.Threshold)...)
 }
