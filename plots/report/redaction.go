@@ -5,7 +5,6 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/plots"
 )
 
 // Redaction lays out a redacted text.
@@ -49,25 +48,4 @@ func RedactionScores(r *nerlib.RedactionReport) Page {
 		Text("It hides %s of %s, with a precision of %.2f.", number(r.Predicted), counted(r.Tokens, "token", "tokens"), 100*r.Precision),
 		Note("An entity is exposed if any of its tokens is left.")}
 	return framed(r.About, append(page, RedactionNotes(r.Threshold)...)...)
-}
-
-// CalibrationPicture draws how often a model is right, by the probability that it gives.
-func CalibrationPicture(c *nerlib.Calibration) Picture {
-	page := Page{Title("Calibration of " + heading(c.About))}
-	if c.Count+c.Tokens.Count == 0 {
-		return Picture{plots.Calibration(c), framed(c.About, page[0], plain("The model predicts no entity here, so there is no probability to check."))}
-	}
-	for i, r := range []nerlib.Reliability{c.Reliability, c.Tokens} {
-		bars := Bars{Max: 1}
-		for _, b := range r.Bins {
-			if b.Count > 0 {
-				bars.add(false, Bar{"", fmt.Sprintf("%.1f–%.1f  mean %.2f", b.From, b.To, b.Probability), c.Model, b.Accuracy, fmt.Sprintf("%.2f of %s", b.Accuracy, number(b.Count))})
-			}
-		}
-		if name := []string{"Entities", "Token marginals, from 0.01 up"}[i]; r.Count > 0 {
-			page = append(page, Text("%s: expected calibration error %.3f", name, r.ECE), bars)
-		}
-	}
-	page = append(page, Note("A bar is the share that is right at that probability. Where it is under the mean, the model is too sure."))
-	return Picture{plots.Calibration(c), framed(c.About, page...)}
 }
