@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
@@ -38,6 +39,16 @@ var cells = map[string]struct {
 	"training is remembered": {run: func() { tiny(); tiny(); Run("list") }, prints: []string{"Remembered", "\ntiny "}},
 	"prompt lines": {run: func() { Run("# a comment\nload clinic-t1\n\nstats clinic-t1 --json") },
 		prints: []string{"clinic-t1  train", `"sentences":`}},
+
+	"stopped among the teachers": {run: func() {
+		stop := sync.OnceFunc(func() { Check(Must(os.FindProcess(os.Getpid())).Signal(os.Interrupt)) })
+		Train("m", nerlib.Config{Kind: nerlib.HierPlus, Hierarchy: Hierarchy("clinic"), Epochs: 100_000, Patience: nerlib.Off, Hidden: 4,
+			Progress: func(p nerlib.Progress) {
+				if p.Epoch == 2 {
+					stop()
+				}
+			}}, Corpus("clinic-t1:dev"), Corpus("clinic-t2:dev"))
+	}, prints: []string{"Run the cell again"}, failsWithOne: "Stopped"},
 
 	"no model":     {run: func() { Model("nobody") }, failsWithOne: `"nobody"`},
 	"no command":   {run: func() { Run("trian x") }, failsWithOne: "train"},
