@@ -23,6 +23,9 @@ func Experiment(r *experiment.Results) *Figure {
 		if len(r.Seeds) > 1 {
 			p.facts[1] = fmt.Sprintf("mean of %d seeds", len(r.Seeds))
 		}
+		if r.Decode != "" {
+			p.facts = append(p.facts, string(r.Decode)+" decoding")
+		}
 		switch {
 		case len(r.Results) == 0:
 		case r.Experiment == "curve":

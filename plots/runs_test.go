@@ -25,6 +25,8 @@ func TestRunsDrawWholeOrInPart(t *testing.T) {
 		}
 		checkLayout(t, Experiment(r))
 		checkSays(t, Experiment(r), append(says, "synthetic data")...)
+		r.Decode = "summed"
+		checkSays(t, Experiment(r), "summed decoding")
 		r.Results, r.Done = r.Results[len(r.Results)-1:], 1
 		checkLayout(t, Experiment(r))
 		checkSays(t, Experiment(r), "Only 1 of")
