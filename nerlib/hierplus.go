@@ -101,7 +101,8 @@ func (h hiddenTag) floor(tokens int) float64 {
 	if h.found >= enough*usual {
 		return 1
 	}
-	return max(least, math.Pow(h.found/(enough*usual), 2))
+	share := h.found / (enough * usual)
+	return max(least, share*share)
 }
 
 // discounts returns a row for each token of a course's training text.
