@@ -20,9 +20,6 @@ const (
 // Decodings returns the ways to decode.
 func Decodings() []Decoding { return []Decoding{Viterbi, Summed} }
 
-// Decoding returns how a model of this kind decodes, unless [Options.Decode] says otherwise.
-func (k Kind) Decoding() Decoding { return Viterbi }
-
 // A decoder reads a model's paths in one tag-set.
 type decoder struct {
 	model       *Model
@@ -46,7 +43,7 @@ type headView struct {
 // newDecoder uses the given heads, or all of them.
 func (m *Model) newDecoder(wanted *hierarchy.TagSet, consolidate Consolidation, threads int, only ...int) *decoder {
 	d := &decoder{model: m, wanted: wanted, labels: append([]string{hierarchy.Other}, wanted.Labels()...),
-		decoding: m.info.Kind.Decoding(), consolidate: consolidate, threads: threads}
+		decoding: Viterbi, consolidate: consolidate, threads: threads}
 	// In Hier a span starts at a begin. The baselines never learn whether two
 	// different tags are one span, so touching ones that get one label are joined.
 	joins := func(from, to int) bool {

@@ -25,7 +25,7 @@ type Options struct {
 
 	Match       score.Match   // default strict
 	Consolidate Consolidation // default ByMarginal
-	Decode      Decoding      // default that of the model's kind
+	Decode      Decoding      // default Viterbi
 
 	// Calibrated scales probabilities and marginals by the temperature that was fitted
 	// on dev data. It changes no entity. By default they are the CRF's exact ones.

@@ -63,7 +63,7 @@ type job struct {
 	Tests []view `json:"tests"`
 	Keep  bool   `json:"keep,omitempty"` // the model, for other tests
 	Part  string `json:"part,omitempty"` // says which of its corpora's text it trains on
-	// Decode is set only if it is not the default of the model's kind.
+	// Decode is set only if it is not Viterbi, the default.
 	Decode nerlib.Decoding `json:"decode,omitempty"`
 }
 
@@ -258,7 +258,7 @@ func (p *planner) job(j job) int {
 // finish names the jobs, once they have all their tests.
 func (p *planner) finish() {
 	for i, j := range p.Jobs {
-		if p.Decode != j.Kind.Decoding() {
+		if p.Decode != nerlib.Viterbi {
 			p.Jobs[i].Decode = p.Decode
 		}
 		p.Jobs[i].Key = hash(p.modelKey(j.training)+string(p.Jobs[i].Decode), j.Tests)

@@ -71,7 +71,7 @@ var (
 		"strict", "same tokens and label", "fuzzy", "same label, a token in common", "token", "each token's label", "binary", "each token: entity or not")
 	consolidateFlag = choice("consolidate", "how Indep and MTL settle a collision (marginal)",
 		"random", "any of the votes", "sequence", "the head with the likeliest path", "marginal", "the vote with the highest marginal")
-	decodeFlag = choice("decode", "how one reading of a sentence is picked (the model's default)",
+	decodeFlag = choice("decode", "how one reading of a sentence is picked (viterbi)",
 		"viterbi", "the best path through the model's own tags", "summed", "the best path through marginals summed to the tag-set")
 	recallFlag = realNumber("recall", "with --redact, also hide tokens by their marginals, to reach this share of the dev data's entity tokens",
 		"above 0 and at most 1, such as 0.99", func(x float64) bool { return x > 0 && x <= 1 })
