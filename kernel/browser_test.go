@@ -79,7 +79,7 @@ func TestJupyterLab(t *testing.T) {
 		"%%\nnb.Hiera")
 	address := startLab(t, dir, "--workspace", workspace)
 
-	if lessons, _ := filepath.Glob(filepath.Join(dir, "?-*.ipynb")); len(lessons) != len(lessonClaims) || string(read(t, edited)) != "my edits" {
+	if lessons, _ := filepath.Glob(filepath.Join(dir, "[1-9]*-*.ipynb")); len(lessons) != len(lessonClaims) || string(read(t, edited)) != "my edits" {
 		t.Errorf("it left %q, and the edited one holds %.40q", lessons, read(t, edited))
 	}
 	response, err := http.Get("http://" + address.Host + "/api/contents")
