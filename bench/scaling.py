@@ -47,9 +47,12 @@ def speed(tagloom: Tagloom, arguments: str) -> float:
 
 
 def compare(what: str, unit: str, rounds: int, first: Callable[[], float], second: Callable[[], float]) -> None:
+    """Takes the ratio within each round, since a shared machine's speed drifts between them."""
     pairs = [(first(), second()) for _ in range(rounds)]
     a, b = median(a for a, _ in pairs), median(b for _, b in pairs)
-    row([what, f"{a:,.0f} / {b:,.0f} {unit}", f"{a / b:.2f}"])
+    ratios = [a / b for a, b in pairs]
+    spread = f"{min(ratios):.2f} to {max(ratios):.2f}" if rounds > 1 else ""
+    row([what, f"{a:,.0f} / {b:,.0f} {unit}", f"{median(ratios):.2f}", spread])
 
 
 def training(tagloom: Tagloom, rounds: int) -> None:
@@ -94,16 +97,16 @@ def size(tagloom: Tagloom) -> None:
         "`tag --file`, 5 million tokens / half a million: time", "ms", 1, lambda: 1000 * runs[0].seconds, lambda: 1000 * runs[1].seconds
     )
     compare("The same: peak memory", "MiB", 1, lambda: runs[0].peak_mib, lambda: runs[1].peak_mib)
-    row(["Training on a million tokens: peak memory", f"{tagloom('train big large --epochs 2').peak_mib:,.0f} MiB", ""])
+    row(["Training on a million tokens: peak memory", f"{tagloom('train big large --epochs 2').peak_mib:,.0f} MiB", "", ""])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=21)
     args = parser.parse_args()
     with built() as tagloom:
         print(processor())
-        header(["what", "measured", "ratio"])
+        header(["what", "measured", "ratio", "by round"])
         training(tagloom, args.rounds)
         cold_start(tagloom)
         size(tagloom)
