@@ -46,13 +46,15 @@ def speed(tagloom: Tagloom, arguments: str) -> float:
     return rate
 
 
-def compare(what: str, unit: str, rounds: int, first: Callable[[], float], second: Callable[[], float]) -> None:
+def report(what: str, unit: str, pairs: list[tuple[float, float]]) -> None:
     """Takes the ratio within each round, since a shared machine's speed drifts between them."""
-    pairs = [(first(), second()) for _ in range(rounds)]
     a, b = median(a for a, _ in pairs), median(b for _, b in pairs)
     ratios = [a / b for a, b in pairs]
-    spread = f"{min(ratios):.2f} to {max(ratios):.2f}" if rounds > 1 else ""
-    row([what, f"{a:,.0f} / {b:,.0f} {unit}", f"{median(ratios):.2f}", spread])
+    row([what, f"{a:,.0f} / {b:,.0f} {unit}", f"{median(ratios):.2f}", f"{min(ratios):.2f} to {max(ratios):.2f}"])
+
+
+def compare(what: str, unit: str, rounds: int, first: Callable[[], float], second: Callable[[], float]) -> None:
+    report(what, unit, [(first(), second()) for _ in range(rounds)])
 
 
 def training(tagloom: Tagloom, rounds: int) -> None:
@@ -89,14 +91,10 @@ def cold_start(tagloom: Tagloom) -> None:
 
 def size(tagloom: Tagloom) -> None:
     load(tagloom, "large", 1_000_000, ["A", "B", "C", "D"])
-    runs = []
-    for tokens in 5_000_000, 500_000:
-        text = generate(tagloom.folder / "text.conll", tokens, ["A"])
-        runs.append(tagloom("tag m --file", text, "--out", tagloom.folder / "tagged.conll"))
-    compare(
-        "`tag --file`, 5 million tokens / half a million: time", "ms", 1, lambda: 1000 * runs[0].seconds, lambda: 1000 * runs[1].seconds
-    )
-    compare("The same: peak memory", "MiB", 1, lambda: runs[0].peak_mib, lambda: runs[1].peak_mib)
+    texts = [generate(tagloom.folder / f"text{tokens}.conll", tokens, ["A"]) for tokens in (5_000_000, 500_000)]
+    runs = [[tagloom("tag m --file", text, "--out", tagloom.folder / "tagged.conll") for text in texts] for _ in range(5)]
+    report("`tag --file`, 5 million tokens / half a million: time", "ms", [(1000 * a.seconds, 1000 * b.seconds) for a, b in runs])
+    report("The same: peak memory", "MiB", [(a.peak_mib, b.peak_mib) for a, b in runs])
     row(["Training on a million tokens: peak memory", f"{tagloom('train big large --epochs 2').peak_mib:,.0f} MiB", "", ""])
 
 
