@@ -53,6 +53,7 @@ type Config struct {
 	Dropout  float64 // default 0.5
 	Hidden   int     // units in each direction of each layer; default 100
 	Average  bool    // score and keep a running mean of the weights, as HierPlus and any frozen Encoder always do
+	Tie      bool    // share weights of the CRF among tags in training, as HierPlus always does; it helps on small corpora
 	Seed     int64
 	Threads  int // default all cores; their number changes no bit of the model
 

@@ -77,7 +77,7 @@ func (f *fitting) setUp(ctx context.Context, config Config, sources []*source) e
 	if f.hiding == nil {
 		return nil
 	}
-	config.Kind, config.Average = Indep, false
+	config.Kind, config.Average, config.Tie = Indep, false, false
 	indep, theirs, err := plan(config, corporaOf(sources))
 	if err != nil {
 		return err
@@ -109,6 +109,9 @@ func (f *fitting) addNetwork(ctx context.Context, sources []*source) error {
 	}
 	if old != nil {
 		net.Inherit(old, m.start.translation)
+	}
+	if m.info.Tied {
+		net.Tie(func(head *lattice.Head) [][]int { return m.layout.Families(m.hierarchy, head) })
 	}
 	graph := nn.NewTrainingGraph(s.Threads, s.Dropout)
 	f.networks, f.examples, f.graphs = append(f.networks, net), append(f.examples, examples), append(f.graphs, graph)
@@ -185,7 +188,7 @@ func (f *fitting) askTeachers(ctx context.Context) error {
 	}
 	var all lattice.Evidence
 	for _, c := range f.hiding {
-		discounts, err := c.Discounts(ctx, f.teachers.model.scanner(c.TagSet, f.model.info.Settings.Threads))
+		discounts, err := c.Discounts(ctx, f.teachers.model.scanner(c.TagSet, f.model.info.Settings.Threads), f.model.encoder == nil)
 		if err != nil {
 			return err
 		}

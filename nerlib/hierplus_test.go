@@ -29,12 +29,12 @@ func TestDiscounts(t *testing.T) {
 	// In T1 a quarter of the tokens are hospitals, and a quarter are cities.
 	t1, t2 := corpus("T1", data.Train, "a/Hospital b/City c d"), corpus("T2", data.Train, "mercy maybe left tolvik/Address")
 	indep := scripted(tiny(Indep, 1), script{
-		"mercy":  {"O": 0.2, "T1:B-Hospital": 0.8},
-		"maybe":  {"O": 0.9, "T1:B-Hospital": 0.1},
-		"tolvik": {"O": 0.98, "T1:B-City": 0.02},
+		"mercy":  {"O": 0.05, "T1:B-Hospital": 0.95},
+		"maybe":  {"O": 0.3, "T1:B-Hospital": 0.7},
+		"tolvik": {"O": 0.99, "T1:B-City": 0.01},
 	}, t1, t2)
 	head, corpora := hiding(t1, t2)
-	discounts := must(corpora[1].Discounts(t.Context(), indep.scanner(corpora[1].TagSet, 1)))
+	discounts := must(corpora[1].Discounts(t.Context(), indep.scanner(corpora[1].TagSet, 1), true))
 	odds := func(token int, state, plain string) float64 {
 		names, row := head.StateNames(), discounts[token]
 		i := slices.Index(names, state)
@@ -43,12 +43,14 @@ func TestDiscounts(t *testing.T) {
 		}
 		return float64(row[lattice.BeginOf(i)] / row[lattice.BeginOf(slices.Index(names, plain))])
 	}
-	near(t, "a hospital that the teacher believes in", odds(0, "Hospital", "O"), 4)
-	near(t, "one that it doubts, in text that has hospitals", odds(1, "Hospital", "O"), 1)
+	near(t, "a hospital that the teacher believes in", odds(0, "Hospital", "O"), 19.0/5)
+	near(t, "one that it is not sure of, in text that has hospitals", odds(1, "Hospital", "O"), 1)
 	near(t, "a tag that the teacher has never met", odds(2, "Name-Other", "O"), 1)
-	// It finds 0.02 of a city where it expects 1, so the floor is (0.02/0.2)², and its own odds are higher.
+	// It finds 0.01 of a city where it expects 1, so the floor is (0.01/0.1)².
 	near(t, "the floor of a tag that this text hardly has", odds(2, "City", "Address-Other"), 0.01)
-	near(t, "odds above that floor", odds(3, "City", "Address-Other"), 0.02/0.98)
+
+	discounts = must(corpora[1].Discounts(t.Context(), indep.scanner(corpora[1].TagSet, 1), false))
+	near(t, "a hospital that the teacher believes in, unurged", odds(0, "Hospital", "O"), 1)
 }
 
 func TestEveryExampleGetsItsOwnDiscounts(t *testing.T) {
@@ -70,7 +72,7 @@ func TestEveryExampleGetsItsOwnDiscounts(t *testing.T) {
 			for _, s := range c.Text.Sentences() {
 				gold = append(gold, c.AgreeWith(len(s.Tokens), s.Spans)...)
 			}
-			want = append(want, gold.And(must(c.Discounts(t.Context(), f.teachers.model.scanner(c.TagSet, 1))))...)
+			want = append(want, gold.And(must(c.Discounts(t.Context(), f.teachers.model.scanner(c.TagSet, 1), true)))...)
 		}
 		if !slices.EqualFunc(got, want, slices.Equal) {
 			t.Errorf("in %s context the examples' discounts are not those of their tokens", context)
@@ -86,16 +88,17 @@ func TestTheTeachersAreIndepAndTheirHintsCount(t *testing.T) {
 			teachers = p.Curve
 		}
 	}
-	plus := mustTrain(t, config)
+	plus, hier := mustTrain(t, config), tiny(Hier, 4)
+	hier.Tie = true
 	same(t, "the teachers' curve", teachers, fmt.Sprint(mustTrain(t, tiny(Indep, 4)).Info().Curve))
-	if plus.Info().Curve[0].Loss == mustTrain(t, tiny(Hier, 4)).Info().Curve[0].Loss {
+	if plus.Info().Curve[0].Loss == mustTrain(t, hier).Info().Curve[0].Loss {
 		t.Error("its loss is Hier's")
 	}
 
 	teachers = nil
 	if alone := mustTrain(t, config, notes("T1")); teachers != nil ||
-		alone.Info().Curve[3].Loss != mustTrain(t, tiny(Hier, 4), notes("T1")).Info().Curve[3].Loss {
-		t.Error("one corpus hides nothing, but it had teachers or another loss than Hier's")
+		alone.Info().Curve[3].Loss != mustTrain(t, hier, notes("T1")).Info().Curve[3].Loss {
+		t.Error("one corpus hides nothing, but it had teachers or another loss than a tied Hier's")
 	}
 }
 

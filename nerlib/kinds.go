@@ -22,7 +22,7 @@ const (
 	MaxEnt Kind = "maxent" // Persson's tagger: no network, but logistic regression over all the tags, and greedy search
 
 	// HierPlus is Hier with hints of where a corpus hides the tags that it does not mark, and with
-	// averaged weights. The hints come from an Indep that it trains first, so it takes twice as long.
+	// tied and averaged weights. The hints come from an Indep that it trains first, so it takes twice as long.
 	HierPlus Kind = "hier+"
 
 	// Imported is a token classifier that someone else has trained; see [Import].
@@ -37,7 +37,7 @@ type design struct {
 	layout    lattice.Layout
 	newEngine func() engine
 	apart     bool // each head has a network of its own
-	hinted    bool // it trains with package hierplus's evidence, and averages its weights
+	hinted    bool // it trains with package hierplus's evidence, and ties and averages its weights
 
 	refusals, caveats remarks
 }

@@ -68,6 +68,7 @@ type Info struct {
 	Warnings   []string `json:"warnings,omitempty"`
 
 	Average bool `json:"average,omitempty"` // see Config.Average; HierPlus does not need it
+	Tied    bool `json:"tied,omitempty"`    // see Config.Tie
 	Divided bool `json:"divided,omitempty"` // HierPlus divided some corpus's labels among finer tags
 
 	From   Origin   `json:"from,omitzero"`

@@ -59,6 +59,7 @@ func (*networks) settle(c Config) (Settings, error) {
 func (*networks) prepare(m *Model, config Config, sources []*source) error {
 	frozen := config.Encoder != nil && config.Tune == 0 // it stops after a few noisy epochs
 	m.info.Average = (config.Average || frozen) && !m.hinted
+	m.info.Tied = config.Tie || m.hinted
 	m.checkShares(sources)
 	if err := m.weighUnknown(sources, config.EntityShare); err != nil {
 		return err

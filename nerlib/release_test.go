@@ -58,9 +58,6 @@ func releaseCorpus(name string) *data.Corpus {
 func bitsOf(t *testing.T, name string, config nerlib.Config) (lines []string) {
 	const text = "Dr. Ilsa Novak left Tolvik for Mercy. We saw Odo Varn, 93, at 4 Elm Road."
 	ctx, t1, t2 := t.Context(), releaseCorpus("T1"), releaseCorpus("T2")
-	if config.Kind == nerlib.HierPlus { // too few names to divide a label by, which the release never does
-		t1.Documents, t2.Documents = t1.Documents[:12], t2.Documents[:6]
-	}
 	note := func(what string, content []byte) {
 		lines = append(lines, fmt.Sprintf("%s %s %.8x", name, what, sha256.Sum256(content)))
 	}
@@ -92,8 +89,8 @@ func bitsOf(t *testing.T, name string, config nerlib.Config) (lines []string) {
 	return lines
 }
 
-// The hashes were recorded by the first release, with each set of kernels.
-func TestEveryKindHasTheBitsOfTheRelease(t *testing.T) {
+// The hashes were recorded by the first release, with each set of kernels. Its HierPlus trains by another method.
+func TestThePapersModelsHaveTheBitsOfTheRelease(t *testing.T) {
 	path := filepath.Join("testdata/release1", runtime.GOARCH+"-"+simd.Name()+".bits")
 	want, err := os.ReadFile(path)
 	if err != nil && !*record {
@@ -104,10 +101,10 @@ func TestEveryKindHasTheBitsOfTheRelease(t *testing.T) {
 	tags := ok(hierarchy.Read(bytes.NewReader(ok(os.ReadFile("testdata/release1/hierarchy.yaml"))), "hierarchy.yaml"))
 	config := nerlib.Config{Hierarchy: tags, Epochs: 6, Patience: 2, Hidden: 17, Batch: 4, Rate: 0.02, Dropout: 0.2, Seed: 7, Threads: 1}
 	var got []string
-	for _, config.Kind = range append(nerlib.Kinds(), nerlib.HierPlus, nerlib.MaxEnt) {
+	for _, config.Kind = range append(nerlib.Kinds(), nerlib.MaxEnt) {
 		got = append(got, bitsOf(t, string(config.Kind), config)...)
 	}
-	config.Kind, config.Context, config.Vectors = nerlib.HierPlus, nerlib.Document, ok(vectors.FromBytes(indexed.Bytes()))
+	config.Kind, config.Context, config.Vectors = nerlib.Hier, nerlib.Document, ok(vectors.FromBytes(indexed.Bytes()))
 	got = append(got, bitsOf(t, "documents+vectors", config)...)
 	if *record {
 		ok(0, os.WriteFile(path, []byte(strings.Join(got, "\n")+"\n"), 0o644))

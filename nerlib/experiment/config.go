@@ -68,9 +68,6 @@ func (f frozenConfig) recipe(kind nerlib.Kind) (string, error) {
 	sentence := data.Words{Words: []string{"x"}, Spans: []data.Span{{End: 1, Label: "X"}}}
 	corpus := &data.Corpus{Name: "x", Documents: []data.Document{data.FromWords(sentence)}}
 	version, err := nerlib.Fingerprint(nerlib.Config{Kind: kind, Threads: 1}, corpus)
-	if kind == nerlib.HierPlus { // whose division of labels one corpus cannot show
-		version += " divided"
-	}
 	return hash(version, f), err
 }
 

@@ -56,6 +56,7 @@ func networkFlags() []Flag {
 		realNumber("dropout", "the dropout rate (0.5; 0.3 with --encoder)", "from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
 		wholeNumber("hidden", "units in each direction of each layer (100)", 1),
 		{Name: "average", Help: "score and keep a running mean of the weights, as hier+ and frozen encoders always do"},
+		{Name: "tie", Help: "share weights of the CRF among tags in training, as hier+ always does; it helps on small corpora"},
 		realNumber("entity-share", "where most tokens are unknown, the share of tokens that are in entities (estimated)",
 			"above 0 and below 1, such as 0.15", func(x float64) bool { return x > 0 && x < 1 }),
 	}
@@ -174,7 +175,7 @@ func (c *Call) plainConfig() (nerlib.Config, error) {
 		Kind: nerlib.Kind(c.Flag("model")), Hierarchy: h, Context: nerlib.Context(c.Flag("context")),
 		Epochs: c.integer("epochs", 0), Patience: c.integer("patience", 0), Rate: c.number("lr"), Batch: c.integer("batch", 0),
 		Dropout: c.number("dropout"), Hidden: c.integer("hidden", 0), Seed: int64(c.integer("seed", 0)), Threads: c.integer("threads", 0),
-		NoPOS: c.Has("no-pos"), Average: c.Has("average"), EntityShare: c.number("entity-share"),
+		NoPOS: c.Has("no-pos"), Average: c.Has("average"), Tie: c.Has("tie"), EntityShare: c.number("entity-share"),
 	}
 	if err == nil {
 		config.Gazetteers, err = c.gazetteers()

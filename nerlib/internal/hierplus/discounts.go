@@ -65,8 +65,15 @@ func (c *Corpus) survey(ctx context.Context, teachers *tagger.Scanner) (int, err
 }
 
 // Discounts returns evidence for each token of the text, from a scanner of Indep.
-func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner) (lattice.Evidence, error) {
-	const mostOdds = 100
+//
+// With urge, a hidden tag counts for more than the plain state where the teachers are sure of it. That is for
+// a network that would overlook it. One on a pretrained encoder does not, and when urged finds far too many.
+func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, urge bool) (lattice.Evidence, error) {
+	const distrust = 5 // a teacher is that many times too sure outside its own corpus
+	mostOdds := 1.0
+	if urge {
+		mostOdds = 100
+	}
 	tokens, err := c.survey(ctx, teachers)
 	if err != nil {
 		return nil, err
@@ -95,7 +102,7 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner) (latti
 				if !gold.Allows(t, h.state) {
 					continue
 				}
-				if odds := min(mostOdds, math.Exp(h.logOdds(r, t))); odds > float64(usual[lattice.BeginOf(h.state)]) {
+				if odds := min(mostOdds, math.Exp(h.logOdds(r, t))/distrust); odds > float64(usual[lattice.BeginOf(h.state)]) {
 					set(first+t, h.state, odds)
 				}
 			}

@@ -114,10 +114,10 @@ func (h hiddenTag) logOdds(r *lattice.Reading, t int) (sum float64) {
 
 // floor returns the least that the odds count as. Teachers miss much outside their
 // own corpus, so their silence at one token means little, and the floor is 1. It is
-// lower only for a tag that they find under a fifth as often as at home: one that
+// lower only for a tag that they find under a tenth as often as at home: one that
 // this kind of text hardly has.
 func (h hiddenTag) floor(tokens int) float64 {
-	const enough, least = 0.2, 1e-6
+	const enough, least = 0.1, 1e-6
 	usual := 0.0
 	for _, w := range h.teachers {
 		usual += w.usual * float64(tokens)

@@ -1,6 +1,10 @@
 package lattice
 
-import "github.com/tagloom/tagloom/hierarchy"
+import (
+	"slices"
+
+	"github.com/tagloom/tagloom/hierarchy"
+)
 
 // A Layout is a way to give a model its heads.
 type Layout int
@@ -41,4 +45,32 @@ func (l Layout) Supervision(heads []*Head, k int, t *hierarchy.TagSet) *Supervis
 // at a begin. The baselines never learn whether two different tags are one span, so theirs are joined.
 func (l Layout) joins(from, to int) bool {
 	return isInside(to) || l != Fine && StateOf(from) != StateOf(to)
+}
+
+// Families returns the sets of a head's states that have something in common: each state but Other by itself,
+// and all of those together. In Hier, so have the states under one tag. The baselines learn without the hierarchy.
+func (l Layout) Families(h *hierarchy.Hierarchy, head *Head) (families [][]int) {
+	var all []int
+	for state := 1; state < len(head.States); state++ {
+		families, all = append(families, []int{state}), append(all, state)
+	}
+	add := func(family []int) {
+		if !slices.ContainsFunc(families, func(f []int) bool { return slices.Equal(f, family) }) && len(family) > 0 {
+			families = append(families, family)
+		}
+	}
+	add(all)
+	if l != Fine {
+		return families
+	}
+	under := map[string][]int{}
+	for _, state := range all {
+		for _, tag := range h.Above(head.States[state].Fine...) {
+			under[tag] = append(under[tag], state)
+		}
+	}
+	for _, tag := range h.Tags() {
+		add(under[tag])
+	}
+	return families
 }

@@ -23,6 +23,7 @@ type Network struct {
 
 	project     *nn.Weight // [width+1][the forms of all heads]
 	transitions *nn.Weight // for each head, [forms+1][forms+1], with crf.Edge last
+	ties        []*tie     // in training
 }
 
 // New returns a network whose own weights are zero.
@@ -45,8 +46,8 @@ func (n *Network) Initialize(ctx context.Context, rng *rand.Rand) error {
 }
 
 // scores adds the whole network to a graph. The node has a column for each form of each head.
-func (n *Network) scores(g *nn.Graph, pass encoder.Pass, b *encoder.Batch) *nn.Node {
-	return g.Affine(g.Dropout(pass.Build(g, b)), g.Weight(n.project))
+func (n *Network) scores(g *nn.Graph, pass encoder.Pass, b *encoder.Batch, weight func(*nn.Weight) *nn.Node) *nn.Node {
+	return g.Affine(g.Dropout(pass.Build(g, b)), weight(n.project))
 }
 
 // firstColumn returns where a head's scores start among those of all heads.
@@ -73,8 +74,8 @@ func (n *Network) headTransitions(m simd.Matrix, head int) simd.Matrix {
 	return m.RowRange(first, first+size).ColRange(0, size)
 }
 
-func (n *Network) transitionScore(head int) func(from, to int) float64 {
-	h, table := n.Heads[head], n.headTransitions(n.transitions.Matrix, head)
+func (n *Network) transitionScore(all simd.Matrix, head int) func(from, to int) float64 {
+	h, table := n.Heads[head], n.headTransitions(all, head)
 	return func(from, to int) float64 {
 		if !h.Allowed(from, to) {
 			return math.Inf(-1)
@@ -93,7 +94,7 @@ func edgeLast(form, forms int) int {
 // allTransitions returns a copy of each head's transition scores.
 func (n *Network) allTransitions() (all []*crf.Transitions) {
 	for head, h := range n.Heads {
-		all = append(all, crf.NewTransitions(h.Forms(), n.transitionScore(head)))
+		all = append(all, crf.NewTransitions(h.Forms(), n.transitionScore(n.transitions.Matrix, head)))
 	}
 	return all
 }

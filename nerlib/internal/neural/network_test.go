@@ -71,7 +71,7 @@ func (p *problem) trainer(t testing.TB, dropout float64, threads int) trainer {
 	g := nn.NewTrainingGraph(threads, dropout)
 	t.Cleanup(g.Close)
 	o := must(NewObjective(t.Context(), g, p.Network, &p.examples, 32))
-	adam := must(nn.NewAdam(g, o.cost, p.Weights))
+	adam := must(nn.NewAdam(g, o.cost, o.Weights()))
 	g.Seed(rand.New(rand.NewPCG(2, 0)))
 	return trainer{o, adam}
 }
@@ -106,6 +106,10 @@ func (p *problem) loss(t testing.TB) (sum float64) {
 func TestWholeGradientEqualsDifferences(t *testing.T) {
 	p := newProblem(9, 3, 5, 6)
 	p.transitions.Randomize(rand.New(rand.NewPCG(3, 0)), p.transitions.Rows, 1)
+	p.checkGradient(t)
+}
+
+func (p *problem) checkGradient(t *testing.T) {
 	for range 9 { // training hides rare words at random, and tagging does not
 		p.examples.Passages = append(p.examples.Passages, slices.Repeat(slices.Concat(p.examples.Passages[:5]...), 1000))
 	}
@@ -113,7 +117,7 @@ func TestWholeGradientEqualsDifferences(t *testing.T) {
 	if got, want := must(tr.Run(nn.Count(5))), p.loss(t); math.Abs(got-want) > 1e-4 {
 		t.Fatalf("the loss is %g, want %g", got, want)
 	}
-	for _, w := range p.Weights {
+	for _, w := range p.learnt() {
 		gradient, selected := tr.Gradient(w)
 		move := func(by float64) (squares float64) {
 			for i := range gradient.Rows {

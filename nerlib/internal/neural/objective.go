@@ -63,6 +63,7 @@ func (e *Examples) And(more lattice.Evidence) {
 // It finds its gradient on the way.
 type Objective struct {
 	net      *Network
+	weights  nn.Weights // those that learn
 	examples *Examples
 	graph    *nn.Graph
 	cost     *nn.Node
@@ -90,12 +91,13 @@ type share struct {
 
 // NewObjective adds the network and its loss to a training graph. The cost is a batch's summed loss over batchSize.
 func NewObjective(ctx context.Context, g *nn.Graph, net *Network, examples *Examples, batchSize int) (*Objective, error) {
-	o := &Objective{net: net, examples: examples, graph: g, scale: 1 / float64(batchSize)}
+	o := &Objective{net: net, weights: net.learnt(), examples: examples, graph: g, scale: 1 / float64(batchSize)}
 	pass := net.Encoder.NewPass(encoder.Reading{Threads: g.Threads, Training: true, Precision: examples.Precision})
 	if err := pass.Read(ctx, &examples.Text); err != nil {
 		return nil, err
 	}
-	o.apply(net.scores(g, pass, &o.batch), g.Weight(net.transitions))
+	weight := func(w *nn.Weight) *nn.Node { return net.learning(g, w) }
+	o.apply(net.scores(g, pass, &o.batch, weight), weight(net.transitions))
 	return o, nil
 }
 
@@ -113,7 +115,7 @@ func (o *Objective) apply(scores, transitions *nn.Node) {
 }
 
 func (o *Objective) Cost() (*nn.Graph, *nn.Node) { return o.graph, o.cost }
-func (o *Objective) Weights() nn.Weights         { return o.net.Weights }
+func (o *Objective) Weights() nn.Weights         { return o.weights }
 func (o *Objective) Examples() int               { return len(o.examples.Passages) }
 func (o *Objective) Tokens(example int32) int    { return len(o.examples.Passages[example]) }
 
@@ -139,7 +141,7 @@ func (o *Objective) sum() (sum float64, err error) {
 
 func (o *Objective) forward(cost *simd.Matrix, in []simd.Matrix) {
 	for head, transitions := range o.transitions {
-		transitions.Reset(o.net.transitionScore(head), func(n int, do func(from, to int)) { o.graph.Split(n, 16, do) })
+		transitions.Reset(o.net.transitionScore(in[1], head), func(n int, do func(from, to int)) { o.graph.Split(n, 16, do) })
 	}
 	o.dScores.Resize(in[0].Rows, in[0].Cols)
 	for len(o.shares) < len(o.batch.Passages) {

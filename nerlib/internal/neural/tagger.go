@@ -25,6 +25,7 @@ func NewTagger(networks ...*Network) *Tagger {
 	t := &Tagger{Networks: networks}
 	for _, n := range networks {
 		n.Encoder.Refresh()
+		n.settle()
 		t.transitions = append(t.transitions, n.allTransitions()...)
 	}
 	return t
@@ -92,7 +93,7 @@ func (s *scorer) score(ctx context.Context, c *tagger.Chunk, text *encoder.Text,
 	return nn.Share(len(s.graphs), len(all), func(task, thread int) error {
 		if s.graphs[thread] == nil {
 			f := &forward{Graph: nn.NewGraph()}
-			f.scores, s.graphs[thread] = s.net.scores(f.Graph, s.pass, &f.batch), f
+			f.scores, s.graphs[thread] = s.net.scores(f.Graph, s.pass, &f.batch, f.Weight), f
 		}
 		f := s.graphs[thread]
 		f.batch.Set(text, all[task])
