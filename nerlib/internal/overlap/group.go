@@ -16,14 +16,15 @@ type pair struct {
 
 	encoded bool    // there are states
 	holds   float64 // the support that is enough for one label's word alone
+	even    float64 // the lesser support of two catch-alls that are the same, over the greater
 	differ  bool    // they are different kinds of text
 }
 
 func (s *Study) pair(i, j int) *pair {
 	p := &pair{corpora: [2]int{i, j}, tables: [2]table{s.tables[i][j], s.tables[j][i]}, states: [2]states{s.states[i], s.states[j]}}
-	p.encoded, p.holds = min(p.states[0].mentions, p.states[1].mentions) > 0, holds
+	p.encoded, p.holds, p.even = min(p.states[0].mentions, p.states[1].mentions) > 0, holds, evenAbroad
 	if p.encoded {
-		p.holds = holdsEncoded
+		p.holds, p.even = holdsEncoded, evenEncoded
 	}
 	p.differ = (p.tables[0].peculiar()+p.tables[1].peculiar())/2 >= distinct
 	for side, rows := range p.tables {

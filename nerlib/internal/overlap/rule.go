@@ -13,10 +13,11 @@ const (
 	touches      = 0.1  // support: the labels have something in common
 	fair         = 0.25 // support: enough if the converse has as much
 	holds        = 0.35 // support: enough alone
-	holdsEncoded = 0.55 // likewise with an encoder, whose tagger has a name for more of what it has never met
+	holdsEncoded = 0.6  // likewise with an encoder, whose tagger has a name for more of what it has never met
 
 	even         = 0.7  // of the two supports of labels that are the same, the lesser over the greater
 	evenAbroad   = 0.5  // likewise between kinds of text, where one tagger may miss much more than the other
+	evenEncoded  = 0.4  // likewise with an encoder
 	distinct     = 0.15 // how peculiar their words are, if corpora are different kinds of text
 	witnesses    = 10   // the weight of a label's mentions that must be found within a broader one that has no equal
 	parted       = 0.25 // of a label's mentions: so many divide among other labels that those are its parts
@@ -35,6 +36,8 @@ type link struct {
 	runnerUp bool // it rests on the taggers' second choices
 }
 
+func (l link) has(label Label) bool { return l.a == label || l.b == label }
+
 func (p *pair) link(side, a, b int, same bool, support float64) link {
 	return link{a: Label{p.corpora[side], a}, b: Label{p.corpora[1-side], b}, same: same, support: support}
 }
@@ -49,12 +52,16 @@ func (p *pair) links() (links []link) {
 		}
 		heads := [2]int{p.catchAll(0, g), p.catchAll(1, g)}
 		supports := []float64{p.support(0, heads[0], g[1]...), p.support(1, heads[1], g[0]...)}
-		if slices.Min(supports) >= evenAbroad*slices.Max(supports) {
+		if slices.Min(supports) >= p.even*slices.Max(supports) {
 			links, equals = append(links, p.around(heads, g)...), append(equals, heads)
 			continue
 		}
 		narrow := floats.MaxIdx(supports)
 		links = append(links, p.below(narrow, g, heads[1-narrow])...)
+	}
+	if p.encoded {
+		links = p.withoutFalseCatchAlls(links)
+		links = append(links, p.strays(links, equals)...)
 	}
 	return append(links, p.runnersUp(equals)...)
 }
