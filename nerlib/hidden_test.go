@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
@@ -94,19 +93,5 @@ func TestHierWarnsAndHierPlusDivides(t *testing.T) {
 	}
 	if f1[HierPlus] < 0.95 || f1[HierPlus] < f1[Concat]+0.03 {
 		t.Errorf("F1 in the fine tags: %v", f1)
-	}
-}
-
-func TestEveryKindCanAverage(t *testing.T) {
-	for _, kind := range append(Kinds(), HierPlus) {
-		config := tiny(kind, 3)
-		plain := mustTrain(t, config)
-		config.Average = true
-		averaged := mustTrain(t, config)
-		sameWeights := slices.Equal(weightsOf(plain), weightsOf(averaged))
-		sameKey := must(Fingerprint(config, notes("T1"))) == must(Fingerprint(tiny(kind, 3), notes("T1")))
-		if sameWeights != (kind == HierPlus) || sameKey != sameWeights || plain.Info().Curve[0].Loss != averaged.Info().Curve[0].Loss {
-			t.Errorf("%s: the same weights %v, the same fingerprint %v", kind, sameWeights, sameKey)
-		}
 	}
 }

@@ -51,6 +51,12 @@ func TestDiscounts(t *testing.T) {
 
 	discounts = must(corpora[1].Discounts(t.Context(), indep.scanner(corpora[1].TagSet, 1), false))
 	near(t, "a hospital that the teacher believes in, unurged", odds(0, "Hospital", "O"), 1)
+
+	// With 0.001 of a city the floor is 0.0001, and a fifth of the teacher's odds is twice that.
+	indep = scripted(tiny(Indep, 1), script{"tolvik": {"O": 0.999, "T1:B-City": 0.001}}, t1, t2)
+	_, corpora = hiding(t1, t2)
+	discounts = must(corpora[1].Discounts(t.Context(), indep.scanner(corpora[1].TagSet, 1), true))
+	same(t, "odds above the floor", fmt.Sprintf("%.1e", odds(3, "City", "Address-Other")), "2.0e-04")
 }
 
 func TestEveryExampleGetsItsOwnDiscounts(t *testing.T) {
