@@ -36,7 +36,7 @@ type Arg struct {
 	Complete Completer
 }
 
-// A Flag is an option, written --name or --name VALUE.
+// A Flag is an option, written --name VALUE. A switch is written --name, or --name=false to turn it off.
 type Flag struct {
 	Name     string
 	Value    string // its placeholder; empty for a switch
@@ -97,11 +97,18 @@ type Call struct {
 	table    Table
 	command  *Command
 	flags    map[string][]string
+	switches map[string]bool   // those that were given, as --name or --name=false
 	defaults map[string]string // those of the flags that come from the workspace
 }
 
-// Has reports whether a flag was given.
-func (c *Call) Has(flag string) bool { return len(c.flags[flag]) > 0 }
+// Has reports whether a flag was given a value, or a switch was turned on.
+func (c *Call) Has(flag string) bool { return len(c.flags[flag]) > 0 || c.switches[flag] }
+
+// turnedOff reports whether a switch was given as --name=false.
+func (c *Call) turnedOff(name string) bool {
+	on, given := c.switches[name]
+	return given && !on
+}
 
 // Flag returns a flag's value, or "".
 func (c *Call) Flag(name string) string {

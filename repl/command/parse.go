@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -125,7 +126,7 @@ func (t Table) next(family string) (names []string) {
 
 // parse fills in the call's arguments and flags, and returns the command to run.
 func (t Table) parse(call *Call, words []word) (*Command, error) {
-	call.flags = map[string][]string{}
+	call.flags, call.switches = map[string][]string{}, map[string]bool{}
 	var err error
 	for len(words) > 0 && words[0].flagName() != "" {
 		if words, err = new(Command).takeFlag(call, words); err != nil {
@@ -198,12 +199,20 @@ func (c *Command) takeFlag(call *Call, words []word) ([]word, error) {
 	switch {
 	case !known:
 		return nil, fmt.Errorf("there is no flag --%s here%s", name, c.suggestFlag(name))
-	case f.Value == "" && attached:
-		return nil, fmt.Errorf("--%s takes no value", name)
-	case f.Value != "" && !attached && len(words) > 0 && words[0].flagName() == "":
+	case f.Value == "":
+		on, err := parseSwitch(value, attached)
+		if err != nil {
+			return nil, fmt.Errorf("--%s is a switch: write --%[1]s to turn it on, or --%[1]s=false to turn it off", name)
+		}
+		if before, given := call.switches[name]; given && before != on {
+			return nil, fmt.Errorf("--%s is given twice", name)
+		}
+		call.switches[name] = on
+		return words, nil
+	case !attached && len(words) > 0 && words[0].flagName() == "":
 		value, words = words[0].text, words[1:]
 	}
-	if f.Value != "" && value == "" {
+	if value == "" {
 		return nil, fmt.Errorf("--%s needs a value: --%[1]s %s", name, f.Value)
 	}
 	if call.Has(name) && !f.repeats && call.Flag(name) != value {
@@ -216,6 +225,14 @@ func (c *Command) takeFlag(call *Call, words []word) ([]word, error) {
 	}
 	call.flags[name] = append(call.flags[name], value)
 	return words, nil
+}
+
+// parseSwitch reads what follows the = of a switch, if there is one.
+func parseSwitch(value string, attached bool) (bool, error) {
+	if !attached {
+		return true, nil
+	}
+	return strconv.ParseBool(value)
 }
 
 // complete reports what a call still lacks.
