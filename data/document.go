@@ -2,7 +2,7 @@
 // corpora, the tokeniser, and the ways to derive one corpus from another.
 //
 // Offsets in this package count bytes, so that they slice Go strings. Only an
-// [Entity], which is how a span is shown to the outside, counts code points.
+// [Entity], which is how a span is shown to the outside, counts code points too.
 package data
 
 import (
@@ -87,13 +87,16 @@ func (d *Document) Marks() []Mark {
 	return marks
 }
 
-// An Entity is a span placed in a text. Its offsets count code points, and End
-// is excluded.
+// An Entity is a span placed in a text. Start and End count code points, as Python does, and End is excluded.
+// To slice a Go string, use the offsets in bytes: text[e.ByteStart:e.ByteEnd].
 type Entity struct {
 	Start int    `json:"start"`
 	End   int    `json:"end"`
 	Label string `json:"label"`
 	Text  string `json:"text"`
+
+	ByteStart int `json:"-"`
+	ByteEnd   int `json:"-"`
 }
 
 // Entities returns the spans of all the document's sentences, placed in its text.
@@ -110,8 +113,8 @@ func (d *Document) Entities() []Entity {
 	for i := range d.Sentences {
 		s := &d.Sentences[i]
 		for _, span := range s.Spans {
-			start := advance(s.Offset + s.Tokens[span.Start].Start)
-			entities = append(entities, Entity{start, advance(s.Offset + s.Tokens[span.End-1].End), span.Label, s.Phrase(span)})
+			from, to := s.Offset+s.Tokens[span.Start].Start, s.Offset+s.Tokens[span.End-1].End
+			entities = append(entities, Entity{advance(from), advance(to), span.Label, s.Phrase(span), from, to})
 		}
 	}
 	return entities

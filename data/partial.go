@@ -17,6 +17,31 @@ const (
 	Not     = "!"
 )
 
+// outsideOr starts a partial label such as "?O|Ship|Port". Its tokens are in no entity, unless in one of the tags that it lists.
+const outsideOr, or = Unknown + hierarchy.Other + "|", "|"
+
+// Unannotated returns the tags that no one has looked for on the tokens of a label such as "?O|Ship". For any other label it is nil.
+func Unannotated(label string) []string {
+	if tags, found := strings.CutPrefix(label, outsideOr); found {
+		return strings.Split(tags, or)
+	}
+	return nil
+}
+
+// LeaveUnannotated notes that no one has looked for some tags in the sentence, so that its tokens outside entities may have them.
+func (s *Sentence) LeaveUnannotated(tags ...string) {
+	s.Partial = slices.Clone(s.Partial)
+	for i, span := range s.Partial {
+		if Unannotated(span.Label) != nil {
+			s.Partial[i].Label += or + strings.Join(tags, or)
+		}
+	}
+	for _, run := range s.Unmarked() {
+		s.Partial = append(s.Partial, Span{run.Start, run.End, outsideOr + strings.Join(tags, or)})
+	}
+	s.SetLabelled(s.Labelled())
+}
+
 // IsPartial reports whether a label is one for [Sentence.Partial].
 func IsPartial(label string) bool {
 	return strings.HasPrefix(label, Unknown) || len(label) > len(Not) && strings.HasPrefix(label, Not)
@@ -143,14 +168,20 @@ func (c *Corpus) Coarse(h *hierarchy.Hierarchy) *Corpus {
 func relabelPartial(partial []Span, rename func(string) string) []Span {
 	partial = slices.Clone(partial)
 	for i, span := range partial {
-		if tag := span.Label[1:]; tag != "" && tag != hierarchy.Other {
+		if tags := Unannotated(span.Label); tags != nil {
+			for k, tag := range tags {
+				tags[k] = rename(tag)
+			}
+			tags = slices.DeleteFunc(slices.Compact(tags), func(tag string) bool { return tag == hierarchy.Other })
+			partial[i].Label = outsideOr + strings.Join(tags, or)
+		} else if tag := span.Label[1:]; tag != "" && tag != hierarchy.Other {
 			partial[i].Label = span.Label[:1] + rename(tag)
 			if rename(tag) == hierarchy.Other {
 				partial[i].Label = Unknown
 			}
 		}
 	}
-	return partial
+	return slices.DeleteFunc(partial, func(span Span) bool { return span.Label == outsideOr })
 }
 
 // recutPartial gives the new sentences of a document its partial labels, on the tokens that no entity has.

@@ -97,15 +97,15 @@ func TestEntitiesCountCodePoints(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := d.Entities(), []Entity{{2, 6, "LOC", "Oslo"}, {7, 8, "LOC", "Å"}, {11, 13, "LOC", "Bø"}}; !slices.Equal(got, want) {
+	if got, want := d.Entities(), []Entity{{2, 6, "LOC", "Oslo", 5, 9}, {7, 8, "LOC", "Å", 10, 12}, {11, 13, "LOC", "Bø", 15, 18}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	unordered := d.Sentences[1].Entities(Span{2, 3, "A"}, Span{0, 3, "B"})
-	if want := []Entity{{4, 6, "A", "Bø"}, {0, 6, "B", "Å i Bø"}}; !slices.Equal(unordered, want) {
+	if want := []Entity{{4, 6, "A", "Bø", 5, 8}, {0, 6, "B", "Å i Bø", 0, 8}}; !slices.Equal(unordered, want) {
 		t.Errorf("got %v, want %v", unordered, want)
 	}
 	second := d.Slice(1, 2)
-	want := []Entity{{0, 1, "LOC", "Å"}, {4, 6, "LOC", "Bø"}}
+	want := []Entity{{0, 1, "LOC", "Å", 0, 2}, {4, 6, "LOC", "Bø", 5, 8}}
 	if got := second.Entities(); !slices.Equal(got, want) || d.Sentences[1].Offset != 10 {
 		t.Errorf("a slice has %v, want %v", got, want)
 	}

@@ -20,7 +20,8 @@ type Agreement struct {
 }
 
 // Score compares two annotations of one text by its characters. They may differ in their
-// white space, tokens and sentences, and in the order of their documents. Documents that only one
+// white space, tokens and sentences, the letter case of their labels, and the order of their documents.
+// Documents that only one
 // has are left out, with a warning. Matching by tokens counts the pieces that both sides' tokens cut the text into.
 func Score(gold, predicted *data.Corpus, opts Options) (*Report, error) {
 	match, err := score.ParseMatch(string(opts.Match))
@@ -40,6 +41,7 @@ func Score(gold, predicted *data.Corpus, opts Options) (*Report, error) {
 		}
 		a, b = visible(ours...), visible(theirs...)
 	}
+	b.spellAs(gold.Labels(), predicted.Labels())
 	cuts := slices.Compact(slices.Sorted(slices.Values(slices.Concat([]int{0}, a.ends, b.ends))))
 	ours, theirs := a.inPieces(cuts), b.inPieces(cuts)
 	tally := &score.Tally{Match: match}
@@ -71,6 +73,22 @@ func visible(documents ...data.Document) (v visibleText) {
 	}
 	v.text = text.String()
 	return v
+}
+
+// spellAs respells labels that differ from the other side's only in letter case. Those that either side keeps apart stay apart.
+func (v visibleText) spellAs(others, own []string) {
+	spelt := func(labels []string, like string) []string {
+		return slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return !strings.EqualFold(label, like) })
+	}
+	to := map[string]string{}
+	for _, label := range own {
+		if theirs := spelt(others, label); len(theirs) == 1 && len(spelt(own, label)) == 1 {
+			to[label] = theirs[0]
+		}
+	}
+	for i, span := range v.spans {
+		v.spans[i].Label = cmp.Or(to[span.Label], span.Label)
+	}
 }
 
 func withoutSpace(word string) string {

@@ -108,7 +108,8 @@ func (r *RedactionReport) add(number int, gold, hidden *data.Document, tally *sc
 		if len(left) > 0 {
 			bytes, points = mark.Start, points+utf8.RuneCountInString(gold.Text[bytes:mark.Start])
 			text := gold.Text[mark.Start:mark.End]
-			entity := data.Entity{Start: points, End: points + utf8.RuneCountInString(text), Label: mark.Label, Text: text}
+			entity := data.Entity{Start: points, End: points + utf8.RuneCountInString(text), Label: mark.Label, Text: text,
+				ByteStart: mark.Start, ByteEnd: mark.End}
 			before, after := around(gold.Text, mark)
 			r.Missed = append(r.Missed, Missed{number, gold.ID, entity, left, before, after})
 		}

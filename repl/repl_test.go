@@ -127,13 +127,13 @@ func TestEveryExampleWorksAndHasJSON(t *testing.T) {
 	for _, c := range command.New() {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			dir := t.TempDir()
-			check(t, afterDemo(dir))
-			check(t, os.CopyFS(filepath.Join(dir, "docs", "examples"), os.DirFS("../docs/examples")))
 			if !strings.Contains("\n"+c.Example+" ", "\n"+c.Name+" ") {
 				t.Fatalf("the example does not use the command: %q", c.Example)
 			}
 			for _, suffix := range []string{"", " --json"} {
+				dir := t.TempDir()
+				check(t, afterDemo(dir))
+				check(t, os.CopyFS(filepath.Join(dir, "docs", "examples"), os.DirFS("../docs/examples")))
 				cmd, log := tagloom(dir), new(strings.Builder)
 				cmd.Stdin, cmd.Stderr = strings.NewReader(strings.ReplaceAll(c.Example+"\n", "\n", suffix+"\n")), log
 				out, err := cmd.Output()

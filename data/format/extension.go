@@ -11,6 +11,7 @@ import (
 // foreign are the extensions of formats that nothing here writes. Any other may hold text.
 var foreign = strings.Fields(`.doc .docx .docm .odt .rtf .pages .pdf .epub .ps .xls .xlsx .xlsm .xlsb .ods .numbers .ppt .pptx .odp
 	.parquet .arrow .feather .avro .orc .db .sqlite .sqlite3 .pkl .pickle .npy .npz .h5 .rds .sav .dta .safetensors .ipynb
+	.onnx .pt .pth .ckpt .gguf .tflite .pb .joblib
 	.zip .tar .tgz .bz2 .xz .zst .7z .rar .png .jpg .jpeg .gif .svg .tif .tiff .exe`)
 
 // ofItsOwn are the extensions of text formats that are only written back: the output has one if the input has.

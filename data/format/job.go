@@ -30,6 +30,8 @@ type Job struct {
 	Out    string
 	Each   func(Piece) error
 	Output io.Writer
+	// Replace lets the job overwrite files that tagloom did not write.
+	Replace bool
 	// Format is one of [Writable]. By default the input and the extension of Out decide.
 	Format string
 
@@ -102,7 +104,18 @@ func (j Job) Run(ctx context.Context, t Tagger) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.closeOutput(); err != nil {
+		return nil, err
+	}
 	return &r.outcome, r.finish()
+}
+
+// closeOutput puts the one output in place, unless no file could be done.
+func (r *run) closeOutput() error {
+	if r.out == nil || r.outcome.Files == 0 && len(r.outcome.Skipped) > 0 {
+		return nil
+	}
+	return r.out.Close()
 }
 
 func (r *run) prepare(all *reading) (err error) {
@@ -125,11 +138,18 @@ func (r *run) prepare(all *reading) (err error) {
 		r.tree, err = r.newTree()
 		return err
 	}
-	if err := cmp.Or(checkExtension(r.Out), r.checkOut()); err != nil || !r.list.several {
+	if err := cmp.Or(checkExtension(r.Out), r.checkOut(), r.checkReplace(r.Out)); err != nil || !r.list.several {
 		return err // the output of a single file waits until its kind is known
 	}
 	r.out, err = r.create(r.Out, plan{})
 	return err
+}
+
+func (r *run) checkReplace(path string) error {
+	if r.Replace {
+		return nil
+	}
+	return CheckReplace(path)
 }
 
 func (r *run) warn(message string) {
@@ -151,11 +171,6 @@ func (r *run) finish() error {
 	var reasons []string
 	for _, s := range r.outcome.Skipped {
 		reasons = append(reasons, s.Reason)
-	}
-	if r.out != nil && (r.outcome.Files > 0 || len(reasons) == 0) {
-		if err := r.out.Close(); err != nil {
-			return err
-		}
 	}
 	switch {
 	case len(reasons) > 0 && r.outcome.Files == 0:
@@ -236,6 +251,7 @@ func (r *run) read(s *source) error {
 	p, err := r.planFor(in)
 	if err == nil && r.tree != nil {
 		p.out, err = r.tree.target(s, p)
+		err = cmp.Or(err, r.checkReplace(p.out))
 	}
 	if err == nil {
 		err = r.step(func() error { return r.begin(p) })

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data/internal/outfile"
+	"github.com/tagloom/tagloom/data/internal/tables"
 )
 
 // journalName is the file in which an unfinished folder lists what is done. It has a hash a line, and no text.
@@ -54,6 +55,15 @@ func (r *run) newTree() (*tree, error) {
 	for _, s := range r.list.sources {
 		if path, err := outfile.Resolve(s.name); err == nil {
 			t.inputs[path] = true
+		}
+	}
+	for _, s := range r.list.sources { // before anything is written
+		likely := t.names(s)[1]
+		if r.Format == "" && (r.tagger.Redacts || len(r.Columns) > 0 && tables.IsExtension(s.ext())) {
+			likely = t.names(s)[0]
+		}
+		if resolved, _ := outfile.Resolve(likely); s.fault == nil && !t.inputs[resolved] && r.checkReplace(likely) != nil {
+			return nil, r.checkReplace(likely)
 		}
 	}
 	for _, folder := range append([]string{"."}, r.list.folders...) {

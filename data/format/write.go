@@ -176,6 +176,14 @@ func createFile(ctx context.Context, path string, alone bool, newWriter func(io.
 	return w, nil
 }
 
+// CheckReplace returns an error if writing to a path would overwrite a file that tagloom did not write, or that has been edited since.
+func CheckReplace(path string) error {
+	if outfile.IsSomeones(path) {
+		return fmt.Errorf("%s is there already, and is not as tagloom wrote it. Choose another Job.Out, or overwrite it with Job.Replace", path)
+	}
+	return nil
+}
+
 // Save writes a file of any kind as [Create] does, but leaves a file that it replaces its permissions.
 func Save(ctx context.Context, path string, fill func(io.Writer) error) error {
 	file, err := outfile.Create(ctx, path, true)

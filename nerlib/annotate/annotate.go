@@ -197,15 +197,28 @@ func (l *Loop) Undo() error {
 // store changes the corpus as the workspace now has it, which someone else may be adding to.
 func (l *Loop) store(change func(*data.Corpus)) error {
 	stored, err := l.workspace.EditCorpus(l.corpus.Name, func(c *data.Corpus) {
-		labels := slices.Concat(c.Labels(), l.corpus.Labels())
-		if len(c.Documents) == 0 {
+		before, earlier := c.Labels(), len(c.Documents)
+		if earlier == 0 {
 			c.Scheme = l.corpus.Scheme
 		}
-		c.Scheme.Labels, c.Synthetic = slices.Compact(slices.Sorted(slices.Values(labels))), c.Synthetic || l.corpus.Synthetic
+		c.Scheme.Labels = slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, l.corpus.Labels()))))
+		c.Synthetic = c.Synthetic || l.corpus.Synthetic
 		change(c)
+		leaveUnannotated(c, min(earlier, len(c.Documents)), before)
 	})
 	if err == nil {
 		l.corpus, l.learnt = stored, false
 	}
 	return err
+}
+
+// leaveUnannotated marks the first documents of a corpus as unknown for the tags that it has gained since they were labelled.
+func leaveUnannotated(c *data.Corpus, documents int, tagsThen []string) {
+	added := slices.DeleteFunc(c.Labels(), func(tag string) bool { return slices.Contains(tagsThen, tag) })
+	if len(added) == 0 {
+		return
+	}
+	for _, s := range (&data.Corpus{Documents: c.Documents[:documents]}).Sentences() {
+		s.LeaveUnannotated(added...)
+	}
 }

@@ -75,18 +75,24 @@ func Answered(c *data.Corpus) (answered *data.Corpus, unchanged int) {
 }
 
 // Receive adds a batch that has come back to the train split of a stored corpus, which need not exist.
-// Its answers take the place of earlier ones for the same text.
+// If it labels a text otherwise than an earlier answer did, it is refused, unless w is [workspace.Workspace.Replacing].
 func Receive(w *workspace.Workspace, name string, batch *data.Corpus) (*data.Corpus, error) {
 	again := map[string]bool{}
 	for _, d := range batch.Documents {
 		again[unspaced(d.Text)] = true
 	}
-	return w.EditCorpus(name, func(c *data.Corpus) {
+	return w.AddLabels(name, func(c *data.Corpus) {
+		before := c.Labels()
 		c.Documents = slices.DeleteFunc(c.Documents, func(d data.Document) bool { return d.In(data.Train) && again[unspaced(d.Text)] })
+		earlier := len(c.Documents)
 		for _, d := range batch.Documents {
 			d.ID, _, _ = strings.Cut(d.ID, " guess ")
 			d.Split, c.Synthetic = data.Train, c.Synthetic || batch.Synthetic
 			c.Documents = append(c.Documents, d)
+		}
+		if len(c.Scheme.Labels) > 0 { // else nothing says which tags the earlier texts were read for
+			leaveUnannotated(c, earlier, before)
+			c.Scheme.Labels = c.Labels()
 		}
 	})
 }

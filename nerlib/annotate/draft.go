@@ -45,7 +45,7 @@ var correction = regexp.MustCompile(`^(\d+)(?:\s*-\s*(\d+))?\s*[\s=]\s*([?!+]?)\
 //	3 O         no entity
 //	3 !City     anything but that
 //	3 ?         unknown
-//	3 +Ship     a tag that the corpus does not mark yet
+//	3 +Ship     a tag that the corpus does not mark yet; earlier sentences become unknown for it
 func (d *Draft) Correct(line string) error {
 	before := d.Sentence.Labelled()
 	for part := range strings.SplitSeq(strings.Trim(line, "; \t"), ";") {
@@ -89,7 +89,7 @@ func (d *Draft) label(sign, typed string) (string, error) {
 	switch {
 	case typed == "":
 		return data.Unknown, nil
-	case sign == "+" && (data.IsPartial(typed) || strings.EqualFold(typed, hierarchy.Other)):
+	case sign == "+" && (data.IsPartial(typed) || strings.Contains(typed, "|") || strings.EqualFold(typed, hierarchy.Other)):
 		return "", fmt.Errorf("%q cannot be a tag", typed)
 	case sign == "+":
 		return typed, nil

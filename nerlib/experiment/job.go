@@ -3,7 +3,6 @@ package experiment
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -36,8 +35,8 @@ type outcome struct {
 
 // readOutcome reports whether a job is done. A damaged result is as good as none.
 func readOutcome(store workspace.RunStore, j job) (o outcome, done bool) {
-	text, err := os.ReadFile(store.Path(j.Key, resultSuffix))
-	return o, err == nil && json.Unmarshal(text, &o) == nil && o.Format == 1 && len(o.Tests) == len(j.Tests)
+	o, err := workspace.Result[outcome](store, j.Key)
+	return o, err == nil && len(o.Tests) == len(j.Tests)
 }
 
 // failure returns why a job's last attempt failed, or "".
@@ -83,7 +82,7 @@ func (w *worker) do(ctx context.Context, j job) (err error) {
 	if err != nil {
 		return err
 	}
-	return w.store.Write(j.Key, resultSuffix, func(out io.Writer) error { return json.NewEncoder(out).Encode(o) })
+	return workspace.PutResult(w.store, j.Key, o)
 }
 
 func (w *worker) trainAndTest(ctx context.Context, j job) (outcome, error) {

@@ -24,12 +24,12 @@ const (
 	partial     = "partial-"
 )
 
-var errDamaged = errors.New("the file is damaged")
+var errDamaged = errors.New("the file is damaged; restore it from a backup, or delete it and make it again")
 
 // folders gives, for each folder of a workspace, the patterns of the files that it keeps there.
 func folders() map[string][]string {
 	all := map[string][]string{
-		stateFolder:    {"lock", "history", preferencesFile, undoFolder, partial + "*"},
+		stateFolder:    {"lock", "history", preferencesFile, string(undoStack), string(redoStack), partial + "*"},
 		statesFolder:   {"*.states*"},
 		encodersFolder: {strings.Repeat("[0-9a-f]", 32)},
 		jobsFolder:     {strings.Repeat("[0-9a-f]", 32) + ".*"},
@@ -62,7 +62,7 @@ func decodeUpTo[T any](newest int, text []byte, into *T) error {
 	if err := checkVersion(versioned.Format, newest); err != nil {
 		return err
 	}
-	if json.Unmarshal(text, into) != nil {
+	if !intact(text) || json.Unmarshal(text, into) != nil {
 		return errDamaged
 	}
 	return nil
@@ -82,11 +82,7 @@ func readRecord[T any](w *Workspace, kind Kind, name string) (record T, err erro
 }
 
 func writeRecord[T any](w *Workspace, kind Kind, name string, record T) error {
-	return w.write(w.path(kind, name), func(out io.Writer) error {
-		enc := json.NewEncoder(out)
-		enc.SetIndent("", "  ")
-		return enc.Encode(record)
-	})
+	return w.write(w.path(kind, name), func(out io.Writer) error { return writeSealed(out, record) })
 }
 
 func inFile(path string, err error) error {
@@ -119,6 +115,8 @@ func (w *Workspace) change(do func() error) error {
 			return err
 		}
 	}
+	w.changing.Lock()
+	defer w.changing.Unlock()
 	lock := w.lock()
 	if err := lock.Lock(); err != nil {
 		return fmt.Errorf("locking the workspace %s: %w", w.dir, err)
@@ -166,7 +164,7 @@ func (w *Workspace) writeAs(fill func(io.Writer) error, path func() string) erro
 	for _, step := range []func() error{
 		func() error { return fill(out) }, out.Flush, w.fault, f.Sync, f.Close, w.fault,
 		func() error {
-			return w.journal(path(), false, func() error { return atomic.ReplaceFile(f.Name(), path()) })
+			return w.journal(path(), func() error { return atomic.ReplaceFile(f.Name(), path()) })
 		},
 	} {
 		if err := step(); err != nil {
@@ -191,16 +189,21 @@ func (f faultyWriter) Write(p []byte) (int, error) {
 	return f.Writer.Write(p)
 }
 
+// remove deletes a file as part of the present step. The caller holds the lock.
 func (w *Workspace) remove(path string) error {
+	return w.journal(path, func() error { return w.delete(path) })
+}
+
+// delete leaves no note of it for undo, unless a removal that can be taken back is under way.
+func (w *Workspace) delete(path string) error {
 	if err := w.fault(); err != nil {
 		return err
 	}
-	return w.journal(path, true, func() error {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return nil
-	})
+	w.removing.hold(path)
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 func exists(path string) bool {

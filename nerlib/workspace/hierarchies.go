@@ -1,8 +1,17 @@
 package workspace
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/tagloom/tagloom/data/clinic"
 	"github.com/tagloom/tagloom/hierarchy"
@@ -17,7 +26,8 @@ func (w *Workspace) Hierarchy(name string) (*hierarchy.Hierarchy, error) {
 	switch {
 	case err == nil:
 		defer f.Close()
-		return hierarchy.Read(f, f.Name())
+		_, yaml := cutStamp(f)
+		return hierarchy.Read(yaml, f.Name())
 	case !errors.Is(err, ErrNotFound) || !slices.Contains(ReadyHierarchies(), name):
 		return nil, err
 	case name == "clinic":
@@ -26,12 +36,79 @@ func (w *Workspace) Hierarchy(name string) (*hierarchy.Hierarchy, error) {
 	return hierarchy.Ready(name)
 }
 
-// PutHierarchy stores a hierarchy. Models that were trained with an earlier one of that name keep it.
+// PutHierarchy stores a hierarchy that the program can make again. Models that were trained with an earlier one of that name keep it.
+// If a person has edited or written the earlier one, its error matches [ErrWouldReplace]; see [Workspace.Replacing].
 func (w *Workspace) PutHierarchy(name string, h *hierarchy.Hierarchy) error {
-	if err := w.checkHierarchy(name, h); err != nil {
+	return w.putHierarchy(name, h, generated)
+}
+
+// LoadHierarchy reads a YAML file, and stores it under a name. It refuses to replace a hierarchy that has been edited since it was stored.
+func (w *Workspace) LoadHierarchy(name, path string) (*hierarchy.Hierarchy, error) {
+	h, err := hierarchy.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return h, w.putHierarchy(name, h, loaded)
+}
+
+func (w *Workspace) putHierarchy(name string, h *hierarchy.Hierarchy, how making) error {
+	var yaml bytes.Buffer
+	if err := cmp.Or(w.checkHierarchy(name, h), h.Write(&yaml)); err != nil {
 		return err
 	}
-	return w.change(func() error { return w.write(w.path(Hierarchy, name), h.Write) })
+	return w.change(func() error {
+		if old, err := os.ReadFile(w.path(Hierarchy, name)); err == nil && bytes.Equal(old, yaml.Bytes()) {
+			return nil // and it still counts as edited
+		}
+		if err := w.keepHierarchy(name, how, yaml.Bytes()); err != nil {
+			return err
+		}
+		return w.write(w.path(Hierarchy, name), writeAll(bytes.NewBuffer(append(how.stamp(yaml.Bytes()), yaml.Bytes()...))))
+	})
+}
+
+// A making is how a hierarchy came to be stored. The first line of its file says that, with a checksum
+// of the rest. So any edit shows, whether a command makes it or a text editor.
+type making string
+
+const (
+	generated making = "generated"
+	loaded    making = "loaded"
+
+	stampStart = "# tagloom: unedited since it was "
+)
+
+func (how making) stamp(yaml []byte) []byte {
+	return fmt.Appendf(nil, "%s%s, if its checksum is %08x\n", stampStart, how, crc32.ChecksumIEEE(yaml))
+}
+
+// cutStamp returns a file's stamp, if it has one, and its YAML with an empty line in the stamp's place.
+func cutStamp(file io.Reader) (stamp []byte, yaml io.Reader) {
+	in := bufio.NewReader(file)
+	if start, _ := in.Peek(len(stampStart)); string(start) != stampStart {
+		return nil, in
+	}
+	stamp, _ = in.ReadBytes('\n') // reading the YAML fails alike
+	return stamp, io.MultiReader(strings.NewReader("\n"), in)
+}
+
+// keepHierarchy refuses to replace a stored hierarchy that is a person's work with other YAML.
+func (w *Workspace) keepHierarchy(name string, how making, yaml []byte) error {
+	old, err := os.ReadFile(w.path(Hierarchy, name))
+	if errors.Is(err, fs.ErrNotExist) || w.replace {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	stamp, _ := cutStamp(bytes.NewReader(old))
+	old = old[len(stamp):]
+	switch {
+	case bytes.Equal(stamp, generated.stamp(old)) || bytes.Equal(stamp, how.stamp(old)) || bytes.Equal(old, yaml):
+		return nil
+	case bytes.Equal(stamp, loaded.stamp(old)):
+		return refusal("this would replace the hierarchy %s, which was loaded from a file", name)
+	}
+	return refusal("this would replace the hierarchy %s, and lose the edits made to it", name)
 }
 
 func (w *Workspace) checkHierarchy(name string, h *hierarchy.Hierarchy) error {

@@ -82,7 +82,7 @@ func (w *Workspace) List() *Listing {
 		}
 	}
 	for _, name := range w.Names(Rules) {
-		if header, err := w.readRules(name, nil); sound(err) {
+		if header, _, err := w.readRules(name, false); sound(err) {
 			l.Rules = append(l.Rules, RulesItem{name, header.Rules})
 		}
 	}

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -119,12 +120,21 @@ func (w *Workspace) PutModel(name string, m *nerlib.Model) error {
 	if err := w.CheckName(Model, name); err != nil {
 		return err
 	}
+	if m.Info().Unfinished && w.isFinished(name) && !w.replace {
+		return refusal("%s is a finished model, and the new one is unfinished", name)
+	}
 	var file bytes.Buffer
 	if err := m.Save(&file, withoutShared); err != nil {
 		return err
 	}
 	hash, info := sha256.Sum256(file.Bytes()), m.Info()
 	return w.publish(name, []*nerlib.Model{m}, []training{{hex.EncodeToString(hash[:16]), info.Vectors, info.Encoder.Hash, info.Unfinished}})
+}
+
+// isFinished reports whether a name has a model whose training ran to its end.
+func (w *Workspace) isFinished(name string) bool {
+	record, err := readRecord[modelRecord](w, Model, name)
+	return err == nil && len(record.Seeds) > 0 && !record.Seeds[0].Unfinished
 }
 
 // keepModel writes a model's files. The caller holds the lock.
@@ -185,32 +195,27 @@ func (w *Workspace) updateRecord(name string, update func(*modelRecord)) error {
 	return writeRecord(w, Model, name, record)
 }
 
-// sweep deletes the files of the store that no record names. It deletes nothing
+// sweep deletes the files of the store that no record names, nor any that undo or redo has kept.
+// It deletes nothing
 // if a record cannot be read. The caller holds the lock.
 func (w *Workspace) sweep() error {
-	pinned, err := w.sweepJobs()
-	if err != nil {
+	pinned, errRuns := w.sweepJobs()
+	models, errModels := records[modelRecord](w, Model)
+	tables, errVectors := records[vectorsRecord](w, Vectors)
+	if err := cmp.Or(errRuns, errModels, errVectors); err != nil {
 		return err
 	}
 	wanted := map[string]bool{}
 	for _, hash := range pinned {
 		wanted[hash+vectorsSuffix] = true
 	}
-	for _, name := range w.Names(Model) {
-		record, err := readRecord[modelRecord](w, Model, name)
-		if err != nil {
-			return err
-		}
+	for _, record := range models {
 		for _, t := range append(record.Seeds, record.Cached...) {
 			wanted[t.Key+t.suffix()], wanted[t.Key+finishedSuffix], wanted[t.Vectors+vectorsSuffix] = true, true, true
 			wanted[t.Key+checkpointSuffix], wanted[t.Encoder] = !exists(w.stored(t.Key, finishedSuffix)), true
 		}
 	}
-	for _, name := range w.Names(Vectors) {
-		record, err := readRecord[vectorsRecord](w, Vectors, name)
-		if err != nil {
-			return err
-		}
+	for _, record := range tables {
 		wanted[record.Hash+vectorsSuffix] = true
 	}
 	entries, err := os.ReadDir(filepath.Join(w.dir, storeFolder))

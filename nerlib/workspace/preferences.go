@@ -20,8 +20,12 @@ type preferences struct {
 	Told       []string          `json:"told,omitempty"`
 }
 
+func (w *Workspace) preferencesPath() string {
+	return filepath.Join(w.dir, stateFolder, preferencesFile)
+}
+
 func (w *Workspace) preferences() (preferences, error) {
-	path := filepath.Join(w.dir, stateFolder, preferencesFile)
+	path := w.preferencesPath()
 	p := preferences{Format: formatVersion, CacheLimit: usualCacheLimit}
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -29,6 +33,10 @@ func (w *Workspace) preferences() (preferences, error) {
 	}
 	if err == nil {
 		err = decode(text, &p)
+	}
+	if errors.Is(err, errDamaged) {
+		err = errors.New("the file is damaged; delete it to go on. It holds only the defaults of set and the limit of the cache, " +
+			"so no corpus or model is lost")
 	}
 	return p, inFile(path, err)
 }
@@ -40,7 +48,7 @@ func (w *Workspace) prefer(update func(*preferences)) error {
 			return err
 		}
 		update(&p)
-		return w.write(filepath.Join(w.dir, stateFolder, preferencesFile), func(out io.Writer) error { return json.NewEncoder(out).Encode(p) })
+		return w.write(w.preferencesPath(), func(out io.Writer) error { return json.NewEncoder(out).Encode(p) })
 	})
 }
 

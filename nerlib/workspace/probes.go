@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -25,7 +26,7 @@ const probesKept = 12
 func (w *Workspace) Suggest(
 	ctx context.Context, name string, opts nerlib.ScoutOptions, corpora ...*data.Corpus,
 ) (*nerlib.Suggestion, error) {
-	if err := w.CheckName(Hierarchy, name); err != nil {
+	if err := cmp.Or(w.CheckName(Hierarchy, name), w.keepHierarchy(name, generated, nil)); err != nil { // before the probes train
 		return nil, err
 	}
 	opts.Train = w.trainProbe

@@ -37,7 +37,7 @@ func (w *Workspace) copyAs(kind Kind, from, to string) error {
 			return err
 		})
 	}
-	c, err := w.Corpus(from)
+	c, origins, err := w.corpus(from)
 	if err != nil {
 		return err
 	}
@@ -47,5 +47,5 @@ func (w *Workspace) copyAs(kind Kind, from, to string) error {
 	} else {
 		c.Scheme.Source = cmp.Or(c.Scheme.Source, from)
 	}
-	return cmp.Or(w.writeCorpus(c), w.forgetProbes(from, 0))
+	return cmp.Or(w.writeCorpus(c, origins), w.forgetProbes(from, 0))
 }

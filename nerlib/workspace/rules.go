@@ -2,17 +2,25 @@ package workspace
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
+	"errors"
+	"hash/crc32"
 	"io"
 	"slices"
 
 	"github.com/tagloom/tagloom/nerlib/rules"
 )
 
+// checkedVersion is the first in which rules have a checksum.
+const checkedVersion = 2
+
 // A file of rules is two lines of JSON: this header, and the rules whole, with the words of their lists.
 type rulesHeader struct {
 	Format int          `json:"format"`
 	Rules  []rules.Rule `json:"rules"`
+	Origin *Origin      `json:"origin,omitempty"`
+	CRC32  uint32       `json:"crc32"` // of the second line
 }
 
 // A RulesItem describes stored rules.
@@ -22,44 +30,59 @@ type RulesItem struct {
 }
 
 // PutRules stores rules under a name, in place of any that had it. Their files are no longer needed.
+// If the workspace has the only copy of the earlier rules, its error matches [ErrWouldReplace].
 func (w *Workspace) PutRules(name string, r *rules.Rules) error {
 	if err := w.CheckName(Rules, name); err != nil {
 		return err
 	}
+	var whole bytes.Buffer
+	if err := json.NewEncoder(&whole).Encode(r); err != nil {
+		return err
+	}
 	return w.change(func() error {
+		old, text, err := w.readRules(name, true)
+		if err == nil && !w.replace && !w.mayReplace(old.Origin, w.origin) && !bytes.Equal(text, whole.Bytes()) {
+			return refusal("this would replace the rules %s, and the file that they were read from is not known to be there still", name)
+		}
 		return w.write(w.path(Rules, name), func(out io.Writer) error {
-			enc := json.NewEncoder(out)
-			if err := enc.Encode(rulesHeader{formatVersion, r.List()}); err != nil {
-				return err
-			}
-			return enc.Encode(r)
+			header := rulesHeader{checkedVersion, r.List(), w.origin.absolute(), crc32.ChecksumIEEE(whole.Bytes())}
+			return errors.Join(writeSealed(out, header), writeAll(&whole)(out))
 		})
 	})
 }
 
 // Rules returns stored rules.
 func (w *Workspace) Rules(name string) (*rules.Rules, error) {
-	r := &rules.Rules{}
-	if _, err := w.readRules(name, r); err != nil {
+	header, text, err := w.readRules(name, true)
+	if err != nil {
 		return nil, err
+	}
+	r := &rules.Rules{}
+	if r.UnmarshalJSON(text) != nil || !slices.Equal(r.List(), header.Rules) {
+		return nil, inFile(w.path(Rules, name), errDamaged)
 	}
 	return r, nil
 }
 
-// readRules reads the header alone if into is nil.
-func (w *Workspace) readRules(name string, into *rules.Rules) (header rulesHeader, err error) {
+// readRules returns the header, and if whole is set the line of the rules too.
+func (w *Workspace) readRules(name string, whole bool) (header rulesHeader, text []byte, err error) {
 	f, err := w.open(Rules, name)
 	if err != nil {
-		return header, err
+		return header, nil, err
 	}
 	defer f.Close()
 	in := bufio.NewReader(f)
 	line, _ := in.ReadBytes('\n') // a short line does not decode
-	if err := decode(line, &header); err != nil || into == nil {
-		return header, inFile(f.Name(), err)
+	err = decodeUpTo(checkedVersion, line, &header)
+	if err == nil && header.Format >= checkedVersion && !bytes.Contains(line, []byte(sealKey)) {
+		err = errDamaged
 	}
-	if line, err = in.ReadBytes('\n'); err != nil || into.UnmarshalJSON(line) != nil || !slices.Equal(into.List(), header.Rules) {
-		return header, inFile(f.Name(), errDamaged)
+	if err != nil || !whole {
+		return header, nil, inFile(f.Name(), err)
 	}
-	return header, nil
+	text, err = io.ReadAll(in)
+	if err == nil && (!bytes.HasSuffix(text, []byte("\n")) || header.Format >= checkedVersion && crc32.ChecksumIEEE(text) != header.CRC32) {
+		err = errDamaged
+	}
+	return header, text, inFile(f.Name(), err)
 }

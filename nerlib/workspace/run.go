@@ -104,7 +104,7 @@ func (s RunStore) Put(name string, run RunRecord) error {
 		if err := w.keepVectors(run.Vectors); err != nil {
 			return err
 		}
-		err := w.write(w.path(Run, name), func(out io.Writer) error { return json.NewEncoder(out).Encode(record) })
+		err := writeRecord(w, Run, name, record)
 		if err == nil {
 			_ = w.sweep() // the run is stored; what is left over goes another time
 		}
@@ -129,7 +129,7 @@ func encodePinned(out io.Writer, c *data.Corpus) error {
 	sum, stats := crc32.NewIEEE(), c.Stats()
 	stats.Name = ""
 	enc := json.NewEncoder(io.MultiWriter(out, sum))
-	err := enc.Encode(corpusHeader{formatVersion, c.Scheme, stats, len(c.Documents)})
+	err := enc.Encode(corpusHeader{Format: formatVersion, Scheme: c.Scheme, Stats: stats, Lines: len(c.Documents)})
 	for _, d := range c.Documents {
 		err = errors.Join(err, enc.Encode(store(d)))
 	}
@@ -143,7 +143,7 @@ func (s RunStore) Corpus(checksum string) (*data.Corpus, error) {
 		return nil, err
 	}
 	defer f.Close()
-	c, err := readCorpus(f, "")
+	c, _, err := readCorpus(f, "")
 	return c, inFile(f.Name(), err)
 }
 
@@ -163,6 +163,20 @@ func (s RunStore) Write(hash, suffix string, fill func(io.Writer) error) error {
 	return s.w.change(func() error { return s.w.write(s.Path(hash, suffix), fill) })
 }
 
+// PutResult stores what a job found, a JSON object with a "format" of 1, and so marks the job as done.
+func PutResult[T any](s RunStore, job string, result T) error {
+	return s.Write(job, resultSuffix, func(out io.Writer) error { return writeSealed(out, result) })
+}
+
+// Result undoes [PutResult]. It refuses a result that is damaged.
+func Result[T any](s RunStore, job string) (result T, err error) {
+	text, err := os.ReadFile(s.Path(job, resultSuffix))
+	if err == nil {
+		err = decode(text, &result)
+	}
+	return result, err
+}
+
 // Lock waits until no one else holds a hash, and holds it until release is called or the process ends.
 func (s RunStore) Lock(ctx context.Context, hash string) (release func(), err error) {
 	lock := flock.New(s.Path(hash, ".lock"))
@@ -175,12 +189,12 @@ func (s RunStore) Lock(ctx context.Context, hash string) (release func(), err er
 // sweepJobs deletes the files of the jobs folder that no run names, and returns
 // the hashes of the vectors that runs pin. The caller holds the lock.
 func (w *Workspace) sweepJobs() (pinnedVectors []string, err error) {
+	runs, err := records[runRecord](w, Run)
+	if err != nil {
+		return nil, err
+	}
 	wanted := map[string]bool{}
-	for _, name := range w.Names(Run) {
-		record, err := readRecord[runRecord](w, Run, name)
-		if err != nil {
-			return nil, err
-		}
+	for _, record := range runs {
 		for _, hash := range slices.Concat(record.Jobs, record.Cached, record.Corpora) {
 			wanted[hash] = true
 		}

@@ -32,13 +32,15 @@ type TrainOptions struct {
 type Trained struct {
 	Models     []*nerlib.Model // one for each seed
 	Remembered bool            // all were stored already, so nothing was trained
+	// Unstored means that training was stopped, and that the name keeps the finished model which it had.
+	Unstored bool
 }
 
 // Train trains a model and stores it under a name. If the workspace has trained
 // on the same inputs before, it takes that model instead.
 //
-// If ctx ends after an epoch has finished, the best model so far is stored, marked
-// unfinished, and returned together with the context's error.
+// If ctx ends after an epoch has finished, it returns the best model so far, marked unfinished,
+// together with the context's error. That model is stored only if the name has no finished one.
 func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, corpora ...*data.Corpus) (*Trained, error) {
 	if err := w.CheckName(Model, name); err != nil {
 		return nil, err
@@ -84,6 +86,10 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 	}
 	if len(seeds) == 0 || stopped != nil && !errors.Is(stopped, ctx.Err()) {
 		return nil, stopped
+	}
+	result.Unstored = stopped != nil && w.isFinished(name)
+	if result.Unstored {
+		return result, stopped
 	}
 	if err := w.publish(name, result.Models, seeds); err != nil {
 		return nil, err

@@ -57,14 +57,26 @@ var shelves = map[Kind]struct{ folder, suffix string }{
 // A Workspace is a folder. It is made when something is first stored in it.
 // Several goroutines and processes may use it at once.
 type Workspace struct {
+	*folder
+	replace bool   // see Replacing
+	origin  Origin // see From
+}
+
+// A folder is the state that all handles on one workspace share.
+type folder struct {
 	dir string
 	// fault, in tests, may fail any step that changes the disk.
 	fault func() error
 
 	encoders pretrained.Library
 
-	step                     atomic.Pointer[step] // nil outside one
-	keepsRemoved, hasRemoved atomic.Bool
+	step         atomic.Pointer[step] // nil outside one
+	keepsRemoved atomic.Bool
+	// The workspace's lock guards these two.
+	removals map[string]*removal // by the folder of their step
+	removing *removal            // the one under way, or nil
+
+	changing sync.Mutex // held with the lock, so that the race detector sees it too
 
 	mu     sync.Mutex
 	tables map[string]*vectors.Table // by hash; they stay mapped, since models use them
@@ -85,7 +97,9 @@ func Open(dir string) (*Workspace, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("the workspace %s is a file, not a folder", dir)
 	}
-	w := &Workspace{dir: dir, fault: func() error { return nil }, tables: map[string]*vectors.Table{}}
+	w := &Workspace{folder: &folder{
+		dir: dir, fault: func() error { return nil }, removals: map[string]*removal{}, tables: map[string]*vectors.Table{},
+	}}
 	w.encoders.Cache, w.encoders.Copies = w.cacheFolder, filepath.Join(dir, encodersFolder)
 	return w, nil
 }
@@ -189,37 +203,4 @@ func (w *Workspace) KindOf(name string) (Kind, error) {
 		return kinds[0], nil
 	}
 	return "", fmt.Errorf("%q names both a %s and a %s", name, kinds[0], kinds[1])
-}
-
-// Remove deletes a stored thing, and every cached copy that nothing else uses: a
-// model's earlier trainings and checkpoints, and a corpus's probes and download.
-// Corpora derived from a corpus, and models trained on it, stay.
-func (w *Workspace) Remove(kind Kind, name string) error {
-	if !w.Has(kind, name) {
-		return w.notFound(name, kind)
-	}
-	if w.keepsRemoved.Load() {
-		w.hasRemoved.Store(true)
-	} else {
-		defer w.step.Store(w.step.Swap(nil))
-	}
-	return w.change(func() error {
-		if err := w.remove(w.path(kind, name)); err != nil {
-			return err
-		}
-		if kind == Corpus {
-			if err := w.forgetProbes(name, 0); err != nil {
-				return err
-			}
-		}
-		if _, err := catalog.Find(name); err == nil && (kind == Corpus || kind == Vectors) {
-			if err := catalog.Forget(name, catalog.Options{}); err != nil {
-				return err
-			}
-		}
-		if err := w.sweep(); err != nil && (kind == Model || kind == Vectors || kind == Run) {
-			return fmt.Errorf("%s is removed, but its cached copies stay for now: %w", name, err)
-		}
-		return nil
-	})
 }

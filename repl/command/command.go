@@ -77,6 +77,7 @@ type Session struct {
 	Clear func()
 
 	scripts []string // the files of those that are running
+	replace bool     // the command, or the script that it is in, has --replace
 }
 
 // Progress is how far a long piece of work has come.
@@ -207,6 +208,10 @@ func (t Table) run(ctx context.Context, s Session, words []word) (*Result, error
 		if call.Workspace, err = workspace.Open(call.Flag("workspace")); err != nil {
 			return nil, err
 		}
+	}
+	call.replace = call.replace || call.Has("replace")
+	if call.replace {
+		call.Workspace = call.Workspace.Replacing()
 	}
 	if call.Out == nil {
 		call.Out = io.Discard

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -158,14 +159,20 @@ func derive(c *Call) (*Result, error) {
 		}
 	}
 	corpus, err := old.Derive(c.Args[0], d)
+	earlier, _ := c.Workspace.Stats(c.Args[0])
 	if err == nil {
-		err = c.Workspace.PutCorpus(corpus)
+		err = c.Workspace.From(workspace.Origin{Derived: old.Name}).PutCorpus(corpus)
 	}
 	if err != nil {
 		return nil, err
 	}
 	stats := corpus.Stats()
-	return &Result{Value: stats, Page: report.Stats(stats)}, nil
+	page := report.Stats(stats)
+	if earlier != nil && !reflect.DeepEqual(earlier, stats) {
+		const gone = "This replaced the corpus that had the name %s (sentences: %d, entities: %d). undo brings it back."
+		page = append(page, report.Note(fmt.Sprintf(gone, stats.Name, earlier.Sentences, earlier.Entities)))
+	}
+	return &Result{Value: stats, Page: page}, nil
 }
 
 // tagSet returns the tag-set of h with this name, else that of the stored corpus with it, else that of a list of tags.

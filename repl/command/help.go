@@ -86,7 +86,7 @@ func help(c *Call) (*Result, error) {
 		if name != "" && found[0].Name != name {
 			result.Page = append(result.Page, report.Title("Example"), code(found[0].Example))
 		}
-		const hints = "help COMMAND gives its flags and an example. Every command takes --json and --workspace DIR. " +
+		const hints = "help COMMAND gives its flags and an example. Every command takes --json, --replace and --workspace DIR. " +
 			"CORPUS is NAME, or NAME:train, :dev or :test."
 		result.Page = append(result.Page, report.Note(hints))
 	}

@@ -15,9 +15,11 @@ func hierarchyCommands() []Command {
 		Run:   showHierarchy,
 	}, {
 		Name: "hierarchy load", Summary: "read a hierarchy from a YAML file",
-		Example: "export clinic --out mine.yaml\nhierarchy load mine mine.yaml",
+		Example: "export clinic --out tags.yaml\nhierarchy load tags tags.yaml",
 		Args:    []Arg{{Name: "NAME"}, {Name: "FILE", Complete: Paths}},
-		Run:     func(c *Call) (*Result, error) { return c.putHierarchy(hierarchy.Load(expandHome(c.Args[1]))) },
+		Run: func(c *Call) (*Result, error) {
+			return c.storedHierarchy(c.Workspace.LoadHierarchy(c.Args[0], expandHome(c.Args[1])))
+		},
 	}, {
 		Name: "hierarchy new", Summary: "start a hierarchy from the labels of corpora",
 		Help: `Each corpus gets a tag-set of its name, and equal labels are one tag.
@@ -32,19 +34,19 @@ func hierarchyCommands() []Command {
 	}, {
 		Name: "hierarchy same", Summary: "make two labels one tag",
 		Help:    "Each is TAGSET/LABEL, CORPUS/LABEL or a tag. The tag keeps the name of the first.",
-		Example: "hierarchy new mine clinic-t1 clinic-t3\nhierarchy same mine clinic-t1/Name clinic-t3/PER",
+		Example: "hierarchy new joined clinic-t1 clinic-t3\nhierarchy same joined clinic-t1/Name clinic-t3/PER",
 		Args:    []Arg{hierarchyArg, {Name: "A/LABEL", Complete: labelNames}, {Name: "B/LABEL", Complete: labelNames}},
 		Run:     editPair("%s and %s are one tag", (*hierarchy.Builder).Merge),
 	}, {
 		Name: "hierarchy link", Summary: "put tags under another",
 		Help:    "The children keep any other parents. Either the parent or children may be new tags.",
-		Example: "hierarchy copy what-if clinic\nhierarchy link what-if Hospital Address\nhierarchy link what-if Age Date Numeric",
+		Example: "hierarchy copy linked clinic\nhierarchy link linked Hospital Address\nhierarchy link linked Age Date Numeric",
 		Args:    []Arg{hierarchyArg, {Name: "CHILD", Repeats: true, Complete: tagNames}, {Name: "PARENT", Complete: tagNames}},
 		Flags:   []Flag{{Name: "new", Help: "add a new tag even though its name is close to another's"}},
 		Run:     link,
 	}, {
 		Name: "hierarchy unlink", Summary: "take a tag from under another",
-		Example: "hierarchy copy what-if clinic\nhierarchy unlink what-if Hospital Location",
+		Example: "hierarchy copy unlinked clinic\nhierarchy unlink unlinked Hospital Location",
 		Args:    []Arg{hierarchyArg, {Name: "CHILD", Complete: tagNames}, {Name: "PARENT", Complete: tagNames}},
 		Run:     editPair("%s is no longer under %s", (*hierarchy.Builder).Unlink),
 	}}, tagSetCommand(), renameTagCommand(), diffCommand())
@@ -92,6 +94,10 @@ func (c *Call) putHierarchy(h *hierarchy.Hierarchy, err error) (*Result, error) 
 	if err == nil {
 		err = c.Workspace.PutHierarchy(c.Args[0], h)
 	}
+	return c.storedHierarchy(h, err)
+}
+
+func (c *Call) storedHierarchy(h *hierarchy.Hierarchy, err error) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -137,7 +137,7 @@ func tagSetCommand() Command {
 		Name: "hierarchy tagset", Summary: "add a tag-set, or replace one",
 		Help: `A TAG is a tag or another tag-set's label, and LABEL=TAG gives it a name of your own.
 			With --hierarchy NAME --tagset T, a model answers in it with no retraining.`,
-		Example: "hierarchy copy mine clinic\nhierarchy tagset mine brief WHO=Name WHERE=Location Date",
+		Example: "hierarchy copy extended clinic\nhierarchy tagset extended brief WHO=Name WHERE=Location Date",
 		Args:    []Arg{hierarchyArg, {Name: "T", Complete: tagSetNames}, {Name: "TAG", Repeats: true, Complete: tagNames}},
 		Run:     func(c *Call) (*Result, error) { return c.editHierarchy(c.putTagSet) },
 	}
@@ -159,7 +159,7 @@ func renameTagCommand() Command {
 	return Command{
 		Name: "hierarchy rename", Summary: "give a tag another name",
 		Help:    "Tag-sets keep their labels, so corpora still fit them, and models still answer through the hierarchy.",
-		Example: "hierarchy copy mine clinic\nhierarchy rename mine Name Person",
+		Example: "hierarchy copy renamed clinic\nhierarchy rename renamed Name Person",
 		Args:    []Arg{hierarchyArg, {Name: "OLD", Complete: tagNames}, {Name: "NEW"}},
 		Run: func(c *Call) (*Result, error) {
 			return c.editHierarchy(func(h *hierarchy.Hierarchy, b *hierarchy.Builder) (string, error) {
@@ -178,7 +178,7 @@ func diffCommand() Command {
 	return Command{
 		Name: "hierarchy diff", Summary: "list what changes from one hierarchy to another",
 		Help:    "It gives tags, links and labels, and the fine tags that take another label. A model's name stands for its hierarchy.",
-		Example: "hierarchy copy what-if clinic\nhierarchy link what-if Hospital Address\nhierarchy diff clinic what-if",
+		Example: "hierarchy copy changed clinic\nhierarchy link changed Hospital Address\nhierarchy diff clinic changed",
 		Args:    []Arg{{Name: "A", Complete: names}, {Name: "B", Complete: names}},
 		Run: func(c *Call) (*Result, error) {
 			sides, err := each(c.Args, c.hierarchyOrModels)

@@ -60,7 +60,7 @@ func loadCommand() Command {
 }
 
 func load(c *Call) (*Result, error) {
-	read, put := c.readFiles, c.Workspace.PutSplits
+	read, put := c.readFiles, c.Workspace.From(workspace.Origin{Files: c.paths()}).PutSplits
 	if len(c.Args) == 1 {
 		entry, err := catalog.Find(c.Args[0])
 		if err != nil {
@@ -158,15 +158,19 @@ func (c *Call) replacedBy(corpus *data.Corpus) (replaced []replacedSplit) {
 	return replaced
 }
 
+// paths returns the arguments after the name.
+func (c *Call) paths() (paths []string) {
+	for _, path := range c.Args[1:] {
+		paths = append(paths, expandHome(path))
+	}
+	return paths
+}
+
 func (c *Call) readFiles() (*data.Corpus, *format.Summary, error) {
 	if c.Has("split") && c.Has("resplit") {
 		return nil, nil, fmt.Errorf("--split says that the files are one split, and --resplit that they are all three; give one")
 	}
-	var paths []string
-	for _, path := range c.Args[1:] {
-		paths = append(paths, expandHome(path))
-	}
-	return format.Read(c, c.Args[0], paths, format.Options{
+	return format.Read(c, c.Args[0], c.paths(), format.Options{
 		Format: c.Flag("format"), Encoding: c.Flag("encoding"), TagColumn: c.integer("tag-column", 0), Labels: c.list("labels"),
 		DomainFrom: c.Flag("domain-from"), Split: data.Split(c.Flag("split")), Nested: c.Flag("nested"),
 		Offsets: c.Flag("offsets"), Annotator: c.Flag("annotator"), KeepCase: c.Has("keep-case"),

@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,4 +69,58 @@ func (c *Call) writePage(page report.Page) (*Result, error) {
 	}
 	title := strings.Join(append([]string{c.command.Name}, c.Args...), " ")
 	return orError(result, format.Save(c, path, func(w io.Writer) error { return page.Write(w, formatOf(path), title) }))
+}
+
+func orError(result *Result, err error) (*Result, error) {
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func wrote(c *Call) *Result {
+	result := done(struct {
+		Out string `json:"out"`
+	}{c.Flag("out")}, "Wrote %s.", c.Flag("out"))
+	if c.Flag("out") == "/dev/stdout" { // the line would end up in the file
+		result.Page = nil
+	}
+	return result
+}
+
+// outPath returns --out, unless writing there would overwrite one of the
+// command's inputs, given as files, folders or globs, a file of the workspace, or one that tagloom did not write.
+func (c *Call) outPath(inputs ...string) (string, error) {
+	path := expandHome(c.Flag("out"))
+	if c.Workspace.Owns(path) {
+		return "", fmt.Errorf("--out %s lies among the workspace's own files; choose another place", path)
+	}
+	if _, err := os.Stat(filepath.Dir(filepath.Clean(path))); err != nil {
+		return "", fmt.Errorf("--out %s: there is no folder %s", path, filepath.Dir(filepath.Clean(path)))
+	}
+	resolved, errResolve := filepath.EvalSymlinks(path)
+	resolved, errAbs := filepath.Abs(resolved)
+	if errResolve != nil || errAbs != nil {
+		return path, nil //nolint:nilerr // nothing is there to overwrite
+	}
+	for _, input := range append(inputs, c.scripts...) {
+		matches, _ := filepath.Glob(expandHome(input))
+		for _, match := range append(matches, expandHome(input)) {
+			if info, err := os.Stat(match); err == nil && within(resolved, info) {
+				return "", fmt.Errorf("--out %s would overwrite this command's own input; choose another place", path)
+			}
+		}
+	}
+	if c.replace {
+		return path, nil
+	}
+	return path, format.CheckReplace(path)
+}
+
+// within reports whether path is the given file, or lies in it.
+func within(path string, file os.FileInfo) bool {
+	if info, err := os.Stat(path); err == nil && os.SameFile(info, file) {
+		return true
+	}
+	return filepath.Dir(path) != path && within(filepath.Dir(path), file)
 }

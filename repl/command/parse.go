@@ -74,6 +74,7 @@ func (w word) flagName() string {
 
 var commonFlags = []Flag{
 	{Name: "json", Help: "print one JSON value and nothing else"},
+	{Name: "replace", Help: "overwrite labels that a person gave, an edited hierarchy, or a file that tagloom did not write"},
 	{Name: "workspace", Value: "DIR", Help: "use this workspace", Complete: Paths},
 	{Name: "help", Help: "explain the command"},
 }

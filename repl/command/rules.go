@@ -45,7 +45,7 @@ func (c *Call) readRules() (*rules.Rules, error) {
 	if err := cmp.Or(c.Workspace.CheckName(workspace.Rules, c.Args[0]), err); err != nil {
 		return nil, err
 	}
-	return r, c.Workspace.PutRules(c.Args[0], r)
+	return r, c.Workspace.From(workspace.Origin{Files: c.paths()}).PutRules(c.Args[0], r)
 }
 
 // rules returns those that --rules names, or nil.

@@ -19,14 +19,18 @@ func sessionCommands() []Command {
 		Args:    []Arg{{Name: "OLD", Complete: storedNames}, {Name: "NEW"}}, Flags: []Flag{kindFlag}, Run: rename,
 	}, {
 		Name: "undo", Summary: "take back the last change to the workspace",
-		Help: `Each undo goes one command further back, up to ten. What remove deletes can be had back only until the prompt or
-			kernel ends, and never after a single command in a shell. Files that --out wrote stay.`,
-		Example: "hierarchy copy what-if clinic\nundo",
+		Help: `Each undo goes one command further back, up to ten, and redo takes an undo back. What remove deletes can be had back
+			only until the prompt or kernel ends, and never after a single command in a shell. Files that --out wrote stay.`,
+		Example: "hierarchy copy spare clinic\nundo", Run: undo,
+	}, {
+		Name: "redo", Summary: "take back the last undo",
+		Help:    "A new change ends what can be redone, except that labels which undo took away stay within reach.",
+		Example: "hierarchy copy spare clinic\nundo\nredo",
 		Run: func(c *Call) (*Result, error) {
-			line, err := c.Workspace.Undo()
+			line, err := c.Workspace.Redo()
 			return orError(done(struct {
-				Undone string `json:"undone"`
-			}{line}, "Took back: %s", line), err)
+				Redone string `json:"redone"`
+			}{line}, "Did again: %s", line), err)
 		},
 	}, {
 		Name: "history", Summary: "list the lines that were typed at the prompt", Help: "Ctrl-R searches them.", Example: "history",
@@ -49,6 +53,16 @@ func sessionCommands() []Command {
 }
 
 var errShell = errors.New("a line that starts with ! goes to the shell only when it is typed at the prompt, in a terminal")
+
+func undo(c *Call) (*Result, error) {
+	undone, err := c.Workspace.Undo()
+	result := done(undone, "Took back: %s", undone.Step)
+	for _, l := range undone.Labels {
+		const gone = "That took labels out of %s (sentences: %d, entities: %d). redo brings them back."
+		result.Page = append(result.Page, report.Text(gone, l.Corpus, l.Sentences, l.Entities))
+	}
+	return orError(result, err)
+}
 
 func rename(c *Call) (*Result, error) {
 	from, to := c.Args[0], c.Args[1]

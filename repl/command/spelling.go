@@ -26,6 +26,7 @@ var flagOf = []string{
 	"Job.Columns", "--column",
 	"Job.Format", "--format",
 	"Job.Out", "--out",
+	"Job.Replace", "--replace",
 	"Job.SkipUnreadable", "--skip-unreadable",
 	"Model.WithDev", "--dev",
 	"Options.Annotator", "--annotator",
@@ -44,6 +45,7 @@ var flagOf = []string{
 	"Options.TagSet", "--tagset",
 	"TrainOptions.Resume", "--resume",
 	"TrainOptions.Seeds", "--seeds",
+	"Workspace.Replacing", "--replace",
 }
 
 // adviceOnEntities is a clause that names an option of load which tag has no use for.

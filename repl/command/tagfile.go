@@ -60,7 +60,7 @@ func (c *Call) tagFile(m *nerlib.Model, opts nerlib.Options, text string) (*Resu
 	job := format.Job{
 		Path: expandHome(c.Flag("file")), Input: c.In, Text: text, Columns: c.flags["column"],
 		Read:   format.Options{Format: c.Flag("read-as"), Encoding: c.Flag("encoding")},
-		Output: c.Out, Format: c.Flag("format"), SkipUnreadable: c.Has("skip-unreadable"), Warn: c.warn,
+		Output: c.Out, Replace: c.replace, Format: c.Flag("format"), SkipUnreadable: c.Has("skip-unreadable"), Warn: c.warn,
 	}
 	result, gathered := &tagged{Out: c.Flag("out"), Threshold: stream.Threshold}, &gathering{redacted: c.Has("redact"), document: -1}
 	switch {

@@ -20,7 +20,8 @@ func trainCommand() Command {
 	return Command{
 		Name: "train", Summary: "train a model on one or more corpora",
 		Help: `It learns from each train split and keeps the epoch that is best on the dev splits, holding out a tenth where
-			there is none. Ctrl-C stops it and keeps the best epoch so far. Training on the same inputs again costs nothing.
+			there is none. Ctrl-C stops it, and keeps the best epoch so far unless NAME is a finished model.
+		 Training on the same inputs again costs nothing.
 			MaxEnt has no epochs and reads no dev split.`,
 		Example: "train joint clinic-t1 clinic-t2 --hierarchy clinic --epochs 3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
@@ -207,6 +208,11 @@ func train(c *Call) (*Result, error) {
 	}
 	trained, err := c.train(c.Args[0], opts, corpora)
 	if trained == nil {
+		return nil, err
+	}
+	if trained.Unstored {
+		c.warn("the training was stopped, so " + c.Args[0] + " is still the finished model that it was; " +
+			"to go on, give the same command with --resume")
 		return nil, err
 	}
 	info, run := trained.Models[0].Info(), trained.Models[0].Run()

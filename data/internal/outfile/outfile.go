@@ -21,11 +21,12 @@ import (
 // A link is followed, and what cannot be replaced, such as a pipe, is written to at once.
 type File struct {
 	*bufio.Writer
-	path    string
-	file    *os.File     // nil for the process's own output
-	place   func() error // closes the file and gives it its name
-	release func()
-	durable bool // commit waits for the disk
+	path     string
+	file     *os.File     // nil for the process's own output
+	place    func() error // closes the file and gives it its name
+	release  func()
+	durable  bool // commit waits for the disk
+	replaces bool // it is a regular file, and not a stream
 }
 
 const bufferBytes = 64 << 10
@@ -42,7 +43,7 @@ func Create(ctx context.Context, path string, alone bool) (*File, error) {
 	out := &File{path: path, release: func() {}}
 	info, err := os.Stat(path)
 	switch {
-	case err == nil && info.IsDir():
+	case err == nil && info.IsDir() || path != "" && os.IsPathSeparator(path[len(path)-1]):
 		return nil, fmt.Errorf("%s is a folder; name a file to write", path)
 	case err == nil && isDescriptor(path) && ownOutput(info) != nil:
 		// Opened anew, a file would have a second place to write at, and one writer would overwrite the other.
@@ -51,7 +52,7 @@ func Create(ctx context.Context, path string, alone bool) (*File, error) {
 	case err == nil && (!info.Mode().IsRegular() || isDescriptor(path)):
 		err = out.openStream(ctx, info)
 	default:
-		out.durable = alone
+		out.durable, out.replaces = alone, true
 		err = out.openReplacement(alone)
 	}
 	if err != nil {
@@ -142,6 +143,9 @@ func (o *File) Commit() error {
 	}
 	if err != nil {
 		return CannotWrite(o.path, err)
+	}
+	if o.replaces {
+		stamp(o.path)
 	}
 	return nil
 }

@@ -75,7 +75,8 @@ func Judged(s *data.Sentence, predicted []data.Span) []data.Span {
 	return slices.DeleteFunc(slices.Clone(predicted), func(p data.Span) bool {
 		open := 0
 		for _, span := range s.Partial {
-			if span.Label != data.Not+p.Label {
+			tags := data.Unannotated(span.Label)
+			if span.Label != data.Not+p.Label && (tags == nil || slices.Contains(tags, p.Label)) {
 				open += max(0, min(span.End, p.End)-max(span.Start, p.Start))
 			}
 		}

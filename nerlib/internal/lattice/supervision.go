@@ -37,12 +37,23 @@ func (s *Supervision) Learn(c *data.Corpus, h *hierarchy.Hierarchy) (stranger st
 			if s.rows[span.Label] != nil {
 				continue
 			}
-			claim, found := ClaimOf(span.Label[1:], h, s.TagSet)
-			if !found {
-				return span.Label
+			tags, states := data.Unannotated(span.Label), make([]bool, len(s.crf.States))
+			if tags == nil {
+				tags = []string{span.Label[1:]}
+			} else {
+				tags = append(tags, hierarchy.Other)
 			}
-			claim.Not = strings.HasPrefix(span.Label, data.Not)
-			states, _ := claim.States(s.crf, nil)
+			for _, tag := range tags {
+				claim, found := ClaimOf(tag, h, s.TagSet)
+				if !found {
+					return span.Label[:1] + tag
+				}
+				claim.Not = strings.HasPrefix(span.Label, data.Not)
+				agree, _ := claim.States(s.crf, nil)
+				for i := range states {
+					states[i] = states[i] || agree[i]
+				}
+			}
 			s.rows[span.Label] = JoinedRowsOf(s.crf, states)
 		}
 	}
@@ -105,5 +116,6 @@ func (s *Supervision) rowsOf(span data.Span) *Rows {
 
 // isOpen reports whether a span's tokens need not be an entity.
 func isOpen(span data.Span) bool {
-	return span.Label == data.Unknown || len(span.Label) > len(data.Not) && strings.HasPrefix(span.Label, data.Not)
+	return span.Label == data.Unknown || data.Unannotated(span.Label) != nil ||
+		len(span.Label) > len(data.Not) && strings.HasPrefix(span.Label, data.Not)
 }

@@ -57,7 +57,7 @@ func (p Passage) Examples() (parts []Passage) {
 		part := &data.Sentence{Text: s.Text}
 		for ; len(spans) > 0 && spans[0].Start < to; spans = spans[1:] {
 			span := spans[0]
-			if span.Label != data.Unknown {
+			if span.Label != data.Unknown && data.Unannotated(span.Label) == nil {
 				to = max(to, span.End)
 			}
 			part.Spans = append(part.Spans, data.Span{Start: max(0, span.Start-from), End: min(to, span.End) - from, Label: span.Label})
