@@ -85,7 +85,7 @@ var rooms = [][]string{
 	{"hierarchy"},
 	{"data"},
 	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/hide", "nerlib/internal/memory"},
-	{"nerlib/internal/names", "nerlib/internal/sparse"},
+	{"nerlib/internal/names", "nerlib/internal/sparse", "nerlib/internal/plan"},
 	{"nerlib/rules"},
 	{"nerlib/crf", "nerlib/internal/nn", "nerlib/internal/pieces", "nerlib/internal/transformer", "nerlib/internal/statecache"},
 	{"nerlib/internal/pretrained"},

@@ -28,6 +28,8 @@ type Comparison struct {
 	// "documents", or "runs of sentences" where the corpus marks none.
 	Units int    `json:"units"`
 	Unit  string `json:"unit"`
+	// Seen is the text that any of the models trained on. Best, the tests and the stars leave it out.
+	Seen Seen `json:"seen,omitzero"`
 }
 
 // A Contender is one model of a comparison, averaged over its seeds.
@@ -43,6 +45,8 @@ type Contender struct {
 	MeanDepth  float64             `json:"mean_depth,omitempty"` // of its answers, under Options.BackOff
 	Tags       map[string]Estimate `json:"tags"`
 
+	// UnseenF1 is its F1 on the text that none of the models trained on, if they trained on some and not all.
+	UnseenF1 *float64 `json:"unseen_f1,omitempty"`
 	// Interval is the 95% bootstrap interval of F1. It reflects the choice of test
 	// text, not the choice of seed.
 	Interval score.Interval `json:"interval"`
@@ -98,25 +102,46 @@ func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model
 	if slices.ContainsFunc(units, func(d data.Document) bool { return d.Loose }) {
 		result.Unit = "runs of sentences"
 	}
-	rivals := make([]score.Rival, len(result.Models))
+	seen := make([]bool, c.Stats().Sentences)
 	for i := range result.Models {
-		contender := &result.Models[i]
-		counts := countByUnit(units, reports[contender.Model])
-		contender.average(reports[contender.Model], result.Tags)
-		contender.Interval, rivals[i].F1 = score.Bootstrap(counts, 0), contender.F1
+		seeds := reports[result.Models[i].Model]
+		result.Models[i].average(seeds, result.Tags)
+		all, _ := unseenByUnit(units, make([]bool, len(seen)), seeds)
+		result.Models[i].Interval = score.Bootstrap(all, 0)
+		for _, report := range seeds {
+			for n, trained := range report.seen {
+				seen[n] = seen[n] || trained
+			}
+		}
+	}
+	result.test(units, seen, reports)
+	return result, nil
+}
+
+// test finds the best model, and tests the others against it, on the sentences that are not seen.
+func (c *Comparison) test(units []data.Document, seen []bool, reports map[string][]*Report) {
+	rivals := make([]score.Rival, len(c.Models))
+	for i := range c.Models {
+		var counts []score.Counts
+		var total score.Counts
+		counts, c.Seen = unseenByUnit(units, seen, reports[c.Models[i].Model])
 		for _, unit := range counts {
 			rivals[i].Units = append(rivals[i].Units, unit.F1())
+			total.Add(unit)
+		}
+		rivals[i].F1 = c.Models[i].F1
+		if c.Seen.Sentences > 0 && len(counts) > 0 {
+			rivals[i].F1, c.Models[i].UnseenF1 = total.F1(), new(total.F1())
 		}
 	}
 	best, stars := score.Stars(rivals)
-	result.Best = result.Models[best].Model
-	for i := range result.Models {
-		result.Models[i].Star = stars[i]
+	c.Best = c.Models[best].Model
+	for i := range c.Models {
+		c.Models[i].Star = stars[i]
 		if i != best {
-			result.Models[i].Wilcoxon = new(score.Wilcoxon(rivals[i].Units, rivals[best].Units))
+			c.Models[i].Wilcoxon = new(score.Wilcoxon(rivals[i].Units, rivals[best].Units))
 		}
 	}
-	return result, nil
 }
 
 // checkSeeds refuses models that would be averaged though they are not seeds of one.
@@ -129,21 +154,6 @@ func checkSeeds(models []*Model) error {
 		}
 	}
 	return require(len(models) > 0, "there is no model to compare")
-}
-
-// countByUnit adds up each unit's counts over its sentences and over the seeds.
-func countByUnit(units []data.Document, seeds []*Report) []score.Counts {
-	counts := make([]score.Counts, len(units))
-	for _, report := range seeds {
-		sentences := report.sentences
-		for i, unit := range units {
-			for _, one := range sentences[:len(unit.Sentences)] {
-				counts[i].Add(one)
-			}
-			sentences = sentences[len(unit.Sentences):]
-		}
-	}
-	return counts
 }
 
 func (c *Contender) average(seeds []*Report, tags []string) {

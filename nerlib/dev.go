@@ -3,6 +3,7 @@ package nerlib
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/tagloom/tagloom/data"
@@ -43,6 +44,25 @@ func (m *Model) WithDev(ctx context.Context, corpora []*data.Corpus, opts Option
 	return &with, nil
 }
 
+// whyNoDevF1 returns why the sources' dev data cannot measure accuracy, or "" if it can.
+func whyNoDevF1(sources []*source) string {
+	const fewest = 30 // entities; with these the standard error of F1 is still 8 points
+	entities := 0
+	for _, c := range sources {
+		switch {
+		case c.dev == c.train:
+			return fmt.Sprintf("%s is too small to hold anything out", c.whole)
+		case c.chance > 0:
+			return fmt.Sprintf("most tokens of %s have no label", c.whole)
+		}
+		entities += c.dev.Stats().Entities
+	}
+	if entities < fewest {
+		return fmt.Sprintf("the dev data has too few entities (%d)", entities)
+	}
+	return ""
+}
+
 // recordDev tags about so many tokens of the sources' dev data, once.
 func (m *Model) recordDev(ctx context.Context, sources []*source, tokens, threads int) (*calibrate.Record, error) {
 	var all []calibrate.Dev
@@ -66,7 +86,7 @@ func (q *question) devFor(purpose string) (*calibrate.Record, error) {
 		if c.Seen {
 			q.warn("%s comes from %s, most of which %s trained on, so it will not hold for new text", purpose, c.Name, m.name())
 		} else if q.gold != nil && q.gold.String() == c.Name {
-			q.warn("%s comes from %s, the very text that is scored, so the result is too kind", purpose, c.Name)
+			q.warn("%s comes from %s, the very text that is scored, so the result is optimistic", purpose, c.Name)
 		}
 	}
 	return m.dev, nil
@@ -77,7 +97,10 @@ func (q *question) weigher(opts Options) (*lattice.Decoder, error) {
 	if q.BackOff != nil {
 		return q.BackOff.Weigher, nil
 	}
-	if !opts.Calibrated {
+	if opts.Exact && opts.Calibrated {
+		return nil, errors.New("probabilities cannot be both exact and calibrated; ask for one")
+	}
+	if opts.Exact || !opts.Calibrated && (q.model.dev == nil || q.model.dev.Temperature == 0) {
 		return q.Decoder, nil
 	}
 	dev, err := q.devFor("the temperature")

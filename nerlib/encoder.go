@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/tagloom/tagloom/nerlib/internal/archive"
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
 	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
@@ -48,7 +49,7 @@ func WatchEncoders(ctx context.Context, report func(EncoderProgress)) context.Co
 }
 
 // TuneAll as [Config.Tune] trains every layer of the encoder. Its embeddings stay as they are.
-const TuneAll = -1
+const TuneAll = plan.TuneAll
 
 // A Precision is the kind of number that an encoder's matrix products take. All else is float32.
 type Precision string
@@ -78,14 +79,10 @@ func (m *Model) Encoder() *Encoder { return m.encoder }
 // useEncoder takes the encoder of a config, if it has one.
 func (m *Model) useEncoder(config Config) error {
 	if config.Encoder == nil {
-		const idle = "Config.Tune trains the layers of an encoder; name one with Config.Encoder"
-		return cmp.Or(require(config.Tune == 0, idle), config.Precision.check())
+		return config.Precision.check()
 	}
-	info, tune := config.Encoder.Info(), config.Tune
-	if tune == TuneAll {
-		tune = info.Layers
-	}
-	m.encoder, m.info.Encoder, m.info.Tune, m.info.Precision = config.Encoder, info, tune, Precision(config.Precision.resolve())
+	info, tune := config.Encoder.Info(), m.info.Tune
+	m.encoder, m.info.Encoder, m.info.Precision = config.Encoder, info, Precision(config.Precision.resolve())
 	return cmp.Or(config.Precision.check(),
 		require(tune >= 0 && tune <= info.Layers, fmt.Sprintf("%s has %d layers, so Config.Tune cannot be %d", info.ID, info.Layers, tune)),
 		require(config.Vectors == nil, "an encoder takes the place of word vectors; give Config.Encoder or Config.Vectors, not both"))

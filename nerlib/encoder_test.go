@@ -50,7 +50,7 @@ func TestTrainingAndTaggingAgreeOnTheLoss(t *testing.T) {
 	for _, tune := range []int{0, 2, TuneAll} {
 		config := encoded(t, Hier, 3, tune)
 		config.Dropout, config.Rate = Off, 0.1
-		m, sources, err := plan(config, []*data.Corpus{c})
+		m, sources, err := planned(config, []*data.Corpus{c})
 		f := &fitting{model: must(m, err)}
 		must(0, f.setUp(t.Context(), config, sources))
 		must(0, f.run(t.Context()))

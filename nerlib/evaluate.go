@@ -49,6 +49,7 @@ type Report struct {
 	Rules []RuleEffect `json:"rules,omitempty"`
 
 	sentences []score.Counts
+	seen      []bool // by sentence: the model trained on it
 }
 
 func (r *Report) finish(tally *score.Tally) {
@@ -71,7 +72,7 @@ func (m *Model) Evaluate(ctx context.Context, c *data.Corpus, opts Options) (*Re
 	if err != nil {
 		return nil, err
 	}
-	report.About, report.sentences = q.about(), q.byGivenSentence(report.sentences)
+	report.About, report.sentences, report.seen = q.about(), q.byGivenSentence(report.sentences), q.trainedOn()
 	return report, nil
 }
 

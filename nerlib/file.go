@@ -37,7 +37,7 @@ type corpusHeader struct {
 }
 
 func (m *Model) header() modelHeader {
-	h := modelHeader{Algorithm: algorithmVersion, Info: m.info, Hierarchy: m.hierarchy, Flat: m.flat, Heads: m.heads, Dev: m.dev}
+	h := modelHeader{Algorithm: algorithmVersion + m.revision, Info: m.info, Hierarchy: m.hierarchy, Flat: m.flat, Heads: m.heads, Dev: m.dev}
 	h.Info.Name = ""
 	for _, c := range m.corpora {
 		h.Corpora = append(h.Corpora, corpusHeader{c.Name, c.Scheme})

@@ -18,6 +18,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/nerlib/internal/archive"
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
 )
 
 const someVectors = "ilsa 1 0\nvarn 1 0.5\ntolvik -1 0\nmercy 0 -1\n"
@@ -135,7 +136,7 @@ func TestAHeaderThatDoesNotFitIsDamage(t *testing.T) {
 		"an idle network":     func(h *modelHeader) { h.Networks = append(h.Networks, networkHeader{}) },
 		"no sources":          func(h *modelHeader) { h.Corpora = nil },
 		"an unknown kind":     func(h *modelHeader) { h.Info.Kind = "other" },
-		"a network too large": func(h *modelHeader) { h.Info.Settings.Hidden = maxHidden },
+		"a network too large": func(h *modelHeader) { h.Info.Settings.Hidden = plan.MaxHidden },
 		"unsorted characters": func(h *modelHeader) { slices.Reverse(h.Networks[0].Chars) },
 		"a state of no tag":   func(h *modelHeader) { h.Heads[0].States[1].Fine = []string{"Ship"} },
 		"a label of no tag": func(h *modelHeader) {

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
 // algorithmVersion changes whenever the same inputs would train to other weights.
@@ -29,7 +28,7 @@ func Fingerprint(config Config, corpora ...*data.Corpus) (string, error) {
 // Fingerprints yields the [Fingerprint], and then those under which earlier releases
 // may have stored the same training: there, the number of threads was part of it, and text was cut otherwise.
 func Fingerprints(config Config, corpora ...*data.Corpus) (iter.Seq[string], error) {
-	m, sources, err := plan(config, corpora)
+	m, sources, err := planned(config, corpora)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +42,7 @@ func Fingerprints(config Config, corpora ...*data.Corpus) (iter.Seq[string], err
 			return
 		}
 		config.firstCutting = true
-		if earlier, sources, err := plan(config, corpora); err == nil {
+		if earlier, sources, err := planned(config, corpora); err == nil {
 			earlier.fingerprints(sources)(yield)
 		}
 	}, nil
@@ -68,7 +67,7 @@ func (m *Model) fingerprints(sources []*source) iter.Seq[string] {
 		text := m.trainingText(sources)
 		for _, h.Info.Settings.Threads = range threads {
 			hash := sha256.New()
-			_ = json.NewEncoder(hash).Encode(h) // settle has refused the numbers that JSON cannot hold
+			_ = json.NewEncoder(hash).Encode(h) // the plan has refused the numbers that JSON cannot hold
 			hash.Write(text)
 			if !yield(hex.EncodeToString(hash.Sum(nil)[:16])) {
 				return
@@ -109,41 +108,4 @@ func (m *Model) trainingText(sources []*source) (all []byte) {
 		}
 	}
 	return all
-}
-
-// seenText holds sorted hashes of the sentences that a model trained on, and of
-// those that chose its epoch, so that scoring can warn of them under any name.
-type seenText struct{ train, dev []uint32 }
-
-// newSeenText includes what the model that training starts from has seen, if there is one.
-func newSeenText(sources []*source, from *Model) (seen seenText) {
-	if from != nil {
-		seen = seenText{slices.Clone(from.seen.train), slices.Clone(from.seen.dev)}
-	}
-	for _, c := range sources {
-		for _, s := range c.train.Sentences() {
-			seen.train = append(seen.train, lattice.Hash(s))
-		}
-		for _, s := range c.dev.Sentences() {
-			seen.dev = append(seen.dev, lattice.Hash(s))
-		}
-	}
-	slices.Sort(seen.train)
-	slices.Sort(seen.dev)
-	return seenText{slices.Compact(seen.train), slices.Compact(seen.dev)}
-}
-
-// shareSeen returns the share of a corpus's entities whose sentence is among the hashes.
-func shareSeen(hashes []uint32, c *data.Corpus) float64 {
-	seen, all := 0, 0
-	for _, s := range c.Sentences() {
-		if len(s.Spans) == 0 {
-			continue
-		}
-		if _, found := slices.BinarySearch(hashes, lattice.Hash(s)); found {
-			seen += len(s.Spans)
-		}
-		all += len(s.Spans)
-	}
-	return float64(seen) / float64(max(all, 1))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/neural"
 	"github.com/tagloom/tagloom/nerlib/internal/nn"
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
 	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
 	"github.com/tagloom/tagloom/nerlib/internal/sparse"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
@@ -24,6 +25,8 @@ type fitting struct {
 	networks []*neural.Network
 	examples []*neural.Examples // by network, in the order of its sources and their text
 	graphs   []*nn.Graph        // likewise
+
+	newPassages int // of the sources that are not rehearsed
 
 	teachers *fitting           // the Indep that HierPlus trains first, if a corpus hides a tag
 	hiding   []*hierplus.Corpus // by source
@@ -60,7 +63,13 @@ func (*networks) fit(ctx context.Context, m *Model, config Config, sources []*so
 func (f *fitting) setUp(ctx context.Context, config Config, sources []*source) error {
 	m, s := f.model, f.model.info.Settings
 	f.Epochs, f.Patience, f.Batch, f.Rate, f.Seed = s.Epochs, s.Patience, s.Batch, s.Rate, s.Seed
-	f.Average, f.KeepLast, f.Progress = m.hinted || m.info.Average, m.keepsLast, config.Progress
+	f.LeastSteps, f.Tolerance, f.Average, f.Progress = s.LeastSteps, s.Tolerance, m.info.Average, config.Progress
+	f.NoDevF1 = whyNoDevF1(fresh(sources))
+	for _, c := range fresh(sources) {
+		for range m.passages(c.train) {
+			f.newPassages++
+		}
+	}
 	together := len(sources)
 	if m.apart {
 		together = 1
@@ -77,8 +86,8 @@ func (f *fitting) setUp(ctx context.Context, config Config, sources []*source) e
 	if f.hiding == nil {
 		return nil
 	}
-	config.Kind, config.Average, config.Tie = Indep, false, false
-	indep, theirs, err := plan(config, corporaOf(sources))
+	config.Kind, config.Average, config.Tie, config.role = Indep, nil, nil, plan.Teacher
+	indep, theirs, err := planned(config, corporaOf(sources))
 	if err != nil {
 		return err
 	}
@@ -90,11 +99,11 @@ func (f *fitting) setUp(ctx context.Context, config Config, sources []*source) e
 func (f *fitting) addNetwork(ctx context.Context, sources []*source) error {
 	m, s := f.model, f.model.info.Settings
 	first, last := sources[0].Head, sources[len(sources)-1].Head
-	examples := &neural.Examples{Precision: m.info.Precision.resolve()}
+	examples := &neural.Examples{Precision: m.info.Precision.resolve(), Rehearse: f.newPassages}
 	for _, c := range sources {
 		for passage := range m.passages(c.train) {
 			for _, example := range passage.Examples() {
-				examples.Add(example, c.Supervision, c.Head-first)
+				examples.Add(example, c.Supervision, c.Head-first, c.rehearsed)
 			}
 		}
 	}
@@ -119,7 +128,7 @@ func (f *fitting) addNetwork(ctx context.Context, sources []*source) error {
 	if err != nil {
 		return err
 	}
-	return f.Add(objective, func(ctx context.Context) (score.Counts, error) { return f.evaluate(ctx, sources) })
+	return f.Add(objective, func(ctx context.Context) (score.Counts, error) { return f.evaluate(ctx, fresh(sources)) })
 }
 
 // cacheDev computes a frozen encoder's states of the dev data now, since the end of an epoch cannot be stopped.
@@ -173,6 +182,9 @@ func (f *fitting) run(ctx context.Context) error {
 	err := f.Run(ctx)
 	m := f.model
 	m.info.BestEpoch, m.info.DevF1 = f.KeepBest()
+	if f.NoDevF1 != "" {
+		m.info.DevF1, m.info.NoDevF1 = 0, f.NoDevF1
+	}
 	m.info.Curve, m.run.TokensPerSecond = f.Curve, f.Speed()
 	f.publish()
 	return err

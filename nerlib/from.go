@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -23,7 +22,7 @@ type Origin struct {
 	Corpora int `json:"corpora"`
 }
 
-// continued returns a config that has all of Config.From which its weights depend on.
+// continued returns a config that has the encoder and the vectors of Config.From, and checks that its weights fit the rest.
 func (c Config) continued() (Config, error) {
 	from := c.From
 	if from == nil {
@@ -33,9 +32,6 @@ func (c Config) continued() (Config, error) {
 		return c, fmt.Errorf("Config.From is for going on from one of tagloom's networks to another, not from %s to %s",
 			from.info.Kind, cmp.Or(c.Kind, Hier))
 	}
-	if c.Tune == TuneAll {
-		c.Tune = from.info.Encoder.Layers
-	}
 	differs := ""
 	switch {
 	case c.Encoder != nil && c.Encoder.Info().Hash != from.info.Encoder.Hash:
@@ -44,15 +40,13 @@ func (c Config) continued() (Config, error) {
 		differs = "Config.Vectors"
 	case c.Hidden != 0 && c.Hidden != from.info.Settings.Hidden:
 		differs = "Config.Hidden"
-	case c.Tune != 0 && c.Tune < from.info.Tune:
+	case c.Tune > 0 && c.Tune < from.info.Tune:
 		differs = "Config.Tune"
 	}
 	if differs != "" {
 		return c, fmt.Errorf("the weights of %s do not fit that %s; leave it out, and its own is taken", from.name(), differs)
 	}
-	c.Encoder, c.Vectors, c.Hidden = from.encoder, from.vectors, from.info.Settings.Hidden
-	c.Kind, c.Context, c.Tune = cmp.Or(c.Kind, from.info.Kind), cmp.Or(c.Context, from.info.Settings.Context), cmp.Or(c.Tune, from.info.Tune)
-	c.firstCutting = from.info.Cutting == data.FirstCutting
+	c.Encoder, c.Vectors, c.firstCutting = from.encoder, from.vectors, from.info.Cutting == data.FirstCutting
 	return c, nil
 }
 
@@ -124,13 +118,45 @@ func (m *Model) forerunner(heads []*lattice.Head) *neural.Network {
 	return all[max(0, at)]
 }
 
-// suitStart lowers the default rate where a few sentences would otherwise wash out what many have taught.
-// New tags need the whole rate, and so does a start that learnt from sparse labels.
-func (m *Model) suitStart(config Config) {
-	const least = 0.1
-	if m.start == nil || config.Rate != 0 || len(m.start.info.Marked) > 0 || m.info.States > m.start.info.States {
-		return
+// HasLearnt reports whether the model was trained on nearly all the training text of a corpus, under whatever name.
+func (m *Model) HasLearnt(c *data.Corpus) bool {
+	const nearlyAll = 0.95
+	train, err := splitOf(c, data.Train)
+	if err != nil {
+		return false
 	}
-	fresh := float64(len(m.seen.train)-len(m.start.seen.train)) / float64(len(m.seen.train))
-	m.info.Settings.Rate = math.Round(1e5*m.info.Settings.Rate*max(least, math.Sqrt(fresh))) / 1e5
+	train = m.cut(train)
+	return shareSeen(m.seen.train, train)+shareSeen(m.seen.dev, train) >= nearlyAll
+}
+
+// markRehearsed finds the corpora that the initial model has learnt. If it has learnt them all, training simply goes on.
+// Of a large one it keeps a sample, since the few epochs of a small new corpus would not reach the rest.
+func markRehearsed(sources []*source, from *Model) (err error) {
+	const fewest, timesTheNew = 2000, 4 // sentences
+	if from == nil {
+		return nil
+	}
+	newSentences := 0
+	for _, c := range sources {
+		c.rehearsed = from.HasLearnt(c.whole)
+		if !c.rehearsed {
+			newSentences += c.train.Stats().Sentences
+		}
+	}
+	for _, c := range sources {
+		c.rehearsed = c.rehearsed && newSentences > 0
+		share := float64(max(fewest, timesTheNew*newSentences)) / float64(c.train.Stats().Sentences)
+		if c.rehearsed && share < 1 && err == nil {
+			c.train, err = c.train.Derive(c.train.Name, data.Derivation{Sample: share})
+		}
+	}
+	return err
+}
+
+// fresh leaves out the sources that are rehearsed, unless that leaves none.
+func fresh(sources []*source) []*source {
+	if rest := slices.DeleteFunc(slices.Clone(sources), func(c *source) bool { return c.rehearsed }); len(rest) > 0 {
+		return rest
+	}
+	return sources
 }

@@ -196,7 +196,7 @@ func rigged(config Config, corpora []*data.Corpus, words []string, emission func
 	const saturated = 20
 	words = append([]string{""}, words...)
 	config.Hidden = len(words)
-	m, _, err := plan(config, corpora)
+	m, _, err := planned(config, corpora)
 	net := must(m, err).newNetwork(encoder.Vocabulary{Words: words[1:]}, m.heads)
 	tensors := map[string]*nn.Weight{}
 	for _, tensor := range net.Weights {

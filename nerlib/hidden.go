@@ -39,8 +39,8 @@ func (m *Model) checkShares(sources []*source) {
 			}
 		}
 		if len(cases) > 0 {
-			m.warn("in text like %s, hier may find fine tags far too often, since the paper's loss does not know how rare they are there: %s. "+
-				"To answer in those tags, train with Config.Kind hier+", sources[k].whole, strings.Join(cases, "; "))
+			m.warn("the paper's loss does not know how rare some fine tags are in %s, so hier may find them far too often in such text: %s. "+
+				"Leave out Config.Kind to get hier+, which does not", sources[k].whole, strings.Join(cases, "; "))
 		}
 	}
 }

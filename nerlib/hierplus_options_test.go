@@ -26,7 +26,7 @@ func withAndWithout(t *testing.T, kind Kind, set func(*Config)) (plain, with *Mo
 
 func TestEveryKindCanAverage(t *testing.T) {
 	for _, kind := range append(Kinds(), HierPlus) {
-		plain, averaged := withAndWithout(t, kind, func(c *Config) { c.Average = true })
+		plain, averaged := withAndWithout(t, kind, func(c *Config) { c.Average = new(true) })
 		if plain.Info().Curve[0].Loss != averaged.Info().Curve[0].Loss {
 			t.Errorf("%s: averaging changed the loss", kind)
 		}
@@ -35,7 +35,7 @@ func TestEveryKindCanAverage(t *testing.T) {
 
 func TestEveryKindCanTieAndStoresOnlyTheSums(t *testing.T) {
 	for _, kind := range append(Kinds(), HierPlus) {
-		plain, tied := withAndWithout(t, kind, func(c *Config) { c.Tie = true })
+		plain, tied := withAndWithout(t, kind, func(c *Config) { c.Tie = new(true) })
 		if len(weightsOf(plain)) != len(weightsOf(tied)) {
 			t.Errorf("%s: tying changed the number of weights", kind)
 		}
@@ -52,7 +52,7 @@ func TestOnlyHierTiesAlongTheHierarchy(t *testing.T) {
 		Hier:   "[[First Last Name-Other] [Street City Address-Other Hospital] [Street City Address-Other] [Age>90 Age-Other]]",
 		Concat: "[]",
 	} {
-		m, _, err := plan(tiny(kind, 1), []*data.Corpus{notes("T1"), notes("T2")})
+		m, _, err := planned(tiny(kind, 1), []*data.Corpus{notes("T1"), notes("T2")})
 		head := must(m, err).heads[0]
 		var kin [][]string
 		for _, family := range m.layout.Families(m.hierarchy, head)[len(head.States):] { // after each alone, and all

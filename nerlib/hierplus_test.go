@@ -16,7 +16,7 @@ import (
 
 // hiding returns Hier's head, and the corpora as HierPlus sees them.
 func hiding(corpora ...*data.Corpus) (*lattice.Head, []*hierplus.Corpus) {
-	m, sources, err := plan(tiny(HierPlus, 1), corpora)
+	m, sources, err := planned(tiny(HierPlus, 1), corpora)
 	var all []*hierplus.Corpus
 	for _, c := range must(sources, err) {
 		all = append(all, &hierplus.Corpus{Supervision: c.Supervision, Text: c.train})
@@ -64,7 +64,7 @@ func TestEveryExampleGetsItsOwnDiscounts(t *testing.T) {
 	for _, context := range []Context{Sentence, Document} {
 		config, corpora := tiny(HierPlus, 3), []*data.Corpus{long, notes("T1")}
 		config.Context = context
-		m, sources, err := plan(config, corpora)
+		m, sources, err := planned(config, corpora)
 		f := &fitting{model: must(m, err)}
 		must(0, errors.Join(f.setUp(t.Context(), config, sources), f.askTeachers(t.Context())))
 		f.close()
@@ -95,7 +95,7 @@ func TestTheTeachersAreIndepAndTheirHintsCount(t *testing.T) {
 		}
 	}
 	plus, hier := mustTrain(t, config), tiny(Hier, 4)
-	hier.Tie = true
+	hier.Tie = new(true)
 	same(t, "the teachers' curve", teachers, fmt.Sprint(mustTrain(t, tiny(Indep, 4)).Info().Curve))
 	if plus.Info().Curve[0].Loss == mustTrain(t, hier).Info().Curve[0].Loss {
 		t.Error("its loss is Hier's")

@@ -77,11 +77,9 @@ type imported struct{ *foreign.Tagger }
 
 func newImported() engine { return &imported{} }
 
-var errImported = errors.New("an imported model is not trained; to train on its weights, name it with Config.Encoder")
-
-func (*imported) settle(Config) (Settings, error)                      { return Settings{}, errImported }
-func (*imported) prepare(*Model, Config, []*source) error              { return errImported }
-func (*imported) fit(context.Context, *Model, Config, []*source) error { return errImported }
+// The plan refuses to train one, so these two are never called.
+func (*imported) prepare(*Model, Config, []*source) error              { return errors.ErrUnsupported }
+func (*imported) fit(context.Context, *Model, Config, []*source) error { return errors.ErrUnsupported }
 
 func (i *imported) tagger() tagger.Tagger                    { return i.Tagger }
 func (i *imported) describe(h *modelHeader)                  { h.Forms = i.Forms }

@@ -104,8 +104,8 @@ func TestScoringOnSeenTextWarns(t *testing.T) {
 	m := must(Load(saved(scripted(Config{}, nil, c)), LoadOptions{}))
 	c.Name = "renamed"
 	for split, want := range map[data.Split]string{
-		data.Train: "[hier trained on the sentences that hold 100% of the entities of renamed:train, so this score is too kind]",
-		data.Dev:   "[hier chose its best epoch on renamed:dev, so this score is a little too kind]",
+		data.Train: "[hier trained on the sentences that hold 100% of the entities of renamed:train, so this score is optimistic]",
+		data.Dev:   "[hier chose its best epoch on renamed:dev, so this score is a little optimistic]",
 		data.Test:  "[]",
 	} {
 		same(t, "the warnings", must(m.Evaluate(t.Context(), must(c.Select(split)), Options{})).Warnings, want)

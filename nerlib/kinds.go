@@ -7,26 +7,27 @@ import (
 
 	"github.com/tagloom/tagloom/nerlib/internal/archive"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 )
 
 // A Kind is a way to learn from corpora whose tag-sets differ.
-type Kind string
+type Kind = plan.Kind
 
 // The kinds of model.
 const (
-	Hier   Kind = "hier"   // one CRF over the fine tags; a gold label allows every fine tag under it
-	Concat Kind = "concat" // one CRF over all the tags, as if every corpus marked them all
-	Indep  Kind = "indep"  // a network and a CRF for each corpus
-	MTL    Kind = "mtl"    // one network, and a CRF for each corpus
-	MaxEnt Kind = "maxent" // Persson's tagger: no network, but logistic regression over all the tags, and greedy search
+	Hier   = plan.Hier   // one CRF over the fine tags; a gold label allows every fine tag under it
+	Concat = plan.Concat // one CRF over all the tags, as if every corpus marked them all
+	Indep  = plan.Indep  // a network and a CRF for each corpus
+	MTL    = plan.MTL    // one network, and a CRF for each corpus
+	MaxEnt = plan.MaxEnt // Persson's tagger: no network, but logistic regression over all the tags, and greedy search
 
 	// HierPlus is Hier with hints of where a corpus hides the tags that it does not mark, and with
 	// tied and averaged weights. The hints come from an Indep that it trains first, so it takes twice as long.
-	HierPlus Kind = "hier+"
+	HierPlus = plan.HierPlus
 
 	// Imported is a token classifier that someone else has trained; see [Import].
-	Imported Kind = "imported"
+	Imported = plan.Imported
 )
 
 // Kinds returns the four neural kinds, which the paper of Beryozkin et al. compares. MaxEnt and HierPlus are not among them.
@@ -37,7 +38,8 @@ type design struct {
 	layout    lattice.Layout
 	newEngine func() engine
 	apart     bool // each head has a network of its own
-	hinted    bool // it trains with package hierplus's evidence, and ties and averages its weights
+	hinted    bool // it trains with package hierplus's evidence
+	revision  int  // of its training algorithm, which rises whenever the same inputs would train to other weights
 
 	refusals, caveats remarks
 }
@@ -47,7 +49,7 @@ var designs = map[Kind]design{
 	Concat: {layout: lattice.Union, newEngine: newNetworks, refusals: noFeatures},
 	Indep:  {layout: lattice.PerCorpus, newEngine: newNetworks, refusals: noFeatures, apart: true},
 	MTL:    {layout: lattice.PerCorpus, newEngine: newNetworks, refusals: noFeatures},
-	HierPlus: {layout: lattice.Fine, newEngine: newNetworks, refusals: noFeatures, hinted: true, caveats: remarks{
+	HierPlus: {layout: lattice.Fine, newEngine: newNetworks, refusals: noFeatures, hinted: true, revision: 1, caveats: remarks{
 		onLoss: "this is the paper's loss: {model} does not keep the discounts that its teachers gave in training",
 	}},
 	MaxEnt: {layout: lattice.Union, newEngine: newClassifier, refusals: remarks{
@@ -68,8 +70,6 @@ var designs = map[Kind]design{
 
 // An engine is what stands behind the seam: it learns a model's scores, gives them, and stores them.
 type engine interface {
-	// settle checks the numbers of a Config, and fills in their defaults.
-	settle(Config) (Settings, error)
 	// prepare takes what else it needs of a Config, once the model has its heads.
 	prepare(*Model, Config, []*source) error
 	// fit trains. If it is stopped and has something to show, it marks the model unfinished.

@@ -25,10 +25,6 @@ func newClassifier() engine { return &classifier{} }
 
 func (cl *classifier) tagger() tagger.Tagger { return cl.Tagger }
 
-func (*classifier) settle(config Config) (Settings, error) {
-	return Settings{Context: Sentence, Seed: config.Seed, Threads: 1}, nil
-}
-
 // ReadGazetteer reads a list of names for [Config.Gazetteers]: a text file with
 // a name on each line, or a CSV or TSV table whose column of names is headed
 // "name". Blank lines, numbers and lines that start with # are skipped.

@@ -41,7 +41,6 @@ type Model struct {
 	vectors   *vectors.Table
 	encoder   *Encoder
 	start     *Model // Config.From through this one's hierarchy, until it is trained
-	keepsLast bool   // its training has too little dev data to choose an epoch
 
 	// These are set while it answers through another hierarchy.
 	trained     *Model
@@ -54,20 +53,22 @@ type Model struct {
 
 // Info describes a model.
 type Info struct {
-	Name       string   `json:"name,omitempty"`
-	Kind       Kind     `json:"model"`
-	Corpora    []string `json:"corpora"`
-	Vectors    string   `json:"vectors,omitempty"` // their hash
-	Settings   Settings `json:"settings"`
-	States     int      `json:"states"` // of its CRFs together, counting begin and inside apart
-	Curve      []Epoch  `json:"curve"`
-	BestEpoch  int      `json:"best_epoch"` // whose weights it has; for Indep, the latest among its networks
-	DevF1      float64  `json:"dev_f1"`
+	Name      string   `json:"name,omitempty"`
+	Kind      Kind     `json:"model"`
+	Corpora   []string `json:"corpora"`
+	Vectors   string   `json:"vectors,omitempty"` // their hash
+	Settings  Settings `json:"settings"`
+	States    int      `json:"states"` // of its CRFs together, counting begin and inside apart
+	Curve     []Epoch  `json:"curve"`
+	BestEpoch int      `json:"best_epoch"` // whose weights it has; for Indep, the latest among its networks
+	DevF1     float64  `json:"dev_f1"`
+	// NoDevF1 says why the dev data gives no F1 that can be trusted, if it gives none. DevF1 is then 0, and the curve only chose the epoch.
+	NoDevF1    string   `json:"no_dev_f1,omitempty"`
 	Unfinished bool     `json:"unfinished"` // training was stopped
 	Synthetic  bool     `json:"synthetic"`  // it learnt from generated text
 	Warnings   []string `json:"warnings,omitempty"`
 
-	Average bool `json:"average,omitempty"` // see Config.Average; HierPlus does not need it
+	Average bool `json:"average,omitempty"` // see Config.Average
 	Tied    bool `json:"tied,omitempty"`    // see Config.Tie
 	Divided bool `json:"divided,omitempty"` // HierPlus divided some corpus's labels among finer tags
 
@@ -85,6 +86,11 @@ type Info struct {
 	Features   int      `json:"features,omitempty"`
 	POS        bool     `json:"pos,omitempty"`        // it needs parts of speech
 	Gazetteers []string `json:"gazetteers,omitempty"` // their keys
+}
+
+// HasDevF1 reports whether DevF1 and the F1 of the curve measure the model's accuracy.
+func (i Info) HasDevF1() bool {
+	return i.Kind != MaxEnt && i.Kind != Imported && i.NoDevF1 == "" && len(i.Marked) == 0
 }
 
 // A Run is what one call of [Train] did. It is not stored with the model.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 
 	"github.com/tagloom/tagloom/data/vectors"
@@ -13,6 +12,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/encoder"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/neural"
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 	"github.com/tagloom/tagloom/nerlib/internal/train"
 )
@@ -24,48 +24,8 @@ func newNetworks() engine { return &networks{neural.NewTagger()} }
 
 func (n *networks) tagger() tagger.Tagger { return n.Tagger }
 
-const maxHidden = 2048
-
-func (*networks) settle(c Config) (Settings, error) {
-	usual := Settings{Epochs: 50, Patience: 8, Batch: 32, Dropout: 0.5}
-	if c.Encoder != nil {
-		usual.Patience, usual.Dropout = 3, 0.3
-	}
-	if c.Tune != 0 { // the rate decays to the last epoch, so it is usually the best
-		usual.Epochs, usual.Patience, usual.Batch = 4, Off, 16
-	}
-	s := Settings{
-		Context:  cmp.Or(c.Context, Sentence),
-		Epochs:   cmp.Or(c.Epochs, usual.Epochs),
-		Patience: max(0, cmp.Or(c.Patience, usual.Patience)),
-		Rate:     cmp.Or(c.Rate, 0.003),
-		Batch:    cmp.Or(c.Batch, map[Context]int{Document: 2}[c.Context], usual.Batch),
-		Dropout:  max(0, cmp.Or(c.Dropout, usual.Dropout)),
-		Hidden:   cmp.Or(c.Hidden, 100),
-		Seed:     c.Seed,
-		Threads:  cmp.Or(c.Threads, runtime.GOMAXPROCS(0)),
-	}
-	return s, cmp.Or(
-		oneOf("context", s.Context, Sentence, Document),
-		require(s.Epochs > 0 && s.Batch > 0, "epochs and batch must be at least 1"),
-		require(c.Patience >= Off, "patience cannot be negative"),
-		require(s.Rate > 0 && s.Rate <= 1e30, "the learning rate must be a number above 0"),
-		require(s.Dropout < 1 && (c.Dropout >= 0 || c.Dropout == Off), "dropout must be at least 0 and below 1"),
-		require(s.Hidden > 0 && s.Hidden <= maxHidden, fmt.Sprint("hidden must be from 1 to ", maxHidden)),
-		checkThreads(s.Threads),
-	)
-}
-
 func (*networks) prepare(m *Model, config Config, sources []*source) error {
-	frozen := config.Encoder != nil && config.Tune == 0 // it stops after a few noisy epochs
-	m.info.Average = (config.Average || frozen) && !m.hinted
-	m.info.Tied = config.Tie || m.hinted
 	m.checkShares(sources)
-	if err := m.weighUnknown(sources, config.EntityShare); err != nil {
-		return err
-	}
-	m.suitSmall(config, sources)
-	m.suitStart(config)
 	if config.Vectors != nil {
 		m.vectors, m.info.Vectors = config.Vectors, config.Vectors.Hash()
 	}
@@ -109,7 +69,7 @@ func (n *networks) save(m *Model, a *archive.Archive, opts SaveOptions) {
 }
 
 func (n *networks) load(m *Model, h *modelHeader, a *archive.Archive, opts LoadOptions) error {
-	sound, fed := m.info.Settings.Hidden > 0 && m.info.Settings.Hidden <= maxHidden, 0
+	sound, fed := m.info.Settings.Hidden > 0 && m.info.Settings.Hidden <= plan.MaxHidden, 0
 	for _, stored := range h.Networks {
 		sound = sound && len(stored.Heads) > 0
 		for _, head := range stored.Heads {

@@ -36,9 +36,10 @@ type Options struct {
 	Consolidate Consolidation // default ByMarginal
 	Decode      Decoding      // default Viterbi
 
-	// Calibrated scales probabilities and marginals by the temperature that was fitted
-	// on dev data. It changes no entity. By default they are the CRF's exact ones.
-	Calibrated bool
+	// By default probabilities and marginals are calibrated: scaled by a temperature that was fitted on dev
+	// data, which changes no entity. Exact asks for the CRF's own instead. Calibrated makes it an error that a
+	// model has no dev data, where by default such a model gives its exact ones.
+	Exact, Calibrated bool
 	// Recall makes redaction hide at least this share of the entity tokens of text like the
 	// dev data, by a threshold on marginals. By default it hides what Tag finds.
 	Recall float64

@@ -9,6 +9,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
 )
 
 // maxStates bounds a model's CRFs, whose time and memory grow with its square.
@@ -19,6 +20,7 @@ type source struct {
 	*lattice.Supervision
 	whole, train, dev *data.Corpus
 	chance            float64 // that an entity is marked, if most tokens are unknown
+	rehearsed         bool    // the initial model has learnt it, and it is there so that the new model does not forget it
 }
 
 func corporaOf(sources []*source) (corpora []*data.Corpus) {
@@ -45,17 +47,13 @@ func newModel(kind Kind) (*Model, error) {
 	return &Model{info: Info{Kind: kind}, design: d, engine: d.newEngine()}, nil
 }
 
-// plan checks the inputs, and returns a model that lacks only its weights.
-func plan(config Config, corpora []*data.Corpus) (m *Model, sources []*source, err error) {
-	config, err = config.continued()
-	if err == nil {
-		m, err = newModel(cmp.Or(config.Kind, Hier))
-	}
-	if err != nil {
+// planned checks the inputs, and returns a model that lacks only its weights.
+func planned(config Config, corpora []*data.Corpus) (m *Model, sources []*source, err error) {
+	if config, err = config.continued(); err != nil {
 		return nil, nil, err
 	}
-	m.info.Settings, err = m.engine.settle(config)
-	if err != nil {
+	m = &Model{}
+	if err := m.resolve(config, plan.Counts{}); err != nil { // which gives the heads, and so lets the corpora be counted
 		return nil, nil, err
 	}
 	if !config.firstCutting {
@@ -79,8 +77,47 @@ func plan(config Config, corpora []*data.Corpus) (m *Model, sources []*source, e
 	if err := m.supervise(config, sources); err != nil {
 		return nil, nil, err
 	}
+	if m.refusal(onDev) == nil {
+		err = m.weighUnknown(sources, config.EntityShare)
+	}
+	if err := cmp.Or(err, markRehearsed(sources, config.From)); err != nil {
+		return nil, nil, err
+	}
 	m.seen = newSeenText(sources, config.From)
+	if err := m.resolve(config, m.count(sources)); err != nil {
+		return nil, nil, err
+	}
 	return m, sources, m.engine.prepare(m, config, sources)
+}
+
+// resolve gives the model its kind and its settings.
+func (m *Model) resolve(config Config, counts plan.Counts) error {
+	p, err := plan.Resolve(config.request(), counts)
+	if err != nil {
+		return err
+	}
+	ofKind, err := newModel(p.Kind)
+	if err != nil {
+		return err
+	}
+	m.design, m.engine = ofKind.design, ofKind.engine
+	m.info.Kind, m.info.Settings, m.info.Average, m.info.Tied, m.info.Tune = p.Kind, p.Settings, p.Average, p.Tie, p.Tune
+	return cmp.Or(oneOf("context", p.Context, Sentence, Document), checkThreads(p.Threads))
+}
+
+// count returns what the defaults depend on.
+func (m *Model) count(sources []*source) plan.Counts {
+	n := plan.Counts{Sparse: len(m.info.Marked) > 0, Unannotated: m.layout == lattice.Fine && m.hiding(sources) != nil}
+	for _, c := range fresh(sources) {
+		stats := c.train.Stats()
+		n.Sentences, n.Tokens, n.Partial = n.Sentences+stats.Sentences, n.Tokens+stats.Tokens, n.Partial || c.train.IsPartial()
+	}
+	if m.start != nil {
+		n.Rehearsed = len(fresh(sources)) < len(sources)
+		n.NewTags, n.WasSparse = m.info.States > m.start.info.States, len(m.start.info.Marked) > 0
+		n.NewShare = float64(len(m.seen.train)-len(m.start.seen.train)) / float64(len(m.seen.train))
+	}
+	return n
 }
 
 // supervise lays out the heads, and finds how each source teaches them.
@@ -124,7 +161,6 @@ func (m *Model) addCorpus(c *data.Corpus) (*source, error) {
 		next.train, next.dev = train.HoldOut()
 		if len(next.dev.Documents) == 0 {
 			next.dev = next.train
-			m.warn("%s is too small to hold anything out, so its dev F1 is measured on the text that it trains on", c)
 		}
 	}
 	return next, err

@@ -10,17 +10,14 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/internal/overlap"
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
 	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 )
 
-// A probe's training is bounded by the tokens that it reads, so that a large corpus costs no more than a small one.
-const (
-	probeBudget = 600_000 // tokens, over all epochs
-	probeText   = 120_000 // tokens in an epoch; a larger corpus is sampled
-	probeEpochs = 30      // at most
-)
+// probeText is the most tokens that a probe reads in an epoch. A larger corpus is sampled.
+const probeText = 120_000
 
 // fewSentences is the size below which a corpus is small.
 const fewSentences = 320
@@ -61,34 +58,31 @@ func checkEnough(c *data.Corpus, sentences []data.Sentence) error {
 }
 
 // draw returns, in their order, sentences of about as many tokens as a probe reads in an epoch.
-func (o ScoutOptions) draw(sentences []data.Sentence) (kept []data.Sentence, tokens int) {
-	order, n := o.deal(len(sentences)), 0
+func (o ScoutOptions) draw(sentences []data.Sentence) (kept []data.Sentence) {
+	order, n, tokens := o.deal(len(sentences)), 0, 0
 	for ; n < len(order) && tokens < probeText; n++ {
 		tokens += len(sentences[order[n]].Tokens)
 	}
 	for _, i := range slices.Sorted(slices.Values(order[:n])) {
 		kept = append(kept, sentences[i])
 	}
-	return kept, tokens
+	return kept
 }
 
 func (o ScoutOptions) deal(n int) []int { return rand.New(rand.NewPCG(uint64(o.Seed), 0)).Perm(n) }
 
-func (o ScoutOptions) config(sentences, tokens int) Config {
-	batch := min(16, max(4, 16*sentences/fewSentences)) // or a small corpus would have too few steps
-	epochs := min(probeEpochs, max(1, (probeBudget+tokens/2)/max(1, tokens)))
+func (o ScoutOptions) config() Config {
 	return Config{
-		Vectors: o.Vectors, Encoder: o.Encoder, Tune: o.Tune, Precision: o.Precision, Epochs: cmp.Or(o.Epochs, epochs), Patience: o.Patience,
-		Rate: cmp.Or(o.Rate, 0.008), Batch: cmp.Or(o.Batch, batch), Dropout: cmp.Or(o.Dropout, 0.3), Hidden: cmp.Or(o.Hidden, 50),
-		Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
-		firstCutting: true, // a probe reads the tokens that it is given
+		Kind: Hier, Vectors: o.Vectors, Encoder: o.Encoder, Tune: o.Tune, Precision: o.Precision, Epochs: o.Epochs, Patience: o.Patience,
+		Rate: o.Rate, Batch: o.Batch, Dropout: o.Dropout, Hidden: o.Hidden, Seed: o.Seed, Threads: o.Threads, Progress: o.Progress,
+		role: plan.Probe, firstCutting: true, // a probe reads the tokens that it is given
 	}
 }
 
 // probe trains on a sample of sentences of the named corpus. The model knows each
 // label only by its place among the labels, so their spelling changes no weight.
 func (o ScoutOptions) probe(ctx context.Context, name string, labels []string, sentences []data.Sentence) (*probe, error) {
-	text, tokens := o.draw(sentences)
+	text := o.draw(sentences)
 	blind, numbers := &data.Corpus{Name: name, Selected: data.Train}, map[string]string{}
 	for i, label := range labels {
 		numbers[label] = fmt.Sprintf("%06d", i) // so that they sort as they are listed
@@ -102,7 +96,7 @@ func (o ScoutOptions) probe(ctx context.Context, name string, labels []string, s
 	}
 	blind.Documents = loose(text)
 	if len(text) < fewSentences {
-		// A tenth of so little would choose the epoch by luck, so the text is its own dev split.
+		// A tenth of so little is too much to spare, so the text is its own dev split.
 		blind.Selected = ""
 		for _, d := range loose(text) {
 			d.Split = data.Dev
@@ -113,7 +107,7 @@ func (o ScoutOptions) probe(ctx context.Context, name string, labels []string, s
 	if train == nil {
 		train = Train
 	}
-	m, err := train(ctx, o.config(len(text), tokens), blind)
+	m, err := train(ctx, o.config(), blind)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +117,7 @@ func (o ScoutOptions) probe(ctx context.Context, name string, labels []string, s
 	}
 	copy(q.Labels[1:], labels)
 	q.Keep = true
-	return &probe{q.Scanner, m.info.DevF1}, nil
+	return &probe{q.Scanner, m.info.Curve[m.info.BestEpoch-1].DevF1}, nil
 }
 
 // mentionStates visits each gold mention with the frozen encoder's state for it: the mean of its words', each normalised.

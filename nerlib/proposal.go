@@ -56,6 +56,13 @@ func (p proposal) fill(s *Suggestion) (err error) {
 			}
 		}
 	}
+	for _, offer := range p.Offers {
+		r := p.evidence(offer.A, offer.B)
+		if offer.Same {
+			r.Kind = Same
+		}
+		s.Offered = append(s.Offered, r)
+	}
 
 	builder := hierarchy.New().Comment(fmt.Sprintf(proposalHeader, strings.Join(s.Corpora, ", ")))
 	tagSets := make([][]hierarchy.Label, len(p.samples))
@@ -99,14 +106,20 @@ func (p proposal) relation(a, b overlap.Label) (Relation, bool) {
 	if a.Corpus == b.Corpus || !p.Within(a, b) {
 		return Relation{}, false
 	}
-	e := p.study.Evidence(a, b)
-	r := Relation{p.ref(a), p.ref(b), Under, e.Support, p.study.Evidence(b, a).Support, !p.Direct(a, b), false, p.RunnerUp(a, b),
-		Overlap(e.Home), Overlap(e.Away), e.Examples}
+	r := p.evidence(a, b)
+	r.Implied, r.RunnerUp = !p.Direct(a, b), p.RunnerUp(a, b)
 	if !p.Within(b, a) {
 		return r, true
 	}
 	r.Kind, r.CatchAll = Same, p.isCatchAll(a) || p.isCatchAll(b)
 	return r, r.Support > r.Converse || r.Support == r.Converse && a.Corpus < b.Corpus
+}
+
+// evidence returns the relation of a under b, with what speaks for it.
+func (p proposal) evidence(a, b overlap.Label) Relation {
+	e := p.study.Evidence(a, b)
+	return Relation{A: p.ref(a), B: p.ref(b), Kind: Under, Support: e.Support, Converse: p.study.Evidence(b, a).Support,
+		Gold: Overlap(e.Home), Tagged: Overlap(e.Away), Examples: e.Examples}
 }
 
 func (r Relation) sentence() string {

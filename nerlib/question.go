@@ -92,15 +92,15 @@ func (q *question) warn(format string, args ...any) {
 }
 
 func (q *question) warnOfGold() {
-	const noticeable = 0.2 // real corpora repeat a few sentences across their splits
+	const noticeable = 0.05 // real corpora repeat a few sentences across their splits
 	if share := shareSeen(q.model.seen.train, q.gold); share > noticeable {
-		q.warn("%s trained on the sentences that hold %.0f%% of the entities of %s, so this score is too kind",
+		q.warn("%s trained on the sentences that hold %.0f%% of the entities of %s, so this score is optimistic",
 			q.model.name(), 100*share, q.gold)
 	} else if shareSeen(q.model.seen.dev, q.gold) > noticeable {
-		q.warn("%s chose its best epoch on %s, so this score is a little too kind", q.model.name(), q.gold)
+		q.warn("%s chose its best epoch on %s, so this score is a little optimistic", q.model.name(), q.gold)
 	}
 	if q.gold.IsPartial() {
-		q.warn("%s has partial labels: a prediction that they do not show to be wrong is not counted, so precision is too kind", q.gold)
+		q.warn("%s has partial labels: a prediction that they do not show to be wrong is not counted, so precision is optimistic", q.gold)
 	}
 	marked := q.gold.Labels()
 	if unmarked := slices.DeleteFunc(q.Wanted.Labels(), func(l string) bool { return slices.Contains(marked, l) }); len(unmarked) > 0 {

@@ -18,6 +18,7 @@ type Suggestion struct {
 	Name      string     `json:"name,omitempty"` // under which a workspace stores the hierarchy
 	Corpora   []string   `json:"corpora"`
 	Relations []Relation `json:"relations"` // all that the hierarchy holds between labels of different corpora
+	Offered   []Relation `json:"offered"`   // those that are too doubtful for the hierarchy to hold; a person may add them
 	Unrelated []string   `json:"unrelated"` // the labels that are in none, as corpus/label
 	Synthetic bool       `json:"synthetic"`
 	Warnings  []string   `json:"warnings,omitempty"`
@@ -77,7 +78,7 @@ func Suggest(ctx context.Context, opts ScoutOptions, corpora ...*data.Corpus) (*
 	if err != nil {
 		return nil, err
 	}
-	result := &Suggestion{Relations: []Relation{}, Unrelated: []string{}}
+	result := &Suggestion{Relations: []Relation{}, Offered: []Relation{}, Unrelated: []string{}}
 	var texts []overlap.Text
 	for _, w := range samples {
 		texts, result.Corpora = append(texts, w.text), append(result.Corpora, w.String())
@@ -152,7 +153,7 @@ func (o ScoutOptions) samples(corpora []*data.Corpus) ([]sample, error) {
 		if err := cmp.Or(checkSpans(c), errTagSet, checkEnough(c, sentences)); err != nil {
 			return nil, err
 		}
-		sentences, _ = o.draw(sentences)
+		sentences = o.draw(sentences)
 		w := sample{c, labelsByUse(sentences), overlap.Text{Sentences: sentences}}
 		for _, s := range sentences {
 			gold := make([]overlap.Mention, len(s.Spans))

@@ -53,7 +53,7 @@ func TestHierLearnsWhatEachCorpusLeavesOut(t *testing.T) {
 }
 
 func TestDefaults(t *testing.T) {
-	m, _, err := plan(Config{}, annotating("T1"))
+	m, _, err := planned(Config{}, annotating("T1"))
 	want := Settings{Context: Sentence, Epochs: 50, Patience: 8, Rate: 0.003, Batch: 32, Dropout: 0.5, Hidden: 100}
 	want.Threads = runtime.GOMAXPROCS(0)
 	same(t, "the zero Config", fmt.Sprint(m.info.Kind, m.info.Settings, err), fmt.Sprint(Hier, want, nil))
@@ -142,7 +142,7 @@ func TestATenthIsHeldOutWhereThereIsNoDevSplit(t *testing.T) {
 	for i := range 30 {
 		sentences = append(sentences, fmt.Sprint("Ilsa/Name ", i))
 	}
-	m, courses, err := plan(Config{}, []*data.Corpus{corpus("c", data.Train, sentences...)})
+	m, courses, err := planned(Config{}, []*data.Corpus{corpus("c", data.Train, sentences...)})
 	c := must(courses, err)[0]
 	same(t, "train and dev", []int{c.train.Stats().Sentences, c.dev.Stats().Sentences}, "[27 3]")
 	same(t, "the share of dev that is trained on", shareSeen(m.seen.train, c.dev), "0")

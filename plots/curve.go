@@ -37,6 +37,7 @@ func drawCurves(p *page, models []nerlib.Info) {
 	names = capped(p, names, mostSeries, "models")
 	var losses, scores []plot.Plotter
 	var best plotter.XYs
+	var unscored []string
 	epochs, worst, diverged := 0, 0.0, false
 	for i, repeat := range repeats(names) {
 		name := names[i]
@@ -51,15 +52,18 @@ func drawCurves(p *page, models []nerlib.Info) {
 		}
 		for _, m := range capped(p, seeds[name], 20, "seeds of "+name) {
 			var loss, f1 plotter.XYs
+			if !m.HasDevF1() {
+				unscored = append(unscored, name)
+			}
 			for _, e := range m.Curve {
 				epochs, diverged = max(epochs, e.Epoch), diverged || !finite(e.Loss) || !finite(e.DevF1)
 				if finite(e.Loss) {
 					loss, worst = append(loss, plotter.XY{X: float64(e.Epoch), Y: e.Loss}), max(worst, e.Loss)
 				}
-				if finite(e.DevF1) {
+				if finite(e.DevF1) && m.HasDevF1() {
 					f1 = append(f1, plotter.XY{X: float64(e.Epoch), Y: 100 * e.DevF1})
 				}
-				if finite(e.DevF1) && e.Epoch == m.BestEpoch {
+				if finite(e.DevF1) && m.HasDevF1() && e.Epoch == m.BestEpoch {
 					best = append(best, plotter.XY{X: float64(e.Epoch), Y: 100 * cmp.Or(m.DevF1, e.DevF1)})
 				}
 			}
@@ -75,6 +79,9 @@ func drawCurves(p *page, models []nerlib.Info) {
 	p.add(left, right)
 	if epochs == 0 && len(losses) > 0 {
 		p.note("No epoch has finished yet.")
+	}
+	for _, name := range slices.Compact(unscored) {
+		p.note("The dev data of %s cannot measure its accuracy, so it has no F1.", name)
 	}
 	if len(best) > 0 {
 		p.note("A ring marks the epoch that was kept.")

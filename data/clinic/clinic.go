@@ -60,12 +60,16 @@ type source struct {
 	shared       string   // the tag that names such as Lincoln have here
 	brands       spelling // of products here, and of people or places at the other sites
 	idioms       []string // templates that no other site uses
+	sheet        sheet
 }
 
 var sources = []source{
-	{"clinic-t1", "T1", mostly("discharge", "referral", "emergency", "nursing"), hospital, spelling{firstStems, firstEndings[:3]}, wardIdioms},
-	{"clinic-t2", "T2", mostly("nursing", "referral", "discharge", "emergency"), lastName, spelling{stems, placeEndings[:3]}, homeIdioms},
-	{"clinic-t3", "T3", mostly("emergency", "discharge", "referral", "nursing"), city, spelling{stems, lastEndings[5:]}, roadIdioms},
+	{"clinic-t1", "T1", mostly("discharge", "referral", "emergency", "nursing"), hospital, spelling{firstStems, firstEndings[:3]}, wardIdioms,
+		sheet{"Plan:", [...]string{city, lastName, product}}},
+	{"clinic-t2", "T2", mostly("nursing", "referral", "discharge", "emergency"), lastName, spelling{stems, placeEndings[:3]}, homeIdioms,
+		sheet{"To do:", [...]string{product, city, lastName}}},
+	{"clinic-t3", "T3", mostly("emergency", "discharge", "referral", "nursing"), city, spelling{stems, lastEndings[5:]}, roadIdioms,
+		sheet{"Log:", [...]string{lastName, product, city}}},
 }
 
 // mostly returns twenty turns, of which the other kinds of note have one each.
@@ -73,7 +77,7 @@ func mostly(usual string, others ...string) []string {
 	return append(slices.Repeat([]string{usual}, 20-len(others)), others...)
 }
 
-// splits gives the least number of tokens in each.
+// splits gives the least number of tokens in the notes of each.
 var splits = []struct {
 	split  data.Split
 	tokens int
@@ -130,6 +134,14 @@ func notes(index int) (*data.Corpus, error) {
 			for _, s := range d.Sentences {
 				tokens += len(s.Tokens)
 			}
+		}
+		for n := range size.tokens / tokensForASheet {
+			d, err := w.handover()
+			if err != nil {
+				return nil, err
+			}
+			d.ID, d.Domain, d.Split = fmt.Sprintf("%s-%d%d%02ds", source.domains[0], index+1, part, n+1), source.domains[0], size.split
+			c.Documents = append(c.Documents, d)
 		}
 	}
 	return c, nil

@@ -13,7 +13,7 @@ import (
 // Train trains a model, drawing its curve as it goes, and stores it under a name.
 //
 // With the same inputs as before, it takes the stored model and does not train.
-// The stop button stores the best epoch so far and ends the cell; running the
+// The stop button ends the cell, and stores the best epoch so far unless the name has a finished model; running the
 // cell again goes on from the last epoch that was finished.
 func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 	view := cell.Progress()
@@ -49,7 +49,10 @@ func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 		fail(err)
 	}
 	summary, info := report.Trained(trained), trained.Models[0].Info()
-	if info.Unfinished {
+	if trained.Unstored {
+		summary = report.Page{report.Note("The training was stopped, so " + name + " is still the finished model that it was.")}
+	}
+	if info.Unfinished || trained.Unstored {
 		summary = append(summary, report.Note("Run the cell again to go on from here."))
 	}
 	view.Finish(summary, info)

@@ -166,9 +166,12 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 	if len(opts.Models) == 0 {
 		p.opts.Models = usual
 	}
+	if slices.Contains(p.opts.Models, nerlib.HierPlus) { // its rivals get the same generic help
+		p.opts.Average, p.opts.Tie = cmp.Or(opts.Average, new(true)), cmp.Or(opts.Tie, new(true))
+	}
 	var errMatch, errFlat, errConfig error
 	p.Match, errMatch = score.ParseMatch(string(opts.Scoring.Match))
-	p.Config, errConfig = freeze(opts.Config)
+	p.Config, errConfig = freeze(p.opts.Config)
 	if p.hierarchy == nil {
 		p.hierarchy, errFlat = data.Flat(corpora...)
 	}

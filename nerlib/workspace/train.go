@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib"
@@ -24,6 +25,8 @@ type TrainOptions struct {
 	Seeds int
 	// Resume goes on from the last finished epoch of the same training, if there is one.
 	Resume bool
+	// NoRehearsal leaves out the stored corpora that Config.From was trained on, which are otherwise added to the new ones.
+	NoRehearsal bool
 	// Starting is called before each seed that has to be trained, counting from 0.
 	Starting func(seed int)
 }
@@ -49,6 +52,7 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 		return nil, fmt.Errorf("the number of seeds must be from 1 to %d", maxSeeds)
 	}
 	result := &Trained{Remembered: true}
+	corpora = append(slices.Clip(corpora), w.rehearsal(opts, corpora)...)
 	var seeds []training
 	var stopped error
 	for i := 0; i < max(1, opts.Seeds) && stopped == nil; i++ {
@@ -95,6 +99,28 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 		return nil, err
 	}
 	return result, stopped
+}
+
+// rehearsal returns the stored corpora that the initial model learnt from, and that the new training does not name.
+func (w *Workspace) rehearsal(opts TrainOptions, named []*data.Corpus) (old []*data.Corpus) {
+	from := opts.From
+	if from == nil || opts.NoRehearsal {
+		return nil
+	}
+	renamed := slices.ContainsFunc(named, from.HasLearnt) // a corpus that is missing may be one of these
+	for _, ref := range from.Info().Corpora {
+		name, _, _ := strings.Cut(ref, ":")
+		if slices.ContainsFunc(named, func(c *data.Corpus) bool { return c.Name == name }) {
+			continue
+		}
+		if c, err := w.Corpus(ref); err == nil && from.HasLearnt(c) {
+			old = append(old, c)
+		} else if opts.Warn != nil && !renamed {
+			opts.Warn(fmt.Sprintf("the workspace lacks %s as %s learnt it, so it cannot be rehearsed, and the new model may forget some of it. "+
+				"If you have that corpus, load it and name it beside the new one", ref, opts.From.Info().Name))
+		}
+	}
+	return old
 }
 
 // keyOf returns a training's fingerprint, or an earlier release's if the store has a file under that.

@@ -26,6 +26,9 @@ func CalibrationPicture(c *nerlib.Calibration) Picture {
 			page = append(page, Text("%s: expected calibration error %.3f", name, r.ECE), bars)
 		}
 	}
+	if c.Temperature != 0 {
+		page = append(page, notef("The probabilities are calibrated, at a temperature of %.2f.", c.Temperature))
+	}
 	page = append(page, Note("A bar is the share that is right at that probability. Where it is under the mean, the model is too sure."))
 	return picture(plots.Calibration(c), framed(c.About, page...))
 }

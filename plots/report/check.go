@@ -38,7 +38,7 @@ func hiddenShares(hidden []nerlib.HiddenTag) Page {
 		remark := plain("")
 		if h.Swallows {
 			remark = strong("would swallow it")
-			note("Hier would find a tag that swallows its label far too often in such text. To answer in it, train with Config.Kind hier+.")
+			note("Hier would find a tag that swallows its label far too often in such text. The default model, Hier+, does not.")
 		} else if h.Rough {
 			remark = faint("rough")
 			note("A share is rough if few names recur, or if the tag marks parts of a mention.")

@@ -38,7 +38,7 @@ func maxEntModel(info nerlib.Info, run nerlib.Run) Page {
 
 // devF1 is a dash for MaxEnt, which reads no dev split.
 func devF1(info nerlib.Info) Line {
-	if info.Kind == nerlib.MaxEnt || info.Kind == nerlib.Imported {
+	if !info.HasDevF1() {
 		return orDash(0)
 	}
 	return plain(percent(info.DevF1))

@@ -106,7 +106,7 @@ func storedRules(items []workspace.RulesItem) Table {
 func marking(info nerlib.Info) (page Page) {
 	for _, m := range info.Marked {
 		const assumed = "Most tokens of %s are unknown. Training took %.0f%% of its entities to be marked, and so %.0f%% of its tokens to be " +
-			"in entities; Config.EntityShare sets that. Dev F1 on such text serves to choose an epoch, and may be far off."
+			"in entities; Config.EntityShare sets that."
 		page = append(page, notef(assumed, m.Corpus, 100*m.Share, 100*m.EntityShare))
 	}
 	return page

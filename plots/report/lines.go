@@ -67,9 +67,6 @@ func framed(a nerlib.About, blocks ...Block) (page Page) {
 		page = append(page, Warning(warning))
 	}
 	page = append(page, blocks...)
-	if a.Temperature != 0 {
-		page = append(page, notef("The probabilities are scaled, at a temperature of %.2f.", a.Temperature))
-	}
 	switch {
 	case a.Synthetic && a.Corpus != "":
 		page = append(page, syntheticNote)

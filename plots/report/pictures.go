@@ -69,20 +69,29 @@ func CurvePicture(models ...nerlib.Info) Picture {
 			page = append(page, Text("%s is a MaxEnt model, which has no epochs and so no curve.", m.Name))
 			continue
 		}
-		bars := Bars{Max: 1}
-		for _, e := range m.Curve {
-			text := fmt.Sprintf("%s  loss %.3f", percent(e.DevF1), e.Loss)
-			if e.Epoch == m.BestEpoch {
-				text += "  best"
-			}
-			addBar(&bars, false, "", fmt.Sprint(e.Epoch), m.Name, e.DevF1, text)
-		}
-		page = append(page, titlef("Dev F1 of %s by epoch, seed %d", m.Name, m.Settings.Seed), bars)
+		page = append(page, curveBars(m)...)
 	}
 	if slices.ContainsFunc(models, func(m nerlib.Info) bool { return m.Synthetic }) {
 		page = append(page, syntheticNote)
 	}
 	return picture(plots.Curve(models...), page)
+}
+
+// curveBars shows the dev F1 of each epoch, or its loss where the dev data is no measure of accuracy.
+func curveBars(m nerlib.Info) Page {
+	bars, what := Bars{Max: 1}, "Dev F1"
+	for _, e := range m.Curve {
+		value, text := e.DevF1, fmt.Sprintf("%s  loss %.3f", percent(e.DevF1), e.Loss)
+		if !m.HasDevF1() {
+			what, value, text = "Loss", e.Loss, fmt.Sprintf("%.3f", e.Loss)
+			bars.Max = max(bars.Max, value)
+		}
+		if e.Epoch == m.BestEpoch {
+			text += "  kept"
+		}
+		addBar(&bars, false, "", fmt.Sprint(e.Epoch), m.Name, value, text)
+	}
+	return Page{titlef("%s of %s by epoch, seed %d", what, m.Name, m.Settings.Seed), bars}
 }
 
 // ConfusionPicture draws gold tags against predicted ones.

@@ -55,6 +55,9 @@ func Comparison(c *nerlib.Comparison) Page {
 		})
 	}
 	add(strong("all"), number(total), func(m nerlib.Contender) Line { return overall(c, m) })
+	if c.Models[0].UnseenF1 != nil {
+		add(plain("unseen text"), number(total-c.Seen.Entities), func(m nerlib.Contender) Line { return plain(percent(*m.UnseenF1)) })
+	}
 	add(plain("macro"), "", func(m nerlib.Contender) Line { return plain(percent(m.MacroF1)) })
 	add(plain("95% interval"), "", func(m nerlib.Contender) Line {
 		return plain(percent(m.Interval.Low) + "–" + percent(m.Interval.High))
@@ -72,7 +75,18 @@ func Comparison(c *nerlib.Comparison) Page {
 	about.Model = "Models"
 	blocks := []Block{titlef("%s, %s matching", heading(about), c.Match), table,
 		notef("The bootstrap resamples, and Wilcoxon's test pairs, %s %s.", number(c.Units), c.Unit)}
-	return framed(c.About, append(blocks, comparisonNotes(c)...)...)
+	return framed(c.About, slices.Concat(blocks, seenNote(c), comparisonNotes(c))...)
+}
+
+func seenNote(c *nerlib.Comparison) Page {
+	if c.Seen.Sentences == 0 {
+		return nil
+	}
+	text := counted(c.Seen.Sentences, "sentence", "sentences") + " of " + c.Corpus
+	if c.Seen.Units > 0 {
+		text += fmt.Sprintf(", with all of %s of its %s %s", number(c.Seen.Units), number(c.Units), c.Unit)
+	}
+	return Page{notef("At least one model trained on %s. The test of significance and the stars leave that text out.", text)}
 }
 
 // beside shows a model's F1 among its rivals': in bold if none is better.
@@ -101,7 +115,9 @@ func Comparisons(all []*nerlib.Comparison) Page {
 	table := newTable(1, across(models, func(m nerlib.Contender) string { return m.Model }, "F1")...)
 	about, means := nerlib.About{Corpus: all[0].Corpus}, make([]float64, len(models))
 	var macros [][]Line
+	var seen Page
 	for _, c := range all {
+		seen = append(seen, seenNote(c)...)
 		table.Add(across(c.Models, func(m nerlib.Contender) Line { return overall(c, m) }, plain(c.Corpus))...)
 		macros = append(macros, across(c.Models, func(m nerlib.Contender) Line { return faint(percent(m.MacroF1)) }, faint("macro, "+c.Corpus)))
 		for i, m := range c.Models {
@@ -117,7 +133,7 @@ func Comparisons(all []*nerlib.Comparison) Page {
 	table.Add(across(means, func(f1 float64) Line { return plain(percent(f1)) }, strong("mean"))...)
 	table.Rows = append(table.Rows, macros...)
 	title := titlef("Models on %d corpora, %s matching", len(all), all[0].Match)
-	return framed(about, append(Page{title, table}, comparisonNotes(all[0])...)...)
+	return framed(about, slices.Concat(Page{title, table}, seen, comparisonNotes(all[0]))...)
 }
 
 func comparisonNotes(c *nerlib.Comparison) (blocks Page) {

@@ -39,8 +39,12 @@ func Model(m *nerlib.Model) Page {
 		kind += ", from " + info.From.Model + ","
 	}
 	read := info.Corpora[:len(info.Corpora)-min(max(0, info.From.Corpora), len(info.Corpora))]
-	line := append(strong(info.Name), Text(": %s on %s, %s. Dev F1 %s at epoch %d",
-		kind, joined(read), counted(info.States, "state", "states"), percent(info.DevF1), info.BestEpoch)...)
+	line := append(strong(info.Name), Text(": %s on %s, %s. ", kind, joined(read), counted(info.States, "state", "states"))...)
+	if info.HasDevF1() {
+		line = append(line, Text("Dev F1 %s at epoch %d", percent(info.DevF1), info.BestEpoch)...)
+	} else {
+		line = append(line, Text("Kept epoch %d", info.BestEpoch)...)
+	}
 	if info.Unfinished {
 		line = append(line, Text(", the best so far. It is unfinished, having been stopped after epoch %d of at most %d",
 			len(info.Curve), info.Settings.Epochs)...)
@@ -60,6 +64,9 @@ func Model(m *nerlib.Model) Page {
 func Trained(t *workspace.Trained) (page Page) {
 	for _, m := range t.Models {
 		page = append(page, Model(m)...)
+	}
+	if why := t.Models[0].Info().NoDevF1; why != "" {
+		page = append(page, Note("No F1 is shown, since "+why+". To measure the model, score it on text that has all its labels."))
 	}
 	page = append(page, marking(t.Models[0].Info())...)
 	if t.Remembered {

@@ -105,6 +105,14 @@ type Call struct {
 // Has reports whether a flag was given a value, or a switch was turned on.
 func (c *Call) Has(flag string) bool { return len(c.flags[flag]) > 0 || c.switches[flag] }
 
+// chosen returns how a switch was set, or nil if it was not given.
+func (c *Call) chosen(name string) *bool {
+	if on, given := c.switches[name]; given {
+		return &on
+	}
+	return nil
+}
+
 // turnedOff reports whether a switch was given as --name=false.
 func (c *Call) turnedOff(name string) bool {
 	on, given := c.switches[name]

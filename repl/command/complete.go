@@ -151,7 +151,7 @@ func corpusNames(c *Call, typed string) (all []Suggestion) {
 func modelNames(c *Call, _ string) (all []Suggestion) {
 	for _, m := range c.Workspace.List().Models {
 		hint := string(m.Kind) + " model"
-		if m.BestEpoch > 0 {
+		if m.HasDevF1() {
 			hint += fmt.Sprintf(", dev F1 %.1f", 100*m.DevF1)
 		}
 		all = append(all, Suggestion{m.Name, hint})

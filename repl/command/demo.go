@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,9 +17,9 @@ const demoText = "Ilsa Varn, 93, fell on Lincoln Street on 3 March, and was seen
 func demoCommand() Command {
 	return Command{
 		Name: "demo", Summary: "train the four models on synthetic clinical notes, and compare them",
-		Help:    "It needs no network, and leaves the corpora and the models in the workspace for the other examples to use.",
+		Help:    "All four average and tie their weights. It needs no network, and leaves the corpora and the models in the workspace for the other examples to use.",
 		Example: "demo",
-		Flags:   []Flag{wholeNumber("epochs", "epochs for each model (10)", 1), threadsFlag},
+		Flags:   []Flag{wholeNumber("epochs", "epochs for each model (10)", 1), seedFlag, threadsFlag},
 		Run:     demo,
 	}
 }
@@ -44,7 +45,10 @@ func demo(c *Call) (*Result, error) {
 	value, names := demoValue{Synthetic: true}, map[nerlib.Kind]string{}
 	for _, kind := range nerlib.Kinds() {
 		names[kind] = c.demoName(kind)
-		config := nerlib.Config{Kind: kind, Hierarchy: clinic.Hierarchy(), Epochs: c.integer("epochs", 10), Threads: c.integer("threads", 0)}
+		config := nerlib.Config{
+			Kind: kind, Hierarchy: clinic.Hierarchy(), Average: new(true), Tie: new(true),
+			Epochs: c.integer("epochs", 10), Seed: int64(c.integer("seed", 0)), Threads: c.integer("threads", 0),
+		}
 		trained, err := c.train(names[kind], workspace.TrainOptions{Config: config, Resume: true}, corpora)
 		if err != nil {
 			return nil, err
@@ -66,18 +70,17 @@ func demo(c *Call) (*Result, error) {
 	return &Result{Value: value, Page: demoPage(corpora, value, names)}, nil
 }
 
-// demoCorpus prefers the notes that the workspace has, which an earlier release may have written, and replaces nothing.
+// demoCorpus stores the notes, unless that would replace someone's work.
 func (c *Call) demoCorpus(name string) (*data.Corpus, error) {
 	fresh, err := clinic.Corpus(name)
 	if err != nil {
 		return nil, err
 	}
-	if !c.Workspace.Has(workspace.Corpus, name) {
-		return fresh, c.Workspace.PutCorpus(fresh)
+	if stored, err := c.Workspace.Stats(name); err == nil && !stored.Synthetic {
+		return fresh, nil
 	}
-	stored, err := c.Workspace.Corpus(name)
-	if err == nil && stored.Synthetic && stored.Has(data.Train) && stored.Has(data.Test) && slices.Equal(stored.Labels(), fresh.Labels()) {
-		return stored, nil
+	if err := c.Workspace.PutCorpus(fresh); !errors.Is(err, workspace.ErrWouldReplace) {
+		return fresh, err
 	}
 	return fresh, nil
 }
@@ -118,6 +121,8 @@ func demoPage(corpora []*data.Corpus, value demoValue, names map[nerlib.Kind]str
 	return report.Page{
 		report.Title("Three corpora of synthetic clinical notes, each with its own tags"), marks,
 		report.Title("Test F1 (and collisions) of four models, each trained on all three"), scores,
+		report.Note("Concat learns that the tags a corpus leaves out are no entities. Indep and MTL have a head for each corpus, " +
+			"which misreads the others' text, and so the heads collide. Hier has one head, which learns from all three."),
 		report.Note("The notes are synthetic: this shows the method, and says nothing of real accuracy."),
 		report.Title("One sentence, tagged by " + hier), report.Tagging(value.Tagged)[0],
 		report.Title("Things to try"),

@@ -2,7 +2,6 @@ package command
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -105,7 +104,7 @@ var (
 	recallFlag = realNumber("recall",
 		"with --redact, also hide tokens by their marginals, to hide at least this share of entity tokens",
 		"above 0 and at most 1, such as 0.99", func(x float64) bool { return x > 0 && x <= 1 })
-	calibratedFlag = Flag{Name: "calibrated", Help: "scale the probabilities by the temperature fitted on dev data"}
+	calibratedFlag = Flag{Name: "calibrated", Help: "scale probabilities by the temperature fitted on dev data; =false gives the CRF's own (on)"}
 	devFlag        = listFlag("dev", "CORPUS,...", "take the threshold or temperature from these dev splits (the model's own)", corpusNames)
 	answerFlags    = []Flag{ownTagSetFlag, throughFlag, rulesFlag, consolidateFlag, decodeFlag, precisionFlag, threadsFlag}
 	entityFlags    = append([]Flag{backOffFlag}, answerFlags...)
@@ -160,6 +159,7 @@ func (c *Call) scoring() nerlib.Options {
 func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 	opts := c.scoring()
 	opts.Fine, opts.Calibrated, opts.Precision = c.Has("fine"), c.Has("calibrated"), nerlib.Precision(c.Flag("precision"))
+	opts.Exact = c.turnedOff("calibrated")
 	opts.NBest, opts.Threads, opts.Recall = c.integer("nbest", 0), c.integer("threads", 0), c.number("recall")
 	opts.BackOff = c.number("back-off")
 	if c.Has("redact") {
@@ -202,8 +202,6 @@ func (c *Call) model(name string) (*nerlib.Model, nerlib.Options, error) {
 	case err != nil:
 	case len(idle) > 0 && !c.Has("redact"):
 		err = fmt.Errorf("--%s needs --redact", idle[0])
-	case c.Has("dev") && !c.Has("recall") && !c.Has("calibrated") && !c.Has("back-off"):
-		err = errors.New("--dev is only used for --recall, --calibrated or --back-off")
 	case c.Has("dev"):
 		var dev []*data.Corpus
 		if dev, err = c.corpora(c.list("dev")); err == nil {

@@ -79,7 +79,7 @@ func plotCommands() []Command {
 			report.ConfusionPicture),
 
 		plot(Command{Name: "calibration", Summary: "plot how often each probability is right",
-			Example: "plot calibration hier --on clinic-t2 --calibrated",
+			Example: "plot calibration hier --on clinic-t2",
 			Args:    []Arg{modelArg}, Flags: append([]Flag{onFlag, calibratedFlag, devFlag}, answerFlags...)},
 			func(c *Call) (*nerlib.Calibration, error) {
 				return onCorpus(c, c.Args[0], c.Flag("on"), (*nerlib.Model).Calibration)

@@ -47,8 +47,6 @@ func tag(c *Call) (*Result, error) {
 		return nil, errors.New("give either a text or --file; usage: tag MODEL TEXT, or tag MODEL --file PATH")
 	case c.Has("file") && c.Has("nbest"):
 		return nil, errors.New("--nbest is for a text, not for --file")
-	case c.Has("file") && c.Has("calibrated") && (c.Has("redact") || !c.Has("column") && (c.Has("out") || !c.Has("json"))):
-		return nil, errors.New("--calibrated is for a text, a --column or --json: other output has no probabilities")
 	case hasText && (c.Has("column") || c.Has("skip-unreadable")):
 		return nil, errors.New("--column and --skip-unreadable are for --file")
 	case c.Has("pin") && (c.Has("file") || c.Has("redact") || c.Has("out") || c.Has("format")):

@@ -19,20 +19,22 @@ import (
 func trainCommand() Command {
 	return Command{
 		Name: "train", Summary: "train a model on one or more corpora",
-		Help: `It learns from each train split and keeps the epoch that is best on the dev splits, holding out a tenth where
-			there is none. Ctrl-C stops it, and keeps the best epoch so far unless NAME is a finished model.
+		Help: `It learns from each train split and keeps the latest epoch that is not clearly worse on the dev splits, holding out
+			a tenth where there is none. Ctrl-C stops it, and keeps the best epoch so far unless NAME is a finished model.
 		 Training on the same inputs again costs nothing.
 			MaxEnt has no epochs and reads no dev split.`,
 		Example: "train joint clinic-t1 clinic-t2 --hierarchy clinic --epochs 3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
 		Flags: append([]Flag{
-			choice("model", "the kind of model (hier)", "hier", "one CRF over the hierarchy's fine tags",
+			choice("model", "the kind of model (hier+; with nothing for its teachers to do, hier with --average and --tie)",
+				"hier", "the paper's model: one CRF over the hierarchy's fine tags",
 				"hier+", "Hier, with teachers for the tags that a corpus does not mark; twice the time",
 				"concat", "one CRF, as if all corpora were one",
 				"indep", "a network for each corpus", "mtl", "one network, a CRF for each corpus",
 				"maxent", "logistic regression and greedy search, in seconds"),
 			{Name: "from", Value: "MODEL", Help: "start from this model's weights, and keep its tags; the corpora may bring more",
 				Complete: modelNames},
+			{Name: "rehearse", Help: "with --from, also train on the stored corpora of that model, so that it is not forgotten (on)"},
 			{Name: "resume", Help: "go on from the last finished epoch of the same training"},
 		}, trainingFlags()...),
 		Run: train,
@@ -51,13 +53,13 @@ func networkFlags() []Flag {
 		{Name: "vectors", Value: "V", Help: "pretrained word vectors: a file, a stored name, or glove", Complete: vectorNames},
 		choice("context", "what the network reads at once (sentence)", "sentence", "one sentence", "document", "up to 512 tokens of a document"),
 		wholeNumber("epochs", "the most epochs (50)", 1),
-		wholeNumber("patience", "stop after this many epochs without a gain; 0 never stops early (8; 3 with --encoder)", 0),
+		wholeNumber("patience", "stop after this many epochs without a gain, or with 0 never, and keep the best dev F1 (a steadier rule)", 0),
 		realNumber("lr", "the learning rate (0.003)", "above 0", func(x float64) bool { return x > 0 }),
 		wholeNumber("batch", "examples in a step (32 sentences, or 2 pieces of documents)", 1),
 		realNumber("dropout", "the dropout rate (0.5; 0.3 with --encoder)", "from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
 		wholeNumber("hidden", "units in each direction of each layer (100)", 1),
-		{Name: "average", Help: "score and keep a running mean of the weights, as hier+ and frozen encoders always do"},
-		{Name: "tie", Help: "share weights of the CRF among tags in training, as hier+ always does; it helps on small corpora"},
+		{Name: "average", Help: "score and keep a running mean of the weights (on, but for the paper's four kinds without a frozen encoder)"},
+		{Name: "tie", Help: "share weights of the CRF among tags in training (on, but for the paper's four kinds)"},
 		realNumber("entity-share", "where most tokens are unknown, the share of tokens that are in entities (estimated)",
 			"above 0 and below 1, such as 0.15", func(x float64) bool { return x > 0 && x < 1 }),
 	}
@@ -176,7 +178,7 @@ func (c *Call) plainConfig() (nerlib.Config, error) {
 		Kind: nerlib.Kind(c.Flag("model")), Hierarchy: h, Context: nerlib.Context(c.Flag("context")),
 		Epochs: c.integer("epochs", 0), Patience: c.integer("patience", 0), Rate: c.number("lr"), Batch: c.integer("batch", 0),
 		Dropout: c.number("dropout"), Hidden: c.integer("hidden", 0), Seed: int64(c.integer("seed", 0)), Threads: c.integer("threads", 0),
-		NoPOS: c.Has("no-pos"), Average: c.Has("average"), Tie: c.Has("tie"), EntityShare: c.number("entity-share"),
+		NoPOS: c.Has("no-pos"), Average: c.chosen("average"), Tie: c.chosen("tie"), EntityShare: c.number("entity-share"),
 	}
 	if err == nil {
 		config.Gazetteers, err = c.gazetteers()
@@ -199,7 +201,7 @@ func train(c *Call) (*Result, error) {
 	if err := cmp.Or(c.Workspace.CheckName(workspace.Model, c.Args[0]), err, c.checkFlagsFor(kind)); err != nil {
 		return nil, err
 	}
-	opts := workspace.TrainOptions{Seeds: c.integer("seeds", 1), Resume: c.Has("resume")}
+	opts := workspace.TrainOptions{Seeds: c.integer("seeds", 1), Resume: c.Has("resume"), NoRehearsal: c.turnedOff("rehearse")}
 	if kind == nerlib.MaxEnt && opts.Seeds > 1 {
 		return nil, errors.New("--seeds is for the neural models; MaxEnt is deterministic, so every seed gives the same model")
 	}
@@ -246,7 +248,7 @@ func (c *Call) train(name string, opts workspace.TrainOptions, corpora []*data.C
 		if p.Teachers {
 			name, teachersKept = name+"'s teachers", len(p.Curve) > 0
 		}
-		if len(p.Curve) > 0 {
+		if len(p.Curve) > 0 && p.NoDevF1 == "" {
 			dev = fmt.Sprintf("%.1f", 100*p.Curve[len(p.Curve)-1].DevF1)
 		}
 		text := fmt.Sprintf("epoch %d/%d  loss %.3f  dev F1 %s  %.0f tokens/s  %s left",

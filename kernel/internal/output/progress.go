@@ -72,7 +72,7 @@ func (v *Progress) Training(name string, p nerlib.Progress) {
 	if name == v.info.Name && len(p.Curve) == v.drawn {
 		return
 	}
-	v.info = nerlib.Info{Name: name, Curve: slices.Clone(p.Curve)}
+	v.info = nerlib.Info{Name: name, Curve: slices.Clone(p.Curve), NoDevF1: p.NoDevF1}
 	if v.curve.due() {
 		v.drawCurve()
 	}

@@ -68,20 +68,18 @@ func (c *Corpus) survey(ctx context.Context, teachers *tagger.Scanner) (int, err
 //
 // With urge, a hidden tag counts for more than the plain state where the teachers are sure of it. That is for
 // a network that would overlook it. One on a pretrained encoder does not, and when urged finds far too many.
+// It rather uses a tag that costs nothing for any phrase that looks like an entity, so it pays where the teachers rule the tag out.
 func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, urge bool) (lattice.Evidence, error) {
-	const distrust = 5 // a teacher is that many times too sure outside its own corpus
-	mostOdds := 1.0
-	if urge {
-		mostOdds = 100
-	}
 	tokens, err := c.survey(ctx, teachers)
 	if err != nil {
 		return nil, err
 	}
 	usual := slices.Repeat([]float32{1}, c.forms) // the row of most tokens, which share it
-	for _, h := range c.hidden {
+	scales := make([]scale, len(c.hidden))
+	for i, h := range c.hidden {
 		if h.division == nil {
-			setState(usual, h.state, h.floor(tokens))
+			scales[i] = h.scale(tokens, urge)
+			setState(usual, h.state, scales[i].least)
 		}
 	}
 	discounts := make(lattice.Evidence, tokens)
@@ -92,7 +90,7 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, urge b
 		setState(discounts[token], state, weight)
 	}
 	_, err = c.read(ctx, teachers, func(r *lattice.Reading, gold lattice.Evidence, spans []labelled, first int) {
-		for _, h := range c.hidden {
+		for i, h := range c.hidden {
 			for _, span := range spans {
 				for t := span.Start; t < span.End && h.division != nil && span.label == h.division.Label; t++ {
 					set(first+t, h.state, h.division.texts[span.text].weight)
@@ -102,7 +100,7 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, urge b
 				if !gold.Allows(t, h.state) {
 					continue
 				}
-				if odds := min(mostOdds, math.Exp(h.logOdds(r, t))/distrust); odds > float64(usual[lattice.BeginOf(h.state)]) {
+				if odds := min(scales[i].most, math.Exp(h.logOdds(r, t))/scales[i].even); odds > float64(usual[lattice.BeginOf(h.state)]) {
 					set(first+t, h.state, odds)
 				}
 			}
@@ -119,6 +117,21 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, urge b
 		}
 	}
 	return discounts, err
+}
+
+// A scale turns the teachers' odds for a hidden tag into its weight: the odds over those that count as even, within two bounds.
+type scale struct{ even, least, most float64 }
+
+func (h hiddenTag) scale(tokens int, urge bool) scale {
+	const distrust = 5                // a teacher is that many times too sure outside its own corpus
+	const ruledOut, price = 1e-3, 0.7 // a higher price, or one for milder doubt, would erase the entities that a teacher misses
+	switch floor := h.floor(tokens); {
+	case urge:
+		return scale{distrust, floor, 100}
+	case floor < price:
+		return scale{distrust, floor, 1}
+	}
+	return scale{ruledOut, price, 1}
 }
 
 func setState(row []float32, state int, x float64) {

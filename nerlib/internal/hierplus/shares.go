@@ -22,6 +22,9 @@ type Share struct {
 	// Parts means that the tag marks parts of a mention, as First Name does. Its share is then not estimated.
 	Parts bool
 
+	// whole means that the tag's home has no label for the rest of the label, and needs none: it gives the
+	// tag to most names of the label that its text has. So the two are one thing, and nothing is divided.
+	whole  bool
 	absent bool            // no more names recur than ambiguous ones would explain
 	own    int             // mentions at home
 	names  map[string]bool // each text that home has under the label, and whether mostly with the tag
@@ -30,7 +33,7 @@ type Share struct {
 // usable reports whether training can go by the share.
 func (s *Share) usable() bool {
 	const fewest = 20 // mentions at home, for a teacher to learn from
-	return s != nil && (s.Firm || s.own >= fewest) && !s.Parts
+	return s != nil && (s.Firm || s.own >= fewest) && !s.Parts && !s.whole
 }
 
 // Swallows reports whether the tag is so much rarer here than at home that the paper's loss would overuse it.
@@ -127,6 +130,7 @@ func (c *Corpus) estimate(label string, fine, plain []string, corpora []*Corpus)
 	const prior, enough = 2, 5             // recaptured mentions
 	const ambiguous, manyTouch = 0.08, 0.1 // the share that names of two kinds may give an absent tag; and of mentions
 	s, n := &Share{Label: label, names: map[string]bool{}}, census{lead: map[string]int{}, places: map[string]map[[2]int]int{}}
+	var inCommon agreement
 	for k, home := range corpora {
 		under := map[string]bool{}
 		for _, other := range home.TagSet.Labels() {
@@ -135,6 +139,9 @@ func (c *Corpus) estimate(label string, fine, plain []string, corpora []*Corpus)
 		if own := home.TagSet.Label(fine...); own != hierarchy.Other && under[own] && own != home.TagSet.Label(plain...) {
 			n.add(k, home, func(label string) bool { return under[label] }, own)
 			s.Tag = home.TagSet.Tag(own)
+			if home.TagSet.Label(plain...) == hierarchy.Other {
+				c.compareNames(label, home, own, &inCommon)
+			}
 		}
 	}
 	if n.own == 0 {
@@ -162,6 +169,10 @@ func (c *Corpus) estimate(label string, fine, plain []string, corpora []*Corpus)
 	s.own = n.own
 	s.absent = s.Firm && recaptured-math.Sqrt(recaptured) < min(ambiguous, s.Home/4)*expected
 	s.Parts = float64(n.touching) > manyTouch*float64(n.own) || inside > max(2*recaptured, expected/2)
+	s.whole = !s.Parts && inCommon.isClear()
+	if s.whole {
+		s.Here = inCommon.share()
+	}
 	return s
 }
 

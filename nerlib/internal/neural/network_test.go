@@ -54,7 +54,7 @@ func newProblem(hidden, tags, passages, length int) *problem {
 		}
 		d := data.FromWords(sentences...)
 		p.documents = append(p.documents, d)
-		p.examples.Add(tagger.Passage{&d.Sentences[0], &d.Sentences[1]}, lattice.PerCorpus.Supervision(heads, head, p.tagSets[head]), head)
+		p.examples.Add(tagger.Passage{&d.Sentences[0], &d.Sentences[1]}, lattice.PerCorpus.Supervision(heads, head, p.tagSets[head]), head, false)
 	}
 	p.Network = New(encoder.NewBiLSTM(encoder.NewVocabulary(&p.examples.Text, true), nil, hidden), heads)
 	must(0, p.Initialize(context.Background(), rng))
@@ -77,7 +77,7 @@ func (p *problem) trainer(t testing.TB, dropout float64, threads int) trainer {
 }
 
 func (tr trainer) step() (float64, error) {
-	loss, err := tr.Run(nn.Count(tr.Examples()))
+	loss, err := tr.Run(tr.Examples(rand.New(rand.NewPCG(0, 0))))
 	if err != nil {
 		return 0, err
 	}

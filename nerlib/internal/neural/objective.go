@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gorgonia.org/tensor"
@@ -22,6 +23,7 @@ type Examples struct {
 	encoder.Text
 	Precision transformer.Precision // that a pretrained encoder reads them in
 	Targets   []Target              // by passage
+	Rehearse  int                   // how many of the rehearsed passages an epoch takes
 }
 
 // A Target is what a passage teaches one of a network's heads.
@@ -29,13 +31,14 @@ type Target struct {
 	Head      int
 	Evidence  lattice.Evidence
 	band      *lattice.Band
+	rehearsed bool
 	sentences []int // their lengths; the CRF takes one at a time
 }
 
 // Add appends a passage, with the evidence of its gold spans.
-func (e *Examples) Add(passage tagger.Passage, gold *lattice.Supervision, head int) {
+func (e *Examples) Add(passage tagger.Passage, gold *lattice.Supervision, head int, rehearsed bool) {
 	var words []int32
-	target := Target{Head: head, band: gold.Band}
+	target := Target{Head: head, band: gold.Band, rehearsed: rehearsed}
 	for _, s := range passage {
 		if len(s.Tokens) > 0 {
 			words, target.sentences = e.Number(words, s), append(target.sentences, len(s.Tokens))
@@ -116,8 +119,21 @@ func (o *Objective) apply(scores, transitions *nn.Node) {
 
 func (o *Objective) Cost() (*nn.Graph, *nn.Node) { return o.graph, o.cost }
 func (o *Objective) Weights() nn.Weights         { return o.weights }
-func (o *Objective) Examples() int               { return len(o.examples.Passages) }
 func (o *Objective) Tokens(example int32) int    { return len(o.examples.Passages[example]) }
+
+// Examples returns those of an epoch: all that are new, and a sample of those that are rehearsed.
+func (o *Objective) Examples(rng *rand.Rand) (all []int32) {
+	var rehearsed []int32
+	for i, target := range o.examples.Targets {
+		if target.rehearsed {
+			rehearsed = append(rehearsed, int32(i))
+		} else {
+			all = append(all, int32(i))
+		}
+	}
+	rng.Shuffle(len(rehearsed), func(i, j int) { rehearsed[i], rehearsed[j] = rehearsed[j], rehearsed[i] })
+	return append(all, rehearsed[:min(len(rehearsed), o.examples.Rehearse)]...)
+}
 
 // Run runs the graph on a batch of examples, which it reorders, and returns the sum of their losses.
 func (o *Objective) Run(batch []int32) (float64, error) {

@@ -35,7 +35,7 @@ func (p *pair) withoutFalseCatchAlls(links []link) []link {
 				continue
 			}
 			for _, a := range narrow {
-				under := p.link(1-side, a, b, false, p.support(1-side, a, b))
+				under := p.judgeAlone(p.link(1-side, a, b, false, p.support(1-side, a, b)))
 				between := func(l link) bool { return l.has(under.a) && l.has(under.b) }
 				links = append(slices.DeleteFunc(links, between), under)
 			}
@@ -59,9 +59,9 @@ func (p *pair) strays(links []link, equals [][2]int) (more []link) {
 			switch {
 			case !stray(side, a):
 			case side == 0 && stray(1, b) && p.closest[1][b] == a && min(support, converse) >= faint:
-				more = append(more, p.link(side, a, b, true, support))
+				more = append(more, p.judgeAlone(p.link(side, a, b, true, support)))
 			case shared && support >= adopts && r.home.mentions >= common && r.home.share(b) >= takenFor && r.away.share(b) >= seenThere:
-				more = append(more, p.link(side, a, b, false, support))
+				more = append(more, p.judgeAlone(p.link(side, a, b, false, support)))
 			}
 		}
 	}

@@ -9,49 +9,74 @@ import (
 // the same, and are never of one corpus. Apart from those it has no cycle.
 type Order struct {
 	Labels []Label // all of them, by corpus
+	Offers []Offer // from the best supported down
 
 	within   map[[2]Label]bool // without a label and itself
 	direct   map[[2]Label]bool
 	runnerUp map[[2]Label]bool
 }
 
+// An Offer is a relation that is too doubtful to hold in an Order: A lies under B, or is the same.
+type Offer struct {
+	A, B Label
+	Same bool
+}
+
 // Order relates all the labels.
 func (s *Study) Order() *Order {
 	var labels []Label
-	var links []link
 	for i, text := range s.texts {
 		for index := range text.Labels {
 			labels = append(labels, Label{i, index})
 		}
+	}
+	var links []link
+	byTheirOwn := map[[2]int]*Order{} // what each two corpora show of each other
+	for i := range s.texts {
 		for j := range i {
-			links = append(links, s.pair(j, i).links()...)
+			own := s.pair(j, i).links()
+			links, byTheirOwn[[2]int{j, i}] = append(links, own...), newOrder(labels, own, func(_, _ Label) bool { return true })
 		}
 	}
-	return newOrder(labels, links)
+	return newOrder(labels, links, func(a, b Label) bool {
+		return byTheirOwn[[2]int{min(a.Corpus, b.Corpus), max(a.Corpus, b.Corpus)}].Within(a, b) || s.Evidence(a, b).Support >= touches
+	})
 }
 
-// newOrder takes the links from the best supported down, and skips one that contradicts those before it.
-func newOrder(labels []Label, links []link) *Order {
-	o := &Order{labels, map[[2]Label]bool{}, map[[2]Label]bool{}, map[[2]Label]bool{}}
+// newOrder takes the links from the best supported down, and skips one that contradicts those before it. It only offers
+// one that is doubtful, or that would put a label within one of another corpus where that is not plausible.
+func newOrder(labels []Label, links []link, plausible func(a, b Label) bool) *Order {
+	o := &Order{labels, nil, map[[2]Label]bool{}, map[[2]Label]bool{}, map[[2]Label]bool{}}
 	slices.SortStableFunc(links, func(x, y link) int { return cmp.Compare(y.support, x.support) })
 	for _, l := range links {
-		if o.Within(l.a, l.b) && o.Within(l.b, l.a) {
+		switch {
+		case o.Within(l.a, l.b) && o.Within(l.b, l.a):
 			o.direct[[2]Label{l.a, l.b}] = l.same
-			continue
+		case o.Within(l.b, l.a) && !l.same || o.Within(l.a, l.b) && l.runnerUp || l.same && o.wouldJoinSiblings(l.a, l.b):
+		case l.doubtful || !o.follows(l.a, l.b, plausible) || l.same && !o.follows(l.b, l.a, plausible):
+			o.Offers = append(o.Offers, Offer{l.a, l.b, l.same})
+		default:
+			o.put(l.a, l.b)
+			if l.same {
+				o.put(l.b, l.a)
+			}
+			o.direct[[2]Label{l.a, l.b}], o.runnerUp[[2]Label{l.a, l.b}] = true, l.runnerUp
 		}
-		if o.Within(l.b, l.a) && !l.same || o.Within(l.a, l.b) && l.runnerUp {
-			continue
-		}
-		if l.same && o.wouldJoinSiblings(l.a, l.b) {
-			continue
-		}
-		o.put(l.a, l.b)
-		if l.same {
-			o.put(l.b, l.a)
-		}
-		o.direct[[2]Label{l.a, l.b}], o.runnerUp[[2]Label{l.a, l.b}] = true, l.runnerUp
 	}
+	o.Offers = slices.DeleteFunc(o.Offers, func(f Offer) bool { return o.Within(f.A, f.B) && (!f.Same || o.Within(f.B, f.A)) })
 	return o
+}
+
+// follows reports whether all that would follow from putting a within b is plausible.
+func (o *Order) follows(a, b Label, plausible func(a, b Label) bool) bool {
+	for _, x := range o.Labels {
+		for _, y := range o.Labels {
+			if x.Corpus != y.Corpus && o.Within(x, a) && o.Within(b, y) && !o.Within(x, y) && !plausible(x, y) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Within reports whether a is b, is the same as b, or lies under it.

@@ -173,7 +173,7 @@ func TestAnyLinksGiveAnOrder(t *testing.T) {
 				links = append(links, link{a, b, r.IntN(3) == 0, r.Float64(), r.IntN(9) == 0})
 			}
 		}
-		o := newOrder(labels, links) // which sorts the links
+		o := newOrder(labels, links, always) // which sorts the links
 		if len(links) > 0 && !o.Within(links[0].a, links[0].b) {
 			t.Fatalf("the best supported of %v is lost", links)
 		}
@@ -192,8 +192,27 @@ func TestAnyLinksGiveAnOrder(t *testing.T) {
 
 func TestTheWeakestLinkOfACycleGoes(t *testing.T) {
 	a, b, c := Label{0, 0}, Label{1, 0}, Label{2, 0}
-	o := newOrder([]Label{a, b, c}, []link{{a: c, b: a, support: 0.5}, {a: a, b: b, support: 0.9}, {a: b, b: c, support: 0.7}})
+	o := newOrder([]Label{a, b, c}, []link{{a: c, b: a, support: 0.5}, {a: a, b: b, support: 0.9}, {a: b, b: c, support: 0.7}}, always)
 	if !o.Within(a, c) || o.Direct(a, c) || !o.Direct(a, b) || o.Within(c, a) {
 		t.Errorf("want a < b < c alone, got %v", o.within)
+	}
+}
+
+func always(_, _ Label) bool { return true }
+
+func TestAChainMayNotPutALabelWhereItsOwnPairDoesNot(t *testing.T) {
+	country, place, org := Label{0, 0}, Label{1, 0}, Label{2, 0}
+	links := []link{{a: country, b: place, support: 0.9}, {a: place, b: org, support: 0.4}}
+	o := newOrder([]Label{country, place, org}, links, func(a, b Label) bool { return a != country || b != org })
+	if !o.Within(country, place) || o.Within(country, org) || !slices.Equal(o.Offers, []Offer{{place, org, false}}) {
+		t.Errorf("the weaker link should only be offered: %+v", o)
+	}
+}
+
+func TestADoubtfulLinkIsOnlyOffered(t *testing.T) {
+	book, album := Label{0, 0}, Label{1, 0}
+	o := newOrder([]Label{book, album}, []link{{a: book, b: album, same: true, support: 0.9, doubtful: true}}, always)
+	if o.Within(book, album) || o.Within(album, book) || !slices.Equal(o.Offers, []Offer{{book, album, true}}) {
+		t.Errorf("%+v", o)
 	}
 }

@@ -34,6 +34,7 @@ type link struct {
 	same     bool
 	support  float64
 	runnerUp bool // it rests on the taggers' second choices
+	doubtful bool // it is offered, and not stored; see doubt.go
 }
 
 func (l link) has(label Label) bool { return l.a == label || l.b == label }
@@ -53,7 +54,11 @@ func (p *pair) links() (links []link) {
 		heads := [2]int{p.catchAll(0, g), p.catchAll(1, g)}
 		supports := []float64{p.support(0, heads[0], g[1]...), p.support(1, heads[1], g[0]...)}
 		if slices.Min(supports) >= p.even*slices.Max(supports) {
-			links, equals = append(links, p.around(heads, g)...), append(equals, heads)
+			around, firm := p.judgeAround(p.around(heads, g), heads, g)
+			links = append(links, around...)
+			if firm {
+				equals = append(equals, heads)
+			}
 			continue
 		}
 		narrow := floats.MaxIdx(supports)
@@ -72,7 +77,7 @@ func (p *pair) below(side int, g group, broad int) (links []link) {
 	for _, a := range g[side] {
 		support := p.support(side, a, g[1-side]...)
 		if support >= p.holds && p.tables[side][a].away.shared(g[1-side]) >= witnesses {
-			links = append(links, p.link(side, a, broad, false, support))
+			links = append(links, p.judgeAlone(p.link(side, a, broad, false, support)))
 		}
 	}
 	return links
@@ -120,15 +125,17 @@ func (p *pair) oneByOne(g group) (links []link) {
 // catchAll returns the label of one side of a group that takes the rest. Overlap shows that person and politician
 // together make up PER, but not which of them an actor would be. That one has varied names, and is like the other side's.
 func (p *pair) catchAll(side int, g group) int {
-	breadth := func(a int) float64 {
-		s := p.tables[side][a].style
-		likeness := -byPeculiar * s.peculiar
-		if p.encoded {
-			likeness = cosine(p.centre(side, a), p.centre(1-side, g[1-side]...))
-		}
-		return likeness - byRepetition*math.Log(s.repetitive)
+	return slices.MaxFunc(g[side], func(a, b int) int { return cmp.Compare(p.breadth(side, a, g[1-side]), p.breadth(side, b, g[1-side])) })
+}
+
+// breadth is how likely a label is to take the rest, beside some labels of the other side.
+func (p *pair) breadth(side, a int, others []int) float64 {
+	s := p.tables[side][a].style
+	likeness := -byPeculiar * s.peculiar
+	if p.encoded {
+		likeness = cosine(p.centre(side, a), p.centre(1-side, others...))
 	}
-	return slices.MaxFunc(g[side], func(a, b int) int { return cmp.Compare(breadth(a), breadth(b)) })
+	return likeness - byRepetition*math.Log(s.repetitive)
 }
 
 // around makes the catch-alls of a group the same, and puts the other labels under them.

@@ -13,7 +13,8 @@ import (
 // An Objective is the cost of some weights on numbered examples.
 type Objective interface {
 	Weights() nn.Weights
-	Examples() int
+	// Examples returns those of one epoch, in any order. Each call returns as many.
+	Examples(*rand.Rand) []int32
 	Tokens(example int32) int
 	Cost() (*nn.Graph, *nn.Node)
 	// Run runs the graph on a batch, which it may reorder, and returns the sum of the losses.
@@ -26,10 +27,10 @@ type Evaluation func(context.Context) (score.Counts, error)
 // A learner lowers one objective.
 type learner struct {
 	Objective
-	evaluation Evaluation
-	adam       *nn.Adam
-	keepLast   bool
-	tokens     int // in an epoch
+	evaluation    Evaluation
+	adam          *nn.Adam
+	tolerance     int
+	steps, tokens int // in an epoch
 
 	best, average nn.Weights // the average is nil unless it is asked for
 	standing
@@ -37,19 +38,27 @@ type learner struct {
 
 // standing is how a learner has done on the dev data.
 type standing struct {
-	Best      score.Counts `json:"best"`
+	Best      score.Counts `json:"best"` // of the epoch that is kept
 	BestEpoch int          `json:"best_epoch"`
-	LastGain  int          `json:"last_gain"` // patience counts from this epoch
+	LastGain  int          `json:"last_gain"`     // patience counts from this epoch
+	Peak      float64      `json:"peak,omitzero"` // the highest F1 so far, if that is above the kept epoch's
 }
 
 // batches returns an epoch's examples, those of like length together, in random order.
 func (l *learner) batches(rng *rand.Rand, size int) [][]int32 {
-	examples := nn.Count(l.Examples())
+	examples := l.Examples(rng)
 	Shuffle(rng, examples)
 	slices.SortStableFunc(examples, func(a, b int32) int { return cmp.Compare(l.Tokens(a), l.Tokens(b)) })
 	batches := slices.Collect(slices.Chunk(examples, size))
 	Shuffle(rng, batches)
 	return batches
+}
+
+func (l *learner) tokensOf(batches [][]int32) (tokens int) {
+	for _, example := range slices.Concat(batches...) {
+		tokens += l.Tokens(example)
+	}
+	return tokens
 }
 
 // Shuffle puts a list in random order.
@@ -68,7 +77,8 @@ func (l *learner) moveAverage(epoch, done, steps int) {
 	}
 }
 
-// evaluate scores the weights, or their average, and keeps them if they are the best so far.
+// evaluate scores the weights, or their average, and keeps them unless an earlier epoch was clearly better.
+// Later weights are usually the better ones, and a few dev entities more or less are chance.
 func (l *learner) evaluate(ctx context.Context, epoch int) (score.Counts, error) {
 	if l.average != nil {
 		l.Weights().Swap(l.average)
@@ -79,12 +89,16 @@ func (l *learner) evaluate(ctx context.Context, epoch int) (score.Counts, error)
 		return dev, err
 	}
 	// A network that finds nothing yet has not stalled: it has not started.
-	if dev.F1() > l.Best.F1() || l.Best.Correct == 0 {
+	peak := max(l.Peak, l.Best.F1())
+	if dev.F1() > peak || peak == 0 {
 		l.LastGain = epoch
 	}
-	if l.keepLast || dev.F1() >= l.Best.F1() {
-		l.Best, l.BestEpoch = dev, epoch
+	if dev.F1() >= peak-float64(l.tolerance)/float64(max(1, dev.Gold)) {
+		l.Best, l.BestEpoch, l.Peak = dev, epoch, 0
 		l.best.CopyFrom(l.Weights())
+	}
+	if peak > l.Best.F1() {
+		l.Peak = peak
 	}
 	return dev, nil
 }

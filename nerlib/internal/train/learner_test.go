@@ -30,21 +30,41 @@ func TestTheAverageMovesEightTimesAnEpoch(t *testing.T) {
 	}
 }
 
-func TestAWorseEpochIsNotKept(t *testing.T) {
-	var weights nn.Weights
-	w := weights.Add("w", 1, 1)
-	l := &learner{Objective: fixed{weights: weights}, best: weights.Zeros("")}
-	l.evaluation = func(context.Context) (score.Counts, error) {
-		return score.Counts{Correct: int(w.Data[0]), Predicted: 10, Gold: 10}, nil
-	}
-	for epoch, correct := range []float32{2, 8, 5} {
-		w.Data[0] = correct
-		if _, err := l.evaluate(t.Context(), epoch+1); err != nil {
-			t.Fatal(err)
+func TestTheLatestEpochWithinTheToleranceIsKept(t *testing.T) {
+	for name, c := range map[string]struct {
+		correct             []float32 // of 100 dev entities, by epoch
+		tolerance           int
+		kept, correctOfKept int
+	}{
+		"with none, the best":             {[]float32{20, 80, 79}, 0, 2, 80},
+		"a lucky first epoch gives way":   {[]float32{70, 62, 64, 63}, 15, 4, 63},
+		"a collapse does not":             {[]float32{20, 80, 78, 30}, 15, 3, 78},
+		"a slow decline is from the peak": {[]float32{80, 70, 60, 50}, 15, 2, 70},
+	} {
+		var weights nn.Weights
+		w := weights.Add("w", 1, 1)
+		l := &learner{Objective: fixed{weights: weights}, best: weights.Zeros(""), tolerance: c.tolerance}
+		l.evaluation = func(context.Context) (score.Counts, error) {
+			return score.Counts{Correct: int(w.Data[0]), Predicted: 100, Gold: 100}, nil
+		}
+		for epoch, correct := range c.correct {
+			w.Data[0] = correct
+			if _, err := l.evaluate(t.Context(), epoch+1); err != nil {
+				t.Fatal(err)
+			}
+		}
+		epoch, f1 := (&Training{learners: []*learner{l}}).KeepBest()
+		if epoch != c.kept || math.Abs(100*f1-float64(c.correctOfKept)) > 1e-9 || int(w.Data[0]) != c.correctOfKept {
+			t.Errorf("%s: it kept epoch %d, with an F1 of %g and the weight %g", name, epoch, f1, w.Data[0])
 		}
 	}
-	epoch, f1 := (&Training{learners: []*learner{l}}).KeepBest()
-	if epoch != 2 || math.Abs(f1-0.8) > 1e-9 || w.Data[0] != 8 {
-		t.Errorf("it kept epoch %d, with an F1 of %g and the weight %g", epoch, f1, w.Data[0])
+}
+
+func TestPatienceWaitsForTheLeastSteps(t *testing.T) {
+	training := &Training{Epochs: 50, Patience: 3, LeastSteps: 250}
+	for steps, want := range map[int]int{1000: 4, 16: 16, 2: 50} {
+		if got := training.lastEpoch(&learner{steps: steps, standing: standing{LastGain: 1}}); got != want {
+			t.Errorf("with %d steps in an epoch, it stops after epoch %d, not %d", steps, got, want)
+		}
 	}
 }

@@ -33,18 +33,21 @@ type Progress struct {
 	TokensPerSecond float64
 	Left            time.Duration // until training stops, if the dev data gains no more
 	Teachers        bool          // HierPlus is still training its teachers, and the figures are theirs
+	NoDevF1         string        // why the dev data is no measure of accuracy, if it is none; the curve's F1 is then not worth showing
 }
 
 // A Training lowers one or more objectives. They take their epochs side by
 // side, so that there is a whole model after each.
 type Training struct {
 	Epochs, Patience int // a patience of 0 never stops early
+	LeastSteps       int // that each objective takes before its patience may stop it
+	Tolerance        int // in dev entities: how far below the best F1 an epoch may be, and still replace an earlier one
 	Batch            int
 	Rate             float64
 	Seed             int64
-	Average          bool // evaluate and keep an average of the weights
-	KeepLast         bool // take each epoch for the best so far, whatever it scores
-	Teachers         bool // it only prepares for another training
+	Average          bool   // evaluate and keep an average of the weights
+	NoDevF1          string // see Progress
+	Teachers         bool   // it only prepares for another training
 
 	Progress   func(Progress) // may be nil
 	Checkpoint func() error   // is called after each epoch that something follows; may be nil
@@ -63,13 +66,12 @@ func (t *Training) Rand(i, epoch int) *rand.Rand {
 
 // Add adds an objective, and how to choose among its epochs.
 func (t *Training) Add(o Objective, e Evaluation) (err error) {
-	l := &learner{Objective: o, evaluation: e, keepLast: t.KeepLast, best: o.Weights().Zeros("best.")}
+	l := &learner{Objective: o, evaluation: e, tolerance: t.Tolerance, best: o.Weights().Zeros("best.")}
 	if t.Average {
 		l.average = o.Weights().Zeros("average.")
 	}
-	for example := range o.Examples() {
-		l.tokens += o.Tokens(int32(example))
-	}
+	first := l.batches(t.Rand(len(t.learners), 1), t.Batch)
+	l.steps, l.tokens = len(first), l.tokensOf(first)
 	graph, cost := o.Cost()
 	l.adam, err = nn.NewAdam(graph, cost, o.Weights())
 	t.learners = append(t.learners, l)
@@ -108,7 +110,7 @@ func (t *Training) lastEpoch(l *learner) int {
 	if t.Patience == 0 || t.Patience >= t.Epochs {
 		return t.Epochs
 	}
-	return min(t.Epochs, l.LastGain+t.Patience)
+	return min(t.Epochs, max(l.LastGain+t.Patience, (t.LeastSteps+l.steps-1)/max(1, l.steps)))
 }
 
 func (t *Training) active(l *learner) bool { return t.lastEpoch(l) > len(t.Curve) }
@@ -186,7 +188,7 @@ func (t *Training) steps(ctx context.Context, start time.Time) (Epoch, error) {
 				return point, fmt.Errorf("epoch %d: training has diverged, to a loss of %.2g a token; try a lower learning rate",
 					point.Epoch, point.Loss)
 			}
-			t.report(point, float64(done)/float64(all), time.Since(start))
+			t.report(point, min(1, float64(done)/float64(all)), time.Since(start))
 		}
 	}
 	return point, nil
@@ -202,7 +204,7 @@ func (t *Training) report(point Epoch, done float64, inEpoch time.Duration) {
 	}
 	t.Progress(Progress{
 		Epoch: point.Epoch, Epochs: t.Epochs, Done: done, Loss: point.Loss, Curve: slices.Clip(t.Curve),
-		TokensPerSecond: t.Speed(), Teachers: t.Teachers,
+		TokensPerSecond: t.Speed(), Teachers: t.Teachers, NoDevF1: t.NoDevF1,
 		Left: time.Duration(left / float64(t.tokens) * float64(t.spent+inEpoch)),
 	})
 }

@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+)
+
+// MaxHidden is the most hidden units that a network may have.
+const MaxHidden = 2048
+
+// Resolve checks a request and fills in its defaults. With zero counts it still gives the context, and a kind with the right heads.
+func Resolve(r Request, n Counts) (Plan, error) {
+	switch r.Kind {
+	case MaxEnt:
+		return Plan{Kind: MaxEnt, Settings: Settings{Context: Sentence, Seed: r.Seed, Threads: 1}}, nil
+	case Imported:
+		return Plan{}, errors.New("an imported model is not trained; to train on its weights, name it with Config.Encoder")
+	}
+	p := usual(r, n)
+	p.Context, p.Hidden = cmp.Or(r.Context, p.Context), cmp.Or(r.Hidden, p.Hidden)
+	p.Epochs, p.Batch, p.Rate = cmp.Or(r.Epochs, p.Epochs), cmp.Or(r.Batch, p.Batch), cmp.Or(r.Rate, p.Rate)
+	p.Dropout, p.Seed, p.Threads = max(0, cmp.Or(r.Dropout, p.Dropout)), r.Seed, cmp.Or(r.Threads, r.Cores)
+	if r.Patience != 0 { // the textbook rule: stop after so many epochs, and keep the one with the best dev F1
+		p.Patience, p.LeastSteps, p.Tolerance = max(0, r.Patience), 0, 0
+	}
+	if r.Average != nil {
+		p.Average = *r.Average
+	}
+	if r.Tie != nil {
+		p.Tie = *r.Tie
+	}
+	return p, check(r, p)
+}
+
+// usual returns the defaults for a request.
+func usual(r Request, n Counts) Plan {
+	p := Plan{Kind: kind(r, n), Tune: r.Tune, Settings: Settings{
+		Context: Sentence, Epochs: 50, Patience: 8, LeastSteps: 700, Tolerance: 15, Rate: 0.003, Batch: 32, Dropout: 0.5, Hidden: 100,
+	}}
+	if r.From != nil {
+		p.Context, p.Hidden, p.Tune = r.From.Context, r.From.Hidden, cmp.Or(r.Tune, r.From.Tune)
+		p.Rate = continuedRate(p.Rate, n)
+	}
+	if p.Tune == TuneAll {
+		p.Tune = r.EncoderLayers
+	}
+	if r.EncoderLayers > 0 { // its network learns in far fewer steps
+		p.Patience, p.LeastSteps, p.Dropout = 3, 250, 0.3
+	}
+	if p.Tune > 0 { // the encoder's rate decays to the last epoch, so none is skipped
+		p.Epochs, p.Patience, p.LeastSteps, p.Batch = 4, 0, 0, 16
+	}
+	// The paper's four kinds stay as the paper has them, unless a frozen encoder makes their few epochs noisy.
+	p.Tie = p.Kind == HierPlus || r.Kind == "" && p.Kind == Hier
+	p.Average = p.Tie || r.EncoderLayers > 0 && p.Tune == 0
+
+	switch {
+	case cmp.Or(r.Context, p.Context) == Document:
+		p.Batch = 2
+	case n.Rehearsed: // an epoch has as many old sentences as new ones, and a batch should have some of each
+		const stepsInAnEpoch, leastBatch = 8, 8
+		p.Batch = min(p.Batch, max(leastBatch, 2*n.Sentences/stepsInAnEpoch))
+	case r.EncoderLayers > 0 || r.From != nil || n.Partial: // which is how a few labels are put to use
+		const stepsInAnEpoch, leastBatch = 16, 4
+		p.Batch = min(p.Batch, max(leastBatch, n.Sentences/stepsInAnEpoch))
+	}
+	if n.Sparse { // a late epoch learns the gaps in the labels, so only the dev data can say when to stop
+		p.LeastSteps, p.Tolerance = 0, 0
+		if p.Patience > 0 && p.Batch < 32 {
+			p.Patience = 8
+		}
+	}
+	switch r.Role {
+	case Teacher:
+		p.LeastSteps /= 2
+	case Probe: // its training is bounded by the tokens that it reads, so a large corpus costs no more than a small one
+		const budget, mostEpochs, fullSize = 600_000, 30, 320
+		p.Epochs = min(mostEpochs, max(1, (budget+n.Tokens/2)/max(1, n.Tokens)))
+		p.Rate, p.Dropout, p.Hidden, p.Batch = 0.008, 0.3, 50, min(16, max(4, 16*n.Sentences/fullSize))
+	case Final:
+	}
+	return p
+}
+
+// kind returns Hier+ wherever its teachers have something to teach. Elsewhere it would only be Hier under another name.
+func kind(r Request, n Counts) Kind {
+	switch {
+	case r.Kind != "":
+		return r.Kind
+	case r.From != nil && r.From.Kind != Hier && r.From.Kind != HierPlus:
+		return r.From.Kind
+	case n.Unannotated:
+		return HierPlus
+	}
+	return Hier
+}
+
+// continuedRate lowers the rate where a few sentences would otherwise wash out what many have taught.
+// New tags need more of the rate, and a model that learnt from sparse labels needs all of it.
+func continuedRate(rate float64, n Counts) float64 {
+	least := 0.1
+	switch {
+	case n.WasSparse:
+		return rate
+	case n.NewTags && n.Rehearsed:
+		least = 0.5
+	case n.NewTags:
+		least = 0.3
+	}
+	return math.Round(1e5*rate*max(least, math.Sqrt(n.NewShare))) / 1e5
+}
+
+func check(r Request, p Plan) error {
+	switch {
+	case p.Epochs < 1 || p.Batch < 1:
+		return errors.New("epochs and batch must be at least 1")
+	case r.Patience < Off:
+		return errors.New("patience cannot be negative")
+	case !(p.Rate > 0 && p.Rate <= 1e30):
+		return errors.New("the learning rate must be a number above 0")
+	case !(p.Dropout < 1) || r.Dropout < 0 && r.Dropout != Off:
+		return errors.New("dropout must be at least 0 and below 1")
+	case p.Hidden < 1 || p.Hidden > MaxHidden:
+		return fmt.Errorf("hidden must be from 1 to %d", MaxHidden)
+	case r.Tune != 0 && r.EncoderLayers == 0:
+		return errors.New("Config.Tune trains the layers of an encoder; name one with Config.Encoder")
+	}
+	return nil
+}
