@@ -24,7 +24,7 @@ func ExampleAnnotate() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%+v\n", d.Entities())
-	// Output: [{Start:9 End:15 Label:City Text:Tromsø}]
+	// Output: [{Start:9 End:15 Label:City Text:Tromsø ByteStart:10 ByteEnd:17}]
 }
 
 func ExampleCorpus_Derive() {
@@ -48,7 +48,7 @@ func ExampleCorpus_Derive() {
 	fmt.Printf("%q\n", tagSet.Fine("Name"))
 	fmt.Printf("%q\n", tagSet.Fine(hierarchy.Other))
 	// Output:
-	// [{0 9 Name Ilsa Varn}]
+	// [{0 9 Name Ilsa Varn 0 9}]
 	// ["First Name" "Last Name"]
 	// ["Name-Other" "City" "FG-Other"]
 }

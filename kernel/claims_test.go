@@ -68,9 +68,9 @@ func marginals(l lesson) {
 
 func collisions(l lesson) {
 	const hier, concat, indep, mtl = 1, 2, 3, 4 // after the column of gold counts
-	l.says("its curve scores their best so far, together", 1, func(o output) bool {
+	l.says("its curve scores those that they have kept so far, together", 1, func(o output) bool {
 		summary := regexp.MustCompile(`Dev F1 (\S+) at epoch (\d+)`).FindStringSubmatch(o.text)
-		return o.count(`(?m)^`+summary[2]+` .* `+regexp.QuoteMeta(summary[1])+` .*best$`) > 0
+		return o.count(`(?m)^`+summary[2]+` .* `+regexp.QuoteMeta(summary[1])+` .*kept$`) > 0
 	})
 	l.says("Concat is behind on DATE", 2, func(o output) bool {
 		date := o.last("DATE")

@@ -40,16 +40,16 @@ func TestTheTemperatureMendsAModelThatIsTooSure(t *testing.T) {
 	for kind, tagSets := range map[Kind][]string{Hier: {"T1"}, MTL: {"T1", "T2"}} {
 		m, dev := boastful(t, kind, tagSets...)
 		m = must(Load(saved(m), LoadOptions{}))
-		exact, scaled := must(m.Calibration(t.Context(), dev, Options{})), must(m.Calibration(t.Context(), dev, Options{Calibrated: true}))
+		exact, scaled := must(m.Calibration(t.Context(), dev, Options{Exact: true})), must(m.Calibration(t.Context(), dev, Options{}))
 		near(t, "the exact error", exact.ECE, 16.0/17-0.8)
 		if math.Abs(scaled.Temperature-2) > 0.05 || scaled.ECE > 0.01 || exact.Temperature != 0 {
 			t.Errorf("%s: a temperature of %g leaves an error of %g", kind, scaled.Temperature, scaled.ECE)
 		}
 		want := 1 / (1 + math.Pow(16, -1/scaled.Temperature))
-		tagging := must(m.Tag(t.Context(), "ilsa", Options{Calibrated: true, NBest: 1}))
+		tagging := must(m.Tag(t.Context(), "ilsa", Options{NBest: 1}))
 		near(t, "the entity", tagging.Entities[0].Probability, want)
 		near(t, "the reading", tagging.Readings[0].Probability, want)
-		near(t, "the marginal", must(m.Marginals(t.Context(), "ilsa", Options{Calibrated: true, TagSet: "T1"})).Marginals[0][1], want)
+		near(t, "the marginal", must(m.Marginals(t.Context(), "ilsa", Options{TagSet: "T1"})).Marginals[0][1], want)
 	}
 }
 
@@ -59,10 +59,10 @@ func TestATemperatureDividesEveryScoreAndChangesNoEntity(t *testing.T) {
 		m := mustTrain(t, tiny(kind, 3))
 		m.dev.Temperature = 4
 		for _, decoding := range Decodings() {
-			same(t, "the entities", found(t, m, text, Options{Decode: decoding, Calibrated: true}), found(t, m, text, Options{Decode: decoding}))
+			same(t, "the entities", found(t, m, text, Options{Decode: decoding}), found(t, m, text, Options{Decode: decoding, Exact: true}))
 		}
 		if kind == Concat { // in its own tags, a reading is one path
-			exact, scaled := must(m.Tag(t.Context(), text, Options{NBest: 2})).Readings,
+			exact, scaled := must(m.Tag(t.Context(), text, Options{NBest: 2, Exact: true})).Readings,
 				must(m.Tag(t.Context(), text, Options{NBest: 2, Calibrated: true})).Readings
 			near(t, "the log odds of two paths", 4*math.Log(scaled[0].Probability/scaled[1].Probability),
 				math.Log(exact[0].Probability/exact[1].Probability))

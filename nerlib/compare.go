@@ -109,7 +109,7 @@ func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model
 		all, _ := unseenByUnit(units, make([]bool, len(seen)), seeds)
 		result.Models[i].Interval = score.Bootstrap(all, 0)
 		for _, report := range seeds {
-			for n, trained := range report.seen {
+			for n, trained := range report.TrainedOn {
 				seen[n] = seen[n] || trained
 			}
 		}

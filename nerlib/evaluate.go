@@ -48,8 +48,10 @@ type Report struct {
 	// Rules is set under [Options.Rules].
 	Rules []RuleEffect `json:"rules,omitempty"`
 
+	// TrainedOn says, for each sentence, whether the model trained on it.
+	TrainedOn []bool `json:"-"`
+
 	sentences []score.Counts
-	seen      []bool // by sentence: the model trained on it
 }
 
 func (r *Report) finish(tally *score.Tally) {
@@ -72,7 +74,7 @@ func (m *Model) Evaluate(ctx context.Context, c *data.Corpus, opts Options) (*Re
 	if err != nil {
 		return nil, err
 	}
-	report.About, report.sentences, report.seen = q.about(), q.byGivenSentence(report.sentences), q.trainedOn()
+	report.About, report.sentences, report.TrainedOn = q.about(), q.byGivenSentence(report.sentences), q.trainedOn()
 	return report, nil
 }
 

@@ -10,14 +10,15 @@ import (
 
 func TestAModelStartsWhereAnotherStopped(t *testing.T) {
 	const text = "Ilsa Varn lives in Tolvik"
+	exact := Options{TagSet: "T2", Exact: true}
 	for _, kind := range []Kind{Hier, HierPlus, Concat, MTL, Indep} {
 		old := mustTrain(t, tiny(kind, 6))
 		before := saved(old)
 		// At such a rate it learns nothing, though its corpora have a new word.
 		more := notes("T1")
 		more.Documents = append(more.Documents, document(data.Train, "Aaron/Name sank"))
-		m := mustTrain(t, Config{From: old, Epochs: 1, Rate: 1e-9, Threads: 1}, more, notes("T2"))
-		want, got := must(old.Marginals(t.Context(), text, Options{TagSet: "T2"})), must(m.Marginals(t.Context(), text, Options{TagSet: "T2"}))
+		m := mustTrain(t, Config{From: old, Kind: kind, Epochs: 1, Rate: 1e-9, Threads: 1}, more, notes("T2"))
+		want, got := must(old.Marginals(t.Context(), text, exact)), must(m.Marginals(t.Context(), text, exact))
 		for token, row := range want.Marginals {
 			for i, p := range row {
 				near(t, string(kind)+"'s marginal of "+want.Tags[i], got.Marginals[token][i], p)

@@ -2,6 +2,7 @@ package nerlib
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -195,7 +196,7 @@ func rigged(config Config, corpora []*data.Corpus, words []string, emission func
 	step func(h *lattice.Head, from, to int) float64) *Model {
 	const saturated = 20
 	words = append([]string{""}, words...)
-	config.Hidden = len(words)
+	config.Kind, config.Hidden = cmp.Or(config.Kind, Hier), len(words)
 	m, _, err := planned(config, corpora)
 	net := must(m, err).newNetwork(encoder.Vocabulary{Words: words[1:]}, m.heads)
 	tensors := map[string]*nn.Weight{}

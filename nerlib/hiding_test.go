@@ -53,7 +53,7 @@ func TestNumbersFollowTheTextThroughADocument(t *testing.T) {
 	const text, want = "Odo met Ilsa Varn in Tolvik.\nILSA  Varn left Odo.", "[Name 1] met [Name 2] in [City 1].\n[Name 2] left [Name 1]."
 	r := must(titled().Redact(t.Context(), text, Options{Hiding: &Hiding{Numbered: true}}))
 	same(t, "a text", r.Text, want)
-	same(t, "a placeholder", r.Entities[1].Entity, "{13 21 Name [Name 2]}")
+	same(t, "a placeholder", r.Entities[1].Entity, "{13 21 Name [Name 2] 13 21}")
 	table := format.Job{Input: strings.NewReader("a,b\nOdo,Ilsa and Odo\nIlsa,\n"), Columns: []string{"a", "b"}}
 	same(t, "a row is a document", redactStream(t, titled(), Hiding{Numbered: true}, table),
 		"a,b\n[Name 1],[Name 2] and [Name 1]\n[Name 1],\n")
@@ -108,6 +108,7 @@ func TestATablesProbabilitiesAreThoseOfTag(t *testing.T) {
 			t.Fatalf("%s: got %v, want %v", kind, got.Entities, want)
 		}
 		for i, e := range got.Entities {
+			e.ByteStart, e.ByteEnd = want[i].ByteStart, want[i].ByteEnd // which JSON does not have
 			same(t, "the entity", e.Entity, fmt.Sprint(want[i].Entity))
 			near(t, "its probability", e.Probability, want[i].Probability)
 		}

@@ -73,10 +73,10 @@ func TestErrors(t *testing.T) {
 	for _, c := range got.Cases {
 		cases = append(cases, fmt.Sprintf("%d %s: %s[%s]%s %v %v", c.Sentence, c.Kind, c.Before, c.Text, c.After, c.Gold, c.Predicted))
 	}
-	same(t, "the first of each kind", strings.Join(cases, "\n"), `1 missed: in [May] &{3 6 DATE May} <nil>
-2 spurious: to [Tolvik] <nil> &{3 9 LOC Tolvik}
-3 wrong tag: [Tolvik] wrote &{0 6 PER Tolvik} &{0 6 LOC Tolvik}
-4 wrong boundary: Dr [Ilsa Varn] wrote &{3 7 PER Ilsa} &{3 12 PER Ilsa Varn}`)
+	same(t, "the first of each kind", strings.Join(cases, "\n"), `1 missed: in [May] &{3 6 DATE May 3 6} <nil>
+2 spurious: to [Tolvik] <nil> &{3 9 LOC Tolvik 3 9}
+3 wrong tag: [Tolvik] wrote &{0 6 PER Tolvik 0 6} &{0 6 LOC Tolvik 0 6}
+4 wrong boundary: Dr [Ilsa Varn] wrote &{3 7 PER Ilsa 3 7} &{3 12 PER Ilsa Varn 3 12}`)
 	same(t, "the confusions", fmt.Sprint(got.Labels, got.Confusion), "[O PER LOC DATE] [[0 1 1 0] [1 1 1 0] [0 0 0 0] [2 0 0 0]]")
 }
 
@@ -172,8 +172,8 @@ func TestTagKeepsTheText(t *testing.T) {
 	m := hier(sure, "T3")
 	got := must(m.Tag(t.Context(), "🚀  Ilsa\tVarn left.\r\n\nTolvik", Options{NBest: 1}))
 	same(t, "offsets in code points", []data.Entity{got.Entities[0].Entity, got.Entities[1].Entity},
-		"[{3 12 Name Ilsa\tVarn} {21 27 Location Tolvik}]")
-	same(t, "a reading, within its sentence", fmt.Sprint(got.Readings[1].Sentence, got.Readings[1].Entities), "1 [{0 6 Location Tolvik}]")
+		"[{3 12 Name Ilsa\tVarn 6 15} {21 27 Location Tolvik 24 30}]")
+	same(t, "a reading, within its sentence", fmt.Sprint(got.Readings[1].Sentence, got.Readings[1].Entities), "1 [{0 6 Location Tolvik 0 6}]")
 	for _, text := range []string{"", " \n", "\xff\x00"} {
 		same(t, fmt.Sprintf("in %q", text), found(t, m, text, Options{NBest: 3}), "")
 		got := must(m.Marginals(t.Context(), text, Options{}))

@@ -25,7 +25,7 @@ func TestNextRanksByDoubtForEachToken(t *testing.T) {
 	same(t, "those that are left", chosen(NextOptions{Done: func(n int, _ *data.Sentence) bool { return n == 2 || n == 0 }}), "[3 4 1]")
 
 	first := must(m.Next(t.Context(), pool, NextOptions{})).Sentences[0]
-	same(t, "the guess", first.Entities, "[{8 15 City Lincoln}]")
+	same(t, "the guess", first.Entities, "[{8 15 City Lincoln 8 15}]")
 	near(t, "the score", first.Score, -math.Log(8.0/12)/3)
 
 	_, err := m.Next(t.Context(), pool, NextOptions{Done: func(int, *data.Sentence) bool { return true }})

@@ -17,6 +17,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/internal/overlap"
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
 )
 
 var tinyScouts = ScoutOptions{Config: Config{Epochs: 8, Hidden: 8, Batch: 8, Rate: 0.03, Dropout: Off, Threads: 1}}
@@ -107,9 +108,9 @@ func TestScoutsRefuseBadInputBeforeTraining(t *testing.T) {
 func TestAScoutsWorkIsBounded(t *testing.T) {
 	sentence := document(data.Train, strings.Repeat("word ", 50)).Sentences
 	for sentences, want := range map[int]string{20: "1000 30 4", 1000: "50000 12 16", 20_000: "120000 5 16"} {
-		text, tokens := ScoutOptions{}.draw(slices.Repeat(sentence, sentences))
-		config := ScoutOptions{}.config(len(text), tokens)
-		same(t, "tokens, epochs and batch", fmt.Sprint(tokens, config.Epochs, config.Batch), want)
+		text := ScoutOptions{}.draw(slices.Repeat(sentence, sentences))
+		p := must(plan.Resolve(ScoutOptions{}.config().request(), plan.Counts{Sentences: len(text), Tokens: 50 * len(text)}))
+		same(t, "tokens, epochs and batch", fmt.Sprint(50*len(text), p.Epochs, p.Batch), want)
 	}
 }
 
@@ -131,8 +132,8 @@ func TestSuspectsAreTheWrongLabels(t *testing.T) {
 	top := found.Suspects[:2]
 	slices.SortFunc(top, func(a, b Suspect) int { return a.Sentence - b.Sentence })
 	same(t, "the swapped label", fmt.Sprint(top[0].Sentence, top[0].Gold[1], top[0].Predicted[1]),
-		"7 {14 20 Hospital Tolvik} {14 20 City Tolvik}")
-	same(t, "the missing one", fmt.Sprint(top[1].Sentence, top[1].Doubt.Sentence, top[1].Doubt.Predicted), "40 40 &{0 3 Name Odo}")
+		"7 {14 20 Hospital Tolvik 14 20} {14 20 City Tolvik 14 20}")
+	same(t, "the missing one", fmt.Sprint(top[1].Sentence, top[1].Doubt.Sentence, top[1].Doubt.Predicted), "40 40 &{0 3 Name Odo 0 3}")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	opts.Progress = func(p Progress) {
@@ -152,7 +153,7 @@ func TestSuspectsIncludeWhatTheProbesLetPass(t *testing.T) {
 	opts.Epochs, opts.Rate = 1, 1e-9 // they learn nothing
 	top := must(FindSuspects(t.Context(), c, opts)).Suspects[0]
 	same(t, "the first", fmt.Sprint(top.Sentence, top.Doubt.Predicted, top.Predicted[len(top.Predicted)-1]),
-		"7 &{14 20 City Tolvik} {14 20 City Tolvik}")
+		"7 &{14 20 City Tolvik 14 20} {14 20 City Tolvik 14 20}")
 }
 
 func TestMentionStatesAreMeansOfNormalisedWords(t *testing.T) {

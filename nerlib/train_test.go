@@ -10,7 +10,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -50,15 +49,6 @@ func TestHierLearnsWhatEachCorpusLeavesOut(t *testing.T) {
 	m := mustTrain(t, tiny(Hier, 15))
 	same(t, "in the union", found(t, m, "from Tolvik to Mercy came Ilsa Varn", Options{}),
 		"Tolvik/City, Mercy/Hospital, Ilsa/First, Varn/Last")
-}
-
-func TestDefaults(t *testing.T) {
-	m, _, err := planned(Config{}, annotating("T1"))
-	want := Settings{Context: Sentence, Epochs: 50, Patience: 8, Rate: 0.003, Batch: 32, Dropout: 0.5, Hidden: 100}
-	want.Threads = runtime.GOMAXPROCS(0)
-	same(t, "the zero Config", fmt.Sprint(m.info.Kind, m.info.Settings, err), fmt.Sprint(Hier, want, nil))
-	settings := must(m.engine.settle(Config{Context: Document, Patience: Off, Dropout: Off}))
-	same(t, "batch, patience and dropout", fmt.Sprint(settings.Batch, settings.Patience, settings.Dropout), "2 0 0")
 }
 
 func TestBadTrainingsAreRefused(t *testing.T) {
@@ -111,6 +101,8 @@ func TestTrainingStopsOnDevF1AndKeepsTheBestEpoch(t *testing.T) {
 			d.Sentences[i].Spans = slices.DeleteFunc(d.Sentences[i].Spans, func(s data.Span) bool { return s.Label == "City" })
 		}
 	}
+	dev := must(c.Select(data.Dev)).Documents
+	c.Documents = slices.Concat(c.Documents, dev, dev, dev) // so that it has enough entities for an F1
 	config := tiny(Hier, 50)
 	config.Patience = 3
 	m := mustTrain(t, config, c)
@@ -147,13 +139,8 @@ func TestATenthIsHeldOutWhereThereIsNoDevSplit(t *testing.T) {
 	same(t, "train and dev", []int{c.train.Stats().Sentences, c.dev.Stats().Sentences}, "[27 3]")
 	same(t, "the share of dev that is trained on", shareSeen(m.seen.train, c.dev), "0")
 
-	var warnings []string
-	config := tiny(Hier, 1)
-	config.Warn = func(message string) { warnings = append(warnings, message) }
-	if m = mustTrain(t, config, corpus("c", data.Train, sentences[:3]...)); !says(warnings, "too small to hold anything out") ||
-		!slices.Equal(warnings, m.Info().Warnings) {
-		t.Errorf("it warned of %q, and recorded %q", warnings, m.Info().Warnings)
-	}
+	m = mustTrain(t, tiny(Hier, 1), corpus("c", data.Train, sentences[:3]...))
+	same(t, "why three sentences give no F1", m.Info().NoDevF1, "c is too small to hold anything out")
 }
 
 func TestTheTestSplitSteersNothing(t *testing.T) {

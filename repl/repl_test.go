@@ -68,13 +68,14 @@ func tagloom(dir string, args ...string) *exec.Cmd {
 func TestDemoShowsWhatThePaperClaims(t *testing.T) {
 	out, err := demo()
 	check(t, err)
+	type result struct {
+		Model, Test string
+		F1          float64
+		Collisions  int
+	}
 	var value struct {
 		Synthetic bool
-		Results   []struct {
-			Model, Test string
-			F1          float64
-			Collisions  int
-		}
+		Results   []result // Hier's first
 	}
 	check(t, json.Unmarshal(out, &value))
 	f1, collisions := map[string]float64{}, map[string]int{}
@@ -85,7 +86,13 @@ func TestDemoShowsWhatThePaperClaims(t *testing.T) {
 	if len(value.Results) != 12 || !value.Synthetic || f1["hier"] < 0.8 || f1["hier"] < f1["concat"]+0.05 {
 		t.Errorf("Hier should learn the notes, and well ahead of Concat: %s", out)
 	}
-	if collisions["indep"] == 0 || collisions["hier"]+collisions["concat"] > 0 {
+	const lead = 0.01
+	for _, r := range value.Results {
+		if hier := value.Results[slices.IndexFunc(value.Results, func(h result) bool { return h.Test == r.Test })]; r != hier && hier.F1 < r.F1+lead {
+			t.Errorf("Hier should lead %s on %s: %s", r.Model, r.Test, out)
+		}
+	}
+	if collisions["mtl"] == 0 || collisions["indep"] == 0 || collisions["hier"]+collisions["concat"] > 0 {
 		t.Errorf("only models with several heads collide: %v", collisions)
 	}
 }

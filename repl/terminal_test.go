@@ -306,7 +306,7 @@ func TestThePromptStartsItsOwnLineAfterAStreamedFile(t *testing.T) {
 
 func TestResumeAfterAKillEndsWithTheSameBits(t *testing.T) {
 	t.Parallel()
-	const training = "train m clinic-t1 clinic-t2 --hierarchy clinic --hidden 16 --epochs 25 --patience 0"
+	const training = "train m clinic-t1 clinic-t2 --hierarchy clinic --model hier --hidden 16 --epochs 25 --patience 0"
 	var models [2][]byte
 	for i := range models {
 		dir := t.TempDir()

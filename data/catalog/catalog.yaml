@@ -15,9 +15,9 @@
   caveats:
     - The notes come from templates and invented names, so scores on them say nothing of real accuracy.
   splits:
-    train: {documents: 59, sentences: 699, tokens: 6061, entities: 713}
-    dev: {documents: 10, sentences: 117, tokens: 1024, entities: 116}
-    test: {documents: 30, sentences: 346, tokens: 3094, entities: 368}
+    train: {documents: 74, sentences: 879, tokens: 7382, entities: 813}
+    dev: {documents: 13, sentences: 147, tokens: 1244, entities: 138}
+    test: {documents: 37, sentences: 439, tokens: 3717, entities: 396}
 
 - name: clinic-t2
   <<: *clinic
@@ -25,9 +25,9 @@
   tagset: T2
   tags: [Address, Age, First Name, Last Name]
   splits:
-    train: {documents: 63, sentences: 744, tokens: 6076, entities: 652}
-    dev: {documents: 12, sentences: 133, tokens: 1079, entities: 128}
-    test: {documents: 32, sentences: 371, tokens: 3056, entities: 320}
+    train: {documents: 78, sentences: 924, tokens: 7575, entities: 770}
+    dev: {documents: 13, sentences: 148, tokens: 1196, entities: 136}
+    test: {documents: 40, sentences: 466, tokens: 3766, entities: 405}
 
 - name: clinic-t3
   <<: *clinic
@@ -35,9 +35,9 @@
   tagset: T3
   tags: [DATE, LOC, PER]
   splits:
-    train: {documents: 65, sentences: 754, tokens: 6045, entities: 733}
-    dev: {documents: 11, sentences: 130, tokens: 1073, entities: 126}
-    test: {documents: 33, sentences: 377, tokens: 3054, entities: 377}
+    train: {documents: 80, sentences: 934, tokens: 7383, entities: 867}
+    dev: {documents: 13, sentences: 154, tokens: 1258, entities: 145}
+    test: {documents: 41, sentences: 470, tokens: 3704, entities: 439}
 
 - &wnut
   name: wnut17

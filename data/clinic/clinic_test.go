@@ -29,7 +29,8 @@ func TestCorpora(t *testing.T) {
 		}
 		for _, size := range splits {
 			part := must(c.Select(size.split)).Stats()
-			if part.Tokens < size.tokens || part.Tokens > size.tokens+200 {
+			const longestLine = 9 // of a sheet, in tokens
+			if part.Tokens < size.tokens || part.Tokens > size.tokens+200+size.tokens/tokensForASheet*(linesInASheet+2)*longestLine {
 				t.Errorf("%s has %d tokens", part.Name, part.Tokens)
 			}
 			for _, label := range tagSet.Labels() {
@@ -55,7 +56,7 @@ func TestNotesNeverChangeByAccident(t *testing.T) {
 			fmt.Fprintln(hash, d.ID, d.Split, d.Text, d.Entities())
 		}
 	}
-	if got, want := fmt.Sprintf("%.8x", hash.Sum(nil)), "2af048418ec24d22"; got != want {
+	if got, want := fmt.Sprintf("%.8x", hash.Sum(nil)), "75651d2d703ad318"; got != want {
 		t.Errorf("the notes hash to %s, not %s", got, want)
 	}
 }

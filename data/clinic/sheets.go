@@ -40,5 +40,9 @@ func (w *writer) handover() (data.Document, error) {
 		}
 		w.write(".\n")
 	}
+	for range 2 { // and the dates and ages that only some corpora mark
+		w.age = w.between(60, 104)
+		w.write(w.pick(everywhere) + "\n")
+	}
 	return data.Annotate(string(w.text), w.marks)
 }

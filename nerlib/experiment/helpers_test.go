@@ -89,6 +89,9 @@ func invent(name string, documents int) *data.Corpus {
 		for range 3 {
 			word := lexicon[random.IntN(len(lexicon))]
 			s := data.Words{Words: []string{"secret", "saw", word[0], "there"}}
+			if i%4 == 3 { // so that no model has trained on a test sentence
+				s.Words[3] = "therein"
+			}
 			if label := tagSet.Label(word[1]); label != hierarchy.Other {
 				s.Spans = []data.Span{{Start: 2, End: 3, Label: label}}
 			}

@@ -99,6 +99,7 @@ type Result struct {
 	Star bool `json:"star"`
 
 	units []float64 // the F1 of each, over all seeds
+	seen  []int     // the units that some seed trained on
 }
 
 // Find returns the result in a cell, if it is ready.
@@ -152,10 +153,14 @@ func (p *plan) result(of row, outcomes []*outcome) Result {
 	r, seeds := Result{Cell: of.Cell, Unit: "documents"}, float64(len(of.Parts))
 	consolidated := false
 	for _, parts := range of.Parts {
-		timed := map[int]bool{}
+		timed, first := map[int]bool{}, 0
 		for _, at := range parts {
 			t := outcomes[at[0]].Tests[at[1]]
 			r.Collisions += float64(t.Collisions)
+			for _, unit := range t.Seen {
+				r.seen = append(r.seen, first+unit)
+			}
+			first += len(t.Tallies[nerlib.ByMarginal][score.Strict].Units)
 			consolidated = consolidated || len(t.Tallies) > 1
 			if t.Loose {
 				r.Unit = "runs of sentences"

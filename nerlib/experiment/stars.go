@@ -41,16 +41,28 @@ func (p *plan) awardStars(results []Result) {
 	}
 }
 
+// star tests results on the units that none of their models trained on.
 func star(results []*Result) {
-	var rivals []score.Rival
+	seen := map[int]bool{}
 	for _, r := range results {
-		rivals = append(rivals, score.Rival{F1: r.F1, Units: r.units})
+		for _, unit := range r.seen {
+			seen[unit] = true
+		}
+	}
+	rivals := make([]score.Rival, len(results))
+	for i, r := range results {
+		rivals[i].F1 = r.F1
+		for unit, f1 := range r.units {
+			if !seen[unit] {
+				rivals[i].Units = append(rivals[i].Units, f1)
+			}
+		}
 	}
 	best, stars := score.Stars(rivals)
 	for i, r := range results {
 		r.Star = stars[i]
 		if i != best {
-			r.Wilcoxon = new(score.Wilcoxon(r.units, rivals[best].Units))
+			r.Wilcoxon = new(score.Wilcoxon(rivals[i].Units, rivals[best].Units))
 		}
 	}
 }

@@ -14,6 +14,8 @@ import (
 type tested struct {
 	Collisions int  `json:"collisions"`
 	Loose      bool `json:"loose,omitempty"` // its units are runs of sentences
+	// Seen lists the units of which the model trained on most sentences. Tests of significance leave them out.
+	Seen []int `json:"seen,omitempty"`
 	// A model with one head has only the default consolidation.
 	Tallies map[nerlib.Consolidation]map[score.Match]tally `json:"tallies"`
 }
@@ -44,8 +46,31 @@ func test(ctx context.Context, m *nerlib.Model, gold *data.Corpus, decode nerlib
 		}
 		t.add(by, gold, m.Info().Cutting, predicted)
 	}
-	t.Collisions = report.Collisions
+	t.Collisions, t.Seen = report.Collisions, seenUnits(unitsOf(gold), report.TrainedOn)
 	return t, report.Warnings, nil
+}
+
+func unitsOf(gold *data.Corpus) []data.Document {
+	if gold.Selected == "" { // pieces are units already
+		return gold.Documents
+	}
+	return gold.Units()
+}
+
+func seenUnits(units []data.Document, trainedOn []bool) (seen []int) {
+	for i, unit := range units {
+		n, count := len(unit.Sentences), 0
+		for _, trained := range trainedOn[:n] {
+			if trained {
+				count++
+			}
+		}
+		trainedOn = trainedOn[n:]
+		if 2*count > n {
+			seen = append(seen, i)
+		}
+	}
+	return seen
 }
 
 // findNothing is test for a model that never predicts an entity.
@@ -60,10 +85,7 @@ func (t *tested) add(by nerlib.Consolidation, gold *data.Corpus, cutting data.Cu
 	if predicted == nil {
 		predicted = make([][]data.Span, gold.Stats().Sentences)
 	}
-	units := gold.Units()
-	if gold.Selected == "" { // pieces are units already
-		units = gold.Documents
-	}
+	units := unitsOf(gold)
 	t.Loose = slices.ContainsFunc(units, func(d data.Document) bool { return d.Loose })
 	if t.Tallies == nil {
 		t.Tallies = map[nerlib.Consolidation]map[score.Match]tally{}

@@ -191,15 +191,15 @@ func TestDamagedAndNewerFilesSaySo(t *testing.T) {
 		{Hierarchy, "tags", "hierarchies/*.yaml", replace("]", ""), "not valid YAML", true},
 		{Hierarchy, "tags", "hierarchies/*.yaml", replace("version: 1", "version: 2"), newer, true},
 		{Rules, "house", "rules/*.jsonl", replace(`"list":"Ilsa"`, `"list":`), damaged, false},
-		{Rules, "house", "rules/*.jsonl", replace(`"format":1`, `"format":2`), newer, true},
+		{Rules, "house", "rules/*.jsonl", replace(`"format":2`, `"format":3`), newer, true},
 		{Model, "m", "models/*.json", halve, damaged, true},
-		{Model, "m", "models/*.json", replace(`"format": 1`, `"format": 2`), newer, true},
+		{Model, "m", "models/*.json", replace(`"format":1`, `"format":2`), newer, true},
 		{Model, "m", "store/*.safetensors", halve, damaged, false},
 		{Model, "m", "store/*.safetensors", flipLast, damaged, false},
 		{Model, "m", "store/*.safetensors", replace(`"version":"1"`, `"version":"9"`), newer, false},
 		{Model, "m", "store/*.vectors", halve, damaged, true},
 		{Vectors, "words.txt", "vectors/*.json", halve, damaged, true},
-		{Vectors, "words.txt", "vectors/*.json", replace(`"format": 1`, `"format": 2`), newer, true},
+		{Vectors, "words.txt", "vectors/*.json", replace(`"format":1`, `"format":2`), newer, true},
 		{Vectors, "words.txt", "store/*.vectors", flipLast, damaged, false},
 	} {
 		w := copyOf(t, start.dir)
@@ -221,10 +221,10 @@ func TestARecordThatCannotBeReadKeepsItsFiles(t *testing.T) {
 	w := fresh(t)
 	train(t, w, "newer", tiny(1))
 	train(t, w, "other", tiny(2))
-	rewrite(w.path(Model, "newer"), replace(`"format": 1`, `"format": 2`))
+	rewrite(w.path(Model, "newer"), replace(`"format":1`, `"format":2`))
 	wantError(t, w.Remove(Model, "other"), "other is removed, but its cached copies stay", "newer tagloom")
 	wantError(t, errorOf(w.Train(t.Context(), "newer", tiny(3), notes("notes", "Odo"))), "newer tagloom")
-	rewrite(w.path(Model, "newer"), replace(`"format": 2`, `"format": 1`))
+	rewrite(w.path(Model, "newer"), replace(`"format":2`, `"format":1`))
 	same(t, "epochs of the model", len(must(w.Model("newer")).Info().Curve), "1")
 }
 
@@ -284,7 +284,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	item := listing.Models[0]
 	same(t, "the model", fmt.Sprintf("%s %s %v %d", item.Name, item.Kind, item.Corpora, item.Seeds), "m mtl [notes letters] 1")
 	entities := must(must(w.Model("m")).Tag(t.Context(), "Ilsa left Tolvik", nerlib.Options{TagSet: "coarse"})).Entities
-	same(t, "its entities", fmt.Sprint(len(entities), entities[0].Entity, entities[1].Entity), "2 {0 4 Name Ilsa} {10 16 Place Tolvik}")
+	same(t, "its entities", fmt.Sprint(len(entities), entities[0].Entity, entities[1].Entity), "2 {0 4 Name Ilsa 0 4} {10 16 Place Tolvik 10 16}")
 	for i, want := range []float64{0.99842, 0.98970} {
 		if got := entities[i].Probability; !(math.Abs(got-want) < 1e-4) {
 			t.Errorf("the probability of %s is %.5f, and was %.5f", entities[i].Text, got, want)

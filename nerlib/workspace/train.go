@@ -109,6 +109,9 @@ func (w *Workspace) rehearsal(opts TrainOptions, named []*data.Corpus) (old []*d
 	}
 	renamed := slices.ContainsFunc(named, from.HasLearnt) // a corpus that is missing may be one of these
 	for _, ref := range from.Info().Corpora {
+		if slices.ContainsFunc(from.Info().Marked, func(m nerlib.Marked) bool { return m.Corpus == ref }) {
+			continue // its labels were sparse, as rules give them, and the new ones are there to outgrow them
+		}
 		name, _, _ := strings.Cut(ref, ":")
 		if slices.ContainsFunc(named, func(c *data.Corpus) bool { return c.Name == name }) {
 			continue

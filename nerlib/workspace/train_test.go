@@ -55,7 +55,7 @@ func TestTrainingIsRememberedByItsInputs(t *testing.T) {
 func TestWhatTheFirstReleaseTrainedIsFoundOnAnyThreads(t *testing.T) {
 	for threads := 1; threads <= 3; threads++ {
 		w, opts := copyOf(t, "testdata/version1-threads"), tiny(3)
-		opts.Threads, opts.Hidden, opts.Resume = threads, 1, true
+		opts.Kind, opts.Threads, opts.Hidden, opts.Resume = nerlib.Hier, threads, 1, true
 		same(t, "remembered", train(t, w, "again", opts).Remembered, "true")
 		opts.Seed++
 		same(t, "the epochs that the checkpoint had", train(t, w, "cut", opts).Models[0].Run().ResumedFrom, "1")
@@ -77,7 +77,8 @@ func TestARememberedTrainingWarnsAgain(t *testing.T) {
 	w, opts, warnings := fresh(t), tiny(1), 0
 	opts.Seeds, opts.Warn = 2, func(string) { warnings++ }
 	for _, want := range []string{"1", "2"} {
-		must(w.Train(t.Context(), "m", opts, notes("small", "Ilsa", data.Train)))
+		unrelated := notes("other", "Odo").Relabel(map[string]string{"City": "Town"})
+		must(w.Train(t.Context(), "m", opts, notes("notes", "Ilsa"), unrelated))
 		same(t, "warnings", warnings, want)
 	}
 }
@@ -167,7 +168,11 @@ func TestStoppedInALaterSeed(t *testing.T) {
 	train(t, w, "m", opts)
 	opts.Epochs, opts.Seeds, opts.Resume = 3, 2, true
 	stopped(t, w, "m", opts, 5)
-	if seeds := must(w.Seeds("m")); len(seeds) != 1 || seeds[0].Info().Unfinished {
+	same(t, "the seeds of the finished model", len(must(w.Seeds("m"))), "10")
+	opts.Resume = false
+	stopped(t, w, "new", opts, 2)
+	opts.Resume = true
+	if seeds := must(w.Seeds("new")); len(seeds) != 1 || seeds[0].Info().Unfinished {
 		t.Errorf("%d seeds are stored, and only the finished one should be", len(seeds))
 	}
 	same(t, "epochs that the second seed takes over", train(t, w, "m", opts).Models[1].Run().ResumedFrom, "2")
@@ -200,9 +205,9 @@ func TestRemoveDeletesCachedCopiesThatNothingElseUses(t *testing.T) {
 	train(t, w, "m", tiny(1))
 	train(t, w, "twin", tiny(1))
 	stopped(t, w, "m", tiny(3), 1)
-	same(t, "the store", inStore(w), "[checkpoint safetensors safetensors unfinished vectors]")
+	same(t, "the store", inStore(w), "[checkpoint safetensors safetensors vectors]")
 	check(w.Remove(Vectors, "words.txt"))
-	same(t, "while an earlier training uses the vectors", len(inStore(w)), "5")
+	same(t, "while an earlier training uses the vectors", len(inStore(w)), "4")
 	check(w.Remove(Model, "m"))
 	same(t, "with only its twin left", inStore(w), "[safetensors]")
 	check(w.Remove(Corpus, "notes"))

@@ -14,6 +14,8 @@ var destructive = map[string][]string{
 	"remove":           {"delete", "del", "rm"},
 	"unset":            nil,
 	"undo":             nil,
+	"redo":             nil,
+	"--replace":        {"--force", "--overwrite"},
 	"cache clear":      {"clean", "purge"},
 	"cache limit":      nil,
 	"hierarchy same":   {"merge"},

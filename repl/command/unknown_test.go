@@ -19,7 +19,7 @@ func refusal(t *testing.T, line string) string {
 func TestNoGuessIsDestructive(t *testing.T) {
 	for line, harmful := range map[string]string{
 		"renamed a b": "remove", "remote": "remove", "move a b": "remove", "rem": "remove", "removed": "remove", "review": "remove",
-		"upset": "unset", "onset": "unset", "unto": "undo", "redo": "undo",
+		"upset": "unset", "onset": "unset", "unto": "undo", "read": "redo", "load a b --place": "--replace",
 		"hierarchy save h": "same", "hierarchy name h": "same", "hierarchy uplink h a b": "unlink", "hierarchy inline h": "unlink",
 		"tag m --input notes.txt": "--out", "export m --put x": "--out", "report r --outline": "--out", "plot tags c --opt x": "--out",
 	} {

@@ -13,7 +13,7 @@ func TestFaintOverlap(t *testing.T) {
 		{"each other's closest", side{"9 of x#/misc/MISC", "91 of y#/misc/"}, side{"9 in u#/MISC/misc", "91 in v#/MISC/"}, "misc = MISC"},
 		{"but hardly", side{"4 of x#/misc/MISC", "96 of y#/misc/"}, side{"4 in u#/MISC/misc", "96 in v#/MISC/"}, ""},
 		{"a common label under one that both have",
-			side{"100 of x/band/ORG", "100 of w/band/", firms}, side{"3 in u/ORG/band", "6 in v//band", organisations}, "band < ORG, firm = ORG"},
+			side{"100 of x/band/ORG", "100 of w/band/", firms}, side{"3 in u/ORG/band", "6 in v//band", organisations}, "band <? ORG, firm = ORG"},
 		{"a rare one", side{"50 of x/band/ORG", "50 of w/band/", firms}, side{"3 in u/ORG/band", "6 in v//band", organisations}, "firm = ORG"},
 		{"one that is never found there", side{"150 of x/band/ORG", "100 of w/band/", firms}, side{organisations}, "firm = ORG"},
 		{"two small parts",

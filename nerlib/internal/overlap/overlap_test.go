@@ -16,7 +16,7 @@ import (
 // A fourth part, as in "Peru/country/LAND/LOC", is the tagger's second choice.
 type side []string
 
-// relate returns the relations of two corpora, whose labels are spelt differently.
+// relate returns the relations of two corpora, whose labels are spelt differently. One that is only offered has a ?.
 // states, if any, give the mentions of each label an encoder's state.
 func relate(states map[string][]float64, sides ...side) string {
 	names := make([][]string, 2)
@@ -84,6 +84,9 @@ func relate(states map[string][]float64, sides ...side) string {
 			}
 		}
 	}
+	for _, offer := range order.Offers {
+		all = append(all, names[offer.A.Corpus][offer.A.Index]+map[bool]string{false: " <? ", true: " =? "}[offer.Same]+names[offer.B.Corpus][offer.B.Index])
+	}
 	slices.Sort(all)
 	return strings.Join(all, ", ")
 }
@@ -113,7 +116,11 @@ func TestTheRule(t *testing.T) {
 		{"but not on a tagger's idle guess",
 			side{"20 of x/gene/ORG", "40 of x/gene/", "60 of y#/firm/ORG"}, side{"60 of z#/ORG/firm"}, "firm = ORG"},
 		{"nor under a label that has no equal", side{"60 of x/gene/MISC"}, side{"60 on z#/MISC/"}, ""},
-		{"unless it is found there", side{"60 of x/gene/MISC"}, side{"90 on z#/MISC/", "12 on y/MISC/gene"}, "gene < MISC"},
+		{"unless it is found there", side{"60 of x/gene/MISC"}, side{"90 on z#/MISC/", "12 on y/MISC/gene"}, "gene <? MISC"},
+		{"which is stored if the annotators agree on some names",
+			side{"60 of x#/gene/MISC"}, side{"90 on z#/MISC/", "12 on x#/MISC/gene"}, "gene < MISC"},
+		{"labels that only the taggers confuse", side{"40 of x/book/album", "60 of y/book/"}, side{"40 on u/album/book", "60 on v/album/"},
+			"book =? album"},
 		{"a second choice",
 			side{"40 we saw x#/place/LOC", "40 we saw peru/country/LAND/LOC"},
 			side{"40 rain in y#/LOC/place/country", "40 rain in chad/LAND/country/place"},
@@ -170,11 +177,11 @@ func TestAnyLinksGiveAnOrder(t *testing.T) {
 		var links []link
 		for range 1 + r.IntN(20) {
 			if a, b := labels[r.IntN(12)], labels[r.IntN(12)]; a.Corpus != b.Corpus {
-				links = append(links, link{a, b, r.IntN(3) == 0, r.Float64(), r.IntN(9) == 0})
+				links = append(links, link{a, b, r.IntN(3) == 0, r.Float64(), r.IntN(9) == 0, r.IntN(9) == 0})
 			}
 		}
 		o := newOrder(labels, links, always) // which sorts the links
-		if len(links) > 0 && !o.Within(links[0].a, links[0].b) {
+		if len(links) > 0 && !links[0].doubtful && !o.Within(links[0].a, links[0].b) {
 			t.Fatalf("the best supported of %v is lost", links)
 		}
 		for _, a := range labels {
