@@ -21,12 +21,12 @@ class Task:
 
 
 TASKS = [
-    Task("hier", "politics science --hierarchy general", {"politics": 69.4, "science": 50.8, "ewt": 38.2}),
+    Task("hier", "politics science --hierarchy general --model hier", {"politics": 69.4, "science": 50.8, "ewt": 38.2}),
     Task("concat", "politics science --hierarchy general --model concat", {"politics": 72.4, "science": 57.5, "ewt": 41.7}),
     Task("indep", "politics science --hierarchy general --model indep", {"politics": 61.7, "science": 51.9, "ewt": 38.4}),
     Task("mtl", "politics science --hierarchy general --model mtl", {"politics": 59.8, "science": 49.9, "ewt": 39.1}),
-    Task("hier-person", "politics-without-person science-only-person --hierarchy general", {"politics-person": 72.8}),
-    Task("hier-disease", "bc5cdr-without-disease ncbi-disease --hierarchy biomedical", {"bc5cdr": 68.5}),
+    Task("hier-person", "politics-without-person science-only-person --hierarchy general --model hier", {"politics-person": 72.8}),
+    Task("hier-disease", "bc5cdr-without-disease ncbi-disease --hierarchy biomedical --model hier", {"bc5cdr": 68.5}),
 ]
 
 
@@ -54,7 +54,7 @@ def main() -> None:
         for task in TASKS:
             models = [f"{task.name}-{seed}" for seed in range(args.seeds)]
             for seed, model in enumerate(models):
-                tagloom(f"train {model} {task.training} --seed {seed} --threads {args.threads} --resume")
+                tagloom(f"train {model} {task.training} --patience 8 --seed {seed} --threads {args.threads} --resume")
             for test, reference in task.reference.items():
                 scores = [100 * tagloom(f"eval {model} {test}").number("f1") for model in models]
                 short += mean(scores) < reference - MARGIN

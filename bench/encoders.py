@@ -52,7 +52,7 @@ def clinical(tagloom: Tagloom, args: argparse.Namespace) -> None:
     header(SCORES)
     for corpus, encoder in ("bc5cdr", "english"), ("meddocan", "multilingual"):
         tagloom(f"load {corpus}")
-        scores(tagloom, corpus, f"--encoder {encoder}", args.seeds)
+        scores(tagloom, corpus, f"--encoder {encoder} --model hier --patience 3", args.seeds)
 
 
 def tune(tagloom: Tagloom, args: argparse.Namespace) -> None:
@@ -64,7 +64,7 @@ def tune(tagloom: Tagloom, args: argparse.Namespace) -> None:
         row([corpus, f"PyTorch, {args.peer_epochs} epochs", f"{100 * theirs.number('f1'):.1f}", f"{theirs.number('seconds'):.0f}", ""])
         for layers in "all", "2":
             tagloom("cache clear")
-            seconds = tagloom(f"train m {corpus} --encoder {args.encoder} --tune {layers}").seconds
+            seconds = tagloom(f"train m {corpus} --model hier --encoder {args.encoder} --tune {layers}").seconds
             f1 = tagloom(f"eval m {corpus}").number("f1")
             row([corpus, f"--tune {layers}", f"{100 * f1:.1f}", f"{seconds:.0f}", f"{seconds / theirs.number('seconds'):.2f}"])
 
@@ -96,12 +96,13 @@ def tag(tagloom: Tagloom, args: argparse.Namespace) -> None:
 
 def cached(tagloom: Tagloom, args: argparse.Namespace) -> None:
     def seconds(flags: str, seed: int) -> float:
-        return tagloom(f"train m politics science --hierarchy general --seed {100 + seed} {flags}").seconds
+        return tagloom(f"train m politics science --hierarchy general --model hier --seed {100 + seed} {flags}").seconds
 
+    encoded = f"--encoder {args.encoder} --patience 3"
     tagloom("cache clear")
     header(["Hier on politics and science", "s", "of the time with no encoder", "by seed"])
-    row(["the first time", f"{seconds(f'--encoder {args.encoder}', -1):.1f}", "", ""])
-    pairs = [(seconds(f"--encoder {args.encoder}", seed), seconds("", seed)) for seed in range(args.seeds)]
+    row(["the first time", f"{seconds(encoded, -1):.1f}", "", ""])
+    pairs = [(seconds(encoded, seed), seconds("--patience 8", seed)) for seed in range(args.seeds)]
     row(["with states cached", f"{median(a for a, _ in pairs):.1f}", *spread([a / b for a, b in pairs])])
     row(["with no encoder", f"{median(b for _, b in pairs):.1f}", "", ""])
 

@@ -49,7 +49,7 @@ def start(tagloom: Tagloom, args: argparse.Namespace) -> None:
     row(["50 sentences of science", *f1(tagloom, "fifty{seed} " + flags, ["science"], args.seeds), ""])
     for name, training in {
         "those, from the model of politics": "fifty{seed} --from old{seed}",
-        "those and politics, from it": "fifty{seed} politics --from old{seed}",
+        "the same, without rehearsal": "fifty{seed} --from old{seed} --rehearse=false",
     }.items():
         row([name, *f1(tagloom, training, ["science", "politics"], args.seeds)])
 

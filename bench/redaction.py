@@ -1,11 +1,11 @@
-"""Prints the tables of docs/redaction.md: what redaction leaves of MEDDOCAN, and the calibration of two models."""
+"""Prints the tables of docs/redaction.md: what redaction leaves of MEDDOCAN, and that model's calibration."""
 
 import argparse
 from pathlib import Path
 
 from harness import Tagloom, built, header, row
 
-MODELS = {"all": ("meddocan", "--hierarchy meddocan --epochs 20 --patience 5"), "weak": ("crossner-politics", "")}
+MODELS = {"all": ("meddocan", "--hierarchy meddocan --model hier --epochs 20 --patience 5")}
 
 
 def redaction(tagloom: Tagloom, split: str) -> None:
@@ -38,7 +38,7 @@ def calibration(tagloom: Tagloom, split: str) -> None:
     header(["Corpus", "F1", "Temperature", "Split", "ECE of entities", "scaled", "ECE of marginals", "scaled"])
     for model, (corpus, _) in MODELS.items():
         for on in dict.fromkeys(["dev", split]):
-            exact, scaled = (tagloom(f"plot calibration {model} --on {corpus}:{on} {flag}") for flag in ["", "--calibrated"])
+            exact, scaled = (tagloom(f"plot calibration {model} --on {corpus}:{on} --calibrated={flag}") for flag in ["false", "true"])
             errors = [f"{outcome.number(*key):.3f}" for key in [["ece"], ["tokens", "ece"]] for outcome in [exact, scaled]]
             row(
                 [

@@ -26,7 +26,7 @@ def peer(args: argparse.Namespace, env: dict[str, str]) -> dict[str, float]:
 
 def ours(tagloom: Tagloom, args: argparse.Namespace, tokens: float) -> dict[str, float]:
     """Wall time is that of a whole process. Removing the model makes the workspace forget the training."""
-    train = tagloom(f"train m c --epochs {args.epochs} --threads {args.threads}")
+    train = tagloom(f"train m c --model hier --epochs {args.epochs} --threads {args.threads}")
     tag = tagloom(f"eval m c:train --threads {args.threads}")
     tagloom("remove m")
     return {

@@ -44,6 +44,9 @@ func (c *Corpus) Stats() *Stats {
 			stats.Tags[span.Label]++
 		}
 	}
+	if len(stats.Domains) == 0 { // as it is after being stored, so that the two compare equal
+		stats.Domains = nil
+	}
 	return stats
 }
 

@@ -20,7 +20,7 @@ type About struct {
 	TagSet    string   `json:"tagset,omitempty"`
 	Synthetic bool     `json:"synthetic"` // the text, or all that is known of it, is generated
 	Warnings  []string `json:"warnings,omitempty"`
-	// Temperature is set if the probabilities are scaled; see Options.Calibrated.
+	// Temperature is set if the probabilities are scaled; see Options.Exact.
 	Temperature float64 `json:"temperature,omitempty"`
 }
 

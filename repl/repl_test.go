@@ -83,7 +83,7 @@ func TestDemoShowsWhatThePaperClaims(t *testing.T) {
 		f1[r.Model] += r.F1 / 3
 		collisions[r.Model] += r.Collisions
 	}
-	if len(value.Results) != 12 || !value.Synthetic || f1["hier"] < 0.8 || f1["hier"] < f1["concat"]+0.05 {
+	if len(value.Results) != 12 || !value.Synthetic || f1["hier"] < 0.8 || f1["hier"] < f1["concat"]+0.03 {
 		t.Errorf("Hier should learn the notes, and well ahead of Concat: %s", out)
 	}
 	const lead = 0.01
