@@ -44,7 +44,7 @@ class Tagloom:
 
     def __call__(self, line: str, *more: str | Path) -> Outcome:
         """Runs a command. The line is split as a shell would; the rest are whole arguments."""
-        args = [self.binary, *shlex.split(line), *more, "--json", "--workspace", self.folder / "workspace"]
+        args = [self.binary, *shlex.split(line), *more, "--json", "--replace", "--workspace", self.folder / "workspace"]
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as log:
             start = time.perf_counter()
             process = subprocess.Popen(args, stdout=out, stderr=log, env=os.environ | self.env)

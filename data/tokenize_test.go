@@ -97,7 +97,8 @@ func TestEntitiesCountCodePoints(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := d.Entities(), []Entity{{2, 6, "LOC", "Oslo", 5, 9}, {7, 8, "LOC", "Å", 10, 12}, {11, 13, "LOC", "Bø", 15, 18}}; !slices.Equal(got, want) {
+	want := []Entity{{2, 6, "LOC", "Oslo", 5, 9}, {7, 8, "LOC", "Å", 10, 12}, {11, 13, "LOC", "Bø", 15, 18}}
+	if got := d.Entities(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	unordered := d.Sentences[1].Entities(Span{2, 3, "A"}, Span{0, 3, "B"})

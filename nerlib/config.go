@@ -89,7 +89,8 @@ type Config struct {
 }
 
 // Settings are the numbers that a model was trained with: the fields of [Config], with their defaults filled in, and two more.
-// A network takes LeastSteps before its Patience may stop it. The latest epoch is kept that is within Tolerance dev entities of the best F1.
+// A network takes LeastSteps before its Patience may stop it.
+// The latest epoch is kept that is within Tolerance dev entities of the best F1.
 type Settings = plan.Settings
 
 // request returns what the config asks of the plan.

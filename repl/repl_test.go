@@ -88,7 +88,8 @@ func TestDemoShowsWhatThePaperClaims(t *testing.T) {
 	}
 	const lead = 0.01
 	for _, r := range value.Results {
-		if hier := value.Results[slices.IndexFunc(value.Results, func(h result) bool { return h.Test == r.Test })]; r != hier && hier.F1 < r.F1+lead {
+		hier := value.Results[slices.IndexFunc(value.Results, func(h result) bool { return h.Test == r.Test })]
+		if r != hier && hier.F1 < r.F1+lead {
 			t.Errorf("Hier should lead %s on %s: %s", r.Model, r.Test, out)
 		}
 	}

@@ -284,7 +284,8 @@ func TestVersion1OpensWhole(t *testing.T) {
 	item := listing.Models[0]
 	same(t, "the model", fmt.Sprintf("%s %s %v %d", item.Name, item.Kind, item.Corpora, item.Seeds), "m mtl [notes letters] 1")
 	entities := must(must(w.Model("m")).Tag(t.Context(), "Ilsa left Tolvik", nerlib.Options{TagSet: "coarse"})).Entities
-	same(t, "its entities", fmt.Sprint(len(entities), entities[0].Entity, entities[1].Entity), "2 {0 4 Name Ilsa 0 4} {10 16 Place Tolvik 10 16}")
+	same(t, "its entities", fmt.Sprint(len(entities), entities[0].Entity, entities[1].Entity),
+		"2 {0 4 Name Ilsa 0 4} {10 16 Place Tolvik 10 16}")
 	for i, want := range []float64{0.99842, 0.98970} {
 		if got := entities[i].Probability; !(math.Abs(got-want) < 1e-4) {
 			t.Errorf("the probability of %s is %.5f, and was %.5f", entities[i].Text, got, want)

@@ -129,5 +129,6 @@ func (s *step) isRename() bool {
 		return false
 	}
 	a, b := s.Changes[0], s.Changes[1]
-	return a.Existed != b.Existed && a.Existed == a.Left.IsZero() && b.Existed == b.Left.IsZero() && filepath.Dir(a.Path) == filepath.Dir(b.Path)
+	return a.Existed != b.Existed && a.Existed == a.Left.IsZero() && b.Existed == b.Left.IsZero() &&
+		filepath.Dir(a.Path) == filepath.Dir(b.Path)
 }

@@ -31,7 +31,8 @@ func (t Table) Complete(s Session, line string) (start int, suggestions []Sugges
 	last := words[len(words)-1]
 	typed := strings.TrimSuffix(last.text, "\x00")
 	s.Warn = nil
-	for _, next := range t.candidates(&Call{Session: s, table: t, flags: map[string][]string{}, switches: map[string]bool{}}, words[:len(words)-1], typed) {
+	call := &Call{Session: s, table: t, flags: map[string][]string{}, switches: map[string]bool{}}
+	for _, next := range t.candidates(call, words[:len(words)-1], typed) {
 		if strings.HasPrefix(strings.ToLower(next.Text), strings.ToLower(typed)) {
 			if strings.Contains(next.Text, " ") {
 				next.Text = `"` + next.Text + `"`

@@ -17,7 +17,8 @@ const demoText = "Ilsa Varn, 93, fell on Lincoln Street on 3 March, and was seen
 func demoCommand() Command {
 	return Command{
 		Name: "demo", Summary: "train the four models on synthetic clinical notes, and compare them",
-		Help:    "All four average and tie their weights. It needs no network, and leaves the corpora and the models in the workspace for the other examples to use.",
+		Help: "All four average and tie their weights. It needs no network, " +
+			"and leaves the corpora and the models in the workspace for the other examples to use.",
 		Example: "demo",
 		Flags:   []Flag{wholeNumber("epochs", "epochs for each model (10)", 1), seedFlag, threadsFlag},
 		Run:     demo,

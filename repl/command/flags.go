@@ -104,11 +104,13 @@ var (
 	recallFlag = realNumber("recall",
 		"with --redact, also hide tokens by their marginals, to hide at least this share of entity tokens",
 		"above 0 and at most 1, such as 0.99", func(x float64) bool { return x > 0 && x <= 1 })
-	calibratedFlag = Flag{Name: "calibrated", Help: "scale probabilities by the temperature fitted on dev data; =false gives the CRF's own (on)"}
-	devFlag        = listFlag("dev", "CORPUS,...", "take the threshold or temperature from these dev splits (the model's own)", corpusNames)
-	answerFlags    = []Flag{ownTagSetFlag, throughFlag, rulesFlag, consolidateFlag, decodeFlag, precisionFlag, threadsFlag}
-	entityFlags    = append([]Flag{backOffFlag}, answerFlags...)
-	scoringFlags   = []Flag{ownTagSetFlag, throughFlag, rulesFlag, backOffFlag, matchFlag,
+	calibratedFlag = Flag{
+		Name: "calibrated", Help: "scale probabilities by the temperature fitted on dev data; =false gives the CRF's own (on)",
+	}
+	devFlag      = listFlag("dev", "CORPUS,...", "take the threshold or temperature from these dev splits (the model's own)", corpusNames)
+	answerFlags  = []Flag{ownTagSetFlag, throughFlag, rulesFlag, consolidateFlag, decodeFlag, precisionFlag, threadsFlag}
+	entityFlags  = append([]Flag{backOffFlag}, answerFlags...)
+	scoringFlags = []Flag{ownTagSetFlag, throughFlag, rulesFlag, backOffFlag, matchFlag,
 		consolidateFlag, decodeFlag, precisionFlag, threadsFlag}
 )
 

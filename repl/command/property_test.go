@@ -120,7 +120,8 @@ func (m *model) reverse(from, to *[]turn) error {
 		if t.removal == "" && m.things[name] != left && m.things[name] != t.before[name] {
 			return errRefused
 		}
-		back.labels = back.labels || from == &m.undo && name != "h" && len(t.after) == 1 && m.onlyCopy(left, "file") && loses(left, t.before[name])
+		back.labels = back.labels || from == &m.undo && name != "h" && len(t.after) == 1 &&
+			m.onlyCopy(left, "file") && loses(left, t.before[name])
 	}
 	*from = (*from)[:len(*from)-1]
 	switch {

@@ -85,7 +85,8 @@ func relate(states map[string][]float64, sides ...side) string {
 		}
 	}
 	for _, offer := range order.Offers {
-		all = append(all, names[offer.A.Corpus][offer.A.Index]+map[bool]string{false: " <? ", true: " =? "}[offer.Same]+names[offer.B.Corpus][offer.B.Index])
+		sign := map[bool]string{false: " <? ", true: " =? "}[offer.Same]
+		all = append(all, names[offer.A.Corpus][offer.A.Index]+sign+names[offer.B.Corpus][offer.B.Index])
 	}
 	slices.Sort(all)
 	return strings.Join(all, ", ")
