@@ -106,7 +106,7 @@ func TestEntitiesCountCodePoints(t *testing.T) {
 		t.Errorf("got %v, want %v", unordered, want)
 	}
 	second := d.Slice(1, 2)
-	want := []Entity{{0, 1, "LOC", "Å", 0, 2}, {4, 6, "LOC", "Bø", 5, 8}}
+	want = []Entity{{0, 1, "LOC", "Å", 0, 2}, {4, 6, "LOC", "Bø", 5, 8}}
 	if got := second.Entities(); !slices.Equal(got, want) || d.Sentences[1].Offset != 10 {
 		t.Errorf("a slice has %v, want %v", got, want)
 	}

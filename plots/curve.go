@@ -12,7 +12,8 @@ import (
 	"github.com/tagloom/tagloom/nerlib"
 )
 
-// Curve draws loss and development F1 by epoch, and rings each best epoch.
+// Curve draws loss and development F1 by epoch, and rings each epoch that was kept.
+// Where no model has a dev F1, it draws the loss alone.
 // Models with the same name count as seeds of one, and are drawn alike.
 func Curve(models ...nerlib.Info) *Figure {
 	return &Figure{func(p *page) {
@@ -76,7 +77,11 @@ func drawCurves(p *page, models []nerlib.Info) {
 	left.Add(losses...)
 	right.Add(scores...)
 	right.Add(marks(draw.GlyphStyle{Color: ink, Radius: 4, Shape: draw.RingGlyph{}}, best))
-	p.add(left, right)
+	if len(unscored) > 0 && len(unscored) == len(losses) {
+		p.add(left)
+	} else {
+		p.add(left, right)
+	}
 	if epochs == 0 && len(losses) > 0 {
 		p.note("No epoch has finished yet.")
 	}

@@ -71,3 +71,11 @@ func TestAStockPlotIsAFigure(t *testing.T) {
 		}
 	}
 }
+
+func TestACurveWithNoDevF1HasOnlyTheLoss(t *testing.T) {
+	infos := curves(fourModels[:2], 1, 3)
+	infos[0].NoDevF1 = "the dev data has too few entities"
+	if alone, beside := len(Curve(infos[0]).Plots()), len(Curve(infos...).Plots()); alone != 1 || beside != 2 {
+		t.Errorf("it has %d panels alone, and %d beside a model with a dev F1", alone, beside)
+	}
+}
