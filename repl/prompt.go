@@ -68,9 +68,7 @@ func (f *front) prompt(greet bool) int {
 		case strings.TrimSpace(line) == "":
 			continue
 		}
-		if err := f.workspace.AddHistory(line); err != nil {
-			f.console.warn("the history is not being kept: " + err.Error())
-		}
+		f.remember(line)
 		run := f.runTyped
 		if keys.pasted() {
 			run = f.runLine
@@ -81,6 +79,16 @@ func (f *front) prompt(greet bool) int {
 		case interrupted:
 			keys.discard() // the rest of a paste
 		}
+	}
+}
+
+// remember adds a line to the stored history, unless it has text to redact.
+func (f *front) remember(line string) {
+	if command.IsConfidential(line) {
+		return
+	}
+	if err := f.workspace.AddHistory(line); err != nil {
+		f.console.warn("the history is not being kept: " + err.Error())
 	}
 }
 

@@ -217,6 +217,12 @@ func TestTabCompletesWithHints(t *testing.T) {
 	s.expect(`"label":"Last Name"`)
 }
 
+func TestTextToRedactStaysOutOfTheHistory(t *testing.T) {
+	s := atPrompt(t, 24, 120)
+	s.send("tag none Dr. Varn is ill. --redact\rtga none Ilsa --redact=true\rtag none --file a.txt --redact\rhistory --json\r")
+	s.expect(`["tag none --file a.txt --redact","history --json"]`)
+}
+
 func TestHistoryOutlivesThePrompt(t *testing.T) {
 	s := atPrompt(t, 24, 80)
 	s.send("stats clinic-t3\rexit\r")

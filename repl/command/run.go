@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -43,6 +44,16 @@ func Lines(r io.Reader) iter.Seq2[string, error] {
 func IsExit(line string) bool {
 	words := splitLine(line)
 	return len(words) == 1 && (words[0].raw == "exit" || words[0].raw == "quit")
+}
+
+// IsConfidential reports whether a line may hold text that is to be redacted, and so must not be stored.
+// It goes by the words alone, so that a mistyped command is caught too.
+func IsConfidential(line string) bool {
+	words := splitLine(line)
+	has := func(flag string) bool {
+		return slices.ContainsFunc(words, func(w word) bool { return w.raw == flag || strings.HasPrefix(w.raw, flag+"=") })
+	}
+	return has("--redact") && !has("--file") && words[0].raw != "eval"
 }
 
 func runCommand() Command {
