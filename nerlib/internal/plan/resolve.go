@@ -53,7 +53,8 @@ func usual(r Request, n Counts) Plan {
 		p.Epochs, p.Patience, p.LeastSteps, p.Batch = 4, 0, 0, 16
 	}
 	// The paper's four kinds stay as the paper has them, unless a frozen encoder makes their few epochs noisy.
-	p.Tie = p.Kind == HierPlus || r.Kind == "" && p.Kind == Hier
+	// Sparse labels are not tied by default: it makes the epoch that their dev data chooses less reliable.
+	p.Tie = p.Kind == HierPlus || r.Kind == "" && p.Kind == Hier && !n.Sparse
 	p.Average = p.Tie || r.EncoderLayers > 0 && p.Tune == 0
 
 	switch {
