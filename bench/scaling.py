@@ -40,7 +40,7 @@ def load(tagloom: Tagloom, name: str, tokens: int, labels: list[str], seed: int 
 
 
 def speed(tagloom: Tagloom, arguments: str) -> float:
-    rate = tagloom(f"train timed {arguments} --epochs 1").number("tokens_per_second")
+    rate = tagloom(f"train timed {arguments} --epochs 1 --model hier").number("tokens_per_second")
     tagloom("remove timed")
     assert rate > 0, "the workspace remembered the training"
     return rate
@@ -63,7 +63,7 @@ def training(tagloom: Tagloom, rounds: int) -> None:
         load(tagloom, f"many{i}", 20_000, tags[i::3], i)
         load(tagloom, f"few{i}", 20_000, tags[i : i + 2], i)
     few, many = "few0 few1 few2", "many0 many1 many2"
-    states = [tagloom(f"train m {corpora} --epochs 1 --seed 1").number("states") for corpora in (many, few)]
+    states = [tagloom(f"train m {corpora} --model hier --epochs 1 --seed 1").number("states") for corpora in (many, few)]
     usual = lambda: speed(tagloom, f"{few} --threads 2")  # noqa: E731
     compare("Training, two threads / one", "tokens/s", rounds, usual, lambda: speed(tagloom, f"{few} --threads 1"))
     compare("The kernel alone, two threads / one", "GFLOP/s", rounds, lambda: peak_gflops(2, {}), lambda: peak_gflops(1, {}))
@@ -78,7 +78,7 @@ def cold_start(tagloom: Tagloom) -> None:
     words = list(dict.fromkeys(lexicon(600_000)))[:400_000]
     with path.open("w") as out:
         out.writelines(f"{word} {rows[i % len(rows)]}\n" for i, word in enumerate(words))
-    tagloom("train vectored few0 few1 few2 --epochs 1 --vectors", path)
+    tagloom("train vectored few0 few1 few2 --model hier --epochs 1 --vectors", path)
 
     def milliseconds(line: str) -> Callable[[], float]:
         return lambda: 1000 * tagloom(line).seconds
@@ -95,7 +95,7 @@ def size(tagloom: Tagloom) -> None:
     runs = [[tagloom("tag m --file", text, "--out", tagloom.folder / "tagged.conll") for text in texts] for _ in range(5)]
     report("`tag --file`, 5 million tokens / half a million: time", "ms", [(1000 * a.seconds, 1000 * b.seconds) for a, b in runs])
     report("The same: peak memory", "MiB", [(a.peak_mib, b.peak_mib) for a, b in runs])
-    row(["Training on a million tokens: peak memory", f"{tagloom('train big large --epochs 2').peak_mib:,.0f} MiB", "", ""])
+    row(["Training on a million tokens: peak memory", f"{tagloom('train big large --epochs 2 --model hier').peak_mib:,.0f} MiB", "", ""])
 
 
 def main() -> None:

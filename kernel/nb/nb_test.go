@@ -31,7 +31,7 @@ var cells = map[string]struct {
 		Plot(c, Corpus("clinic-t1"))
 		Show([][]string{{"name", "n"}, {"a", "1"}, {"ragged"}}, 42)
 	}, prints: []string{"| PER]", "FG-Other", "tiny on clinic-t3:test", "log Z_y", "95% interval",
-		"Dev F1 of tiny", "Entities by tag", "ragged\n", "42\n"}},
+		"Loss of tiny", "Entities by tag", "ragged\n", "42\n"}},
 	"redaction and probes": {run: func() {
 		m, c := tiny(), Corpus("clinic-t3:dev")
 		Show(m.Redact("Dr. Varn", nerlib.Options{Recall: 0.9}), m.EvaluateRedaction(c), m.Calibration(c))
