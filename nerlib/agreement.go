@@ -21,8 +21,8 @@ type Agreement struct {
 
 // Score compares two annotations of one text by its characters. They may differ in their
 // white space, tokens and sentences, the letter case of their labels, and the order of their documents.
-// Documents that only one
-// has are left out, with a warning. Matching by tokens counts the pieces that both sides' tokens cut the text into.
+// Documents that only one has are left out, with a warning.
+// Matching by tokens counts the pieces that both sides' tokens cut the text into.
 func Score(gold, predicted *data.Corpus, opts Options) (*Report, error) {
 	match, err := score.ParseMatch(string(opts.Match))
 	if err := cmp.Or(err, checkSpans(gold), checkSpans(predicted)); err != nil {

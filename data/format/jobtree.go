@@ -62,8 +62,11 @@ func (r *run) newTree() (*tree, error) {
 		if r.Format == "" && (r.tagger.Redacts || len(r.Columns) > 0 && tables.IsExtension(s.ext())) {
 			likely = t.names(s)[0]
 		}
-		if resolved, _ := outfile.Resolve(likely); s.fault == nil && !t.inputs[resolved] && r.checkReplace(likely) != nil {
-			return nil, r.checkReplace(likely)
+		if resolved, _ := outfile.Resolve(likely); s.fault != nil || t.inputs[resolved] {
+			continue
+		}
+		if err := r.checkReplace(likely); err != nil {
+			return nil, err
 		}
 	}
 	for _, folder := range append([]string{"."}, r.list.folders...) {

@@ -61,14 +61,14 @@ func (w *Workspace) keepLabels(old, next *data.Corpus, had origins) (origins, er
 		return nil, refusal("this would replace labels of %s that tagloom cannot make again (sentences: %d, entities: %d)",
 			old.Name, lost.Sentences, lost.Entities)
 	}
-	now := origins{}
-	takesOver := len(from.Files) == 0 && lost.Sentences == 0 && slices.ContainsFunc(allSplits, onlyCopy)
+	now, hadOnlyCopy := origins{}, slices.ContainsFunc(allSplits, onlyCopy)
+	takesOver := len(from.Files) == 0 && lost.Sentences == 0 && hadOnlyCopy
 	for _, split := range allSplits {
 		switch {
 		case takesOver || !next.Has(split): // it now has the only copy itself
 		case from.Derived != next.Name:
 			now[split] = from.absolute()
-		case !slices.ContainsFunc(allSplits, onlyCopy): // it can be made again as its earlier self could
+		case !hadOnlyCopy: // it can be made again as its earlier self could
 			now[split] = cmp.Or(had[data.Train], had[data.Dev], had[data.Test])
 		}
 	}

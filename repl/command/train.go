@@ -26,7 +26,7 @@ func trainCommand() Command {
 		Example: "train joint clinic-t1 clinic-t2 --hierarchy clinic --epochs 3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
 		Flags: append([]Flag{
-			choice("model", "the kind of model (hier+; with nothing for its teachers to do, hier with --average and --tie)",
+			choice("model", "the kind of model (hier+ if a corpus leaves some tag unannotated, else hier with --average and --tie)",
 				"hier", "the paper's model: one CRF over the hierarchy's fine tags",
 				"hier+", "Hier, with teachers for the tags that a corpus does not mark; twice the time",
 				"concat", "one CRF, as if all corpora were one",
@@ -53,13 +53,16 @@ func networkFlags() []Flag {
 		{Name: "vectors", Value: "V", Help: "pretrained word vectors: a file, a stored name, or glove", Complete: vectorNames},
 		choice("context", "what the network reads at once (sentence)", "sentence", "one sentence", "document", "up to 512 tokens of a document"),
 		wholeNumber("epochs", "the most epochs (50)", 1),
-		wholeNumber("patience", "stop after this many epochs without a gain, or with 0 never, and keep the best dev F1 (a steadier rule)", 0),
+		wholeNumber("patience", "stop after this many epochs without a gain, or with 0 never, and keep the epoch with the best dev F1 "+
+			"(by default, training waits longer and keeps the latest epoch that is nearly the best)", 0),
 		realNumber("lr", "the learning rate (0.003)", "above 0", func(x float64) bool { return x > 0 }),
 		wholeNumber("batch", "examples in a step (32 sentences, or 2 pieces of documents)", 1),
 		realNumber("dropout", "the dropout rate (0.5; 0.3 with --encoder)", "from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
 		wholeNumber("hidden", "units in each direction of each layer (100)", 1),
-		{Name: "average", Help: "score and keep a running mean of the weights (on, but for the paper's four kinds without a frozen encoder)"},
-		{Name: "tie", Help: "share weights of the CRF among tags in training (on, but for the paper's four kinds)"},
+		{Name: "average", Help: "score and keep a running mean of the weights " +
+			"(on, unless --model is one of the paper's four with no frozen encoder)"},
+		{Name: "tie", Help: "share weights of the CRF among tags in training " +
+			"(on, unless --model is one of the paper's four, or labels are sparse)"},
 		realNumber("entity-share", "where most tokens are unknown, the share of tokens that are in entities (estimated)",
 			"above 0 and below 1, such as 0.15", func(x float64) bool { return x > 0 && x < 1 }),
 	}
