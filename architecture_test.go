@@ -65,7 +65,7 @@ func TestNoConditionHidesAnAssignment(t *testing.T) {
 func TestTheLibraryNamesNoFlag(t *testing.T) {
 	flag := regexp.MustCompile(`(^|[ (])--[a-z]`)
 	eachSource(t, func(folder string, file *ast.File, at func(ast.Node) token.Position) {
-		if top, _, _ := strings.Cut(folder, "/"); !slices.Contains([]string{"hierarchy", "data", "nerlib", "plots"}, top) {
+		if top, _, _ := strings.Cut(folder, "/"); !slices.Contains([]string{"hierarchy", "internal", "data", "nerlib", "plots"}, top) {
 			return
 		}
 		for n := range ast.Preorder(file) {
@@ -83,8 +83,10 @@ func TestTheLibraryNamesNoFlag(t *testing.T) {
 // rooms lists folders from the bottom up. A package imports only from its own room, and from earlier lines.
 var rooms = [][]string{
 	{"hierarchy"},
+	{"internal/text", "internal/files", "internal/outfile"},
 	{"data"},
-	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/hide", "nerlib/internal/memory"},
+	{"internal/tables"},
+	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/pattern", "nerlib/internal/memory"},
 	{"nerlib/internal/names", "nerlib/internal/sparse", "nerlib/internal/plan"},
 	{"nerlib/rules"},
 	{"nerlib/crf", "nerlib/internal/nn", "nerlib/internal/pieces", "nerlib/internal/transformer", "nerlib/internal/statecache"},
@@ -93,6 +95,9 @@ var rooms = [][]string{
 	{"nerlib/internal/lattice", "nerlib/internal/train"},
 	{"nerlib/internal/tagger", "nerlib/internal/exact", "nerlib/internal/doubt"},
 	{"nerlib/internal/neural", "nerlib/internal/maxent", "nerlib/internal/foreign", "nerlib/internal/hierplus", "nerlib/internal/calibrate"},
+	{"nerlib/internal/redact"},
+	{"nerlib/internal/markup"},
+	{"nerlib/internal/batch"},
 	{"nerlib"},
 	{"nerlib/workspace"},
 	{"nerlib/experiment", "nerlib/annotate"},

@@ -119,7 +119,7 @@ func copyPOS(to, from []Sentence) {
 func WereRaw(documents ...Document) bool {
 	running := false
 	for _, d := range documents {
-		sameCuts := slices.EqualFunc(d.Sentences, FirstCutting.segment(d.Text, d.Marks()).Sentences, func(a, b Sentence) bool {
+		sameCuts := slices.EqualFunc(d.Sentences, FirstCutting.segment(d.Text, d.Marks(), nil).Sentences, func(a, b Sentence) bool {
 			return a.Offset == b.Offset && slices.Equal(a.Tokens, b.Tokens)
 		})
 		if !sameCuts {

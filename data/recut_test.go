@@ -70,12 +70,12 @@ func randomMarked(seed uint64) (text string, marks []Mark) {
 	return text, marks
 }
 
-// The hash was recorded with the first release's Tokenize.
+// The hash was recorded with the first release's Tokenize, which took no line for wrapped.
 func TestTheFirstCuttingNeverChanges(t *testing.T) {
 	hash := sha256.New()
 	for seed := range uint64(5000) {
 		text, _ := randomMarked(seed)
-		fmt.Fprintln(hash, spelled(FirstCutting.Tokenize(text)))
+		fmt.Fprintln(hash, spelled(FirstCutting.segment(text, nil, nil)))
 	}
 	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "41499e93c8b2c347" {
 		t.Errorf("got %s", got)
@@ -117,7 +117,7 @@ func TestRecutCoversEntitiesAndKeepsPartsOfSpeech(t *testing.T) {
 }
 
 func TestWereRaw(t *testing.T) {
-	raw, plain := FirstCutting.segment("AdaVoss left.", []Mark{{0, 3, "A"}}), FromWords(Words{Words: []string{"Ada", "left"}})
+	raw, plain := FirstCutting.segment("AdaVoss left.", []Mark{{0, 3, "A"}}, nil), FromWords(Words{Words: []string{"Ada", "left"}})
 	given := FromWords(Words{Words: []string{"U.S."}})
 	if !WereRaw(plain, raw) || WereRaw(plain) || WereRaw(raw, given) {
 		t.Error("running text is not told from given tokens")

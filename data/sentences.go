@@ -36,9 +36,9 @@ func firstRune(word string) rune {
 	return r
 }
 
-func (c Cutting) endsSentence(p place) bool {
+func (c Cutting) endsSentence(p place, wrapped map[int]bool) bool {
 	switch {
-	case strings.ContainsAny(p.gap(), "\n\v\f\r\u0085\u2028\u2029"):
+	case strings.ContainsAny(p.gap(), "\n\v\f\r\u0085\u2028\u2029") && !wrapped[p.next.Start]:
 		return true
 	case c == FirstCutting:
 		return p.endedInFirstRelease()

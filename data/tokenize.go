@@ -35,12 +35,12 @@ const (
 
 // Tokenize cuts text into sentences and tokens, [ByClusters].
 //
-// A sentence ends at a line break, or at a mark that ends sentences in its script,
+// A sentence ends at a line break, unless the line was only wrapped. It also ends at a mark that ends sentences in its script,
 // unless what follows is in lower case. Initials, abbreviations and ordinals do not end one.
 func Tokenize(text string) Document { return ByClusters.Tokenize(text) }
 
 // Tokenize cuts text into sentences and tokens by these rules.
-func (c Cutting) Tokenize(text string) Document { return c.segment(text, nil) }
+func (c Cutting) Tokenize(text string) Document { return c.segment(text, nil, wrappedLines(text)) }
 
 // Annotate is [Tokenize] for a text with entities. So that the document holds them
 // exactly, the edge of a mark ends a token, and no sentence ends inside one. A model
@@ -61,10 +61,11 @@ func Annotate(text string, marks []Mark) (Document, error) {
 			return Document{}, fmt.Errorf("the %s %q overlaps the %s before it", m.Label, text[m.Start:m.End], marks[i-1].Label)
 		}
 	}
-	return ByClusters.segment(text, marks), nil
+	return ByClusters.segment(text, marks, wrappedLines(text)), nil
 }
 
-func (c Cutting) segment(text string, marks []Mark) Document {
+// segment is given the starts of the lines before which no sentence need end.
+func (c Cutting) segment(text string, marks []Mark, wrapped map[int]bool) Document {
 	const bytesInToken, mostGuessed = 4, 64
 	tokens := make([]Token, 0, min(len(text)/bytesInToken, mostGuessed)) // offsets into text
 	var spans []Span                                                     // indices into tokens
@@ -85,7 +86,7 @@ func (c Cutting) segment(text string, marks []Mark) Document {
 			end = spans[0].End
 			found, spans = append(found, Span{spans[0].Start - first, end - first, spans[0].Label}), spans[1:]
 		}
-		if end == len(tokens) || end-first >= longestSentence || c.endsSentence(place{text, tokens[first:end], tokens[end]}) {
+		if end == len(tokens) || end-first >= longestSentence || c.endsSentence(place{text, tokens[first:end], tokens[end]}, wrapped) {
 			d.Sentences = append(d.Sentences, newSentence(text, tokens[first:end:end], found))
 			first, found = end, nil
 		}

@@ -212,6 +212,18 @@ func (t *TagSet) Relabel(name string, to map[string]string) *TagSet {
 	return newTagSet(t.h, name, entries)
 }
 
+// CompletedBy returns the tag-set with those of another's labels added that it has no label for.
+func (t *TagSet) CompletedBy(other *TagSet) *TagSet {
+	entries := slices.DeleteFunc(slices.Clone(t.entries), func(e Label) bool { return e.Name == Other })
+	own := newTagSet(t.h, t.name, slices.Clone(entries))
+	for _, e := range other.entries {
+		if own.Label(other.Fine(e.Name)...) == Other {
+			entries = append(entries, e)
+		}
+	}
+	return newTagSet(t.h, t.name, entries)
+}
+
 // Union returns the tag-set that has every label of the given sets, each under
 // the hierarchy's name for it.
 func (h *Hierarchy) Union(name string, sets ...*TagSet) *TagSet {

@@ -62,8 +62,11 @@ type Config struct {
 	// Both are on unless Kind names one of the paper's four, and a frozen Encoder turns Average on for those too.
 	// Write new(true) or new(false) to choose.
 	Average, Tie *bool
-	Seed         int64
-	Threads      int // default all cores; their number changes no bit of the model
+	// Recase shows the network some of its sentences in lower case or in capitals, so that it can tag such text.
+	// It is on unless Kind names one of the paper's four.
+	Recase  *bool
+	Seed    int64
+	Threads int // default all cores; their number changes no bit of the model
 
 	// EntityShare is the share of tokens that are in entities, marked or not, in a corpus whose
 	// tokens are mostly unknown. By default it is estimated; see [Info.Marked].
@@ -97,11 +100,11 @@ type Settings = plan.Settings
 func (c Config) request() plan.Request {
 	r := plan.Request{
 		Role: c.role, Kind: c.Kind, Context: c.Context, Epochs: c.Epochs, Patience: c.Patience, Batch: c.Batch, Hidden: c.Hidden,
-		Rate: c.Rate, Dropout: c.Dropout, Average: c.Average, Tie: c.Tie, Seed: c.Seed, Threads: c.Threads,
+		Rate: c.Rate, Dropout: c.Dropout, Average: c.Average, Tie: c.Tie, Recase: c.Recase, Seed: c.Seed, Threads: c.Threads,
 		EncoderLayers: c.Encoder.Info().Layers, Tune: c.Tune, Cores: runtime.GOMAXPROCS(0),
 	}
 	if c.From != nil {
-		r.From = &plan.Plan{Kind: c.From.info.Kind, Settings: c.From.info.Settings, Tune: c.From.info.Tune}
+		r.From = &plan.Plan{Kind: c.From.info.Kind, Settings: c.From.info.Settings, Tune: c.From.info.Tune, Recase: c.From.info.Recased}
 	}
 	return r
 }

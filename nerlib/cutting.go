@@ -33,17 +33,22 @@ func wasCutOtherwise(c *data.Corpus) bool {
 	})
 }
 
+// asRaw marks the documents of a corpus as running text, if they are, and the first release stored them without that mark.
+func asRaw(c *data.Corpus) *data.Corpus {
+	if slices.ContainsFunc(c.Documents, func(d data.Document) bool { return d.Raw }) || !data.WereRaw(c.Documents...) {
+		return c
+	}
+	raw := *c
+	raw.Documents = slices.Clone(c.Documents)
+	for i := range raw.Documents {
+		raw.Documents[i].Raw = true
+	}
+	return &raw
+}
+
 // cutGold makes a corpus the question's gold, and keeps the numbers that people know its sentences by.
 func (q *question) cutGold(given *data.Corpus) {
-	isRaw := func(d data.Document) bool { return d.Raw }
-	if !slices.ContainsFunc(given.Documents, isRaw) && data.WereRaw(given.Documents...) { // as the first release stored them
-		raw := *given
-		raw.Documents = slices.Clone(given.Documents)
-		for i := range raw.Documents {
-			raw.Documents[i].Raw = true
-		}
-		given = &raw
-	}
+	given = asRaw(given)
 	q.gold = q.model.cut(given)
 	first := 0
 	for i, d := range given.Documents {

@@ -1,6 +1,7 @@
 package nerlib
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/internal/redact"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -30,21 +32,28 @@ func randomNote(r *rand.Rand) data.Document {
 	return d
 }
 
-// byTagging counts what tagging the bare text gets right, and the entities of which it leaves a visible character.
+// byTagging counts what tagging the bare text gets right, and the entities of which redacting it leaves a visible character.
 func byTagging(t *testing.T, m *Model, d data.Document) (counts score.Counts, exposed int) {
-	found, gold, text := must(m.Tag(t.Context(), d.Text, Options{TagSet: "T1"})).Entities, d.Entities(), []rune(d.Text)
+	found, gold := must(m.Tag(t.Context(), d.Text, Options{TagSet: "T1"})).Entities, d.Entities()
 	counts.Gold, counts.Predicted = len(gold), len(found)
 	for _, e := range found {
 		if slices.Contains(gold, e.Entity) {
 			counts.Correct++
 		}
-		copy(text[e.Start:e.End], slices.Repeat([]rune{' '}, e.End-e.Start))
 	}
-	if hidden := must(m.Redact(t.Context(), d.Text, Options{TagSet: "T1"})); len(hidden.Entities) != len(found) {
+	// Redaction hides more than tagging finds.
+	hidden := must(m.Redact(t.Context(), d.Text, Options{TagSet: "T1"}))
+	r := must(m.redacting(Options{TagSet: "T1"}))
+	results, _, err := r.documents(t.Context(), []data.Document{{Text: d.Text, Raw: true}})
+	left := []byte(d.Text)
+	if edits := must(results, err)[0].Edits; redact.Apply(d.Text, edits) != hidden.Text {
 		t.Fatalf("%q is redacted as %q", d.Text, hidden.Text)
 	}
+	for _, e := range results[0].Edits {
+		copy(left[e.Start:e.End], bytes.Repeat([]byte{' '}, e.End-e.Start))
+	}
 	for _, e := range gold {
-		if strings.TrimSpace(string(text[e.Start:e.End])) != "" {
+		if len(bytes.TrimSpace(left[e.ByteStart:e.ByteEnd])) > 0 {
 			exposed++
 		}
 	}

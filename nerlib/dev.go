@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/internal/calibrate"
@@ -37,6 +38,7 @@ func (m *Model) WithDev(ctx context.Context, corpora []*data.Corpus, opts Option
 		sources = append(sources, &source{Supervision: &lattice.Supervision{TagSet: own}, train: dev, dev: dev})
 	}
 	with := *m
+	with.realDev = !slices.ContainsFunc(corpora, func(c *data.Corpus) bool { return c.Synthetic })
 	with.dev, err = m.recordDev(ctx, sources, devTokensNamed, q.Threads)
 	if err != nil {
 		return nil, err

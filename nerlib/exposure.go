@@ -9,6 +9,8 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib/internal/calibrate"
+	"github.com/tagloom/tagloom/nerlib/internal/redact"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -52,22 +54,27 @@ func (e Exposure) with(tokens, left int) Exposure {
 	return Exposure{e.Entities + 1, e.Exposed + min(left, 1), e.EntityTokens + tokens, e.Left + left}
 }
 
-// EvaluateRedaction redacts the corpus's test split, or the split that is selected, and counts what is left.
+// EvaluateRedaction redacts the corpus's test split, or the split that is selected, just as [Model.RedactDocuments] does.
+// It counts which characters of the gold entities are left. The model need not know the corpus's labels.
 func (m *Model) EvaluateRedaction(ctx context.Context, c *data.Corpus, opts Options) (*RedactionReport, error) {
-	q, err := m.redactor(opts, c)
+	r, err := m.redacting(opts)
 	if err != nil {
 		return nil, err
 	}
-	report := &RedactionReport{About: q.about(), Threshold: q.from, Tags: map[string]Exposure{}, Missed: []Missed{}}
-	hidden, err := q.hidden(ctx, q.gold.Documents)
+	gold, err := r.goldToHide(c, opts.TagSet != "" || opts.Like != nil)
 	if err != nil {
 		return nil, err
 	}
-	tally := &score.Tally{Match: score.Binary}
-	for i := range hidden {
-		report.add(i, &q.gold.Documents[i], &hidden[i], tally)
+	results, _, err := r.documents(ctx, gold.Documents)
+	if err != nil {
+		return nil, err
 	}
-	report.Scores, report.CleanShare = tally.Total.Scores(), float64(report.Clean)/float64(max(report.Documents, 1))
+	report := &RedactionReport{About: r.about(), Threshold: r.from, Tags: map[string]Exposure{}, Missed: []Missed{}}
+	counts := score.Counts{}
+	for i := range results {
+		counts.Add(report.add(i, &gold.Documents[i], &results[i]))
+	}
+	report.Scores, report.CleanShare = counts.Scores(), float64(report.Clean)/float64(max(report.Documents, 1))
 	left := func(m Missed) float64 {
 		return float64(report.Tags[m.Label].Left) / float64(report.Tags[m.Label].EntityTokens)
 	}
@@ -77,19 +84,63 @@ func (m *Model) EvaluateRedaction(ctx context.Context, c *data.Corpus, opts Opti
 	return report, nil
 }
 
-// add counts a document, given the same one with the spans that are hidden.
-func (r *RedactionReport) add(number int, gold, hidden *data.Document, tally *score.Tally) {
+// goldToHide returns the split to score, without the entities that are kept.
+// If it renames, a label that the tag-set has takes its name there.
+func (r *redacting) goldToHide(c *data.Corpus, renames bool) (*data.Corpus, error) {
+	gold, err := testSplit(c)
+	if err != nil {
+		return nil, err
+	}
+	gold = asRaw(gold)
+	own, errTagSet := r.model.tagSetOf(gold)
+	to := map[string]string{}
+	for _, label := range gold.Labels() {
+		tag := label
+		if errTagSet == nil {
+			tag = own.Tag(label)
+		}
+		name, kept := r.labels.Of(tag)
+		_, keptByName := r.labels.Of(label)
+		switch {
+		case kept || keptByName:
+			to[label] = hierarchy.Other
+		case renames && slices.Contains(r.Wanted.Labels(), name):
+			to[label] = name
+		}
+	}
+	r.gold = r.model.cut(gold)
+	r.warnOfSeen()
+	if r.from != nil && slices.ContainsFunc(r.model.dev.Corpora, func(c calibrate.Corpus) bool { return c.Name == gold.String() && !c.Seen }) {
+		r.warn("the threshold for a recall comes from %s, the very text that is scored, so the result is optimistic", gold)
+	}
+	return relabelled(gold, to), nil
+}
+
+// add counts a document's entities, given its redaction, and returns the counts of its tokens.
+func (r *RedactionReport) add(number int, gold *data.Document, hidden *redact.Result) (counts score.Counts) {
 	type token struct {
 		data.Token // in the document
 		sentence   int
 		visible    bool
 	}
 	var tokens []token
+	edits, marks, unknown := hidden.Edits, gold.Marks(), unknownIn(gold)
 	for i, s := range hidden.Sentences {
-		tally.Add(gold.Sentences[i].Spans, s.Spans)
-		for t, label := range tokenLabels(len(s.Tokens), s.Spans) {
-			place := data.Token{Start: s.Offset + s.Tokens[t].Start, End: s.Offset + s.Tokens[t].End}
-			tokens = append(tokens, token{place, i, label == hierarchy.Other})
+		for _, t := range s.Tokens {
+			t.Start, t.End = s.Offset+t.Start, s.Offset+t.End
+			for len(edits) > 0 && edits[0].End <= t.Start {
+				edits = edits[1:]
+			}
+			visible := len(edits) == 0 || edits[0].Start > t.Start || edits[0].End < t.End
+			tokens = append(tokens, token{t, i, visible})
+			switch isGold := touches(&marks, t); {
+			case isGold && !visible:
+				counts.Add(score.Counts{Correct: 1, Predicted: 1, Gold: 1})
+			case isGold:
+				counts.Gold++
+			case !visible && !touches(&unknown, t):
+				counts.Predicted++
+			}
 		}
 	}
 	r.Tokens += len(tokens)
@@ -115,10 +166,29 @@ func (r *RedactionReport) add(number int, gold, hidden *data.Document, tally *sc
 		}
 	}
 	if gold.Loose {
-		r.Documents, r.Clean = r.Documents+len(gold.Sentences), r.Clean+len(gold.Sentences)-len(exposed)
+		r.Documents, r.Clean = r.Documents+len(hidden.Sentences), r.Clean+len(hidden.Sentences)-len(exposed)
 	} else {
 		r.Documents, r.Clean = r.Documents+1, r.Clean+1-min(1, len(exposed))
 	}
+	return counts
+}
+
+// touches reports whether a token has a character of one of the marks. It drops those that lie before the token.
+func touches(marks *[]data.Mark, t data.Token) bool {
+	for len(*marks) > 0 && (*marks)[0].End <= t.Start {
+		*marks = (*marks)[1:]
+	}
+	return len(*marks) > 0 && (*marks)[0].Start < t.End
+}
+
+// unknownIn returns the text of a document that has only partial labels, which cannot show a placeholder to be wrong.
+func unknownIn(d *data.Document) (marks []data.Mark) {
+	for _, s := range d.Sentences {
+		for _, span := range s.Partial {
+			marks = append(marks, data.Mark{Start: s.Offset + s.Tokens[span.Start].Start, End: s.Offset + s.Tokens[span.End-1].End})
+		}
+	}
+	return marks
 }
 
 // around returns a few words on either side of a mark.

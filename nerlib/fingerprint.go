@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // algorithmVersion changes whenever the same inputs would train to other weights.
@@ -91,7 +92,7 @@ func (m *Model) trainingText(sources []*source) (all []byte) {
 				for _, s := range passage {
 					put("sentence", len(s.Tokens), len(s.Spans)+len(s.Partial))
 					for t := range s.Tokens {
-						put(s.Word(t))
+						put(text.Word(s.Word(t)))
 						if m.info.POS {
 							put(s.POS[t])
 						}

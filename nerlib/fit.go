@@ -86,7 +86,7 @@ func (f *fitting) setUp(ctx context.Context, config Config, sources []*source) e
 	if f.hiding == nil {
 		return nil
 	}
-	config.Kind, config.Average, config.Tie, config.role = Indep, nil, nil, plan.Teacher
+	config.Kind, config.Average, config.Tie, config.Recase, config.role = Indep, nil, nil, nil, plan.Teacher
 	indep, theirs, err := planned(config, corporaOf(sources))
 	if err != nil {
 		return err
@@ -100,12 +100,16 @@ func (f *fitting) addNetwork(ctx context.Context, sources []*source) error {
 	m, s := f.model, f.model.info.Settings
 	first, last := sources[0].Head, sources[len(sources)-1].Head
 	examples := &neural.Examples{Precision: m.info.Precision.resolve(), Rehearse: f.newPassages}
+	examples.Caseless = m.isCaseless()
 	for _, c := range sources {
 		for passage := range m.passages(c.train) {
 			for _, example := range passage.Examples() {
 				examples.Add(example, c.Supervision, c.Head-first, c.rehearsed)
 			}
 		}
+	}
+	if m.info.Recased {
+		examples.Recase()
 	}
 	vocabulary, heads := encoder.NewVocabulary(&examples.Text, m.vectors == nil), m.heads[first:last+1]
 	old := m.forerunner(heads)

@@ -2,18 +2,24 @@ package nerlib
 
 import (
 	"context"
+	"crypto/hmac"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/clinic"
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/rules"
+	"github.com/tagloom/tagloom/nerlib/score"
 )
 
 func titled() *Model {
@@ -70,8 +76,8 @@ func TestPropagationReachesBackAndForthButNotAcrossDocuments(t *testing.T) {
 		return 0
 	})
 	const text, want = "To Will or Willa.\nWill left.\nSo WILL will.", "To [Name] or Willa.\n[Name] left.\nSo [Name] will."
-	opts := Options{Hiding: &Hiding{Propagate: true}}
-	same(t, "without it", must(m.Redact(t.Context(), text, Options{})).Text, strings.Replace(text, "\nWill", "\n[Name]", 1))
+	opts, off := Options{Hiding: &Hiding{}}, Options{Hiding: &Hiding{NoPropagate: true}}
+	same(t, "without it", must(m.Redact(t.Context(), text, off)).Text, strings.Replace(text, "\nWill", "\n[Name]", 1))
 	same(t, "a text", must(m.Redact(t.Context(), text, opts)).Text, want)
 	table := format.Job{Input: strings.NewReader("a,b\nto Will,Will\nto Will,x\n"), Columns: []string{"a", "b"}}
 	same(t, "a table", redactStream(t, m, *opts.Hiding, table), "a,b\nto [Name],[Name]\nto Will,x\n")
@@ -84,6 +90,79 @@ func TestPropagationReachesBackAndForthButNotAcrossDocuments(t *testing.T) {
 	if long != "to [Name]\n"+filler+filler+want+"\n"+filler || len(must(os.ReadDir(os.TempDir()))) > 0 {
 		t.Errorf("a long document starts %.20q and has %d placeholders, or it left a file", long, strings.Count(long, "["))
 	}
+}
+
+func TestRedactionWithNoOption(t *testing.T) {
+	for _, c := range []struct{ rules, tagSet, keep, text, want string }{
+		{text: "Mail odek.quinsen@example.org or call (617) 555-0134. SSN 078-05-1120, MRN 4471902.",
+			want: "Mail [Email] or call [Phone]. SSN [ID], MRN [ID]."},
+		{keep: "email Date", text: "Mail ilsa@example.org on 3/4/2020 or 555-0134.", want: "Mail ilsa@example.org on 3/4/2020 or [Phone]."},
+		{text: "We saw Ilsa Varn.\nSecured using Varn, VARN and varn.", want: "We saw [Name].\nSecured using [Name], [Name] and [Name]."},
+		{text: "Ilsa Varn. To Va\u00adrn, Va\u200brn, Várn and Va-\nrn.", want: "[Name]. To [Name], [Name], [Name] and [Name]\n[Name]."},
+		{text: "12\tIlsa\tVarn\tclerk", want: "12\t[Name]\t[Name]\tclerk"},
+		{text: "She was seen today in the ward by Ilsa\r\nVarn, who left.", want: "She was seen today in the ward by [Name]\r\n[Name], who left."},
+		{rules: "- {tag: O, words: [Varn catheter]}", text: "Ilsa Varn had a Varn catheter.", want: "[Name] had a Varn catheter."},
+		{rules: "- {tag: O, pattern: 'lot \\d+'}", text: "It is lot 4471902.", want: "It is lot 4471902."},
+		{rules: "- {tag: Client, words: [Zorblat, Will, Varn Fdn. Trust]}", text: "ZORBLAT will pay Varn Fdn. Trust.",
+			want: "[Client] will pay [Client]."},
+		{rules: "- {tag: Client, words: [Zorblat]}", tagSet: "T3", text: "Ilsa of Zorblat", want: "[PER] of [Client]"},
+		{tagSet: "Name", text: "Ilsa left Tolvik", want: "[Name] left [City]"},
+		{tagSet: "T2", text: "Ilsa left Tolvik for Mercy", want: "[Name] left [Address] for [Hospital]"},
+	} {
+		opts := Options{TagSet: c.tagSet, Hiding: &Hiding{Keep: strings.Fields(c.keep)}}
+		if c.rules != "" {
+			opts.Rules = must(rules.Read(strings.NewReader(c.rules), "rules"))
+		}
+		same(t, c.text, must(titled().Redact(t.Context(), c.text, opts)).Text, c.want)
+	}
+}
+
+func TestPseudonymsDependOnlyOnTheTextAndTheKey(t *testing.T) {
+	redacted := func(key, text string) string {
+		return must(titled().Redact(t.Context(), text, Options{Hiding: &Hiding{Pseudonyms: true, Key: []byte(key)}})).Text
+	}
+	mac := hmac.New(sha256.New, []byte("one"))
+	mac.Write([]byte("pseudonym\x00ilsa varn")) // users' files hold these, so the recipe must never change
+	same(t, "a pseudonym", redacted("one", "Ilsa Varn"), fmt.Sprintf("[Name %x]", mac.Sum(nil)[:5]))
+	same(t, "another spelling", redacted("one", "ILSA\u00a0 Varn"), redacted("one", "Ilsa Varn"))
+	same(t, "a number", redacted("one", "(617) 555-0134"), redacted("one", "617.555.0134"))
+	if redacted("two", "Ilsa Varn") == redacted("one", "Ilsa Varn") {
+		t.Error("the key changes nothing")
+	}
+	wantError(t, errorOf(titled().Redact(t.Context(), "", Options{Hiding: &Hiding{Pseudonyms: true}})), "need a secret Hiding.Key")
+}
+
+func TestAnUnfinishedModelDoesNotRedact(t *testing.T) {
+	m := titled()
+	m.info.Unfinished = true
+	wantError(t, errorOf(m.Redact(t.Context(), "Ilsa", Options{})), "is unfinished")
+	wantError(t, errorOf(m.NewRedactingStream(Options{})), "is unfinished")
+}
+
+func TestEvaluationScoresWhatRedactionWrites(t *testing.T) {
+	const text = "Ilsa left Tolvik, says zeb@example.org; ask Zeb."
+	gold := &data.Corpus{Name: "gold", Documents: []data.Document{
+		must(data.Annotate(text, []data.Mark{{Start: 0, End: 4, Label: "Human"}, {Start: 44, End: 47, Label: "Human"}})),
+	}}
+	gold.Documents[0].Split = data.Test
+	same(t, "the text", must(titled().Redact(t.Context(), text, Options{})).Text, "[Name] left [City], says [Email]; ask Zeb.")
+	for _, tagSet := range []string{"", "Name"} {
+		r := must(titled().EvaluateRedaction(t.Context(), gold, Options{TagSet: tagSet}))
+		same(t, "its score", fmt.Sprint(r.Correct, r.Predicted, r.Gold, r.Missed[0].Left), "1 7 2 [Zeb]")
+	}
+}
+
+func TestTheSummaryCountsAndDoubts(t *testing.T) {
+	m := baseline(Hier, script{"ilsa": {"B-Name": 1}, "zeb": {"B-Name": 0.05, "O": 0.95}, "quill": {"B-City": 0.01, "O": 0.99}}, "T1")
+	r := must(m.Redact(t.Context(), "Quill and Ilsa met Zeb, and zeb left on 3/4/2020.", Options{}))
+	same(t, "the counts", r.Counts, "map[Date:1 Name:1]")
+	var doubts []string
+	for _, d := range r.Doubts {
+		doubts = append(doubts, fmt.Sprintf("%.2f %s %s«%s»", d.Probability, d.Label, d.Before, d.Text))
+	}
+	same(t, "the doubts", doubts, "[0.05 Name Quill and [Name] met «Zeb» 0.01 City «Quill»]")
+	many := must(m.Redact(t.Context(), strings.Repeat("Ilsa, ", 8)+"Quill and Zeb", Options{}))
+	same(t, "one more for eight", strings.HasSuffix(many.Text, "Quill and [Name]"), "true")
 }
 
 func TestMissedEntitiesComeWorstTagFirst(t *testing.T) {
@@ -158,4 +237,28 @@ func TestAStreamThatWaitsOnAPipeCanBeStopped(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	go stop()
 	wantError(t, errorOf(must(titled().NewStream(Options{})).Run(ctx, format.Job{Path: "-", Input: r})), "canceled")
+}
+
+func TestARecasedModelFindsNamesThatHaveLostTheirCapitals(t *testing.T) {
+	train, test := must(clinic.Corpus("clinic-t3")), map[bool]float64{}
+	lowered := *must(train.Select(data.Test))
+	lowered.Documents = slices.Clone(lowered.Documents)
+	for i, d := range lowered.Documents {
+		lowered.Documents[i].Text = strings.ToLower(d.Text)
+		lowered.Documents[i].Sentences = slices.Clone(d.Sentences)
+		for j, s := range d.Sentences {
+			lowered.Documents[i].Sentences[j].Text = strings.ToLower(s.Text)
+		}
+	}
+	for _, recase := range []bool{false, true} {
+		m := mustTrain(t, Config{Recase: &recase, Epochs: 15, Hidden: 32}, train)
+		m = must(Load(saved(m), LoadOptions{}))
+		test[recase] = must(m.Evaluate(t.Context(), &lowered, Options{Match: score.Binary})).F1
+		if left := must(m.EvaluateRedaction(t.Context(), &lowered, Options{})); left.Recall < 0.97 {
+			t.Errorf("with Recase %v, redaction hides %.3f of the entities' tokens", recase, left.Recall)
+		}
+	}
+	if test[true] <= test[false] {
+		t.Errorf("the F1 in lower case is %v", test)
+	}
 }

@@ -95,7 +95,7 @@ func TestTheTeachersAreIndepAndTheirHintsCount(t *testing.T) {
 		}
 	}
 	plus, hier := mustTrain(t, config), tiny(Hier, 4)
-	hier.Tie = new(true)
+	hier.Tie, hier.Recase = new(true), new(true)
 	same(t, "the teachers' curve", teachers, fmt.Sprint(mustTrain(t, tiny(Indep, 4)).Info().Curve))
 	if plus.Info().Curve[0].Loss == mustTrain(t, hier).Info().Curve[0].Loss {
 		t.Error("its loss is Hier's")

@@ -38,6 +38,7 @@ type Model struct {
 	corpora   []*data.Corpus // the training corpora, without their documents
 	seen      seenText
 	dev       *calibrate.Record // or nil
+	realDev   bool              // WithDev has given it dev data that is not generated
 	vectors   *vectors.Table
 	encoder   *Encoder
 	start     *Model // Config.From through this one's hierarchy, until it is trained
@@ -70,6 +71,7 @@ type Info struct {
 
 	Average bool `json:"average,omitempty"` // see Config.Average
 	Tied    bool `json:"tied,omitempty"`    // see Config.Tie
+	Recased bool `json:"recased,omitempty"` // see Config.Recase
 	Divided bool `json:"divided,omitempty"` // HierPlus divided some corpus's labels among finer tags
 
 	From   Origin   `json:"from,omitzero"`

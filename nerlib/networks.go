@@ -37,8 +37,13 @@ func (m *Model) newNetwork(v encoder.Vocabulary, heads []*lattice.Head) *neural.
 	if m.encoder != nil {
 		return neural.New(encoder.NewTransformer(m.encoder.model(), m.info.Tune, m.info.Settings.Hidden), heads)
 	}
-	return neural.New(encoder.NewBiLSTM(v, m.vectors, m.info.Settings.Hidden), heads)
+	net := neural.New(encoder.NewBiLSTM(v, m.vectors, m.info.Settings.Hidden), heads)
+	net.Caseless = m.isCaseless()
+	return net
 }
+
+// isCaseless reports whether the model reads a sentence in lower case as if it were in capitals.
+func (m *Model) isCaseless() bool { return m.info.Recased && m.encoder == nil }
 
 type networkHeader struct {
 	Heads []int  `json:"heads"`

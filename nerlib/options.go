@@ -41,11 +41,11 @@ type Options struct {
 	// model has no dev data, where by default such a model gives its exact ones.
 	Exact, Calibrated bool
 	// Recall makes redaction hide at least this share of the entity tokens of text like the
-	// dev data, by a threshold on marginals. By default it hides what Tag finds.
+	// dev data, by a threshold on marginals. By default it promises no recall.
 	Recall float64
 	// Hiding says what else redaction hides or leaves, and how.
-	Hiding *Hiding
-	keep   *[]string // the tags that a redactor reads as Other
+	Hiding  *Hiding
+	redacts bool // the tag-set only names what is found, and the kept tags are Other
 
 	// Precision is that of a pretrained encoder. By default it is that which the model was trained with.
 	Precision Precision

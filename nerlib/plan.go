@@ -102,6 +102,7 @@ func (m *Model) resolve(config Config, counts plan.Counts) error {
 	}
 	m.design, m.engine = ofKind.design, ofKind.engine
 	m.info.Kind, m.info.Settings, m.info.Average, m.info.Tied, m.info.Tune = p.Kind, p.Settings, p.Average, p.Tie, p.Tune
+	m.info.Recased = p.Recase
 	return cmp.Or(oneOf("context", p.Context, Sentence, Document), checkThreads(p.Threads))
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/redact"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
@@ -25,6 +26,7 @@ type question struct {
 	scaledBy float64      // the temperature of its probabilities, if they have one
 	warnings []string
 
+	labels *redact.Labels                        // if it redacts
 	ruling *ruling                               // or nil
 	pinned map[*data.Sentence][]lattice.Evidence // by view
 }
@@ -50,8 +52,8 @@ func (m *Model) ask(opts Options, gold *data.Corpus) (*question, error) {
 		}
 	}
 	wanted, listed, err := m.wanted(opts, gold)
-	if err == nil && opts.keep != nil {
-		wanted, err = q.without(wanted, *opts.keep)
+	if err == nil && opts.redacts {
+		wanted, err = q.hidden(wanted, opts)
 	}
 	if err != nil {
 		return nil, err
@@ -87,11 +89,28 @@ func (m *Model) ask(opts Options, gold *data.Corpus) (*question, error) {
 	return q, q.backOff(opts.BackOff)
 }
 
+// hidden returns the tag-set of a redaction. It has the wanted labels, and its own for whatever else the model or the rules find.
+func (q *question) hidden(wanted *hierarchy.TagSet, opts Options) (*hierarchy.TagSet, error) {
+	m := q.model
+	found := m.addedTagSets(opts.Rules)
+	if training, err := m.trainingTagSets(); err == nil {
+		found = append(training, found...)
+	}
+	wanted = wanted.CompletedBy(m.hierarchy.Union("union", found...))
+	labels, err := redact.NewLabels(m.hierarchy, wanted, opts.Hiding.Keep)
+	if err != nil {
+		return nil, err
+	}
+	q.labels = labels
+	return labels.Hidden, nil
+}
+
 func (q *question) warn(format string, args ...any) {
 	q.warnings = append(q.warnings, fmt.Sprintf(format, args...))
 }
 
-func (q *question) warnOfGold() {
+// warnOfSeen says so if the model knows the text that it is scored on.
+func (q *question) warnOfSeen() {
 	const noticeable = 0.05 // real corpora repeat a few sentences across their splits
 	if share := shareSeen(q.model.seen.train, q.gold); share > noticeable {
 		q.warn("%s trained on the sentences that hold %.0f%% of the entities of %s, so this score is optimistic",
@@ -102,6 +121,10 @@ func (q *question) warnOfGold() {
 	if q.gold.IsPartial() {
 		q.warn("%s has partial labels: a prediction that they do not show to be wrong is not counted, so precision is optimistic", q.gold)
 	}
+}
+
+func (q *question) warnOfGold() {
+	q.warnOfSeen()
 	marked := q.gold.Labels()
 	if unmarked := slices.DeleteFunc(q.Wanted.Labels(), func(l string) bool { return slices.Contains(marked, l) }); len(unmarked) > 0 {
 		q.warn("%s has no gold %s, so every prediction of that counts as wrong", q.gold, strings.Join(unmarked, ", "))

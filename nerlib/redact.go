@@ -1,148 +1,180 @@
 package nerlib
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"math"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/nerlib/internal/lattice"
-	"github.com/tagloom/tagloom/nerlib/internal/tagger"
+	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
-// A Redaction is a text with "[label]" in place of each entity. It holds nothing
+// Hiding says what redaction leaves visible, and what it writes in place of the rest. The zero Hiding writes "[label]".
+type Hiding struct {
+	// Keep names tags, labels or kinds of recogniser that stay visible, with all tags under them.
+	Keep []string
+	// By default, what is found once is hidden everywhere in its document or row, and so is each part of a person's name.
+	// NoPropagate turns that off, unless Propagate is set too.
+	Propagate, NoPropagate bool
+
+	// Numbered writes "[Name 1]", with the same placeholder for the same text throughout a document.
+	Numbered bool
+	// Pseudonyms writes "[Name 3f9a1c2b07]", which is the same for the same text wherever the same Key is used.
+	Pseudonyms bool
+	// ShiftDates moves each patient's dates by a number of days that the Key chooses; see [format.Job.Patient].
+	ShiftDates bool
+	// Key is the user's secret. Nothing that tagloom writes holds it.
+	Key []byte
+}
+
+// A Redaction is a text with a placeholder for each entity. It holds nothing
 // of what is hidden, not even its length.
 type Redaction struct {
 	About
 	Text      string     `json:"text"`
 	Entities  []Entity   `json:"entities"` // the placeholders, placed in Text
 	Threshold *Threshold `json:"threshold,omitempty"`
+	RedactionSummary
 }
 
-// A redactor is a question about what to hide.
-type redactor struct {
-	*question
-	Hiding
-	from *Threshold // nil to hide the decoded entities alone
+// A RedactionSummary says what a redaction has done.
+type RedactionSummary struct {
+	Kinds   []string       `json:"kinds"`             // the labels of all that it can hide
+	Counts  map[string]int `json:"counts"`            // of the entities that it has hidden, by label
+	Passed  []string       `json:"passed"`            // the columns that it left as they are, at the user's word
+	Removed map[string]int `json:"removed,omitempty"` // what it could not check and left out, such as images
+	Renamed int            `json:"renamed,omitempty"` // files and folders
+	// Doubts are the words that it left visible and that are likeliest to be identifiers, the likeliest first.
+	Doubts []Doubt `json:"-"`
 }
 
-func (m *Model) redactor(opts Options, gold *data.Corpus) (r redactor, err error) {
-	if opts.Hiding != nil {
-		r.Hiding = *opts.Hiding
-		opts.keep = &opts.Hiding.Keep
+// A Doubt is a visible word, as Text, with its likeliest Label, its Probability of being in an entity, the file and line
+// Where that is highest, and the redacted text Before and After it there.
+type Doubt = redact.Doubt
+
+func summaryOf(r *redact.Redactor) RedactionSummary {
+	return RedactionSummary{Kinds: r.Kinds(), Counts: r.Counts(), Passed: []string{}, Doubts: r.Doubts()}
+}
+
+// Redact hides what the model finds or suspects, what the built-in recognisers and [Options.Rules] match,
+// and every other mention of those. All other bytes of the text stay as they are.
+//
+// No tool makes a text safe to release. It misses some entities, and the rest of
+// a text may give a person away.
+func (m *Model) Redact(ctx context.Context, text string, opts Options) (*Redaction, error) {
+	r, err := m.redacting(opts)
+	if err != nil {
+		return nil, err
 	}
-	r.question, err = m.ask(opts, gold)
-	if err == nil {
-		r.Scanner.Keep = false
-		if r.BackOff != nil {
-			r.BackOff.Keep, r.BackOff.Score = true, false
-		}
-		r.from, err = r.threshold(opts.Recall)
+	if r.settings.Weigher, err = r.weigher(opts); err != nil {
+		return nil, err
+	}
+	results, summary, err := r.documents(ctx, []data.Document{{Text: text, Raw: true}})
+	if err != nil {
+		return nil, err
+	}
+	var probabilities []float64
+	for _, e := range results[0].Edits {
+		probabilities = append(probabilities, e.Probability)
+	}
+	d := results[0].Document()
+	return &Redaction{r.about(), d.Text, r.entities(&d, probabilities), r.from, summary}, nil
+}
+
+// RedactDocuments is [Model.Redact] for documents, and for their ids and domains. Each placeholder is one token, and an entity.
+func (m *Model) RedactDocuments(ctx context.Context, documents []data.Document, opts Options) (*Prediction, error) {
+	r, err := m.redacting(opts)
+	if err != nil {
+		return nil, err
+	}
+	results, _, err := r.documents(ctx, documents)
+	if err != nil {
+		return nil, err
+	}
+	redacted := make([]data.Document, len(results))
+	for i := range results {
+		redacted[i] = results[i].Document()
+	}
+	return &Prediction{r.about(), redacted}, nil
+}
+
+// redacting is a question about what to hide.
+type redacting struct {
+	*question
+	settings redact.Settings
+	from     *Threshold // or nil
+}
+
+func (m *Model) redacting(opts Options) (*redacting, error) {
+	h := *cmp.Or(opts.Hiding, &Hiding{})
+	opts.Hiding, opts.redacts = &h, true
+	if err := cmp.Or(h.check(), require(opts.Pins == nil || len(*opts.Pins) == 0, "pins are not for redaction; use Options.Rules"),
+		require(!m.info.Unfinished, m.name()+" is unfinished, so it would miss too much to redact with; "+
+			"finish its training with TrainOptions.Resume")); err != nil {
+		return nil, err
+	}
+	q, err := m.ask(opts, nil)
+	if err != nil {
+		return nil, err
+	}
+	if q.BackOff != nil {
+		q.BackOff.Keep = true
+	}
+	r := &redacting{question: q, settings: redact.Settings{
+		Labels: q.labels, Cutting: m.info.Cutting, Scanner: q.Scanner, Rules: opts.Rules, Recased: m.info.Recased, Promised: math.Inf(1),
+		Propagate: h.Propagate || !h.NoPropagate, Numbered: h.Numbered, Key: h.Key, Pseudonyms: h.Pseudonyms, ShiftDates: h.ShiftDates,
+	}}
+	const shortKey = 16 // bytes
+	if len(h.Key) > 0 && len(h.Key) < shortKey {
+		q.warn("the key has only %d bytes, and whoever guesses it can test names against the pseudonyms; use at least %d", len(h.Key), shortKey)
+	}
+	if r.from, err = q.threshold(opts.Recall); r.from != nil {
+		r.settings.Promised = r.from.Marginal
 	}
 	return r, err
 }
 
-// Redact hides the entities that [Model.Tag] finds and, with [Options.Recall], the
-// tokens that may be in one. All other bytes of the text stay as they are.
-//
-// No model makes a text safe to release. It misses some entities, and the rest of
-// a text may give a person away.
-func (m *Model) Redact(ctx context.Context, text string, opts Options) (*Redaction, error) {
-	q, err := m.redactor(opts, nil)
-	if err != nil {
-		return nil, err
+func (h Hiding) check() error {
+	switch {
+	case h.Numbered && h.Pseudonyms:
+		return errors.New("a placeholder is either numbered or a pseudonym")
+	case (h.Pseudonyms || h.ShiftDates) && len(h.Key) == 0:
+		return errors.New("pseudonyms and shifted dates need a secret Hiding.Key, which must not be empty")
+	case len(h.Key) > 0 && !h.Pseudonyms && !h.ShiftDates:
+		return errors.New("Hiding.Key is for Hiding.Pseudonyms and Hiding.ShiftDates; ask for one of those")
 	}
-	weigher, err := q.weigher(opts)
-	if err != nil {
-		return nil, err
-	}
-	documents := []data.Document{q.cut(data.Document{Text: text, Raw: true})}
-	found, err := q.mark(ctx, q.Scan, documents, func(r *lattice.Reading) { r.Weigh(weigher) })
-	if err != nil {
-		return nil, err
-	}
-	doc, h := &documents[0], hider{Hiding: q.Hiding}
-	weighed := map[data.Entity]float64{}
-	for i, e := range doc.Entities() {
-		weighed[e] = found[0].probabilities[i]
-	}
-	h.learn(&found[0])
-	h.spread(doc)
-	var probabilities []float64
-	for _, e := range doc.Entities() {
-		probabilities = append(probabilities, weighed[e])
-	}
-	*doc = h.redacted(*doc)
-	return &Redaction{q.about(), doc.Text, q.entities(doc, probabilities), q.from}, nil
+	return nil
 }
 
-// RedactDocuments is [Model.Redact] for documents, cut as by [Model.Predict]. It
-// returns them as [data.Document.Redacted] does.
-func (m *Model) RedactDocuments(ctx context.Context, documents []data.Document, opts Options) (*Prediction, error) {
-	q, err := m.redactor(opts, nil)
-	if err != nil {
-		return nil, err
+// redactor may have to open a pretrained encoder, whose vocabulary says which words are usually in lower case.
+func (r *redacting) redactor(ctx context.Context) (*redact.Redactor, error) {
+	s, m := r.settings, r.model
+	s.IsUsual = redact.IsCommon
+	if n, isNeural := m.engine.(*networks); isNeural && m.isCaseless() && m.vectors == nil { // it knows its own words in any case
+		s.IsUsual = n.Networks[0].Encoder.Vocabulary().Has
 	}
-	hidden, err := q.hidden(ctx, documents)
-	if err != nil {
-		return nil, err
-	}
-	for i, d := range hidden {
-		hidden[i] = (&hider{Hiding: q.Hiding}).redacted(d)
-	}
-	return &Prediction{q.about(), hidden}, nil
-}
-
-// hidden returns the documents with a span for all that is to be hidden.
-func (q redactor) hidden(ctx context.Context, given []data.Document) ([]data.Document, error) {
-	documents := make([]data.Document, len(given))
-	for i, d := range given {
-		documents[i] = q.cut(d)
-	}
-	found, err := q.mark(ctx, q.Scan, documents, nil)
-	for i := 0; i < len(documents) && err == nil; i++ {
-		h := hider{Hiding: q.Hiding}
-		h.learn(&found[i])
-		h.spread(&documents[i])
-	}
-	return documents, err
-}
-
-// tagged is what is known of a document's spans, besides their places.
-type tagged struct {
-	probabilities []float64 // if they were weighed
-	decoded       []placed  // the entities before a threshold widened them, if they are to be propagated
-}
-
-type placed struct {
-	sentence *data.Sentence
-	span     data.Span
-}
-
-// mark gives the documents, which must be the caller's own, the model's spans. weigh may be nil.
-func (q redactor) mark(ctx context.Context, scan tagger.Scan, documents []data.Document, weigh func(*lattice.Reading)) ([]tagged, error) {
-	found, at, left := make([]tagged, len(documents)), -1, 0 // left: sentences of the document at
-	err := scan(ctx, documents, func(r *lattice.Reading) {
-		if q.Propagate {
-			r.Sentence.Spans = q.Named(r.Spans)
+	if m.encoder != nil {
+		tokenizer, err := m.encoder.model().Tokenizer(ctx)
+		if err != nil {
+			return nil, err
 		}
-		q.widen(r)
-		if weigh != nil {
-			weigh(r)
+		s.IsUsual = tokenizer.PrefersLowerCase
+		if !tokenizer.IsCased() {
+			s.IsUsual = nil
 		}
-	}, func(r *lattice.Reading) {
-		for left == 0 {
-			at++
-			left = len(documents[at].Sentences)
-		}
-		left--
-		for i := 0; i < len(r.Sentence.Spans) && q.Propagate; i++ {
-			found[at].decoded = append(found[at].decoded, placed{r.Sentence, r.Sentence.Spans[i]})
-		}
-		r.Sentence.Spans, found[at].probabilities = q.Named(r.Spans), append(found[at].probabilities, r.Probabilities...)
-	})
-	return found, err
+	}
+	return redact.New(s), nil
 }
 
-// cut returns a document as the model reads it, with sentences of its own.
-func (q *question) cut(d data.Document) data.Document {
-	return q.model.info.Cutting.Recut(withoutEntities(d))
+func (r *redacting) documents(ctx context.Context, documents []data.Document) ([]redact.Result, RedactionSummary, error) {
+	if r.settings.ShiftDates {
+		return nil, RedactionSummary{}, errors.New("Hiding.ShiftDates is for a table, in which Job.Patient names the column of the patient")
+	}
+	redactor, err := r.redactor(ctx)
+	if err != nil {
+		return nil, RedactionSummary{}, err
+	}
+	results, err := redactor.Documents(ctx, documents)
+	return results, summaryOf(redactor), err
 }

@@ -70,19 +70,15 @@ func TestAThresholdOnlyAddsToTheEntities(t *testing.T) {
 	}
 }
 
-func TestTheThresholdFollowsTheTagSetAndTheHardestCorpus(t *testing.T) {
+func TestTheThresholdFollowsWhatIsHiddenAndTheHardestCorpus(t *testing.T) {
 	m := must(ladder(t, Hier, "T1").WithDev(t.Context(),
 		[]*data.Corpus{corpus("T3", data.Dev, "wk/PER"), corpus("T1", data.Dev, "wf/Name", "elm/Street")}, Options{}))
-	for label, want := range map[string]string{"Name": "0.25 T1:dev 1", "Street": "0.01 T1:dev 1", "": "0.01 T1:dev 2"} {
-		opts := Options{Recall: 1}
-		if label != "" {
-			opts.Like = corpus("only", data.Train, "x/"+label)
-		}
-		got := must(m.Redact(t.Context(), "", opts)).Threshold
-		same(t, label, fmt.Sprintf("%.2f %s %d", got.Marginal, got.Corpus, got.Tokens), want)
+	keeping := func(tags string) Options { return Options{Recall: 1, Hiding: &Hiding{Keep: strings.Fields(tags)}} }
+	for keep, want := range map[string]string{"Street": "0.25 T1:dev 1", "Name": "0.01 T1:dev 1", "": "0.01 T1:dev 2"} {
+		got := must(m.Redact(t.Context(), "", keeping(keep))).Threshold
+		same(t, keep, fmt.Sprintf("%.2f %s %d", got.Marginal, got.Corpus, got.Tokens), want)
 	}
-	wantError(t, errorOf(m.Redact(t.Context(), "", Options{Recall: 0.9, Like: corpus("only", data.Train, "x/Date")})),
-		"has no entity of the tag-set")
+	wantError(t, errorOf(m.Redact(t.Context(), "", keeping("Name Street"))), "has no entity of the tag-set")
 }
 
 func TestEvaluateRedactionCountsWhatIsLeft(t *testing.T) {
@@ -96,7 +92,7 @@ func TestEvaluateRedactionCountsWhatIsLeft(t *testing.T) {
 
 func TestTrainingKeepsWhatARecallNeeds(t *testing.T) {
 	eachKind(t, func(t *testing.T, kind Kind) {
-		m := must(Load(saved(mustTrain(t, tiny(kind, 2))), LoadOptions{}))
+		m := must(Load(saved(mustTrain(t, tiny(kind, 8))), LoadOptions{}))
 		named := must(m.WithDev(t.Context(), []*data.Corpus{notes("T1"), notes("T2")}, Options{}))
 		if !bytes.Equal(saved(m), saved(named)) {
 			t.Error("naming its own dev data gives another model")
@@ -116,6 +112,15 @@ func TestScoringTheTextThatGaveTheThresholdGetsAWarning(t *testing.T) {
 		gold := must(corpus("T1", split, "wt/Name").Select(split))
 		same(t, "in a redaction", says(must(m.EvaluateRedaction(t.Context(), gold, Options{Recall: 0.9})).Warnings, "the very text"), want)
 		same(t, "in a calibration", says(must(m.Calibration(t.Context(), gold, Options{Calibrated: true})).Warnings, "the very text"), want)
+	}
+}
+
+func TestARecallOnGeneratedTextSaysSo(t *testing.T) {
+	m := ladder(t, Hier, "T1")
+	m.info.Synthetic = true
+	for isReal, want := range map[bool]string{false: "true", true: "false"} {
+		m.realDev = isReal
+		same(t, "the warning", says(must(m.Redact(t.Context(), "", Options{Recall: 0.5})).Warnings, "T1:dev, which is generated text"), want)
 	}
 }
 

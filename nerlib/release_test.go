@@ -82,7 +82,6 @@ func bitsOf(t *testing.T, name string, config nerlib.Config) (lines []string) {
 	tagging := ok(m.Tag(ctx, text, opts))
 	note("tag", ok(json.Marshal([]any{tagging.Entities, tagging.Readings})))
 	note("marginals", ok(json.Marshal(ok(m.Marginals(ctx, text, nerlib.Options{Fine: true})))))
-	note("redact", ok(json.Marshal(ok(m.Redact(ctx, text, nerlib.Options{})).Entities)))
 	note("calibration", ok(json.Marshal(ok(m.Calibration(ctx, t1, opts)))))
 	note("collisions", ok(json.Marshal(ok(m.Collisions(ctx, t2, nerlib.Options{Decode: nerlib.Summed})))))
 	note("errors", ok(json.Marshal(ok(m.Errors(ctx, t1, nerlib.Options{Consolidate: nerlib.ByRandom})).Cases)))

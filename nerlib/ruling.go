@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
@@ -14,7 +15,19 @@ import (
 // A ruling is rules, as evidence in the lattice of one question.
 type ruling struct {
 	*rules.Rules
-	rows [][]*lattice.Rows // [rule][view]
+	rows    [][]*lattice.Rows                // [rule][view]
+	matches map[*data.Sentence][]rules.Match // in the documents that are being scanned
+}
+
+func (r *ruling) match(documents []data.Document) {
+	r.matches = map[*data.Sentence][]rules.Match{}
+	for i := range documents {
+		for j, matches := range r.MatchSentences(&documents[i]) {
+			if matches != nil {
+				r.matches[&documents[i].Sentences[j]] = matches
+			}
+		}
+	}
 }
 
 // knowing returns the model as it answers with a hierarchy that has every tag which the rules force.
@@ -98,7 +111,7 @@ func (q *question) obey(r *rules.Rules) error {
 		q.ruling.rows = append(q.ruling.rows, rows)
 		q.warnOfRule(i+1, rule, claim, exact)
 	}
-	q.Evidence = q.evidence
+	q.Begin, q.Evidence = q.ruling.match, q.evidence
 	return nil
 }
 
@@ -137,7 +150,7 @@ func (q *question) evidence(r *lattice.Reading) []lattice.Evidence {
 	pinned := q.pinned[r.Sentence]
 	var matches []rules.Match
 	if q.ruling != nil {
-		matches = q.ruling.Match(r.Sentence)
+		matches = q.ruling.matches[r.Sentence]
 	}
 	if len(matches) == 0 {
 		return pinned

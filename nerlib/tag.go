@@ -8,6 +8,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 )
 
 // N-best lists are capped, since their time grows with both of these.
@@ -128,9 +129,31 @@ func (m *Model) Predict(ctx context.Context, documents []data.Document, opts Opt
 	if like := opts.Like; like != nil && len(documents) > 0 && len(documents) == len(like.Documents) {
 		q.Keep = &documents[0] == &like.Documents[0]
 	}
-	documents, err = redactor{question: q}.hidden(ctx, documents)
-	if err != nil {
+	own := make([]data.Document, len(documents))
+	for i, d := range documents {
+		own[i] = q.cut(d)
+	}
+	if _, err := q.mark(ctx, q.Scan, own, nil); err != nil {
 		return nil, err
 	}
-	return &Prediction{q.about(), documents}, nil
+	return &Prediction{q.about(), own}, nil
+}
+
+// cut returns a document as the model reads it, with sentences of its own.
+func (q *question) cut(d data.Document) data.Document {
+	return q.model.info.Cutting.Recut(withoutEntities(d))
+}
+
+// mark gives the documents, which must be the caller's own, the model's spans. If weigh is given, it returns their probabilities.
+func (q *question) mark(ctx context.Context, scan tagger.Scan, documents []data.Document, weigh func(*lattice.Reading)) ([][]float64, error) {
+	probabilities, at, left := make([][]float64, len(documents)), -1, 0 // left: sentences of the document at
+	err := scan(ctx, documents, weigh, func(r *lattice.Reading) {
+		for left == 0 {
+			at++
+			left = len(documents[at].Sentences)
+		}
+		left--
+		r.Sentence.Spans, probabilities[at] = q.Named(r.Spans), append(probabilities[at], r.Probabilities...)
+	})
+	return probabilities, err
 }

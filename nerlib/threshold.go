@@ -3,11 +3,8 @@ package nerlib
 import (
 	"fmt"
 	"math"
-	"slices"
 
-	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/calibrate"
-	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
 // A Threshold is what [Options.Recall] comes to on a model's dev data.
@@ -58,48 +55,12 @@ func (q *question) threshold(recall float64) (*Threshold, error) {
 		return nil, fmt.Errorf("the dev data of %s has no entity of the tag-set %s, so it shows no threshold; "+
 			"name a corpus that has some with Model.WithDev", q.model.name(), q.Wanted.Name())
 	}
+	if q.model.info.Synthetic && !q.model.realDev {
+		q.warn("the recall of %g was measured on %s, which is generated text, and real text will get less; "+
+			"name a labelled sample of your own text with Model.WithDev", recall, lowest.Corpus)
+	}
 	if lowest.Marginal == 0 {
 		q.warn("every token is hidden: %s gives no chance at all to too many entity tokens of %s", q.model.name(), lowest.Corpus)
 	}
 	return lowest, nil
-}
-
-// suspicion returns the probability that token t is in an entity, and its likeliest
-// label if it is. Among several heads, they are those of the most suspicious.
-func suspicion(r *lattice.Reading, t int) (highest float64, label int) {
-	for k := range r.Heads {
-		labels, sum := r.Marginals(k)[t][1:], 0.0
-		for _, p := range labels { // 1 less Other's would lose the small ones to rounding
-			sum += p
-		}
-		if k == 0 || sum > highest {
-			highest, label = sum, 1+slices.Index(labels, slices.Max(labels))
-		}
-	}
-	return highest, label
-}
-
-// widen adds to the spans every token that reaches the threshold, if there is one.
-// Such a token joins the neighbours that have its label.
-func (q redactor) widen(r *lattice.Reading) {
-	if q.from == nil {
-		return
-	}
-	var spans []crf.Span
-	decoded, added := r.Spans, false // added: the last span ends in an added token
-	for t := 0; t < len(r.Sentence.Tokens); {
-		next, adding := crf.Span{Start: t, End: t + 1}, len(decoded) == 0 || decoded[0].Start > t
-		if !adding {
-			next, decoded = decoded[0], decoded[1:]
-		} else if p, label := suspicion(r, t); p >= q.from.Marginal {
-			next.Label = label
-		}
-		if last := len(spans) - 1; last >= 0 && spans[last].End == t && spans[last].Label == next.Label && (added || adding) {
-			spans[last].End = next.End
-		} else if next.Label != 0 {
-			spans = append(spans, next)
-		}
-		t, added = next.End, adding
-	}
-	r.Spans = spans
 }

@@ -75,6 +75,7 @@ func (s *screen) endLine() {
 }
 
 func (c *console) say(block report.Block) {
+	c.screen.endLine()
 	c.endProgress()
 	_ = render.Page(os.Stderr, report.Page{block}) // there is nowhere left to report a failure
 }

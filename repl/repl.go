@@ -81,7 +81,8 @@ type front struct {
 func (f *front) session() command.Session {
 	s := command.Session{
 		Workspace: f.workspace, Out: f.console.stream(), Show: f.console.show, Progress: f.console.progress, Warn: f.console.warn,
-		Ask: f.ask,
+		Note: f.console.note,
+		Ask:  f.ask,
 	}
 	if movesCursor(os.Stdout) {
 		s.Clear = func() { fmt.Print(ansi.CursorHomePosition, ansi.EraseEntireScreen) }

@@ -419,9 +419,9 @@
   caveats:
     - Its sentences and tokens are tagloom's own.
   splits:
-    train: {documents: 500, sentences: 15926, tokens: 267351, entities: 11333}
+    train: {documents: 500, sentences: 15922, tokens: 267351, entities: 11333}
     dev: {documents: 250, sentences: 8316, tokens: 140929, entities: 5801}
-    test: {documents: 250, sentences: 7979, tokens: 134344, entities: 5661}
+    test: {documents: 250, sentences: 7977, tokens: 134344, entities: 5661}
 
 - name: meddocan-brat
   <<: *meddocan

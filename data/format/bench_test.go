@@ -48,7 +48,7 @@ func BenchmarkScale(b *testing.B) {
 				})
 				b.Run("stream", func(b *testing.B) {
 					measure(b, tokens, func() (n int) {
-						for p, err := range Stream(b.Context(), path, Options{}) {
+						for p, err := range stream(b.Context(), path, Options{}) {
 							if err != nil {
 								b.Fatal(err)
 							}

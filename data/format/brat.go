@@ -16,17 +16,17 @@ var (
 	bratLabel = regexp.MustCompile(`^#\d+\tAnnotatorNotes (T\d+)\tlabel: (.+)$`)
 )
 
-func isBrat(in *input) bool { return in.file.ext() == ".ann" || bratStart.MatchString(in.head) }
+func isBrat(in *input) bool { return in.file.Ext() == ".ann" || bratStart.MatchString(in.Head) }
 
 func bratType(label string) string { return strings.Join(strings.Fields(label), "_") }
 
 // readBrat reads an .ann file with the .txt beside it.
 func readBrat(in *input) error {
-	id := in.file.stem()
-	if in.file.ext() == ".txt" {
+	id := in.file.Stem()
+	if in.file.Ext() == ".txt" {
 		return in.errorf("its entities are missing: put %s.ann beside it, or read it with Options.Format text", id)
 	}
-	f := in.file.companion(id + ".txt")
+	f := in.file.Companion(id + ".txt")
 	if f == nil {
 		return in.errorf("its text is missing: put %s.txt beside it", id)
 	}
@@ -65,10 +65,8 @@ func readBrat(in *input) error {
 	if err != nil {
 		return err
 	}
-	if source.bom != "" {
-		text = "\ufeff" + text // brat counts it
-	}
-	return in.emitAnnotation(&annotation{id: in.file.id(), domain: domainOf(id), text: text, entities: entities})
+	text = source.Style.Mark() + text // brat counts it
+	return in.emitAnnotation(&annotation{id: in.file.ID(), domain: domainOf(id), text: text, entities: entities})
 }
 
 // A bratPair writes a document's .txt and .ann.

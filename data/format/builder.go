@@ -201,9 +201,9 @@ func (b *builder) flush() error {
 		p.Loose = !b.marked
 	}
 	if p.ID == "" && p.Loose {
-		p.ID = b.in.file.id()
+		p.ID = b.in.file.ID()
 	} else if p.ID == "" {
-		p.ID = fmt.Sprintf("%s_%d", b.in.file.id(), b.count)
+		p.ID = fmt.Sprintf("%s_%d", b.in.file.ID(), b.count)
 	}
 	p.Text = b.text.String()
 	for i := range p.Sentences {

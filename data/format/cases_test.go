@@ -72,28 +72,28 @@ func TestFoldersAsToolsSaveThem(t *testing.T) {
 	inception := func(label string) string {
 		return "#FORMAT=WebAnno TSV 3.3\n#T_SP=webanno.custom.Name|value\n\n\n#Text=Ulm\n1-1\t0-3\tUlm\t" + label + "\t\n"
 	}
-	project := files{
+	project := fileSet{
 		"annotation/a.txt/ada.tsv": inception("ORG"), "annotation/a.txt/odo.tsv": inception("PER"),
 		"curation/a.txt/CURATION_USER.tsv": inception("LOC"),
 	}
-	doccano := files{"ada.jsonl": `{"id":1,"text":"Ulm","label":[]}`, "odo.jsonl": `{"id":1,"text":"Ulm","label":[[0,3,"LOC"]]}`}
+	doccano := fileSet{"ada.jsonl": `{"id":1,"text":"Ulm","label":[]}`, "odo.jsonl": `{"id":1,"text":"Ulm","label":[[0,3,"LOC"]]}`}
 	for name, c := range map[string]struct {
-		files     files
+		files     fileSet
 		annotator string
 		want      string
 	}{
-		"OntoNotes": {files: files{
+		"OntoNotes": {files: fileSet{
 			"a.auto_conll": onto("nw/a", "Ulm", "(ORG)"), "a.gold_conll": onto("nw/a", "Ulm", "(GPE)"),
 			"a.gold_skel": onto("nw/a", "[WORD]", "(GPE)"), "b.auto_conll": onto("nw/b", "Ada", "(PERSON)"),
 		}, want: "nw/a nw/b GPE:Ulm|PERSON:Ada"},
-		"namesakes": {files: files{
+		"namesakes": {files: fileSet{
 			"a/note.txt": "Ulm", "a/note.ann": "T1\tLOC 0 3\tUlm\n", "b/note.txt": "Ada", "b/note.ann": "T1\tPER 0 3\tAda\n",
 		}, want: "a/note b/note LOC:Ulm|PER:Ada"},
 		"INCEpTION, curated":     {files: project, want: "a LOC:Ulm"},
 		"INCEpTION, by name":     {files: project, annotator: "odo", want: "a PER:Ulm"},
 		"doccano, who annotated": {files: doccano, want: "1 LOC:Ulm"},
 		"doccano, by name":       {files: doccano, annotator: "ada", want: "1 "},
-		"DocBin":                 {files: files{"a.spacy": testFile(t, "groups.spacy")}, want: "a_1 a_2 PERSON:Ilsa Varn|Town:Tolvik"},
+		"DocBin":                 {files: fileSet{"a.spacy": testFile(t, "groups.spacy")}, want: "a_1 a_2 PERSON:Ilsa Varn|Town:Tolvik"},
 	} {
 		corpus, got := mustRead(t, Options{Annotator: c.annotator}, c.files.save(t)), ""
 		for _, d := range corpus.Documents {

@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/files"
 )
 
 // check completes the summary with what only shows once all files are read.
-func (r *reading) check(c *data.Corpus, files []*file) {
-	warn := func(n int, what string) { r.count(what, n, files[0].String) }
+func (r *reading) check(c *data.Corpus, list []*files.File) {
+	warn := func(n int, what string) { r.count(what, n, list[0].String) }
 	stats := c.Stats()
 	if stats.Entities == 0 {
 		warn(r.summary.Files, "files read without finding any entity")
@@ -34,7 +35,7 @@ func (r *reading) check(c *data.Corpus, files []*file) {
 	} else if stats.Tagged == stats.Tokens && stats.Entities > stats.Sentences {
 		warn(stats.Entities, "entities that leave no token outside, so their labels may be something else (choose others with Options.TagColumn)")
 	}
-	r.checkSplits(files)
+	r.checkSplits(list)
 }
 
 // oneSpelling maps labels to the commonest that differs from them only in letter case. On a tie, capitals win.
@@ -97,10 +98,10 @@ func unknownScheme(labels []string) (a, b string, found bool) {
 
 var splitName = regexp.MustCompile(`(?i)(?:^|[^a-z])(train|dev|valid|test)`)
 
-func (r *reading) checkSplits(files []*file) {
-	var train, test []*file
-	for _, f := range files {
-		switch m := splitName.FindStringSubmatch(f.stem()); {
+func (r *reading) checkSplits(list []*files.File) {
+	var train, test []*files.File
+	for _, f := range list {
+		switch m := splitName.FindStringSubmatch(f.Stem()); {
 		case m != nil && strings.EqualFold(m[1], "train"):
 			train = append(train, f)
 		case m != nil:

@@ -35,7 +35,7 @@ func readColumns(in *input) error {
 	head := in.headLines()
 	l := guessLayout(head, in.opts)
 	switch {
-	case len(l.rows) == 0 && in.whole:
+	case len(l.rows) == 0 && in.Whole:
 		return nil
 	case l.tag < 0:
 		return in.errorf("no column holds tags such as O and B-PER; name it with Options.TagColumn, or read plain text with Options.Format text")

@@ -19,10 +19,10 @@ var (
 )
 
 func isCoNLLU(in *input) bool {
-	if strings.Contains(in.head, "global.columns") && globalColumns.MatchString(in.head) {
+	if strings.Contains(in.Head, "global.columns") && globalColumns.MatchString(in.Head) {
 		return true
 	}
-	certain := strings.HasPrefix(in.file.ext(), ".conllu") || conlluRange.MatchString(in.head)
+	certain := strings.HasPrefix(in.file.Ext(), ".conllu") || conlluRange.MatchString(in.Head)
 	return (certain || in.opts.TagColumn == 0) && in.mostRows(func(row string) bool {
 		fields := strings.Split(row, "\t")
 		return (len(fields) == 10 || len(fields) > 10 && certain) && conlluID.MatchString(fields[0]) && styleOf(fields[2]) != prefixed

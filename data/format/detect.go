@@ -16,7 +16,7 @@ func (in *input) detect() string {
 			return p.name
 		}
 	}
-	lines, ext := in.headLines(), in.file.ext()
+	lines, ext := in.headLines(), in.file.Ext()
 	l := guessLayout(lines, in.opts)
 	columnar := slices.Contains([]string{".conll", ".conllu", ".iob", ".iob2", ".bio"}, ext)
 	switch {
@@ -36,8 +36,8 @@ func (in *input) detect() string {
 
 // isMarkup reports whether the file starts with an element, and has one of the parts in its head.
 func (in *input) isMarkup(parts ...string) bool {
-	return strings.HasPrefix(strings.TrimSpace(in.head), "<") &&
-		slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(in.head, part) })
+	return strings.HasPrefix(strings.TrimSpace(in.Head), "<") &&
+		slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(in.Head, part) })
 }
 
 // firstRows returns up to 500 of the first lines, without blank ones and comments.

@@ -14,6 +14,7 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/files"
 )
 
 // The values of spaCy's attribute ENT_IOB. A token that nobody annotated has 0.
@@ -29,23 +30,23 @@ type docBin struct {
 	strings    map[uint64]string
 }
 
-func isDocBin(in *input) bool { return in.deflated != nil }
+func isDocBin(in *input) bool { return in.Deflated != nil }
 
 func readDocBin(in *input) error {
-	if in.deflated == nil {
+	if in.Deflated == nil {
 		return in.errorf("this is not a DocBin of spaCy")
 	}
 	if in.streaming { // which has no limit on the sum of its files
 		in.unpacked = 0
 	}
-	limit := min(mostBytes-in.unpacked, max(freelyUnpacked, mostRatio*in.file.size))
+	limit := min(files.MostBytes-in.unpacked, in.file.MostUnpacked())
 	var content []byte
-	inflated, err := zlib.NewReader(in.deflated)
+	inflated, err := zlib.NewReader(in.Deflated)
 	if err == nil {
 		content, err = io.ReadAll(io.LimitReader(inflated, limit+1))
 	}
 	if int64(len(content)) > limit {
-		return tooMuchUnpacked(in.file.name)
+		return files.TooMuchUnpacked(in.file.Name)
 	}
 	in.unpacked += int64(len(content))
 	bin := &docBin{strings: map[uint64]string{0: ""}}
@@ -145,7 +146,7 @@ func (bin *docBin) column(name string) func(token int) uint64 {
 func (bin *docBin) annotation(in *input, n, first, end int) (*annotation, error) {
 	orth, tag, sentence := bin.column("ORTH"), bin.column("TAG"), bin.column("SENT_START")
 	iob, label := bin.column("ENT_IOB"), bin.column("ENT_TYPE")
-	a := &annotation{id: fmt.Sprintf("%s_%d", in.file.id(), n+1), unit: utf8Bytes}
+	a := &annotation{id: fmt.Sprintf("%s_%d", in.file.ID(), n+1), unit: utf8Bytes}
 	var text []byte
 	var tokens []givenToken
 	open := false // the last entity may take the next token
@@ -178,8 +179,8 @@ func (bin *docBin) annotation(in *input, n, first, end int) (*annotation, error)
 	}
 	a.text = string(text)
 	in.unpacked += int64(len(text)) // one long word may be used many times
-	if in.unpacked > mostBytes && !in.streaming {
-		return nil, tooMuchUnpacked(in.file.name)
+	if in.unpacked > files.MostBytes && !in.streaming {
+		return nil, files.TooMuchUnpacked(in.file.Name)
 	}
 	if n >= len(bin.groups) || len(bin.groups[n]) == 0 {
 		return a, nil
@@ -238,8 +239,8 @@ func newDocBinWriter(w *bufio.Writer) (write func(Piece) error, finish func() er
 	write = func(p Piece) error {
 		return p.eachText(func(d *data.Document) error {
 			bin.add(spacyTokens(d))
-			if len(bin.tokens) > mostBytes {
-				return fmt.Errorf("a DocBin would pass the limit of %d GiB; write spaCy's JSON to a .jsonl instead", mostBytes>>30)
+			if len(bin.tokens) > files.MostBytes {
+				return fmt.Errorf("a DocBin would pass the limit of %d GiB; write spaCy's JSON to a .jsonl instead", files.MostBytes>>30)
 			}
 			return nil
 		})

@@ -21,8 +21,8 @@ var (
 )
 
 func isENAMEX(in *input) bool {
-	return strings.Contains(in.head, "<") && enamexStart.MatchString(in.head) ||
-		in.isMarkup("<DOC") && (in.file.ext() == ".name" || !in.streaming && in.isMarkup("<DOCNO>"))
+	return strings.Contains(in.Head, "<") && enamexStart.MatchString(in.Head) ||
+		in.isMarkup("<DOC") && (in.file.Ext() == ".name" || !in.streaming && in.isMarkup("<DOCNO>"))
 }
 
 // An enamexReader reads text with MUC's elements ENAMEX, TIMEX and NUMEX in it, as OntoNotes' .name files also
@@ -72,7 +72,7 @@ var brokenTag = regexp.MustCompile(`(?i)</?([be]_)?(ena|ti|nu)mex.{0,40}`)
 
 func (r *enamexReader) addText(text string) error {
 	if at := brokenTag.FindStringIndex(text); at != nil {
-		return r.in.errorAt(r.in.line+strings.Count(text[:at[0]], "\n"), "the tag %s is broken", quote(text[at[0]:at[1]]))
+		return r.in.ErrorAt(r.in.line+strings.Count(text[:at[0]], "\n"), "the tag %s is broken", quote(text[at[0]:at[1]]))
 	}
 	r.in.line += strings.Count(text, "\n")
 	r.text = append(r.text, sgmlReference.ReplaceAllStringFunc(text, func(escape string) string {
@@ -141,7 +141,7 @@ func (r *enamexReader) closeEntity(name string) error {
 
 func (r *enamexReader) endDocument() error {
 	if len(r.open) > 0 {
-		return r.in.errorAt(r.open[0].line, "this %s is never closed", strings.ToUpper(r.open[0].name))
+		return r.in.ErrorAt(r.open[0].line, "this %s is never closed", strings.ToUpper(r.open[0].name))
 	}
 	a := &annotation{id: r.id, domain: domainOf(r.id), text: string(r.text), entities: r.entities, unit: utf8Bytes}
 	r.id, r.text, r.entities, r.idFrom = "", r.text[:0], nil, -1
@@ -149,6 +149,6 @@ func (r *enamexReader) endDocument() error {
 		return nil
 	}
 	r.documents++
-	a.id = cmp.Or(a.id, fmt.Sprintf("%s_%d", r.in.file.id(), r.documents))
+	a.id = cmp.Or(a.id, fmt.Sprintf("%s_%d", r.in.file.ID(), r.documents))
 	return r.in.emitAnnotation(a)
 }

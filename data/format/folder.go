@@ -12,7 +12,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tagloom/tagloom/data/internal/outfile"
+	"github.com/tagloom/tagloom/internal/outfile"
 )
 
 // A documentWriter writes one document into its files, whose errors show when they are flushed.

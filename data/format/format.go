@@ -1,7 +1,7 @@
 // Package format reads and writes annotated text in the formats that corpora
 // and annotation tools use. A format is recognised from a file's content.
 //
-// [Read] loads a corpus and says what it repaired or left out. [Stream] yields a
+// [Read] loads a corpus and says what it repaired or left out. A [Source] yields a
 // file piece by piece, and a [Writer] takes such pieces. docs/formats.md gives
 // each format's rules, and says which readers have never met the real corpus.
 package format
@@ -14,22 +14,17 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // The limits on input. docs/formats.md states them.
 const (
-	mostBytes       = 1 << 30  // of a file, and of all that one Read unpacks
 	mostLineBytes   = 64 << 20 // of a line, or of a JSON record
 	mostTokens      = 50_000_000
-	mostFiles       = 1_000_000
 	mostDepth       = 100 // of JSON values, XML elements and nested mentions
 	mostLabels      = 1000
 	mostAnnotations = 200 // of one text in one record
 	longestLabel    = 200 // bytes
-
-	// A compressed file may grow to freelyUnpacked, and beyond it to mostRatio
-	// times its size. Real text grows less than twentyfold.
-	freelyUnpacked, mostRatio = 128 << 20, 200
 )
 
 // Options says how to read. The zero value suits most files.
@@ -85,13 +80,7 @@ type Piece struct {
 	Model string
 	// Probabilities are those of a model's entities, in their order, where they were asked for.
 	Probabilities []float64
-
-	then func(Piece) error // what a Job does with it once it is tagged
-	held int               // the bytes that wait with it, besides its text
 }
-
-// Size returns about how many bytes of input the piece stands for.
-func (p Piece) Size() int { return len(p.Text) + p.held }
 
 // A parser reads one format.
 type parser struct {
@@ -163,7 +152,7 @@ func (o Options) checked() (Options, error) {
 	}
 	o.Split = cmp.Or(o.Split, data.Train)
 	_, badSplit := data.ParseSplit(string(o.Split))
-	_, badEncoding := decoder(o.Encoding)
+	_, badEncoding := text.Encoding(o.Encoding)
 	return o, cmp.Or(badSplit, badEncoding,
 		choice("Options.Format", o.Format, Formats()),
 		choice("Options.DomainFrom", o.DomainFrom, DomainSources()),

@@ -9,14 +9,15 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/files"
 )
 
 // inMemory returns a file whose neighbours, whatever their name, hold other.
-func inMemory(name, text, other string) *file {
-	return &file{
-		name:   name,
-		open:   func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
-		beside: func(name string) *file { return inMemory(name, other, text) },
+func inMemory(name, text, other string) *files.File {
+	return &files.File{
+		Name:   name,
+		Open:   func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil },
+		Beside: func(name string) *files.File { return inMemory(name, other, text) },
 	}
 }
 
@@ -62,7 +63,7 @@ func soundOrRefused(format string) func(t *testing.T, text, other string, stream
 	return func(t *testing.T, text, other string, streaming bool) {
 		r, _ := newReading(t.Context(), Options{Format: format})
 		r.streaming = streaming
-		c, _, err := r.corpus("fuzz", "fuzz", []*file{inMemory("fuzz", text, other)})
+		c, _, err := r.corpus("fuzz", "fuzz", []*files.File{inMemory("fuzz", text, other)})
 		if err != nil {
 			if message := err.Error(); !strings.HasPrefix(message, "fuzz") || strings.ContainsAny(message, "\n\x1b") {
 				t.Fatalf("the message is %q", message)
@@ -78,7 +79,7 @@ func soundOrRefused(format string) func(t *testing.T, text, other string, stream
 			}
 		}
 		r, _ = newReading(t.Context(), Options{})
-		again, _, err := r.corpus("fuzz", "fuzz", []*file{inMemory("out.jsonl", out.String(), "")})
+		again, _, err := r.corpus("fuzz", "fuzz", []*files.File{inMemory("out.jsonl", out.String(), "")})
 		if err != nil {
 			t.Fatalf("%v in %s", err, out.String())
 		}

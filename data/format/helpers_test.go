@@ -9,11 +9,11 @@ import (
 	"github.com/tagloom/tagloom/data"
 )
 
-// files maps names to contents.
-type files map[string]string
+// fileSet maps names to contents.
+type fileSet map[string]string
 
 // save writes the files into a new folder.
-func (f files) save(t testing.TB) string {
+func (f fileSet) save(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
 	for name, content := range f {
@@ -30,7 +30,7 @@ func (f files) save(t testing.TB) string {
 
 func saved(t testing.TB, name, content string) string {
 	t.Helper()
-	return filepath.Join(files{name: content}.save(t), name)
+	return filepath.Join(fileSet{name: content}.save(t), name)
 }
 
 func mustRead(t testing.TB, opts Options, paths ...string) *data.Corpus {

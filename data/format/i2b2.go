@@ -59,7 +59,7 @@ func readI2B2(in *input) error {
 	if texts != 1 {
 		return in.errorf("an i2b2 file has one TEXT element under its root, and this has %d; name another format with Options.Format", texts)
 	}
-	return in.emitAnnotation(&annotation{id: in.file.id(), domain: domainOf(in.file.stem()), text: text.String(), entities: entities})
+	return in.emitAnnotation(&annotation{id: in.file.ID(), domain: domainOf(in.file.Stem()), text: text.String(), entities: entities})
 }
 
 // An i2b2Note writes a document. The tags follow the text, so they wait in memory.

@@ -82,7 +82,7 @@ func (r *phiReader) element(name, value string) error {
 		return in.errorf("<%s> comes before the TEXT of the last record has ended", name)
 	case r.inText:
 		r.records++
-		id := cmp.Or(r.id, fmt.Sprintf("%s_%d", in.file.id(), r.records))
+		id := cmp.Or(r.id, fmt.Sprintf("%s_%d", in.file.ID(), r.records))
 		a := &annotation{id: id, domain: domainOf(r.id), text: r.text.String(), entities: r.entities, unit: utf8Bytes}
 		r.text.Reset()
 		r.inText, r.entities, r.id = false, nil, ""

@@ -1,10 +1,6 @@
 package format
 
 import (
-	"bufio"
-	"bytes"
-	"compress/bzip2"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -12,189 +8,64 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
-// headBytes is how much of a file decides its format and layout, and
-// longHeadBytes how much if that is not even a line.
-const headBytes, longHeadBytes = 64 << 10, 1 << 20
-
-var errBinary = errors.New("this is not a text file")
-
-// An input is an open file, unpacked and decoded.
+// An input is an open file that a parser reads.
 type input struct {
 	*reading
-	file   *file
-	text   *bufio.Reader
-	head   string   // the start of the text, up to the end of a line if it has one
-	whole  bool     // the head is all of the text
-	hasLF  bool     // lines do not end in a bare CR
-	bom    string   // the byte order mark that the file began with, which the text lacks
+	*text.File
+	file   *files.File
 	line   int      // the line being read, or 0
 	usual  string   // the tag-set that the format suggests
 	lines  []string // of the head, once they are asked for
 	stored io.Closer
-
-	deflated io.Reader // in place of the text, if the file is a zlib stream
 }
 
-// markedEncodings are those that a byte order mark names. UTF-8 needs none.
-var markedEncodings = map[string]encoding.Encoding{
-	"\ufeff":   nil,
-	"\xff\xfe": textunicode.UTF16(textunicode.LittleEndian, textunicode.IgnoreBOM),
-	"\xfe\xff": textunicode.UTF16(textunicode.BigEndian, textunicode.IgnoreBOM),
-}
-
-func decoder(name string) (transform.Transformer, error) {
-	named := encoding.UTF8Validator
-	if name != "" {
-		e, err := encodingNamed(name)
-		if err != nil {
-			return nil, fmt.Errorf("Options.Encoding cannot be %q; try utf-8, utf-16le, latin1, windows-1252 or another name that browsers know",
-				name)
-		}
-		if e != textunicode.UTF8 {
-			named = e.NewDecoder()
-		}
+func (r *reading) open(f *files.File) (*input, error) {
+	if f.Size > files.MostBytes && !r.streaming {
+		return nil, fmt.Errorf("%s is larger than the limit of %d GiB", f, files.MostBytes>>30)
 	}
-	// The second step checks what follows a UTF-8 byte order mark.
-	return transform.Chain(textunicode.BOMOverride(named), encoding.UTF8Validator), nil
-}
-
-// encodingNamed also takes what people write for the standard's latin1 and utf-16, such as latin-1 and utf_16.
-func encodingNamed(name string) (encoding.Encoding, error) {
-	dashed := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-sig")
-	return htmlindex.Get(strings.NewReplacer("latin-", "latin", "utf16", "utf-16").Replace(dashed))
-}
-
-func (r *reading) open(f *file) (*input, error) {
-	if f.size > mostBytes && !r.streaming {
-		return nil, fmt.Errorf("%s is larger than the limit of %d GiB", f, mostBytes>>30)
-	}
-	stored, err := f.open()
+	stored, err := f.Open()
 	if err != nil {
 		return nil, err
 	}
-	in := &input{reading: r, file: f, stored: stored}
-	if err := in.start(stored); err != nil {
-		in.close()
+	in, err := r.decode(f, stored)
+	if err != nil {
+		return nil, errors.Join(err, stored.Close())
+	}
+	in.stored = stored
+	return in, nil
+}
+
+// decode starts on a file's text. Reading it enforces the limits on size, and notices cancellation.
+func (r *reading) decode(f *files.File, stored io.Reader) (*input, error) {
+	raw, err := text.Unpack(f.Name, stored)
+	if err != nil {
 		return nil, err
 	}
-	return in, nil
+	size := int64(0)
+	check := func(n int) error {
+		size, r.unpacked = size+int64(n), r.unpacked+int64(n)
+		if r.unpacked > files.MostBytes && !r.streaming || f.Size > 0 && size > f.MostUnpacked() {
+			return files.TooMuchUnpacked(f.Name)
+		}
+		return r.ctx.Err()
+	}
+	in := &input{reading: r, file: f}
+	if f.Ext() == ".spacy" {
+		in.File = &text.File{Name: f.Name, Deflated: raw}
+		return in, nil
+	}
+	in.File, err = text.Decode(f.Name, raw, text.Options{Encoding: r.opts.Encoding, Reversible: r.streaming, Check: check})
+	return in, err
 }
 
 // close also lets go of the buffers, since an annotation that waits for others keeps its input.
 func (in *input) close() {
 	_ = in.stored.Close() // nothing was written
-	in.text, in.head, in.lines, in.deflated = nil, "", nil, nil
-}
-
-// parquetToJSON is Python that converts a file of Hugging Face, and names its tags.
-const parquetToJSON = `import datasets; d = datasets.Dataset.from_parquet(%q); names = d.features["ner_tags"].feature.names; ` +
-	`d.map(lambda r: {"ner": [names[i] for i in r["ner_tags"]]}, remove_columns="ner_tags").to_json("out.jsonl")`
-
-func (in *input) start(stored io.Reader) error {
-	raw := bufio.NewReader(stored)
-	magic, _ := raw.Peek(10) // an error comes back with the next read
-	switch {
-	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		unpacked, err := gzip.NewReader(raw)
-		if err != nil {
-			return in.errorf("the gzip file is damaged: %w", err)
-		}
-		raw = bufio.NewReader(unpacked)
-	case bytes.HasPrefix(magic, []byte("BZh")) && bytes.HasSuffix(magic, []byte("1AY&SY")):
-		raw = bufio.NewReader(bzip2.NewReader(raw))
-	}
-	magic, _ = raw.Peek(4)
-	starts := func(with string) bool { return bytes.HasPrefix(magic, []byte(with)) }
-	switch {
-	case starts("\x78\x9c") && in.opts.Encoding == "", in.file.ext() == ".spacy":
-		in.deflated = raw
-		return nil
-	case starts("PK\x03\x04") || starts("\xd0\xcf\x11\xe0"):
-		return in.errorf("%w; save a spreadsheet as CSV, and give an archive the extension .zip", errBinary)
-	case starts("PAR1"):
-		return in.errorf("%w but Parquet; this line of Python converts it: "+parquetToJSON, errBinary, in.file.name)
-	case starts("%PDF") || starts("\x89PNG") || starts("\x1f\x8b"):
-		return in.errorf("%w", errBinary)
-	}
-	for mark := range markedEncodings {
-		if starts(mark) {
-			in.bom = mark
-		}
-	}
-	decode, err := decoder(in.opts.Encoding)
-	if err != nil {
-		return err
-	}
-	in.text = bufio.NewReaderSize(&checkedReader{in: in, from: transform.NewReader(raw, decode)}, headBytes)
-	head, err := in.text.Peek(headBytes)
-	if err == nil && !bytes.ContainsAny(head, "\r\n") {
-		in.text = bufio.NewReaderSize(in.text, longHeadBytes)
-		head, err = in.text.Peek(longHeadBytes)
-	}
-	in.whole = errors.Is(err, io.EOF)
-	if err != nil && !in.whole {
-		return err
-	}
-	in.hasLF = bytes.Contains(head, []byte("\n"))
-	if end := bytes.LastIndexAny(head, "\r\n"); end > 0 && !in.whole {
-		head = head[:end]
-	}
-	in.head = string(head)
-	return nil
-}
-
-// A checkedReader passes on decoded text. It enforces the limits on size, notices
-// cancellation, and gives errors their file and line.
-type checkedReader struct {
-	in       *input
-	from     io.Reader
-	size     int64
-	newlines int
-	err      error
-}
-
-func (c *checkedReader) Read(p []byte) (int, error) {
-	if c.err != nil {
-		return 0, c.err
-	}
-	in := c.in
-	n, err := c.from.Read(p)
-	if nul := bytes.IndexByte(p[:n], 0); nul >= 0 {
-		n, err = nul, fmt.Errorf("%w: it holds a NUL byte; if it is UTF-16 without a byte order mark, add Options.Encoding utf-16le", errBinary)
-	}
-	if undefined := bytes.Index(p[:n], []byte("\ufffd")); undefined >= 0 && in.streaming && in.style().narrow() {
-		n, err = undefined, fmt.Errorf("a byte has no meaning in %s, and could not be written back; name the right Options.Encoding",
-			in.opts.Encoding)
-	}
-	c.newlines += bytes.Count(p[:n], []byte("\n"))
-	c.size += int64(n)
-	in.unpacked += int64(n)
-	switch {
-	case in.ctx.Err() != nil:
-		c.err = in.ctx.Err()
-	case in.unpacked > mostBytes && !in.streaming, in.file.size > 0 && c.size > max(freelyUnpacked, mostRatio*in.file.size):
-		c.err = tooMuchUnpacked(in.file.name)
-	case errors.Is(err, encoding.ErrInvalidUTF8):
-		c.err = in.errorAt(c.newlines+1, "the text is not UTF-8; name its encoding, as in Options.Encoding latin1")
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		c.err = in.errorAt(c.newlines+1, "the compressed file is cut off")
-	case err != nil && !errors.Is(err, io.EOF):
-		c.err = in.errorAt(c.newlines+1, "%w", err)
-	default:
-		c.err = err
-	}
-	return n, c.err
-}
-
-func tooMuchUnpacked(name string) error {
-	return fmt.Errorf("%s unpacks to more than the limit: %d GiB in all, or %d times its size once past %d MiB",
-		name, mostBytes>>30, mostRatio, freelyUnpacked>>20)
+	in.File, in.lines = &text.File{Name: in.Name}, nil
 }
 
 // eachLine calls do with every line, without its LF, CRLF or CR.
@@ -202,7 +73,7 @@ func (in *input) eachLine(do func(line string) error) error {
 	var long []byte // the start of a line that the buffer does not hold whole
 	afterCR := false
 	for in.line = 1; ; {
-		chunk, err := in.text.Peek(max(1, in.text.Buffered()))
+		chunk, err := in.Text.Peek(max(1, in.Text.Buffered()))
 		if errors.Is(err, io.EOF) && len(long) > 0 {
 			return do(string(long))
 		} else if errors.Is(err, io.EOF) {
@@ -221,7 +92,7 @@ func (in *input) eachLine(do func(line string) error) error {
 		if end < len(chunk) {
 			// CRs in a row and one LF after them are one line end, if the file has LFs:
 			// Python's csv module writes CR CR LF on Windows.
-			same := afterCR && len(long) == 0 && (chunk[end] == '\n' || in.hasLF)
+			same := afterCR && len(long) == 0 && (chunk[end] == '\n' || in.HasLF)
 			afterCR = chunk[end] == '\r'
 			if !same {
 				if err := do(string(long)); err != nil {
@@ -232,7 +103,7 @@ func (in *input) eachLine(do func(line string) error) error {
 			long = long[:0]
 			end++
 		}
-		_, _ = in.text.Discard(end) // it is in the buffer
+		_, _ = in.Text.Discard(end) // it is in the buffer
 	}
 }
 
@@ -241,7 +112,7 @@ func (in *input) headLines() []string {
 	if in.lines != nil {
 		return in.lines
 	}
-	for line := range strings.Lines(in.head) {
+	for line := range strings.Lines(in.Head) {
 		in.lines = append(in.lines, strings.Split(strings.TrimRight(line, "\r\n"), "\r")...)
 	}
 	return in.lines
@@ -250,23 +121,12 @@ func (in *input) headLines() []string {
 // all returns the whole text.
 func (in *input) all() (string, error) {
 	var text strings.Builder
-	_, err := io.Copy(&text, in.text)
+	_, err := io.Copy(&text, in.Text)
 	return text.String(), err
 }
 
-func (in *input) where(line int) string {
-	if line == 0 {
-		return in.file.name
-	}
-	return fmt.Sprintf("%s:%d", in.file, line)
-}
-
-func (in *input) errorAt(line int, format string, args ...any) error {
-	return fmt.Errorf("%s: %w", in.where(line), fmt.Errorf(format, args...))
-}
-
 func (in *input) errorf(format string, args ...any) error {
-	return in.errorAt(in.line, format, args...)
+	return in.ErrorAt(in.line, format, args...)
 }
 
 // advice returns a hint about an option that concerns entities, or nothing if the file is only to be tagged.
@@ -283,12 +143,12 @@ func (in *input) tooDeep() error {
 
 // scratch returns an input for trying a value, whose notes go nowhere.
 func (in *input) scratch() *input {
-	return &input{reading: &reading{opts: in.opts}, file: in.file, line: in.line}
+	return &input{reading: &reading{opts: in.opts}, File: &text.File{Name: in.Name}, file: in.file, line: in.line}
 }
 
 // note counts one thing repaired or left out.
 func (in *input) note(line int, what string) {
-	in.count(what, 1, func() string { return in.where(line) })
+	in.count(what, 1, func() string { return in.Where(line) })
 }
 
 // label checks a label, and returns the one copy of it.
@@ -299,11 +159,11 @@ func (in *input) label(line int, label string) (string, error) {
 	}
 	switch {
 	case label == "" || label == "O":
-		return "", in.errorAt(line, "an entity needs a label other than %q", label)
+		return "", in.ErrorAt(line, "an entity needs a label other than %q", label)
 	case len(label) > longestLabel || strings.ContainsFunc(label, unicode.IsControl):
-		return "", in.errorAt(line, "%s is no label: a label has no control characters, and a limit of %d bytes", quote(label), longestLabel)
+		return "", in.ErrorAt(line, "%s is no label: a label has no control characters, and a limit of %d bytes", quote(label), longestLabel)
 	case len(in.labels) >= mostLabels:
-		return "", in.errorAt(line, "%s passes the limit of %d different tags; "+
+		return "", in.ErrorAt(line, "%s passes the limit of %d different tags; "+
 			"if these are not the tags, name their column with Options.TagColumn", quote(label), mostLabels)
 	}
 	label = strings.Clone(label)
@@ -325,9 +185,9 @@ func (in *input) emit(p Piece) error {
 	case "id":
 		p.Domain, _, _ = strings.Cut(strings.ReplaceAll(p.ID, "/", "-"), "-")
 	case "file":
-		p.Domain = in.file.stem()
+		p.Domain = in.file.Stem()
 	case "folder":
-		full, _ := filepath.Abs(in.file.name)
+		full, _ := filepath.Abs(in.file.Name)
 		p.Domain = filepath.Base(filepath.Dir(full))
 	case "none":
 		p.Domain = ""

@@ -100,10 +100,10 @@ func toJSON[T string | []string | []json.RawMessage](value T) json.RawMessage {
 var jsonStart = regexp.MustCompile(`^\s*(\{\s*"|\[\s*(\{|"|(\[\s*)+["{]|\]\s*$))`)
 
 func isJSON(in *input) bool {
-	if ext := in.file.ext(); ext == ".json" || ext == ".jsonl" || ext == ".ndjson" {
+	if ext := in.file.Ext(); ext == ".json" || ext == ".jsonl" || ext == ".ndjson" {
 		return true
 	}
-	head := strings.TrimSpace(in.head)
+	head := strings.TrimSpace(in.Head)
 	if !jsonStart.MatchString(head) {
 		return false
 	}
@@ -145,7 +145,7 @@ func readJSON(in *input) error {
 func parse[T any](in *input, key string, value []byte) (into T, err error) {
 	err = json.Unmarshal(value, &into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return into, in.errorAt(in.line+strings.Count(string(value[:max(0, syntax.Offset-1)]), "\n"), "the JSON is broken: %w", err)
+		return into, in.ErrorAt(in.line+strings.Count(string(value[:max(0, syntax.Offset-1)]), "\n"), "the JSON is broken: %w", err)
 	} else if err != nil {
 		return into, in.errorf("%s has a shape that cannot be read: %s", quote(key), quote(string(value)))
 	}

@@ -14,7 +14,7 @@ func (in *input) eachRecord(do func(record []byte) error, endArray func() error)
 	depth, line := 0, 1
 	inArray, inString, escaped := false, false, false
 	for {
-		c, err := in.text.ReadByte()
+		c, err := in.Text.ReadByte()
 		switch {
 		case errors.Is(err, io.EOF) && (depth > 0 || inArray):
 			return in.errorf("the JSON is cut off, or a bracket is not closed")
@@ -23,7 +23,7 @@ func (in *input) eachRecord(do func(record []byte) error, endArray func() error)
 		case err != nil:
 			return err
 		case c == '\n' && inString:
-			return in.errorAt(line, "the JSON is broken: a string is not closed on its line")
+			return in.ErrorAt(line, "the JSON is broken: a string is not closed on its line")
 		case c == '\n':
 			line++
 		}
@@ -35,9 +35,9 @@ func (in *input) eachRecord(do func(record []byte) error, endArray func() error)
 				in.line, record = line, record[:0]
 			default:
 				if c != ']' || !inArray {
-					rest, _ := in.text.Peek(min(in.text.Buffered(), 40))
+					rest, _ := in.Text.Peek(min(in.Text.Buffered(), 40))
 					rest, _, _ = bytes.Cut(rest, []byte("\n"))
-					return in.errorAt(line, "a JSON record should start here, not %s", quote(string(append([]byte{c}, rest...))))
+					return in.ErrorAt(line, "a JSON record should start here, not %s", quote(string(append([]byte{c}, rest...))))
 				}
 				if err := endArray(); err != nil {
 					return err
@@ -63,7 +63,7 @@ func (in *input) eachRecord(do func(record []byte) error, endArray func() error)
 			// An array that starts with a string is a record: spaCy's ["text", {...}].
 			if !inArray && len(record) == 2 && record[0] == '[' {
 				inArray, depth = true, 0
-				_ = in.text.UnreadByte() // it was just read
+				_ = in.Text.UnreadByte() // it was just read
 				continue
 			}
 			if c == '{' || c == '[' {

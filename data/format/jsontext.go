@@ -60,12 +60,12 @@ func (r *jsonReader) version(rec record, text string) version {
 	if unitNamed(rec.scalar("offsets")) != nil { // it has been through doccano, which adds its own id
 		id = cmp.Or(rec.scalar("docid"), id)
 	}
-	v := version{names: []string{r.in.file.id()}}
+	v := version{names: []string{r.in.file.ID()}}
 	v.annotation = annotation{id: id, domain: domainOf(id), text: text, unit: unitNamed(rec.scalar("offsets")), mayIncludeEnds: true}
 	if rec["domain"] != nil {
 		v.domain = rec.scalar("domain")
 	}
-	v.id = cmp.Or(id, fmt.Sprintf("%s_%d", r.in.file.id(), r.records))
+	v.id = cmp.Or(id, fmt.Sprintf("%s_%d", r.in.file.ID(), r.records))
 	v.key = cmp.Or(rec.scalar("inputhash"), v.id)
 	return v
 }

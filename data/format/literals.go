@@ -29,9 +29,9 @@ func isLiterals(in *input) bool {
 	if len(rows) == 0 || !literalStart.MatchString(strings.Join(rows[:min(len(rows), 4)], "")) || strings.Contains(rows[0], "\t") {
 		return false
 	}
-	converted, err := literalToJSON(in.head[len(assignment.FindString(in.head)):])
+	converted, err := literalToJSON(in.Head[len(assignment.FindString(in.Head)):])
 	if errors.Is(err, errUnclosed) {
-		return !in.whole || !in.streaming
+		return !in.Whole || !in.streaming
 	}
 	var first json.RawMessage
 	return err == nil && json.NewDecoder(bytes.NewReader(converted)).Decode(&first) == nil && (first[0] == '{' || holdsStructures(first) ||
@@ -47,9 +47,9 @@ func readLiterals(in *input) error {
 	start := assignment.FindString(text)
 	converted, err := literalToJSON(strings.Repeat("\n", strings.Count(start, "\n")) + text[len(start):])
 	if err != nil {
-		return in.errorAt(1+bytes.Count(converted, []byte("\n")), "%w", err)
+		return in.ErrorAt(1+bytes.Count(converted, []byte("\n")), "%w", err)
 	}
-	in.text = bufio.NewReader(bytes.NewReader(converted))
+	in.Text = bufio.NewReader(bytes.NewReader(converted))
 	return readJSON(in)
 }
 

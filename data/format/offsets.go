@@ -163,13 +163,13 @@ func (in *input) placeBy(c counting, a *annotation) ([]standoff, error) {
 			start, hasStart := bytes[f[0]]
 			end, hasEnd := bytes[f[1]+c.past]
 			if !hasStart || !hasEnd || start > end {
-				return placed, in.errorAt(e.line, "the span %d..%d, %s, does not fit a text of %d %s%s", f[0], f[1], quote(cmp.Or(e.text, e.label)),
+				return placed, in.ErrorAt(e.line, "the span %d..%d, %s, does not fit a text of %d %s%s", f[0], f[1], quote(cmp.Or(e.text, e.label)),
 					c.count(a.text), c.phrase, in.advice("; if offsets count UTF-16 units or bytes, say so with Options.Offsets"))
 			}
 			e.fragments, parts = append(e.fragments, [2]int{start, end}), append(parts, a.text[start:end])
 		}
 		if found := strings.Join(parts, " "); e.text != "" && !repeats(e.text, found) {
-			return placed, in.errorAt(e.line, "the span %d..%d is said to be %s, but the text there is %s",
+			return placed, in.ErrorAt(e.line, "the span %d..%d is said to be %s, but the text there is %s",
 				given.fragments[0][0], given.fragments[len(parts)-1][1], quote(e.text), quote(found))
 		}
 		placed = append(placed, e)

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/files"
 )
 
 func isOntoNotes(in *input) bool {
@@ -19,22 +21,22 @@ var (
 )
 
 // goldFirst leaves out OntoNotes' skeletons if there is anything else, and puts the files that a program annotated last.
-func (r *reading) goldFirst(files []*file) []*file {
-	var gold, automatic, skeletons []*file
-	for _, f := range files {
+func (r *reading) goldFirst(list []*files.File) []*files.File {
+	var gold, automatic, skeletons []*files.File
+	for _, f := range list {
 		switch {
-		case skeletonFile.MatchString(f.ext()):
+		case skeletonFile.MatchString(f.Ext()):
 			skeletons = append(skeletons, f)
-		case automaticFile.MatchString(f.ext()):
+		case automaticFile.MatchString(f.Ext()):
 			automatic = append(automatic, f)
 		default:
 			gold = append(gold, f)
 		}
 	}
-	if len(skeletons) == len(files) {
-		return files
+	if len(skeletons) == len(list) {
+		return list
 	}
-	r.count("skeleton files left out", len(skeletons), func() string { return skeletons[0].name })
+	r.count("skeleton files left out", len(skeletons), func() string { return skeletons[0].Name })
 	return slices.Concat(gold, automatic)
 }
 

@@ -23,10 +23,10 @@ func isPhysioNet(in *input) bool {
 func readPhysioNet(in *input) error {
 	const recordEnd = "||||END_OF_RECORD"
 	gold, entities := in, map[string][]standoff{}
-	f := in.file.companion(in.file.stem() + "-phi.phrase")
+	f := in.file.Companion(in.file.Stem() + "-phi.phrase")
 	if f != nil {
 		in.usual = "physionet"
-	} else if untyped := in.file.companion(in.file.stem() + ".deid"); untyped != nil {
+	} else if untyped := in.file.Companion(in.file.Stem() + ".deid"); untyped != nil {
 		f = untyped
 		in.count("files without types, whose entities are read as PHI", 1, f.String)
 	}
@@ -40,7 +40,7 @@ func readPhysioNet(in *input) error {
 			return err
 		}
 	} else if !in.streaming {
-		return in.errorf("its entities are missing: put %s-phi.phrase or %[1]s.deid beside it", in.file.stem())
+		return in.errorf("its entities are missing: put %s-phi.phrase or %[1]s.deid beside it", in.file.Stem())
 	}
 	var id string
 	var text strings.Builder
@@ -72,7 +72,7 @@ func readPhysioNet(in *input) error {
 		return in.errorf("the last record has no %s", recordEnd)
 	case len(entities) > 0:
 		id = slices.Min(slices.Collect(maps.Keys(entities)))
-		return gold.errorAt(entities[id][0].line, "%s has no note %s", in.file, id)
+		return gold.ErrorAt(entities[id][0].line, "%s has no note %s", in.file, id)
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ func isPubTator(in *input) bool {
 	rows := in.firstRows()
 	return slices.ContainsFunc(rows[:min(len(rows), 3)], func(row string) bool {
 		m := pubTatorPassage.FindStringSubmatch(row)
-		return m != nil && m[2] == "t" && (isNumber(m[1]) && !isTag(m[3]) || strings.Contains(in.head, m[1]+"|a|"))
+		return m != nil && m[2] == "t" && (isNumber(m[1]) && !isTag(m[3]) || strings.Contains(in.Head, m[1]+"|a|"))
 	})
 }
 

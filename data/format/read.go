@@ -3,16 +3,15 @@ package format
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/files"
 )
 
-// A reading is the state that the files of one Read or Stream share.
+// A reading is the state that the files of one Read share.
 type reading struct {
 	ctx       context.Context
 	opts      Options
@@ -21,10 +20,10 @@ type reading struct {
 
 	summary  Summary
 	formats  []string
-	usual    []string          // the tag-sets that the files' formats suggest
-	labels   map[string]string // one copy of each
-	homes    map[string]*file  // of each OntoNotes document
-	versions []version         // that wait until all annotators are known
+	usual    []string               // the tag-sets that the list' formats suggest
+	labels   map[string]string      // one copy of each
+	homes    map[string]*files.File // of each OntoNotes document
+	versions []version              // that wait until all annotators are known
 	unpacked int64
 	tokens   int
 	closers  []func() error
@@ -32,7 +31,7 @@ type reading struct {
 
 func newReading(ctx context.Context, opts Options) (*reading, error) {
 	opts, err := opts.checked()
-	return &reading{ctx: ctx, opts: opts, labels: map[string]string{}, homes: map[string]*file{}, summary: Summary{Notes: []Note{}}}, err
+	return &reading{ctx: ctx, opts: opts, labels: map[string]string{}, homes: map[string]*files.File{}, summary: Summary{Notes: []Note{}}}, err
 }
 
 func (r *reading) close() {
@@ -49,14 +48,14 @@ func Read(ctx context.Context, name string, paths []string, opts Options) (*data
 		return nil, nil, err
 	}
 	defer r.close()
-	files, err := r.find(paths)
+	list, err := r.find(paths)
 	if err != nil {
 		return nil, nil, err
 	}
-	return r.corpus(name, strings.Join(paths, ", "), files)
+	return r.corpus(name, strings.Join(paths, ", "), list)
 }
 
-func (r *reading) corpus(name, from string, files []*file) (*data.Corpus, *Summary, error) {
+func (r *reading) corpus(name, from string, list []*files.File) (*data.Corpus, *Summary, error) {
 	c := &data.Corpus{Name: name}
 	var pieces []Piece
 	flush := func() {
@@ -71,50 +70,22 @@ func (r *reading) corpus(name, from string, files []*file) (*data.Corpus, *Summa
 		pieces = append(pieces, p)
 		return nil
 	}
-	if err := r.readAll(files); err != nil {
+	if err := r.readAll(list); err != nil {
 		return nil, nil, err
 	}
 	flush()
 	if r.tokens == 0 {
 		return nil, nil, fmt.Errorf("%s: the corpus is empty: there is no sentence to read%s", from, r.leftOut())
 	}
-	oneDocumentPerFile(c.Documents, files)
+	oneDocumentPerFile(c.Documents, list)
 	r.summary.Format = strings.Join(r.formats, ", ")
-	r.check(c, files)
+	r.check(c, list)
 	c.Scheme.Usual = usualTagSet(r.usual, c.Labels())
 	return c, &r.summary, nil
 }
 
-// Stream yields a file's documents in pieces of bounded size, with whatever
-// entities the file gives them. Plain text, column files and JSON take little
-// memory however large they are. The path may also be a folder or a glob.
-func Stream(ctx context.Context, path string, opts Options) iter.Seq2[Piece, error] {
-	return func(yield func(Piece, error) bool) {
-		stopped := errors.New("the caller has stopped")
-		r, err := newReading(ctx, opts)
-		defer r.close()
-		r.streaming = true
-		r.yield = func(p Piece) error {
-			if !yield(p, nil) {
-				return stopped
-			}
-			return nil
-		}
-		var files []*file
-		if err == nil {
-			files, err = r.find([]string{path})
-		}
-		if err == nil {
-			err = r.readAll(files)
-		}
-		if err != nil && !errors.Is(err, stopped) {
-			yield(Piece{}, err)
-		}
-	}
-}
-
-func (r *reading) readAll(files []*file) error {
-	for _, f := range files {
+func (r *reading) readAll(list []*files.File) error {
+	for _, f := range list {
 		if err := r.readFile(f); err != nil {
 			return err
 		}
@@ -122,18 +93,18 @@ func (r *reading) readAll(files []*file) error {
 	return r.emitVersions()
 }
 
-func (r *reading) readFile(f *file) error {
+func (r *reading) readFile(f *files.File) error {
 	in, err := r.open(f)
 	if err != nil {
 		return err
 	}
 	defer in.close()
-	if strings.TrimSpace(in.head) == "" && in.whole && f.ext() != ".ann" {
+	if in.Blank() && f.Ext() != ".ann" {
 		in.note(0, "empty files left out")
 		return nil
 	}
-	format := cmp.Or(r.opts.Format, f.format)
-	if format == "" || in.deflated != nil {
+	format := cmp.Or(r.opts.Format, f.Format)
+	if format == "" || in.Deflated != nil {
 		format = in.detect()
 	}
 	p, _ := parserOf(format)
@@ -179,9 +150,9 @@ func (r *reading) leftOut() string {
 
 // oneDocumentPerFile recognises a corpus that marks its documents by giving
 // each a file: four or more short files, none of them named after a split.
-func oneDocumentPerFile(documents []data.Document, files []*file) {
+func oneDocumentPerFile(documents []data.Document, list []*files.File) {
 	const fewestFiles, mostSentences = 4, 200
-	if len(documents) < fewestFiles || len(documents) > len(files) ||
+	if len(documents) < fewestFiles || len(documents) > len(list) ||
 		slices.ContainsFunc(documents, func(d data.Document) bool {
 			return !d.Loose || len(d.Sentences) > mostSentences || splitName.MatchString(d.ID)
 		}) {

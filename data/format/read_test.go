@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/files"
 )
 
 const nestedJSON = `{"text":"Bank of Oslo","label":[[8,12,"LOC"],[0,12,"ORG"]]}`
@@ -86,9 +87,9 @@ func TestBadInputGetsOneClearMessage(t *testing.T) {
 	for i := range mostLabels + 1 {
 		fmt.Fprintf(&manyTags, "a B-T%d\n", i)
 	}
-	one := func(text string) files { return files{"a.txt": text} }
+	one := func(text string) fileSet { return fileSet{"a.txt": text} }
 	for _, c := range []struct {
-		files files
+		files fileSet
 		opts  Options
 		want  string // its parts are parted by "…"
 	}{
@@ -127,8 +128,8 @@ func TestBadInputGetsOneClearMessage(t *testing.T) {
 		{files: one("nw/a 0 0 [WORD] NNP * - - - - * -\n"), want: "a.txt:1: …_skel"},
 		{files: one("nw/a 0 0 Ilsa NNP * - - - - (PERSON* -\n\n"), want: "ends inside the entity"},
 		{files: one("START_OF_RECORD=1||||1||||\na\n||||END_OF_RECORD\n"), want: "a-phi.phrase"},
-		{files: files{"a.txt": "Dr Okoro", "a.ann": "T1\tPER 2 7\tOkoro\n"}, want: `a.ann:1: …2..7…"Okoro"…" Okor"`},
-		{files: files{"a.ann": "T1\tPER 0 1\ta\n"}, want: "put a.txt beside it"},
+		{files: fileSet{"a.txt": "Dr Okoro", "a.ann": "T1\tPER 2 7\tOkoro\n"}, want: `a.ann:1: …2..7…"Okoro"…" Okor"`},
+		{files: fileSet{"a.ann": "T1\tPER 0 1\ta\n"}, want: "put a.txt beside it"},
 		{files: one("a O\n"), opts: Options{Format: "conl"}, want: `did you mean "conll"`},
 		{files: one("a O\n"), opts: Options{Nested: "inner"}, want: `Options.Nested…"innermost"`},
 		{files: one("a O\n"), opts: Options{Encoding: "klingon"}, want: "Options.Encoding"},
@@ -151,11 +152,11 @@ func wantError(t *testing.T, path, want string) {
 }
 
 func TestPaths(t *testing.T) {
-	dir := files{"news/train.txt": "a\tB-X\n", "web/train.txt": "b\tB-X\nc\tO\n"}.save(t)
+	dir := fileSet{"news/train.txt": "a\tB-X\n", "web/train.txt": "b\tB-X\nc\tO\n"}.save(t)
 	wantError(t, filepath.Join(dir, "news", "trian.txt"), `did you mean "train.txt"`)
 	wantError(t, filepath.Join(dir, "nws", "train.txt"), `did you mean "news"`)
 	wantError(t, filepath.Join(dir, "*.csv"), "no file matches")
-	wantError(t, files{"a.txt": "a\tB-X\n", "b.txt": "b\nc\td\te\n"}.save(t), "b.txt")
+	wantError(t, fileSet{"a.txt": "a\tB-X\n", "b.txt": "b\nc\td\te\n"}.save(t), "b.txt")
 
 	c := mustRead(t, Options{DomainFrom: "folder", Split: data.Dev}, dir, filepath.Join(dir, "web", "train.txt"))
 	if stats := c.Stats(); fmt.Sprint(stats.Domains) != "map[news:1 web:1]" || stats.Splits[data.Dev].Tokens != 3 || stats.Documents != 0 {
@@ -192,7 +193,7 @@ func TestADiscontinuousEntityIsCounted(t *testing.T) {
 
 func TestLimitsOnSize(t *testing.T) {
 	large := saved(t, "large.conll", "")
-	if err := os.Truncate(large, mostBytes+1); err != nil {
+	if err := os.Truncate(large, files.MostBytes+1); err != nil {
 		t.Fatal(err)
 	}
 	wantError(t, large, "limit of 1 GiB")

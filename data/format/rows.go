@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // A rowLayout says how a table with a sentence or a text on each row is arranged. Columns count from 0.
@@ -50,7 +53,7 @@ func isBlankRow(cells []string) bool { return strings.TrimSpace(strings.Join(cel
 func (in *input) rowLayout() (rowLayout, bool) {
 	const enoughRows = 100
 	for _, separator := range "\t,;|" {
-		if !strings.ContainsRune(in.head, separator) {
+		if !strings.ContainsRune(in.Head, separator) {
 			continue
 		}
 		cutter := rowCutter{separator: separator}
@@ -142,7 +145,7 @@ func guessRows(rows table, opts Options) (l rowLayout, found bool) {
 	l.tags = -1
 	hasText := slices.ContainsFunc(l.keys, func(key string) bool { return slices.Contains(textKeys, key) || key == "annotationid" })
 	return l, hasText && slices.ContainsFunc(rows, func(row []string) bool {
-		trial := spanReader{in: &input{reading: &reading{}, file: &file{}}}
+		trial := spanReader{in: &input{reading: &reading{}, File: &text.File{}, file: &files.File{}}}
 		return slices.ContainsFunc(row, func(cell string) bool { return structureIn(cell) != nil && trial.holdsEntities(structureIn(cell)) })
 	})
 }

@@ -12,7 +12,7 @@ var sucID = regexp.MustCompile(`^[a-z]{2}\d\d[a-z]?`)
 
 var sucElement = regexp.MustCompile(`(?i)<(w|token)\s[^>]*\b(n|pos|msd|lem|lemma)=|<(suc|tei\.2)[\s>]`)
 
-func isSUC(in *input) bool { return in.isMarkup("<") && sucElement.MatchString(in.head) }
+func isSUC(in *input) bool { return in.isMarkup("<") && sucElement.MatchString(in.Head) }
 
 func isSUCColumns(in *input) bool {
 	return in.opts.TagColumn == 0 && in.mostRows(func(row string) bool {
@@ -45,7 +45,7 @@ type sucReader struct {
 func readSUC(in *input) error {
 	in.usual = "suc"
 	r := &sucReader{in: in, b: newBuilder(in)}
-	if err := startSUC(r.b, in.file.stem()); err != nil {
+	if err := startSUC(r.b, in.file.Stem()); err != nil {
 		return err
 	}
 	// Raw tokens and lax rules let through SGML's bare attributes and omitted end tags.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tagloom/tagloom/data"
@@ -12,11 +13,11 @@ import (
 // readText reads a file as one document without entities.
 func readText(in *input) error {
 	buffer := make([]byte, 0, pieceBytes)
-	if in.whole && len(in.head) < pieceBytes {
-		buffer = make([]byte, 0, len(in.head)+1)
+	if in.Whole && len(in.Head) < pieceBytes {
+		buffer = make([]byte, 0, len(in.Head)+1)
 	}
 	for offset := 0; ; {
-		n, err := io.ReadFull(in.text, buffer[len(buffer):cap(buffer)])
+		n, err := io.ReadFull(in.Text, buffer[len(buffer):cap(buffer)])
 		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 		if err != nil && !last {
 			return err
@@ -31,7 +32,7 @@ func readText(in *input) error {
 		} else {
 			d = firstSentences(buffer)
 		}
-		d.ID, d.Domain = in.file.id(), domainOf(in.file.stem())
+		d.ID, d.Domain = in.file.ID(), domainOf(in.file.Stem())
 		if err := in.emit(Piece{Document: d, Offset: offset, Continues: offset > 0}); err != nil || last {
 			return err
 		}
@@ -41,8 +42,9 @@ func readText(in *input) error {
 }
 
 // firstSentences tokenises the start of a text that goes on after buffer. It
-// stops before the last sentence, which may be unfinished. If that is most of
-// the buffer, it stops at a space, or failing that between two characters.
+// stops at a late blank line, which no rule matches across, or else before the last sentence,
+// which may be unfinished. If that is most of the buffer,
+// it stops at a space, or failing that between two characters.
 func firstSentences(buffer []byte) data.Document {
 	end := len(buffer) - utf8.UTFMax
 	if space := bytes.LastIndexAny(buffer, " \t\r\n"); space >= len(buffer)/2 {
@@ -52,7 +54,14 @@ func firstSentences(buffer []byte) data.Document {
 		end--
 	}
 	d := data.Tokenize(string(buffer[:end]))
-	if n := len(d.Sentences) - 1; n > 0 && d.Sentences[n].Offset >= len(buffer)/8 {
+	n := len(d.Sentences) - 1
+	for i := n; i > 0 && d.Sentences[i].Offset >= len(buffer)/2; i-- {
+		if before := d.Text[:d.Sentences[i].Offset]; strings.HasSuffix(before, "\n\n") || strings.HasSuffix(before, "\n\r\n") {
+			n = i
+			break
+		}
+	}
+	if n > 0 && d.Sentences[n].Offset >= len(buffer)/8 {
 		d.Text, d.Sentences = d.Text[:d.Sentences[n].Offset], d.Sentences[:n]
 	}
 	return d

@@ -20,7 +20,7 @@ var (
 )
 
 func isWebAnno(in *input) bool {
-	return strings.Contains(in.head[:min(len(in.head), 200)], "#FORMAT=WebAnno TSV")
+	return strings.Contains(in.Head[:min(len(in.Head), 200)], "#FORMAT=WebAnno TSV")
 }
 
 func unescapeWebAnno(text string) string {
@@ -64,15 +64,15 @@ func readWebAnno(in *input) error {
 	}
 	in.line = 0
 	f := in.file
-	r.version.text, r.unit, r.id, r.domain = string(r.text), utf8Bytes, f.id(), domainOf(f.stem())
-	r.key, r.names, r.whole = f.name, []string{f.stem()}, true
+	r.version.text, r.unit, r.id, r.domain = string(r.text), utf8Bytes, f.ID(), domainOf(f.Stem())
+	r.key, r.names, r.whole = f.Name, []string{f.Stem()}, true
 	// A project's export has annotation/DOCUMENT/ANNOTATOR.tsv and curation/DOCUMENT/CURATION_USER.tsv.
-	folder := path.Dir(filepath.ToSlash(f.name))
+	folder := path.Dir(filepath.ToSlash(f.Name))
 	if above := path.Base(path.Dir(folder)); (above == "annotation" || above == "curation") && path.Ext(folder) != "" {
 		r.key = path.Base(folder)
 		r.id = strings.TrimSuffix(r.key, path.Ext(r.key))
 		r.domain = domainOf(r.id)
-		r.standing = map[string]standing{"CURATION_USER": settled, "INITIAL_CAS": untouched}[f.stem()]
+		r.standing = map[string]standing{"CURATION_USER": settled, "INITIAL_CAS": untouched}[f.Stem()]
 	}
 	return in.offer(r.version)
 }
@@ -132,7 +132,7 @@ func (r *webAnnoReader) chooseColumns() error {
 		}
 	}
 	if len(r.labels) == 0 && !r.in.streaming {
-		return r.in.errorAt(0, "choose the labels with Options.TagColumn: %s", cmp.Or(strings.Join(others, ", "), "the file has none"))
+		return r.in.ErrorAt(0, "choose the labels with Options.TagColumn: %s", cmp.Or(strings.Join(others, ", "), "the file has none"))
 	} else if len(others) > 0 {
 		r.in.note(0, "files with other labels, which Options.TagColumn chooses: "+others[0])
 	}

@@ -32,7 +32,7 @@ func (in *input) wordTagLayout() (l wordTagLayout, found bool) {
 		rows = rows[1:] // a title
 	}
 	for _, joiner := range []string{"/", "|", "_"} {
-		if !strings.Contains(in.head, joiner) {
+		if !strings.Contains(in.Head, joiner) {
 			continue
 		}
 		l = wordTagLayout{joiner: joiner, hasPOS: true}

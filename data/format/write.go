@@ -3,7 +3,6 @@ package format
 import (
 	"bufio"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
@@ -14,8 +13,9 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/data/internal/outfile"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/outfile"
 )
 
 // Writable returns the names of the formats that can be written.
@@ -124,64 +124,43 @@ func NewWriter(out io.Writer, format string) (*Writer, error) {
 // mean jsonl, .spacy docbin, one that promises another format is refused, and anything else
 // means conll; a further .gz compresses. For brat and i2b2,
 // path is a folder, in which no file is ever replaced. A link or a pipe is written through.
-func Create(path, format string) (*Writer, error) { return create(context.Background(), path, format) }
-
-func create(ctx context.Context, path, format string) (*Writer, error) {
-	named := &file{name: path}
-	if ext := named.ext(); format == "" && (ext == ".jsonl" || ext == ".json" || ext == ".ndjson") {
-		format = "jsonl"
-	} else if ext == ".spacy" && (format == "" || strings.EqualFold(format, "spacy")) {
-		format = "docbin"
-	} else if format == "" && slices.Contains(ofItsOwn, ext) {
-		return nil, wrongExtension(path)
-	}
-	format, err := writable(cmp.Or(format, "conll"))
-	if err != nil {
+func Create(path, format string) (*Writer, error) {
+	format, err := ForPath(path, format)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if format == "brat" || format == "i2b2" {
+	case fileFormats[format] == nil:
 		return createFolder(filepath.Clean(path), format)
+	case files.IsForeign(path):
+		return nil, files.WrongExtension(path)
 	}
-	return createFile(ctx, path, true, func(out io.Writer) (*Writer, error) { return NewWriter(out, format) })
-}
-
-// createFile gives newWriter an output, which takes the path's place when that Writer is closed.
-func createFile(ctx context.Context, path string, alone bool, newWriter func(io.Writer) (*Writer, error)) (*Writer, error) {
-	if err := checkExtension(path); alone && err != nil {
-		return nil, err
-	}
-	file, err := outfile.Create(ctx, path, alone)
+	out, err := outfile.Create(context.Background(), path, true)
 	if err != nil {
 		return nil, err
 	}
-	var out io.Writer = file
-	endStream := func() error { return nil }
-	if strings.EqualFold(filepath.Ext(path), ".gz") {
-		packed := gzip.NewWriter(file)
-		out, endStream = packed, packed.Close
-	}
-	w, err := newWriter(out)
-	if err != nil {
-		file.Discard()
-		return nil, err
-	}
+	out.CompressIfNamed()
+	w, _ := NewWriter(out, format) // the format has been checked
 	endText := w.finish
 	w.finish = func() error {
-		if err := cmp.Or(endText(), endStream()); err != nil {
+		if err := endText(); err != nil {
 			return outfile.CannotWrite(path, err)
 		}
-		return file.Commit()
+		return out.Commit()
 	}
-	w.discard = file.Discard
+	w.discard = out.Discard
 	return w, nil
 }
 
-// CheckReplace returns an error if writing to a path would overwrite a file that tagloom did not write, or that has been edited since.
-func CheckReplace(path string) error {
-	if outfile.IsSomeones(path) {
-		return fmt.Errorf("%s is there already, and is not as tagloom wrote it. Choose another Job.Out, or overwrite it with Job.Replace", path)
+// ForPath returns the format that [Create] writes.
+func ForPath(path, format string) (string, error) {
+	if ext := files.Extension(path); format == "" && (ext == ".jsonl" || ext == ".json" || ext == ".ndjson") {
+		format = "jsonl"
+	} else if ext == ".spacy" && (format == "" || strings.EqualFold(format, "spacy")) {
+		format = "docbin"
+	} else if format == "" && files.IsOfItsOwn(path) {
+		return "", files.WrongExtension(path)
 	}
-	return nil
+	return writable(cmp.Or(format, "conll"))
 }
 
 // Save writes a file of any kind as [Create] does, but leaves a file that it replaces its permissions.

@@ -190,7 +190,7 @@ func TestOutputAppearsWholeOrNotAtAll(t *testing.T) {
 }
 
 func TestAFoldersFilesAreNeverReplaced(t *testing.T) {
-	dir := files{"b.txt": "mine"}.save(t)
+	dir := fileSet{"b.txt": "mine"}.save(t)
 	if err := WriteFile(dir, "brat", &data.Corpus{Documents: []data.Document{note("a"), note("b")}}); err == nil || listing(t,
 		dir) != "b.txt" {
 		t.Errorf("got %v and %s", err, listing(t, dir))

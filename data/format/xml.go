@@ -9,7 +9,7 @@ import (
 
 // newXML returns a decoder of the file. It expands no entities but HTML's.
 func (in *input) newXML() *xml.Decoder {
-	d := xml.NewDecoder(in.text)
+	d := xml.NewDecoder(in.Text)
 	d.Entity = xml.HTMLEntity
 	// The text is decoded already, whatever its declaration says.
 	d.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
@@ -22,7 +22,7 @@ func (in *input) eachXML(d *xml.Decoder, next func() (xml.Token, error), do func
 		in.line, _ = d.InputPos()
 		token, err := next()
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			return in.errorAt(syntax.Line, "the XML is broken: %s", quote(syntax.Msg))
+			return in.ErrorAt(syntax.Line, "the XML is broken: %s", quote(syntax.Msg))
 		} else if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil && !strings.HasPrefix(err.Error(), "xml:") {

@@ -51,7 +51,7 @@ func (l *spanLattice) weighEdges(tr *Transitions) bool {
 	return l.edgesOf == tr
 }
 
-// run is the forward-backward algorithm. It goes back only as far as the token firstEnd, which is at least 1.
+// run is the forward-backward algorithm. It goes back only as far as the token firstEnd.
 func (l *spanLattice) run(emissions [][]float64, tr *Transitions, firstEnd int) bool {
 	T, S, W := len(emissions), tr.states, width(tr.states)
 	l.weights, l.alpha, l.ahead = zeroed(l.weights, T*W), zeroed(l.alpha, T*W), zeroed(l.ahead, T*W)

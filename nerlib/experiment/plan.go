@@ -168,6 +168,7 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 	}
 	if slices.Contains(p.opts.Models, nerlib.HierPlus) { // its rivals get the same generic help
 		p.opts.Average, p.opts.Tie = cmp.Or(opts.Average, new(true)), cmp.Or(opts.Tie, new(true))
+		p.opts.Recase = cmp.Or(opts.Recase, new(true))
 	}
 	var errMatch, errFlat, errConfig error
 	p.Match, errMatch = score.ParseMatch(string(opts.Scoring.Match))

@@ -8,13 +8,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/nerlib/internal/pattern"
 )
 
 // Rules are in order: the first that matches a token wins. They never change, and are safe to use from several goroutines.
@@ -29,6 +29,7 @@ type Rule struct {
 	Not bool   `json:"not,omitempty"` // its tokens are not under the tag
 
 	Pattern    string `json:"pattern,omitempty"`
+	Check      string `json:"check,omitempty"` // the checksum that its matches must have: luhn or iban
 	File       string `json:"file,omitempty"`  // that its words were read from
 	Words      int    `json:"words,omitempty"` // how many it has
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
@@ -46,7 +47,7 @@ type rule struct {
 	Rule
 	List string `json:"list,omitempty"` // its words, a line each
 
-	pattern *regexp.Regexp
+	pattern *pattern.Pattern
 	phrases phrases
 }
 
@@ -65,17 +66,16 @@ func (r *rule) compile() (err error) {
 		return errors.New("it has no tag")
 	case (r.Pattern == "") == (r.List == ""):
 		return errors.New("it needs either a pattern, or words or a file")
+	case r.Check != "" && (r.Pattern == "" || checksums[r.Check] == nil):
+		return errors.New("its check must be luhn or iban, and needs a pattern")
 	case r.Pattern == "":
 		return nil
 	}
-	if r.pattern, err = regexp.Compile(r.Pattern); err != nil {
+	if r.pattern, err = pattern.Compile(r.Pattern, r.IgnoreCase, checksums[r.Check]); err != nil {
 		return fmt.Errorf("%s (patterns are RE2's, with no look-arounds or back-references)",
 			strings.Replace(err.Error(), "error parsing regexp", "its pattern is wrong", 1))
 	}
-	if r.IgnoreCase {
-		r.pattern, err = regexp.Compile("(?i)" + r.Pattern)
-	}
-	return err
+	return nil
 }
 
 // MarshalJSON gives the rules whole, with the words of their files.
@@ -94,43 +94,28 @@ func (r *Rules) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// A Match is the tokens [Start, End) that a rule, counting from 0, has won.
-type Match struct{ Start, End, Rule int }
-
-// Match returns a sentence's matches in order. None overlaps another.
-func (r *Rules) Match(s *data.Sentence) (matches []Match) {
-	r.indexing.Do(func() {
-		for _, one := range r.rules {
-			one.phrases = newPhrases(one.List, one.IgnoreCase)
-		}
-	})
-	var taken []bool
-	for i, one := range r.rules {
-		for start, end := range one.find(s) {
-			if taken == nil {
-				taken = make([]bool, len(s.Tokens))
-			}
-			for t, going := start, false; t < end; t++ {
-				if !taken[t] && !going {
-					matches = append(matches, Match{t, t, i})
-				}
-				going, taken[t] = !taken[t], true
-				if going {
-					matches[len(matches)-1].End++
-				}
-			}
-		}
+// InAnyCase returns the rules with every list of a tag's words made to ignore letter case.
+// Rules for O, and those that forbid, stay as they are.
+func (r *Rules) InAnyCase() *Rules {
+	loose := &Rules{}
+	for _, one := range r.rules {
+		same := &rule{Rule: one.Rule, List: one.List, pattern: one.pattern}
+		same.IgnoreCase = one.IgnoreCase || one.List != "" && !one.Not && one.Tag != hierarchy.Other
+		loose.rules = append(loose.rules, same)
 	}
-	slices.SortFunc(matches, func(a, b Match) int { return a.Start - b.Start })
-	return matches
+	return loose
 }
 
 // Label returns a corpus with the text of c, and what the rules say of it in place of its labels. All
 // other tokens are unknown. Matches of one tag that touch, as a first and a last name do, are one entity.
 func (r *Rules) Label(c *data.Corpus) *data.Corpus {
+	var matches [][]Match // by sentence
+	for i := range c.Documents {
+		matches = append(matches, r.MatchSentences(&c.Documents[i])...)
+	}
 	labelled := c.Edit(func(s *data.Sentence) {
 		var spans []data.Span
-		for _, m := range r.Match(s) {
+		for _, m := range matches[0] {
 			label, last := r.rules[m.Rule].Label(), len(spans)-1
 			if last >= 0 && spans[last].End == m.Start && spans[last].Label == label {
 				spans[last].End = m.End
@@ -138,7 +123,7 @@ func (r *Rules) Label(c *data.Corpus) *data.Corpus {
 				spans = append(spans, data.Span{Start: m.Start, End: m.End, Label: label})
 			}
 		}
-		s.Spans, s.Partial, s.Marks = spans, nil, nil
+		s.Spans, s.Partial, s.Marks, matches = spans, nil, nil, matches[1:]
 		spans = slices.DeleteFunc(append(s.Unmarked(), spans...), func(span data.Span) bool { return span.Label == hierarchy.Other })
 		slices.SortFunc(spans, func(a, b data.Span) int { return a.Start - b.Start })
 		s.SetLabelled(spans)

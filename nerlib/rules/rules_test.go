@@ -28,17 +28,34 @@ func raw(text string) *data.Corpus {
 // matched lists the matches in a text as "San Remo/0", with the rule's number.
 func matched(r *rules.Rules, text string) string {
 	var found []string
-	for _, s := range raw(text).Sentences() {
-		for _, m := range r.Match(s) {
-			found = append(found, fmt.Sprintf("%s/%d", s.Text[s.Tokens[m.Start].Start:s.Tokens[m.End-1].End], m.Rule))
+	d := data.Tokenize(text)
+	var tokens []data.Token
+	for _, s := range d.Sentences {
+		for _, t := range s.Tokens {
+			tokens = append(tokens, data.Token{Start: s.Offset + t.Start, End: s.Offset + t.End})
 		}
+	}
+	for _, m := range r.Match(&d) {
+		found = append(found, fmt.Sprintf("%s/%d", text[tokens[m.Start].Start:tokens[m.End-1].End], m.Rule))
 	}
 	return strings.Join(found, ", ")
 }
 
 func TestMatches(t *testing.T) {
 	for _, c := range [][3]string{
-		{"- {tag: A, words: [San, San Remo, Remo Bay]}", "In San Remo Bay, or San Jose.", "San Remo/0, San/0"},
+		{"- {tag: A, words: [San, San Remo, Remo Bay]}", "In San Remo Bay, or San Jose.", "San Remo Bay/0, San/0"},
+		{"- {tag: A, words: [blue kite, kite hill farm]}", "blue kite hill farm", "blue kite hill farm/0"},
+		{"- {tag: A, words: [Zorblat Vex]}", "Zorblat\nVex, Zorblat\u00a0Vex, Zor\u00adblat Vex, Zorblat\n\nVex",
+			"Zorblat\nVex/0, Zorblat\u00a0Vex/0, Zor\u00adblat Vex/0"},
+		{"- {tag: A, words: [Varn Fdn. Trust]}", "The Varn Fdn. Trust paid.", "Varn Fdn. Trust/0"},
+		{"- {tag: A, words: [Renée, \"Zoe\u0308\"]}", "Rene\u0301e and Zoë", "Rene\u0301e/0, Zoë/0"},
+		{"- {tag: A, words: [Işık, Νίκος, Straße], ignore-case: true}", "IŞIK ΝΊΚΟΣ ΝΙΚΟΣ STRASSE", "IŞIK/0, ΝΊΚΟΣ/0, ΝΙΚΟΣ/0, STRASSE/0"},
+		{`- {tag: A, pattern: 'MRN\s+\d+'}`, "MRN\u00a012, MRN\r\n34, MRN ５６", "MRN\u00a012/0, MRN\r\n34/0, MRN ５６/0"},
+		{`- {tag: A, pattern: '[\w.]+@[\w.]+\b'}`, "To bjørn.søby@example.org.", "bjørn.søby@example.org/0"},
+		{`- {tag: A, pattern: '\bÅse\b|\bse\b'}`, "Åse, Låse", "Åse/0"},
+		{`- {tag: A, pattern: '^Name: (?P<entity>.*)'}`, "Ward: 5\nName: Ilsa Varn\nAge: 6", "Ilsa Varn/0"},
+		{`- {tag: A, pattern: '\d{3}-\d{4}'}`, "555-\n0134", "555-\n0134/0"},
+		{`- {tag: A, pattern: '\b\d{4}\b', check: luhn}`, "1230 1234", "1230/0"},
 		{"- {tag: A, words: [Ann]}", "Anna, ann and Ann", "Ann/0"},
 		{"- {tag: A, words: [Sanremo, New York]}", "San remo, NewYork, New  York", "New  York/0"},
 		{"- {tag: A, words: [ÅSE], ignore-case: true}", "Åse or åse", "Åse/0, åse/0"},
@@ -96,6 +113,7 @@ func TestBadRulesGetOneLine(t *testing.T) {
 		"- {tag: A, file: lost.txt}":            "lost.txt",
 		"- {tag: A, words: a, ignore-case: 2}":  "true or false",
 		"- {tag: A, words: a}\n---\n- {tag: B}": "starts another",
+		"- {tag: A, pattern: a, check: crc}":    "must be luhn or iban",
 		"- Oslo":                                "a rule looks like",
 		strings.Repeat("- {tag: A}\n", 1001):    "at most 1000 rules",
 		strings.Repeat("#", 2<<20):              "at most 1 MiB",

@@ -122,7 +122,7 @@ func (r *rule) read(n *yaml.Node, folder string) error {
 
 // set takes one key of a rule, and returns the words that it gives.
 func (r *rule) set(key string, value *yaml.Node, folder string) (words []string, err error) {
-	keys := []string{"tag", "not", "words", "pattern", "file", "ignore-case"}
+	keys := []string{"tag", "not", "words", "pattern", "check", "file", "ignore-case"}
 	switch {
 	case !slices.Contains(keys, key):
 		return nil, fmt.Errorf("there is no key %q%s", key, hierarchy.DidYouMean(key, keys))
@@ -140,6 +140,8 @@ func (r *rule) set(key string, value *yaml.Node, folder string) (words []string,
 		r.Tag, r.Not = tag, negated || key == "not"
 	case "pattern":
 		r.Pattern = text
+	case "check":
+		r.Check = strings.ToLower(text)
 	case "ignore-case":
 		if value.Decode(&r.IgnoreCase) != nil {
 			return nil, fmt.Errorf("ignore-case is true or false, not %q", text)

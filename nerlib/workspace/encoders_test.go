@@ -17,6 +17,7 @@ func TestStatesAreComputedOnceAndOnlyCorporaAreKept(t *testing.T) {
 	var m *nerlib.Model
 	for _, kind := range append(nerlib.Kinds(), nerlib.HierPlus) {
 		w, opts := reopened(w), tiny(1)
+		opts.Recase = new(false)
 		opts.Kind, opts.Seed, opts.Encoder = kind, int64(len(kind)), must(w.Encoder(ctx, tinyEncoder))
 		m = must(w.Train(ctx, "m", opts, notes("notes", "Ilsa"))).Models[0]
 	}
@@ -78,4 +79,17 @@ func TestPreferencesOfVersion1Open(t *testing.T) {
 	same(t, "the defaults", must(w.Defaults()), "map[encoder:english]")
 	same(t, "the limit", must(w.Cache()).Limit, "5")
 	same(t, "first times", []bool{w.FirstTime("encoder"), w.FirstTime("other"), w.FirstTime("other")}, "[false true false]")
+}
+
+func TestRemovingACorpusRemovesItsStates(t *testing.T) {
+	w, opts := fresh(t), tiny(1)
+	opts.Encoder = must(w.Encoder(t.Context(), tinyEncoder))
+	c := notes("notes", "Ilsa")
+	must(0, w.PutCorpus(c))
+	must(w.Train(t.Context(), "m", opts, c))
+	before := must(w.Cache()).Bytes
+	must(0, w.Remove(Corpus, "notes"))
+	if after := must(w.Cache()).Bytes; before == 0 || after != 0 {
+		t.Errorf("the cache went from %d to %d bytes", before, after)
+	}
 }

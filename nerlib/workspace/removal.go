@@ -78,7 +78,7 @@ func (w *Workspace) KeepRemoved() (release func()) {
 }
 
 // Remove deletes a stored thing, its earlier versions, and every cached copy that nothing else uses: a
-// model's earlier trainings and checkpoints, and a corpus's probes and download.
+// model's earlier trainings and checkpoints, and a corpus's probes and download. With a corpus goes the whole cache of encoders' states.
 // Corpora derived from a corpus, and models trained on it, stay.
 func (w *Workspace) Remove(kind Kind, name string) error {
 	if !w.Has(kind, name) {
@@ -126,7 +126,8 @@ func (w *Workspace) removeItem(it item, s *step, push func(stack, *step) error) 
 // removeCopies deletes what is cached of a thing that has been removed.
 func (w *Workspace) removeCopies(it item) error {
 	if it.Kind == Corpus {
-		if err := w.forgetProbes(it.Name, 0); err != nil {
+		// States are kept by their text alone, which they could give away, so all of them go.
+		if err := cmp.Or(w.forgetProbes(it.Name, 0), w.ClearCache()); err != nil {
 			return err
 		}
 	}

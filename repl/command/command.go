@@ -71,6 +71,8 @@ type Session struct {
 	// Progress and Warn are told of long work while it runs.
 	Progress func(Progress)
 	Warn     func(message string)
+	// Note is told what a command has to say of a result that it streams to Out.
+	Note func(message string)
 	// Ask shows a page and a prompt, and returns the line that is typed, or io.EOF. It is nil where no one can answer.
 	Ask func(ctx context.Context, page report.Page, prompt string) (string, error)
 	// Clear empties the screen, where there is one.

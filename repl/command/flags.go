@@ -164,14 +164,14 @@ func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 	opts.Exact = c.turnedOff("calibrated")
 	opts.NBest, opts.Threads, opts.Recall = c.integer("nbest", 0), c.integer("threads", 0), c.number("recall")
 	opts.BackOff = c.number("back-off")
-	if c.Has("redact") {
-		opts.Hiding = &nerlib.Hiding{Keep: c.list("keep"), Numbered: c.Flag("placeholder") == "numbered", Propagate: c.Has("propagate")}
-	}
 	pins, err := each(c.flags["pin"], nerlib.ParsePin)
 	if err != nil {
 		return opts, err
 	}
 	opts.Pins = (*nerlib.Pins)(&pins)
+	if opts.Hiding, err = c.hiding(); err != nil {
+		return opts, err
+	}
 	if opts.Rules, err = c.rules(); err != nil {
 		return opts, err
 	}
@@ -200,11 +200,7 @@ func (c *Call) model(name string) (*nerlib.Model, nerlib.Options, error) {
 		return nil, nerlib.Options{}, err
 	}
 	opts, err := c.options(m)
-	switch idle := slices.DeleteFunc([]string{"recall", "keep", "placeholder", "propagate"}, func(f string) bool { return !c.Has(f) }); {
-	case err != nil:
-	case len(idle) > 0 && !c.Has("redact"):
-		err = fmt.Errorf("--%s needs --redact", idle[0])
-	case c.Has("dev"):
+	if err == nil && c.Has("dev") {
 		var dev []*data.Corpus
 		if dev, err = c.corpora(c.list("dev")); err == nil {
 			m, err = m.WithDev(c, dev, opts)

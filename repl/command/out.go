@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/plots/report"
 )
 
@@ -90,31 +91,35 @@ func wrote(c *Call) *Result {
 
 // outPath returns --out, unless writing there would overwrite one of the
 // command's inputs, given as files, folders or globs, a file of the workspace, or one that tagloom did not write.
-func (c *Call) outPath(inputs ...string) (string, error) {
-	path := expandHome(c.Flag("out"))
+func (c *Call) outPath(inputs ...string) (string, error) { return c.pathToWrite("out", inputs...) }
+
+// pathToWrite is outPath for any flag.
+func (c *Call) pathToWrite(flag string, inputs ...string) (string, error) {
+	path := expandHome(c.Flag(flag))
 	if c.Workspace.Owns(path) {
-		return "", fmt.Errorf("--out %s lies among the workspace's own files; choose another place", path)
+		return "", fmt.Errorf("--%s %s lies among the workspace's own files; choose another place", flag, path)
 	}
 	if _, err := os.Stat(filepath.Dir(filepath.Clean(path))); err != nil {
-		return "", fmt.Errorf("--out %s: there is no folder %s", path, filepath.Dir(filepath.Clean(path)))
+		return "", fmt.Errorf("--%s %s: there is no folder %s", flag, path, filepath.Dir(filepath.Clean(path)))
 	}
-	resolved, errResolve := filepath.EvalSymlinks(path)
-	resolved, errAbs := filepath.Abs(resolved)
-	if errResolve != nil || errAbs != nil {
-		return path, nil //nolint:nilerr // nothing is there to overwrite
-	}
-	for _, input := range append(inputs, c.scripts...) {
-		matches, _ := filepath.Glob(expandHome(input))
-		for _, match := range append(matches, expandHome(input)) {
-			if info, err := os.Stat(match); err == nil && within(resolved, info) {
-				return "", fmt.Errorf("--out %s would overwrite this command's own input; choose another place", path)
-			}
-		}
+	if slices.ContainsFunc(append(inputs, c.scripts...), func(input string) bool { return isAmong(path, input) }) {
+		return "", fmt.Errorf("--%s %s would overwrite this command's own input; choose another place", flag, path)
 	}
 	if c.replace {
 		return path, nil
 	}
-	return path, format.CheckReplace(path)
+	return path, outfile.CheckReplace(path)
+}
+
+// isAmong reports whether a path exists, and is or lies in what a file, a folder or a glob names.
+func isAmong(path, pattern string) bool {
+	resolved, errResolve := filepath.EvalSymlinks(path)
+	resolved, errAbs := filepath.Abs(resolved)
+	matches, _ := filepath.Glob(expandHome(pattern))
+	return errResolve == nil && errAbs == nil && slices.ContainsFunc(append(matches, expandHome(pattern)), func(match string) bool {
+		info, err := os.Stat(match)
+		return err == nil && within(resolved, info)
+	})
 }
 
 // within reports whether path is the given file, or lies in it.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -47,13 +49,19 @@ func IsExit(line string) bool {
 }
 
 // IsConfidential reports whether a line may hold text that is to be redacted, and so must not be stored.
-// It goes by the words alone, so that a mistyped command is caught too.
+// It goes by the words alone, so that a mistyped command or flag is caught too.
 func IsConfidential(line string) bool {
 	words := splitLine(line)
 	has := func(flag string) bool {
 		return slices.ContainsFunc(words, func(w word) bool { return w.raw == flag || strings.HasPrefix(w.raw, flag+"=") })
 	}
-	return has("--redact") && !has("--file") && words[0].raw != "eval"
+	redacts := slices.ContainsFunc(words, func(w word) bool {
+		const typos = 2
+		name, _, _ := strings.Cut(strings.ToLower(w.raw), "=")
+		bare := strings.TrimLeft(name, "-–—")
+		return bare != name && levenshtein.ComputeDistance(bare, "redact") <= typos
+	})
+	return redacts && !has("--file") && words[0].raw != "eval"
 }
 
 func runCommand() Command {

@@ -17,16 +17,15 @@ func tagCommand() Command {
 			streamed, with offsets into its original text; without --out it goes to standard output as JSON lines.
 			With --column, a CSV, TSV or JSON file comes back as it was, with the entities added or those columns redacted.
 			A folder goes to a folder with the same tree, and the same command goes on with one that was stopped.
-			--redact gives the text with [TAG] in place of each entity, and every other byte as it was. No model makes a
-			text safe to release: it misses entities, and the rest may give a person away. eval --redact counts what it leaves.`,
+			--redact puts [TAG] in place of what the model finds, of e-mail addresses, numbers and dates that its built-in
+			recognisers find, and of every other mention of those. It checks a table's other columns and the names of files too,
+			and gives .docx, .xlsx and HTML files back in their own format. No model makes a text safe to release:
+			it misses entities, and the rest may give a person away. eval --redact counts what it leaves.`,
 		Example: "tag hier Seen by Dr. Lincoln on Lincoln Street. --nbest 3\n" +
-			"tag hier Seen by Dr. Lincoln on Lincoln Street. --redact --recall 0.95",
+			"tag hier Seen by Dr. Lincoln on Lincoln Street, MRN 4471902. --redact",
 		Args: []Arg{modelArg, {Name: "TEXT", Text: true, Optional: true}},
-		Flags: append([]Flag{
+		Flags: slices.Concat([]Flag{
 			wholeNumber("nbest", "also list this many readings of each sentence (at most 50)", 1),
-			{Name: "redact", Help: "replace each entity with its tag"}, recallFlag, keepFlag, propagateFlag,
-			choice("placeholder", "with --redact, what stands for an entity (label)",
-				"label", "[Name]", "numbered", "[Name 1], the same for the same text of a document"),
 			pinFlag, calibratedFlag, devFlag,
 			{Name: "file", Value: "PATH", Help: "tag this file, folder or glob, or - for standard input", Complete: Paths},
 			listFlag("column", "C", "a column of the table, or a key of the JSON records, that holds text", nil),
@@ -36,7 +35,7 @@ func tagCommand() Command {
 			formatFlag("the format to write: "+strings.Join(format.Writable(), ", ")+" (by --out's extension)", format.Writable()),
 			{Name: "read-as", Value: "F", Help: "the format of --file, if its content does not show it",
 				Complete: formatFlag("", format.Formats()).Complete},
-		}, entityFlags...),
+		}, redactFlags, entityFlags),
 		Run: tag,
 	}
 }
@@ -49,6 +48,8 @@ func tag(c *Call) (*Result, error) {
 		return nil, errors.New("--nbest is for a text, not for --file")
 	case hasText && (c.Has("column") || c.Has("skip-unreadable")):
 		return nil, errors.New("--column and --skip-unreadable are for --file")
+	case hasText && (c.Has("hide") || c.Has("pass") || c.Has("patient") || c.Has("shift-dates")):
+		return nil, errors.New("--hide, --pass, --patient and --shift-dates are for a table, given with --file")
 	case c.Has("pin") && (c.Has("file") || c.Has("redact") || c.Has("out") || c.Has("format")):
 		return nil, errors.New("--pin is for looking at one text; for files and redaction, use --rules")
 	case c.Has("redact") && c.Has("nbest"):
@@ -56,6 +57,9 @@ func tag(c *Call) (*Result, error) {
 	}
 	m, opts, err := c.model(c.Args[0])
 	if err != nil {
+		return nil, err
+	}
+	if err := c.checkRedactionFiles(); err != nil {
 		return nil, err
 	}
 	if c.Has("file") {
@@ -75,18 +79,16 @@ func tag(c *Call) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if written != nil {
+	if written != nil { // and its review too
 		return &Result{Value: r, Page: written.Page}, nil
 	}
 	// A page would be wrapped and trimmed, so the text goes out by itself.
 	page := slices.DeleteFunc(report.Redaction(r), func(b report.Block) bool { _, warning := b.(report.Warning); return !warning })
 	if !c.Has("json") {
-		_, err = io.WriteString(c.Out, strings.TrimSuffix(r.Text, "\n")+"\n")
+		if _, err := io.WriteString(c.Out, strings.TrimSuffix(r.Text, "\n")+"\n"); err != nil {
+			return nil, err
+		}
+		c.tell(report.RedactionNotes(&r.RedactionSummary, r.Threshold))
 	}
-	return &Result{Value: r, Page: page}, err
+	return &Result{Value: r, Page: page}, c.writeReview(&r.RedactionSummary)
 }
-
-var (
-	keepFlag      = listFlag("keep", "TAG,...", "with --redact, leave these tags visible, and all under them", nil)
-	propagateFlag = Flag{Name: "propagate", Help: "with --redact, also hide every other occurrence of an entity's text in its document"}
-)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -24,6 +25,7 @@ type tagged struct {
 	// With --redact, the entities are placeholders in Text.
 	Text      *string           `json:"text,omitempty"`
 	Threshold *nerlib.Threshold `json:"threshold,omitempty"`
+	*nerlib.RedactionSummary
 }
 
 func (t *tagged) counts() string {
@@ -59,6 +61,7 @@ func (c *Call) tagFile(m *nerlib.Model, opts nerlib.Options, text string) (*Resu
 	}
 	job := format.Job{
 		Path: expandHome(c.Flag("file")), Input: c.In, Text: text, Columns: c.flags["column"],
+		Hide: c.flags["hide"], Pass: c.flags["pass"], Patient: c.Flag("patient"),
 		Read:   format.Options{Format: c.Flag("read-as"), Encoding: c.Flag("encoding")},
 		Output: c.Out, Replace: c.replace, Format: c.Flag("format"), SkipUnreadable: c.Has("skip-unreadable"), Warn: c.warn,
 	}
@@ -85,7 +88,14 @@ func (c *Call) tagFile(m *nerlib.Model, opts nerlib.Options, text string) (*Resu
 			c.warn("skipped " + skipped.Reason)
 		}
 	}
+	result.RedactionSummary = stream.Summary()
+	if c.Has("redact") {
+		err = errors.Join(err, c.writeReview(result.RedactionSummary))
+	}
 	if (!c.Has("out") || job.Out == "/dev/stdout") && !c.Has("json") { // standard output has it all
+		if c.Has("redact") {
+			c.tell(report.RedactionNotes(result.RedactionSummary, result.Threshold))
+		}
 		return nil, err
 	}
 	result.Tokens, result.Found, result.Outcome = stream.Tokens, stream.Found, *outcome
@@ -159,13 +169,13 @@ func (t *tagged) page(c *Call) report.Page {
 	}
 	page := report.Page{report.Text("Found %s, and wrote them to %s.", counts, t.Out)}
 	if c.Has("redact") {
-		page = report.Page{report.Text("Hid %s, and wrote the rest to %s.", counts, t.Out)}
+		page = report.Page{report.Text("Redacted %s. Wrote %s.", counts, t.Out)}
 	}
 	if t.Resumed > 0 {
 		page = append(page, report.Note(fmt.Sprintf("An earlier run had done %d of the %d files.", t.Resumed, t.Files)))
 	}
 	if c.Has("redact") {
-		page = append(page, report.RedactionNotes(t.Threshold)...)
+		page = append(page, report.RedactionNotes(t.RedactionSummary, t.Threshold)...)
 	}
 	return page
 }

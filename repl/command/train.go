@@ -61,6 +61,7 @@ func networkFlags() []Flag {
 		wholeNumber("hidden", "units in each direction of each layer (100)", 1),
 		{Name: "average", Help: "score and keep a running mean of the weights " +
 			"(on, unless --model is one of the paper's four with no frozen encoder)"},
+		{Name: "recase", Help: "also train on some sentences in lower case and in capitals (on, unless --model is one of the paper's four)"},
 		{Name: "tie", Help: "share weights of the CRF among tags in training " +
 			"(on, unless --model is one of the paper's four, or labels are sparse)"},
 		realNumber("entity-share", "where most tokens are unknown, the share of tokens that are in entities (estimated)",
@@ -181,7 +182,8 @@ func (c *Call) plainConfig() (nerlib.Config, error) {
 		Kind: nerlib.Kind(c.Flag("model")), Hierarchy: h, Context: nerlib.Context(c.Flag("context")),
 		Epochs: c.integer("epochs", 0), Patience: c.integer("patience", 0), Rate: c.number("lr"), Batch: c.integer("batch", 0),
 		Dropout: c.number("dropout"), Hidden: c.integer("hidden", 0), Seed: int64(c.integer("seed", 0)), Threads: c.integer("threads", 0),
-		NoPOS: c.Has("no-pos"), Average: c.chosen("average"), Tie: c.chosen("tie"), EntityShare: c.number("entity-share"),
+		NoPOS: c.Has("no-pos"), Average: c.chosen("average"), Tie: c.chosen("tie"), Recase: c.chosen("recase"),
+		EntityShare: c.number("entity-share"),
 	}
 	if err == nil {
 		config.Gazetteers, err = c.gazetteers()

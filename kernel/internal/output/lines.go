@@ -18,6 +18,7 @@ func (c *Cell) Run(ctx context.Context, w *workspace.Workspace, lines string) er
 	session := command.Session{
 		Workspace: w,
 		Warn:      c.Warn,
+		Note:      func(message string) { c.Show(report.Page{report.Note(message)}) },
 		Progress: func(p command.Progress) {
 			if p.Training != nil {
 				view.Training(p.Name, *p.Training)

@@ -16,6 +16,7 @@ const charDim, charHidden, learntWordDim = 25, 25, 100
 // characters, word vectors, and two BiLSTM layers over the passage.
 type BiLSTM struct {
 	vocabulary Vocabulary
+	decomposed bool
 	pretrained *vectors.Table // frozen; nil if word vectors are learnt
 
 	weights        nn.Weights
@@ -26,7 +27,7 @@ type BiLSTM struct {
 
 // NewBiLSTM returns an encoder whose weights are all zero.
 func NewBiLSTM(v Vocabulary, pretrained *vectors.Table, hidden int) *BiLSTM {
-	e := &BiLSTM{vocabulary: v, pretrained: pretrained}
+	e := &BiLSTM{vocabulary: v, decomposed: v.decomposed(), pretrained: pretrained}
 	words, wordDim := len(v.Words)+1, learntWordDim
 	if pretrained != nil {
 		words, wordDim = 0, pretrained.Dim()

@@ -6,8 +6,11 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/nn"
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
@@ -44,27 +47,64 @@ type Pass interface {
 
 // A Text is passages, each of which an encoder reads at once. None is empty.
 type Text struct {
-	Spellings []string  // the distinct ones
+	Spellings []string  // the distinct ones, each in its normal form
 	Passages  [][]int32 // indices into Spellings
+	// Caseless marks the words of a sentence that is all in one letter case; see [Uncased].
+	Caseless bool
 
+	copies  int // how many of the passages, at the end, are copies in another letter case
 	numbers map[string]int32
 	states  [][]uint16 // a transformer's, by passage, once it has read the text
 }
 
 // Number appends the index of each of a sentence's tokens.
 func (t *Text) Number(passage []int32, s *data.Sentence) []int32 {
+	uncased := t.Caseless && strings.ContainsFunc(s.Text, unicode.IsUpper) != strings.ContainsFunc(s.Text, unicode.IsLower)
+	for i := range s.Tokens {
+		word := s.Word(i)
+		if uncased {
+			word = Uncased(word)
+		}
+		passage = append(passage, t.number(word))
+	}
+	return passage
+}
+
+func (t *Text) number(spelling string) int32 {
 	if t.numbers == nil {
 		t.numbers = map[string]int32{}
 	}
-	for i := range s.Tokens {
-		n, known := t.numbers[s.Word(i)]
-		if !known {
-			n = int32(len(t.Spellings))
-			t.Spellings, t.numbers[s.Word(i)] = append(t.Spellings, s.Word(i)), n
-		}
-		passage = append(passage, n)
+	n, known := t.numbers[spelling]
+	if !known {
+		n = int32(len(t.Spellings))
+		t.Spellings, t.numbers[spelling] = append(t.Spellings, text.Word(spelling)), n
 	}
-	return passage
+	return n
+}
+
+// caseMark is a character for private use.
+const caseMark = "\uf8f0"
+
+// Uncased spells a word whose letter case means nothing. The word shows that by itself, at both its ends,
+// so a network need not unlearn that elsewhere a capital is the sign of a name.
+func Uncased(word string) string {
+	if strings.HasPrefix(word, caseMark) || strings.ToLower(word) == strings.ToUpper(word) {
+		return word
+	}
+	return caseMark + strings.ToLower(word) + caseMark
+}
+
+// AddCopy appends passage i in another letter case, unless that changes nothing. No other passage may follow the copies.
+func (t *Text) AddCopy(i int, recase func(word string) string) (added bool) {
+	var passage []int32
+	for _, n := range t.Passages[i] {
+		passage = append(passage, t.number(recase(t.Spellings[n])))
+	}
+	if slices.Equal(passage, t.Passages[i]) {
+		return false
+	}
+	t.Passages, t.copies = append(t.Passages, passage), t.copies+1
+	return true
 }
 
 // Reset empties the text, and keeps its memory.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // longestSpelling is how many characters of a word the network reads: half from each end.
@@ -20,6 +22,23 @@ type Vocabulary struct {
 // Sound reports whether one that was read from a file is sorted.
 func (v Vocabulary) Sound() bool { return slices.IsSorted(v.Chars) && slices.IsSorted(v.Words) }
 
+// decomposed reports whether its accents are characters of their own, as in a model from before words were read in normal form.
+func (v Vocabulary) decomposed() bool {
+	isAccent := func(r rune) bool { return r >= '\u0300' && r <= '\u036f' }
+	return slices.ContainsFunc(v.Chars, isAccent) && norm.NFD.IsNormalString(strings.Map(func(r rune) rune {
+		if isAccent(r) {
+			return -1
+		}
+		return r
+	}, string(v.Chars)))
+}
+
+// Has reports whether it has a vector for a word.
+func (v Vocabulary) Has(word string) bool {
+	_, found := slices.BinarySearch(v.Words, normalise(word))
+	return found
+}
+
 // normalise lowers a word's case and makes its digits 0.
 func normalise(word string) string {
 	return strings.Map(func(r rune) rune {
@@ -27,13 +46,13 @@ func normalise(word string) string {
 			return '0'
 		}
 		return unicode.ToLower(r)
-	}, word)
+	}, strings.Trim(word, caseMark))
 }
 
-// counts returns how often each character and each normalised word occurs.
+// counts returns how often each character and each normalised word occurs. Copies do not make a word less rare.
 func (t *Text) counts() (chars map[rune]int, words map[string]int) {
 	spellings := make([]int, len(t.Spellings))
-	for _, passage := range t.Passages {
+	for _, passage := range t.Passages[:len(t.Passages)-t.copies] {
 		for _, n := range passage {
 			spellings[n]++
 		}
@@ -53,6 +72,12 @@ func NewVocabulary(text *Text, learnWords bool) Vocabulary {
 	chars, words := text.counts()
 	// Characters seen once stay unknown, so that the unknown one is trained too.
 	maps.DeleteFunc(chars, func(_ rune, n int) bool { return n == 1 })
+	if text.copies > 0 {
+		for _, r := range slices.Collect(maps.Keys(chars)) {
+			chars[unicode.ToLower(r)]++
+		}
+		chars[[]rune(caseMark)[0]]++
+	}
 	if !learnWords {
 		clear(words)
 	}
@@ -69,6 +94,9 @@ type word struct {
 
 // word looks a spelling up. counts are those of the training text, or nil.
 func (e *BiLSTM) word(spelling string, counts map[string]int) word {
+	if e.decomposed {
+		spelling = norm.NFD.String(spelling)
+	}
 	chars := []rune(spelling)
 	if n := len(chars); n > longestSpelling {
 		chars = append(chars[:longestSpelling/2], chars[n-longestSpelling/2:]...)
@@ -84,7 +112,7 @@ func (e *BiLSTM) word(spelling string, counts map[string]int) word {
 		w.id, w.drop = number(slices.BinarySearch(e.vocabulary.Words, normal)), 1/float32(1+counts[normal])
 		return w
 	}
-	for _, key := range []string{spelling, strings.ToLower(spelling), normal} {
+	for _, key := range []string{spelling, strings.ToLower(strings.Trim(spelling, caseMark)), normal} {
 		if w.vector == nil {
 			w.vector = e.pretrained.Lookup(key)
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
@@ -107,7 +108,7 @@ func (t *Tagger) score(ctx context.Context, c *tagger.Chunk) error {
 	}
 	sentences := make([][]string, len(c.Readings))
 	for i, r := range c.Readings {
-		sentences[i] = r.Sentence.Words()
+		sentences[i] = text.Words(r.Sentence.Words())
 	}
 	return runner.Logits(ctx, sentences, c.Threads, func(i, word int, logits []float32) {
 		row, largest, sum := c.Readings[i].Heads[0].Emissions[word], slices.Max(logits), 0.0

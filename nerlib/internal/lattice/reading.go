@@ -105,6 +105,42 @@ func (r *Reading) OwnMarginals(k int) [][]float64 {
 	return h.ownMarginals
 }
 
+// A Suspicion is the probability that a token is in an entity, with its likeliest label if it is.
+type Suspicion struct {
+	Probability float64
+	Label       int
+}
+
+// Suspicions returns that of each token. Among several heads, it is that of the most suspicious.
+func (r *Reading) Suspicions() []Suspicion {
+	all, byLabel := make([]Suspicion, len(r.Sentence.Tokens)), make([]float64, len(r.Labels))
+	for k, view := range r.Views {
+		weigh := func(t int, byForm []float64) {
+			clear(byLabel)
+			for form, p := range byForm {
+				byLabel[view.Reader.Labels[form]] += p
+			}
+			s, most := Suspicion{}, -1.0
+			for i, p := range byLabel[1:] { // 1 less Other's would lose the small ones to rounding
+				s.Probability += p
+				if p > most {
+					s.Label, most = i+1, p
+				}
+			}
+			if k == 0 || s.Probability > all[t].Probability {
+				all[t] = s
+			}
+		}
+		if crf.QuickMarginals(r.Heads[k].Emissions, view.Transitions, weigh) {
+			continue
+		}
+		for t, byForm := range r.Distribution(k).Marginals() {
+			weigh(t, byForm)
+		}
+	}
+	return all
+}
+
 // FindMarginals computes every head's OwnMarginals now, which another thread may be free to do.
 func (r *Reading) FindMarginals() {
 	for k := range r.Heads {

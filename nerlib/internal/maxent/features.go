@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // Templates say which of the optional features a model has.
@@ -29,7 +30,7 @@ type view struct {
 }
 
 func (templates Templates) view(s *data.Sentence) *view {
-	v := &view{Templates: templates, words: s.Words(), pos: s.POS, patterns: make([]string, len(s.Tokens))}
+	v := &view{Templates: templates, words: text.Words(s.Words()), pos: s.POS, patterns: make([]string, len(s.Tokens))}
 	for t := range v.words {
 		v.patterns[t] = capitalisation(v.words, t)
 	}

@@ -34,8 +34,8 @@ func outside(band *lattice.Band, tokens int) crf.Discounts {
 
 // weighBands gives each passage of the batch the weight of its corpus's penalty.
 func (o *Objective) weighBands(scores simd.Matrix) {
-	target := func(i int) *Target { return &o.examples.Targets[o.batch.Passages[i]] }
-	if !slices.ContainsFunc(o.batch.Passages, func(p int32) bool { return o.examples.Targets[p].band != nil }) {
+	target := func(i int) *Target { return o.examples.target(o.batch.Passages[i]) }
+	if !slices.ContainsFunc(o.batch.Passages, func(p int32) bool { return o.examples.target(p).band != nil }) {
 		return
 	}
 	entities := make([]float64, len(o.batch.Passages)) // the expected number of tokens in them

@@ -17,9 +17,10 @@ import (
 
 // A Network is an encoder, and a projection of its rows to the scores of one or more CRFs.
 type Network struct {
-	Encoder encoder.Encoder
-	Heads   []*lattice.Head
-	Weights nn.Weights // the encoder's first
+	Encoder  encoder.Encoder
+	Heads    []*lattice.Head
+	Weights  nn.Weights // the encoder's first
+	Caseless bool       // see [encoder.Text.Caseless]
 
 	project     *nn.Weight // [width+1][the forms of all heads]
 	transitions *nn.Weight // for each head, [forms+1][forms+1], with crf.Edge last

@@ -22,8 +22,11 @@ import (
 type Examples struct {
 	encoder.Text
 	Precision transformer.Precision // that a pretrained encoder reads them in
-	Targets   []Target              // by passage
+	Targets   []Target              // by passage, but for the recased copies
 	Rehearse  int                   // how many of the rehearsed passages an epoch takes
+
+	originals []int32 // by recased copy: the passage that it is a copy of
+	recasing  float64 // the probability that an epoch takes a given copy in place of its original
 }
 
 // A Target is what a passage teaches one of a network's heads.
@@ -32,7 +35,8 @@ type Target struct {
 	Evidence  lattice.Evidence
 	band      *lattice.Band
 	rehearsed bool
-	sentences []int // their lengths; the CRF takes one at a time
+	copies    []int32 // its recased passages
+	sentences []int   // their lengths; the CRF takes one at a time
 }
 
 // Add appends a passage, with the evidence of its gold spans.
@@ -57,7 +61,7 @@ func (e *Examples) And(more lattice.Evidence) {
 		all = append(all, target.Evidence...)
 	}
 	all = all.And(more)
-	for i, words := range e.Passages {
+	for i, words := range e.Passages[:len(e.Targets)] {
 		e.Targets[i].Evidence, all = all[:len(words)], all[len(words):]
 	}
 }
@@ -132,7 +136,7 @@ func (o *Objective) Examples(rng *rand.Rand) (all []int32) {
 		}
 	}
 	rng.Shuffle(len(rehearsed), func(i, j int) { rehearsed[i], rehearsed[j] = rehearsed[j], rehearsed[i] })
-	return append(all, rehearsed[:min(len(rehearsed), o.examples.Rehearse)]...)
+	return o.examples.recased(append(all, rehearsed[:min(len(rehearsed), o.examples.Rehearse)]...), rng)
 }
 
 // Run runs the graph on a batch of examples, which it reorders, and returns the sum of their losses.
@@ -172,7 +176,7 @@ func (o *Objective) forward(cost *simd.Matrix, in []simd.Matrix) {
 
 // emissions returns those of passage i of the batch, in the worker's memory.
 func (o *Objective) emissions(i int, scores simd.Matrix, w *worker) [][]float64 {
-	target := o.examples.Targets[o.batch.Passages[i]]
+	target := o.examples.target(o.batch.Passages[i])
 	S, T := o.net.Heads[target.Head].Forms(), len(target.Evidence)
 	w.cells = slices.Grow(w.cells[:0], T*S)[:T*S]
 	w.emissions = slices.AppendSeq(w.emissions[:0], slices.Chunk(w.cells, S))
@@ -182,7 +186,7 @@ func (o *Objective) emissions(i int, scores simd.Matrix, w *worker) [][]float64 
 
 // passage finds the share of passage i of the batch.
 func (o *Objective) passage(i int, scores simd.Matrix, w *worker) error {
-	target, share, emissions := o.examples.Targets[o.batch.Passages[i]], &o.shares[i], o.emissions(i, scores, w)
+	target, share, emissions := o.examples.target(o.batch.Passages[i]), &o.shares[i], o.emissions(i, scores, w)
 	first, S := o.net.firstColumn(target.Head), o.net.Heads[target.Head].Forms()
 	share.loss = 0
 	share.dTransitions.Resize(S+1, S+1)
@@ -232,7 +236,7 @@ func (o *Objective) byTransitions(out *simd.Matrix, _ []simd.Matrix) {
 	clear(out.Data)
 	o.graph.Split(out.Cols, 1, func(from, to int) {
 		for i, passage := range o.batch.Passages {
-			sum := o.net.headTransitions(*out, o.examples.Targets[passage].Head)
+			sum := o.net.headTransitions(*out, o.examples.target(passage).Head)
 			for row := from; row < min(to, sum.Rows); row++ {
 				nn.AddTo(sum.Row(row), o.shares[i].dTransitions.Row(row))
 			}

@@ -39,7 +39,7 @@ func (t *Tagger) NewScorer(s *tagger.Scanner) tagger.Scorer {
 	for _, n := range t.Networks {
 		scorers = append(scorers, &scorer{net: n, pass: n.Encoder.NewPass(reading), graphs: make([]*forward, s.Threads)})
 	}
-	var text encoder.Text
+	text := encoder.Text{Caseless: len(t.Networks) > 0 && t.Networks[0].Caseless}
 	return func(ctx context.Context, c *tagger.Chunk) error {
 		starts := TextOf(c, &text)
 		for _, s := range scorers {

@@ -46,7 +46,7 @@ type Request struct {
 
 	Epochs, Patience, Batch, Hidden int
 	Rate, Dropout                   float64
-	Average, Tie                    *bool
+	Average, Tie, Recase            *bool
 	Seed                            int64
 	Threads                         int
 
@@ -75,8 +75,8 @@ type Counts struct {
 type Plan struct {
 	Kind Kind
 	Settings
-	Average, Tie bool
-	Tune         int // layers of the encoder
+	Average, Tie, Recase bool
+	Tune                 int // layers of the encoder
 }
 
 // Settings are the numbers that a model is trained with.

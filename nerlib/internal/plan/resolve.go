@@ -31,6 +31,9 @@ func Resolve(r Request, n Counts) (Plan, error) {
 	if r.Tie != nil {
 		p.Tie = *r.Tie
 	}
+	if r.Recase != nil {
+		p.Recase = *r.Recase
+	}
 	return p, check(r, p)
 }
 
@@ -56,6 +59,10 @@ func usual(r Request, n Counts) Plan {
 	// Sparse labels are not tied by default: it makes the epoch that their dev data chooses less reliable.
 	p.Tie = p.Kind == HierPlus || r.Kind == "" && p.Kind == Hier && !n.Sparse
 	p.Average = p.Tie || r.EncoderLayers > 0 && p.Tune == 0
+	p.Recase = p.Kind == HierPlus || r.Kind == "" && p.Kind == Hier
+	if r.From != nil { // which changes how its network reads
+		p.Recase = r.From.Recase
+	}
 
 	switch {
 	case cmp.Or(r.Context, p.Context) == Document:

@@ -112,3 +112,16 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRecasingIsForOurOwnModelsAndFollowsTheInitialOne(t *testing.T) {
+	for want, requests := range map[bool][]Request{
+		true:  {{}, {Kind: HierPlus}, {Kind: MTL, Recase: new(true)}, {Kind: Hier, From: &Plan{Recase: true, Settings: Settings{Hidden: 1}}}},
+		false: {{Kind: Hier}, {Kind: Concat}, {Recase: new(false)}, {From: &Plan{Kind: Hier, Settings: Settings{Hidden: 1}}}},
+	} {
+		for _, r := range requests {
+			if p, err := Resolve(r, Counts{}); err != nil || p.Recase != want {
+				t.Errorf("%+v recases: %v (%v)", r, p.Recase, err)
+			}
+		}
+	}
+}

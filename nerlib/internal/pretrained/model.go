@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/tagloom/tagloom/nerlib/internal/pieces"
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
@@ -52,6 +53,15 @@ func (m *Model) Config(ctx context.Context) (transformer.Config, error) {
 		return transformer.Config{}, err
 	}
 	return f.config, nil
+}
+
+// Tokenizer returns the model's own.
+func (m *Model) Tokenizer(ctx context.Context) (*pieces.Tokenizer, error) {
+	f, err := m.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return f.tokenizer()
 }
 
 // Layer reads the weights of a layer.

@@ -47,6 +47,8 @@ type Scanner struct {
 	Wide      bool                  // a pretrained encoder gives each token a long row, so chunks that are not kept are shorter
 	Precision transformer.Precision // of a pretrained encoder
 	Keep      bool                  // such an encoder may cache its states: the text is a corpus's, not a user's own
+	// Begin, if set, is shown the documents of each scan before any is read.
+	Begin func([]data.Document)
 	// Evidence, if set, says what is known of a sentence, by view, or returns nil. Any thread may call it.
 	Evidence func(*lattice.Reading) []lattice.Evidence
 	Contrast bool // a reading that has evidence is also decoded unaided
@@ -72,6 +74,9 @@ func (s *Scanner) Scans() Scan {
 }
 
 func (s *Scanner) scan(ctx context.Context, c *Chunk, score Scorer, texts []data.Document, prepare, visit func(*lattice.Reading)) error {
+	if s.Begin != nil {
+		s.Begin(texts)
+	}
 	first, enough := 0, ChunkTokens
 	if s.Wide && !s.Keep {
 		enough /= 8

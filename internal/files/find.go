@@ -1,0 +1,106 @@
+package files
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/hierarchy"
+)
+
+// The limits on input. docs/formats.md states them.
+const (
+	MostBytes = 1 << 30 // of a corpus's file, and of all that is unpacked for it
+	MostFiles = 1_000_000
+
+	// A compressed file may grow to freelyUnpacked, and beyond it to mostRatio
+	// times its size. Real text grows less than twentyfold.
+	freelyUnpacked, mostRatio = 128 << 20, 200
+)
+
+// MostUnpacked returns how many bytes the file may unpack to.
+func (f *File) MostUnpacked() int64 { return max(freelyUnpacked, mostRatio*f.Size) }
+
+// TooMuchUnpacked is the error of a file that passes those limits.
+func TooMuchUnpacked(name string) error {
+	return fmt.Errorf("%s unpacks to more than the limit: %d GiB in all, or %d times its size once past %d MiB",
+		name, MostBytes>>30, mostRatio, freelyUnpacked>>20)
+}
+
+// Missing explains why a path or a glob, of which os.Stat gave err, names no file.
+func Missing(p string, err error) error {
+	if strings.ContainsAny(p, "*?[") {
+		return fmt.Errorf("no file matches %s", p)
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// Suggest a name for the first part of the path that is wrong.
+	for wrong := filepath.Clean(p); wrong != filepath.Dir(wrong); wrong = filepath.Dir(wrong) {
+		entries, err := os.ReadDir(filepath.Dir(wrong))
+		if err != nil {
+			continue
+		}
+		var names []string
+		for _, e := range entries {
+			if !Hidden(e.Name()) {
+				names = append(names, e.Name())
+			}
+		}
+		return fmt.Errorf("%s: there is no such file or folder%s", p, hierarchy.DidYouMean(filepath.Base(wrong), names))
+	}
+	return fmt.Errorf("%s: there is no such file or folder", p)
+}
+
+// Hidden reports whether a name is that of a hidden file or folder.
+func Hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
+
+// OnDisk returns the file at a path, or nil if there is none.
+func OnDisk(p string) *File {
+	info, err := os.Stat(p)
+	if err != nil || info.IsDir() {
+		return nil
+	}
+	return &File{
+		Name: p, Size: info.Size(),
+		Open:   func() (io.ReadCloser, error) { return os.Open(p) },
+		Beside: func(name string) *File { return OnDisk(filepath.Join(filepath.Dir(p), name)) },
+	}
+}
+
+// Unzip returns the members of an archive, which can be read until it is closed.
+func Unzip(archive string) ([]*File, io.Closer, error) {
+	z, err := zip.OpenReader(archive)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", archive, err)
+	}
+	members := map[string]*File{}
+	var unpacked, packed uint64
+	for _, m := range z.File {
+		name := strings.TrimPrefix(path.Clean("/"+m.Name), "/")
+		if m.FileInfo().IsDir() || slices.ContainsFunc(strings.Split(name, "/"), Hidden) {
+			continue
+		}
+		unpacked, packed = unpacked+min(m.UncompressedSize64, MostBytes+1), packed+m.CompressedSize64
+		if unpacked > MostBytes || unpacked > freelyUnpacked && unpacked/mostRatio > packed || len(members) >= MostFiles {
+			return nil, nil, errors.Join(TooMuchUnpacked(archive), z.Close())
+		}
+		members[name] = &File{
+			Name: archive + "/" + name, Size: int64(m.CompressedSize64), Found: true, Open: m.Open,
+			Beside: func(other string) *File { return members[path.Join(path.Dir(name), other)] },
+		}
+	}
+	var files []*File
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		files = append(files, members[name])
+	}
+	return files, z, nil
+}

@@ -1,0 +1,44 @@
+package text
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Fold returns the normal form of a text without its letter case. Beyond Unicode's case folding,
+// the four Turkish letters i are one, and Greek loses the accents that its capitals are written without.
+func Fold(s string) string {
+	return fold(s, func(base, mark rune) bool { return base == 'i' && mark == '\u0307' || unicode.Is(unicode.Greek, base) })
+}
+
+// Key is [Fold] without any accents, so that GARCIA and García have one key.
+func Key(s string) string { return fold(s, func(_, _ rune) bool { return true }) }
+
+var folding = cases.Fold()
+
+func fold(s string, drops func(base, mark rune) bool) string {
+	if isASCII(s) {
+		return strings.ToLower(s)
+	}
+	var base rune
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		switch {
+		case r >= '\u0300' && r <= '\u036f':
+			if drops(base, r) {
+				return -1
+			}
+			return r
+		case r == '\u200c', r == '\u200d':
+			return -1
+		case r == 'ı':
+			r = 'i'
+		case r == '’':
+			r = '\''
+		}
+		base = r
+		return r
+	}, norm.NFD.String(folding.String(Normalize(s).Text))))
+}

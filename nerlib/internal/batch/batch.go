@@ -1,0 +1,279 @@
+// Package batch runs a [format.Job]: it reads files as records, has a model read them in batches, and writes the result.
+//
+// The three stages run on a goroutine each, and the later ones pull from the earlier:
+//
+//	records (read.go) -> batches, tagged (pipeline.go) -> a sink for each file (tag.go, redact.go)
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/outfile"
+	"github.com/tagloom/tagloom/internal/tables"
+	"github.com/tagloom/tagloom/nerlib/internal/redact"
+)
+
+// A Model is what a job needs of one. It has either a Redactor, or Split and Tag.
+type Model struct {
+	Name string
+	// Key differs between models whose answers may, so that only the same one goes on with a folder.
+	Key string
+
+	// Split returns a document in the model's own sentences and tokens. Tag gives such documents its entities,
+	// and returns their probabilities if they are wanted.
+	Split func(data.Document) data.Document
+	Tag   func(ctx context.Context, documents []data.Document, probabilities bool) ([][]float64, error)
+
+	Redactor *redact.Redactor
+}
+
+// Totals sum up what jobs have done. They are up to date whenever a job tells its progress.
+type Totals struct {
+	Tokens, Found int
+
+	// These are about redaction.
+	Passed  []string       // the columns that were left as they are at the user's word
+	Removed map[string]int // how many things of each kind could not be checked, and were not written
+	Renamed int            // files and folders
+}
+
+// A run is a job under way.
+type run struct {
+	format.Job
+	model    Model
+	redactor *redact.Redactor // or nil
+	list     sourceList
+	tree     *tree // nil if all goes to one output
+
+	// Only writing uses the rest.
+	out     output
+	sink    sink // of the present file
+	totals  *Totals
+	outcome format.Outcome
+	buffer  []byte
+}
+
+// A sink writes the records of one file.
+type sink interface {
+	put(context.Context, *record) error
+	// end writes what is left. clear lets go of it, and may follow end.
+	end(context.Context) error
+	clear()
+}
+
+// A refusal is an error that concerns only one file.
+type refusal struct{ error }
+
+// Run does a job in flat memory. If some of several files cannot be done, it does the rest,
+// and returns the outcome together with an error that names them. The output never replaces an input.
+func Run(ctx context.Context, job format.Job, m Model, totals *Totals) (*format.Outcome, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	r := &run{Job: job, model: m, redactor: m.Redactor, totals: totals}
+	defer r.abort()
+	if err := r.prepare(ctx); err != nil {
+		return nil, err
+	}
+	for b, err := range ahead(r.tagged(ctx, ahead(r.batches(r.records(ctx))))) {
+		for i := 0; err == nil && i < len(b); i++ {
+			if err = ctx.Err(); err == nil {
+				err = r.write(ctx, &b[i])
+			}
+		}
+		if err != nil {
+			stop() // reading may be waiting on a pipe
+			return nil, err
+		}
+	}
+	// The one output is put in place, unless no file could be done.
+	if r.out != nil && (r.outcome.Files > 0 || len(r.outcome.Skipped) == 0) {
+		if err := r.closeOutput(); err != nil {
+			return nil, err
+		}
+	}
+	return &r.outcome, r.finish()
+}
+
+func (r *run) prepare(ctx context.Context) (err error) {
+	if r.Format != "" {
+		r.Format, err = format.ForPath("", r.Format)
+	}
+	if err := cmp.Or(err, r.Read.Check(), r.checkColumns()); err != nil {
+		return err
+	}
+	if r.list, err = r.find(ctx); err != nil {
+		return err
+	}
+	if len(r.list.hidden) > 0 {
+		r.warn("left out the hidden folders " + tables.List(r.list.hidden))
+	}
+	if r.wantsTree() {
+		r.tree, err = r.newTree()
+		return err
+	}
+	if r.list.several && files.IsForeign(r.Out) {
+		return files.WrongExtension(r.Out)
+	}
+	if err := cmp.Or(r.checkOut(), r.checkReplace(r.Out)); err != nil || !r.list.several {
+		return err // the output of a single file waits until its kind is known
+	}
+	r.out, err = r.create(ctx, r.Out, plan{})
+	return err
+}
+
+func (r *run) checkColumns() error {
+	switch {
+	case slices.Contains(slices.Concat(r.Columns, r.Hide, r.Pass), ""):
+		return errors.New("a column needs a name")
+	case r.redactor == nil && len(r.Hide)+len(r.Pass)+len(r.Patient) > 0:
+		return errors.New("Job.Hide, Job.Pass and Job.Patient are for redaction")
+	case r.redactor != nil && r.redactor.ShiftDates != (r.Patient != ""):
+		return errors.New("Hiding.ShiftDates and Job.Patient go together: the second names the column that says whose dates they are")
+	}
+	return nil
+}
+
+func (r *run) checkReplace(path string) error {
+	if r.Replace {
+		return nil
+	}
+	return outfile.CheckReplace(path)
+}
+
+func (r *run) warn(message string) {
+	if r.Warn != nil {
+		r.Warn(message)
+	}
+}
+
+// write takes each record in turn.
+func (r *run) write(ctx context.Context, rec *record) (err error) {
+	f := rec.file
+	switch {
+	case f.refused.Load():
+		return nil
+	case rec.kind == resumed:
+		r.outcome.Files, r.outcome.Resumed = r.outcome.Files+1, r.outcome.Resumed+1
+		return r.tree.resume(f.source)
+	case rec.kind == failed:
+		err = refusal{rec.err}
+	case rec.kind == begins && r.redactor != nil:
+		r.sink = &redaction{run: r, file: f, names: rec.fields}
+	case rec.kind == begins:
+		r.sink, err = tagging{r}, r.open(ctx, f, nil)
+	case rec.kind == ends:
+		err = r.end(ctx, f)
+	default:
+		err = r.sink.put(ctx, rec)
+	}
+	if refused, ok := errors.AsType[refusal](err); ok && r.list.several {
+		r.skip(f, refused.error)
+		return nil
+	} else if ok {
+		return refused.error
+	}
+	if err == nil && rec.tells && r.Progress != nil {
+		r.Progress(rec.done)
+	}
+	return err
+}
+
+// open starts a file's own output, if it has one. In a tree, names has the redacted parts of its path, or is nil.
+func (r *run) open(ctx context.Context, f *file, names []string) (err error) {
+	if f.warning != "" {
+		r.warn(f.warning)
+	}
+	path := r.Out
+	if r.tree != nil {
+		if path, err = r.tree.target(f, names); err == nil {
+			err = r.checkReplace(path)
+		}
+		if err != nil {
+			return refusal{err}
+		}
+	}
+	if r.tree != nil || !r.list.several {
+		f.out = path
+		r.out, err = r.create(ctx, path, f.plan)
+	}
+	return err
+}
+
+func (r *run) end(ctx context.Context, f *file) error {
+	if err := r.sink.end(ctx); err != nil {
+		return err
+	}
+	if f.table != nil && f.table.Warning() != "" {
+		r.warn(f.Name + ": " + f.table.Warning())
+	}
+	r.outcome.Files++
+	if r.tree == nil {
+		return nil
+	}
+	if err := r.closeOutput(); err != nil {
+		return err
+	}
+	return r.tree.record(f.source, f.out)
+}
+
+func (r *run) closeOutput() error {
+	out := r.out
+	r.out = nil
+	return out.Close()
+}
+
+func (r *run) skip(f *file, why error) {
+	f.refused.Store(true)
+	if r.sink != nil {
+		r.sink.clear()
+	}
+	if r.tree != nil && r.out != nil {
+		r.out.Abort()
+		r.out = nil
+	}
+	reason := why.Error()
+	if !strings.Contains(reason, f.Name) {
+		reason = f.Name + ": " + reason
+	}
+	r.outcome.Skipped = append(r.outcome.Skipped, format.Skipped{File: f.Name, Reason: reason})
+}
+
+func (r *run) abort() {
+	if r.sink != nil {
+		r.sink.clear()
+	}
+	if r.out != nil {
+		r.out.Abort()
+	}
+	if r.tree != nil {
+		r.tree.close()
+	}
+	if r.list.archive != nil {
+		_ = r.list.archive.Close() // nothing was written
+	}
+}
+
+func (r *run) finish() error {
+	var reasons []string
+	for _, s := range r.outcome.Skipped {
+		reasons = append(reasons, s.Reason)
+	}
+	switch {
+	case len(reasons) > 0 && r.outcome.Files == 0:
+		return fmt.Errorf("no file could be done:\n%s", strings.Join(reasons, "\n"))
+	case len(reasons) > 0 && !r.SkipUnreadable:
+		return fmt.Errorf("%d of %d files could not be done; the rest are, and Job.SkipUnreadable accepts that:\n%s",
+			len(reasons), len(reasons)+r.outcome.Files, strings.Join(reasons, "\n"))
+	case r.tree != nil:
+		return r.tree.finish()
+	}
+	return nil
+}

@@ -1,0 +1,244 @@
+package batch
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/tables"
+	"github.com/tagloom/tagloom/nerlib/internal/redact"
+)
+
+// A file is a source with what the run does with it.
+type file struct {
+	*source
+	plan
+	refused atomic.Bool // writing has given it up, so reading may too
+	out     string      // the path of its own output, once that is open
+}
+
+// A record is one step through a file.
+type record struct {
+	file *file
+	kind kind
+	// fields has the texts that the model reads. At the beginning of a file that is redacted into a tree, those are the parts of its path.
+	fields        []redact.Field
+	probabilities [][]float64 // of the entities of each field, if they are wanted
+
+	piece format.Piece // its text is the first field
+	row   *tables.Row  // its cells are the first fields
+	err   error
+
+	tells bool    // the job's progress is told after it
+	done  float64 // that progress
+}
+
+type kind uint8
+
+const (
+	begins kind = iota
+	piece       // of a document
+	row         // of a table
+	whole       // a file of markup
+	ends
+	failed  // the file cannot be read, or not any further
+	resumed // an earlier run has done the file
+)
+
+func (rec *record) size() (bytes int) {
+	if rec.row != nil {
+		bytes = len(rec.row.Text)
+	}
+	for i := range rec.fields {
+		bytes += len(rec.fields[i].Text)
+	}
+	return bytes
+}
+
+var errStopped = errors.New("no more records are wanted")
+
+// records yields those of all files. Its only error is the context's.
+func (r *run) records(ctx context.Context) iter.Seq2[record, error] {
+	return func(yield func(record, error) bool) {
+		for _, s := range r.list.sources {
+			f, stopped := &file{source: s}, false
+			emit := func(rec record) error {
+				rec.file, rec.done = f, r.list.done()
+				stopped = !yield(rec, nil)
+				if stopped || f.refused.Load() {
+					return errStopped
+				}
+				return nil
+			}
+			err := s.fault
+			if err == nil {
+				err = r.read(ctx, f, emit)
+			}
+			switch {
+			case stopped:
+				return
+			case ctx.Err() != nil:
+				yield(record{}, ctx.Err())
+				return
+			case err != nil && !r.list.several: // no more of it should be written
+				yield(record{}, err)
+				return
+			case err != nil && !yield(record{file: f, kind: failed, err: err}, nil):
+				return
+			}
+		}
+	}
+}
+
+func (r *run) read(ctx context.Context, f *file, emit func(record) error) error {
+	if r.tree != nil && r.tree.has(f.source) {
+		return emit(record{kind: resumed})
+	}
+	stored, err := f.Open()
+	if err != nil {
+		return err
+	}
+	defer stored.Close()
+	in, err := r.start(ctx, f, bufio.NewReader(stored))
+	if err != nil {
+		return err
+	}
+	first := record{kind: begins}
+	if r.redactor != nil && r.tree != nil {
+		first.fields = nameFields(f.relative)
+	}
+	if err := emit(first); err != nil {
+		return err
+	}
+	switch {
+	case f.markup != nil:
+		err = emit(record{kind: whole, fields: f.markup.Fields, tells: true})
+	case f.table != nil:
+		err = r.readTable(f, emit)
+	case f.format != "":
+		err = r.readDocuments(f, in, emit)
+	case f.whole && in.Head != "":
+		err = emit(record{kind: piece, fields: []redact.Field{redact.NewField(redact.Prose, in.Head)}})
+	}
+	if err != nil {
+		return err
+	}
+	return emit(record{kind: ends})
+}
+
+// start makes a file's plan, and returns its text, if it has one.
+func (r *run) start(ctx context.Context, f *file, stored *bufio.Reader) (in *format.Source, err error) {
+	const sniffed = 1024 // bytes, in which HTML must name its encoding
+	opts, mayBeMarkup := r.Read, r.redactor != nil && r.Read.Format == "" && f.Format == ""
+	head, _ := stored.Peek(sniffed) // an error comes back with the next read
+	if mayBeMarkup && bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+		return nil, r.planForOffice(f, stored)
+	}
+	isHTML := mayBeMarkup && (slices.Contains(htmlExtensions, f.Ext()) || htmlStart.Match(head))
+	if isHTML && opts.Encoding == "" && bytes.Contains(bytes.ToLower(head), []byte("charset")) {
+		_, opts.Encoding, _ = charset.DetermineEncoding(head, "")
+	}
+	if in, err = format.NewSource(ctx, f.File, stored, opts); err != nil {
+		return nil, err
+	}
+	if isHTML && in.Text != nil {
+		return in, r.planForHTML(f, in)
+	}
+	if f.plan, err = r.planFor(f.File, in); err == nil && f.table != nil && r.Patient != "" {
+		f.dates, err = r.dateOrder(ctx, f, in)
+	}
+	return in, err
+}
+
+// dateOrder reads a whole table beforehand, for how it writes its dates. Of a pipe it can read only the head.
+func (r *run) dateOrder(ctx context.Context, f *file, in *format.Source) (order redact.DateOrder, err error) {
+	if in.Whole || f.Size == 0 {
+		order.Observe(in.Head)
+		return order, nil
+	}
+	stored, err := f.reopen()
+	if err != nil {
+		return order, err
+	}
+	defer stored.Close()
+	again, err := format.NewSource(ctx, f.File, stored, r.Read)
+	for err == nil {
+		var line []byte
+		if line, err = again.Text.ReadSlice('\n'); errors.Is(err, bufio.ErrBufferFull) {
+			err = nil
+		}
+		order.Observe(string(line))
+	}
+	if errors.Is(err, io.EOF) {
+		return order, nil
+	}
+	return order, err
+}
+
+func (r *run) readDocuments(f *file, in *format.Source, emit func(record) error) error {
+	for p, err := range in.Pieces(f.format) {
+		if err != nil {
+			return fmt.Errorf("%w%s", err, f.advice)
+		}
+		if r.Path == "" {
+			p.ID = ""
+		}
+		fields := []redact.Field{{Document: p.Document}}
+		if r.redactor != nil && !p.Continues {
+			fields = redact.FieldsOf(p.Document)
+		}
+		p.Document = data.Document{}
+		if err := emit(record{kind: piece, piece: p, fields: fields, tells: true}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) readTable(f *file, emit func(record) error) error {
+	const rowsToTell = 1000
+	rows := 0
+	return f.table.EachRow(func(each *tables.Row) error {
+		rows++
+		return emit(record{kind: row, row: each, fields: r.fieldsOf(f, each), tells: rows%rowsToTell == 0 || len(each.Text) > rowsToTell})
+	})
+}
+
+var uses = map[tables.Use]redact.Use{tables.Named: redact.Text, tables.Hidden: redact.Hidden, tables.Title: redact.Any}
+
+// fieldsOf returns a field for each cell of a row. To redact, more may follow: the entities of an earlier tagging, and last the file's id.
+func (r *run) fieldsOf(f *file, each *tables.Row) []redact.Field {
+	if !f.whole { // only the named cells are written
+		each.Cells = slices.DeleteFunc(each.Cells, func(c tables.Cell) bool { return c.Use == tables.Heading || c.Use == tables.Title })
+	}
+	fields := make([]redact.Field, len(each.Cells))
+	for i, c := range each.Cells {
+		switch {
+		case r.redactor == nil:
+			fields[i] = redact.NewField(redact.Prose, c.Text)
+		case c.Use == tables.Heading:
+			fields[i] = redact.NewField(redact.Heading, c.Text)
+		case c.Use == tables.Entities:
+			for _, e := range c.Listed() {
+				fields = append(fields, r.redactor.EntityField(e.Label, e.Text))
+			}
+		default:
+			fields[i] = r.redactor.CellField(c.Column, c.Text, uses[c.Use])
+			fields[i].Patient = each.Patient
+		}
+	}
+	if r.redactor != nil && !f.whole {
+		fields = append(fields, redact.NewField(redact.Name, f.ID()))
+	}
+	return fields
+}

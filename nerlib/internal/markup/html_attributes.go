@@ -1,0 +1,107 @@
+package markup
+
+import (
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/tagloom/tagloom/nerlib/internal/redact"
+)
+
+var (
+	// addresses are the attributes that point to something else.
+	addresses = set(`href src srcset action formaction cite background poster data longdesc ping manifest xlink:href`)
+	// presentational attributes hold keywords and numbers. One whose value is longer than those is checked like any other.
+	presentational = set(`lang xml:lang dir charset type rel media align valign width height colspan rowspan border cellpadding cellspacing
+		color bgcolor face size span scope role target method http-equiv`)
+	// codes are the attributes that name things for programs.
+	codes = set(`id class name for headers property itemprop`)
+)
+
+// tag adds a tag, which is written anew only if one of its attributes changes.
+func (p *page) tag(t html.Token, raw string) {
+	if t.Type == html.EndTagToken && strings.Contains(strings.TrimSpace(raw[:len(raw)-1]), " ") { // it may have attributes, which are not parsed
+		raw = t.String()
+	}
+	var attributes []html.Attribute
+	var values []func() string
+	for _, a := range t.Attr {
+		if value := p.attribute(t, a); value != nil {
+			attributes, values = append(attributes, a), append(values, value)
+		}
+	}
+	p.parts = append(p.parts, func() string {
+		// Of two attributes with one name, the tokenizer gives only the first.
+		same := len(attributes) == len(t.Attr) && strings.Count(raw, "=") <= strings.Count(t.String(), "=")
+		for i, value := range values {
+			now := value()
+			same, attributes[i].Val = same && now == attributes[i].Val, now
+		}
+		if same {
+			return raw
+		}
+		t.Attr = attributes
+		return t.String()
+	})
+}
+
+// attribute returns what gives an attribute's value once it is redacted, or nil if the attribute is removed.
+func (p *page) attribute(t html.Token, a html.Attribute) func() string {
+	const longestKeyword = 24
+	f := p.redactor.CellField(strings.TrimPrefix(a.Key, "data-"), a.Val, redact.Any)
+	switch {
+	case strings.HasPrefix(a.Key, "on") || a.Key == "srcdoc":
+		p.Removed["scripts"]++
+		return nil
+	case strings.HasPrefix(strings.ToLower(strings.TrimSpace(a.Val)), "data:"):
+		p.Removed["embedded files"]++
+		return nil
+	case a.Val == "" && atom.Lookup([]byte(a.Key)) == 0 && !strings.Contains(a.Key, "-"): // a stray word, which may be a name
+		return nil
+	case a.Key == "style":
+		return p.style(a.Val)
+	case presentational[a.Key] && len(a.Val) <= longestKeyword, strings.HasPrefix(a.Key, "xmlns"):
+		return func() string { return a.Val }
+	case addresses[a.Key]:
+		return p.address(a.Val)
+	case codes[a.Key] || presentational[a.Key]:
+		f = redact.NewField(redact.Code, a.Val)
+	case a.Key == "content" || a.Key == "value":
+		f = p.valueField(t, a.Val)
+	case f.Role == redact.Cell:
+		f.Role = redact.Name
+	}
+	return p.addText(f).redacted
+}
+
+// valueField returns the field for the value of a meta element or a form's control, whose name is as good as a column's heading.
+func (p *page) valueField(t html.Token, value string) redact.Field {
+	name := ""
+	for _, a := range t.Attr {
+		if a.Key == "name" || a.Key == "property" || a.Key == "http-equiv" {
+			name = a.Val
+		}
+	}
+	if t.DataAtom == atom.Meta && (strings.EqualFold(name, "viewport") || strings.EqualFold(name, "content-type")) {
+		return redact.NewField(redact.Code, value)
+	}
+	return p.redactor.CellField(name, value, redact.Any)
+}
+
+// address checks one as it reads once it is decoded. A link with an identifier in it leads nowhere afterwards.
+func (p *page) address(value string) func() string {
+	decoded, err := url.QueryUnescape(value)
+	if err != nil || strings.HasPrefix(strings.ToLower(strings.TrimSpace(value)), "javascript:") {
+		p.Removed["links"]++
+		return nil
+	}
+	r := p.addText(redact.NewField(redact.Name, decoded))
+	return func() string {
+		if r.changed() {
+			return "#"
+		}
+		return value
+	}
+}

@@ -1,0 +1,49 @@
+package redact
+
+import (
+	"cmp"
+	"slices"
+)
+
+// These were chosen on the dev splits of MEDDOCAN and of UNER's English EWT.
+const (
+	// A token is hidden from this probability of being in an entity, though the best path has it in none.
+	threshold = 0.2
+	// Below that, the likeliest words are hidden too: one for every so many tokens that are hidden already, down to a least probability.
+	// A fixed lower threshold would serve a good model as well, but would hide much of a text that its model is unsure of.
+	tokensForOneMore, leastToHide = 8, 0.002
+)
+
+// widen hides the free tokens that the model suspects most, and returns the other words that it has some doubt of.
+func (r *Redactor) widen(c *canvas, words tokens, suspects []finding) (doubts []finding) {
+	slices.SortStableFunc(suspects, func(a, b finding) int { return cmp.Compare(b.Probability, a.Probability) })
+	hidden := 0
+	for t := range c.owners {
+		if c.hides(t) {
+			hidden++
+		}
+	}
+	touches := func(t int) bool { return t > 0 && c.hides(t-1) || t+1 < len(c.owners) && c.hides(t+1) }
+	allowance := hidden / tokensForOneMore
+	for _, s := range suspects {
+		switch {
+		case c.owners[s.Start] != 0:
+		case s.Probability >= min(threshold, r.Promised):
+			c.paint(s, never)
+		case !isWord(words.word(s.Start)):
+		case s.Probability >= leastToHide && allowance > 0 && (touches(s.Start) || classOf(words.word(s.Start)) != functionWord):
+			c.paint(s, never)
+			allowance--
+		default:
+			doubts = append(doubts, s)
+		}
+	}
+	for _, s := range suspects { // a doubtful mark goes with the words on both sides of it
+		t := s.Start
+		if s.Probability >= leastToHide && !isWord(words.word(t)) && t > 0 && t+1 < len(c.owners) && c.hides(t-1) && c.hides(t+1) &&
+			(c.at(t-1).By == suspected || c.at(t+1).By == suspected) {
+			c.paint(s, never)
+		}
+	}
+	return doubts
+}
