@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import median
 
 from harness import Tagloom, built, header, processor, row, spread
-from redaction import MODELS
 
 
 def write_rows(tagloom: Tagloom, count: int) -> None:
@@ -42,15 +41,15 @@ def main() -> None:
         model = args.model or "all"
         if not args.model:
             tagloom("load meddocan")
-            tagloom(f"train all {' '.join(MODELS['all'])} --threads 1")
+            tagloom("train all meddocan --hierarchy meddocan --model hier --epochs 20 --patience 5 --threads 1")
         write_rows(tagloom, args.rows)
-        cases = {"CSV, with entities": ("csv", ""), "CSV, redacted": ("csv", "--redact"), "JSON lines, with entities": ("jsonl", "")}
+        cases = {"CSV, with entities": "csv", "JSON lines, with entities": "jsonl"}
         results: dict[str, list[tuple[float, float, float]]] = {name: [] for name in cases}
         for _ in range(args.rounds):
             scoring = tagloom(f"eval {model} rows --tagset meddocan").number("tokens_per_second")
-            for name, (kind, flags) in cases.items():
+            for name, kind in cases.items():
                 files = ["--file", str(tagloom.folder / f"rows.{kind}"), "--out", str(tagloom.folder / f"out.{kind}")]
-                done = tagloom(f"tag {model} --column text {flags}", *files)
+                done = tagloom(f"tag {model} --column text", *files)
                 speed = done.number("tokens") / done.seconds
                 results[name].append((speed, speed / scoring, done.peak_mib))
         print(processor())

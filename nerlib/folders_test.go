@@ -133,9 +133,10 @@ func TestTheNamesOfFilesAndFoldersAreRedacted(t *testing.T) {
 	job := format.Job{Out: t.TempDir(), Path: fileSet{
 		"Ilsa Varn.txt": "left", "ilsa_varn.txt": "came", "notes/note1.txt": "Ilsa", "mrn-4471902.txt": "x", "VarnLetter.md": "Ilsa Varn",
 		"varn/a.txt": "left", "varn/b.txt": "Ilsa Varn", "varn/c/d.txt": "came", "late.txt": "\xff",
+		"ilsa.varn": "Ilsa Varn", "448812/00017.txt": "y",
 	}.save(t)}
-	const want = "[[ID] #.txt:x [Name] #.txt:came [Name] #.txt:left [Name] #/a.txt:left [Name] #/b.txt:[Name] [Name] #/c/d.txt:came " +
-		"[Name]Letter #.md:[Name] notes/note1.txt:[Name]]"
+	const want = "[[ID] #.txt:x [ID] #/00017.txt:y [Name] #.txt:came [Name] #.txt:left [Name] #/a.txt:left [Name] #/b.txt:[Name] [Name] #/c/d.txt:came " +
+		"[Name].[Name] #:[Name] [Name]Letter #.md:[Name] notes/note1.txt:[Name]]"
 	for _, run := range []string{"a run that fails", "the run that goes on", "a new run"} {
 		_, err := runJob(t.Context(), job, true)
 		var got []string

@@ -125,6 +125,7 @@ func TestPseudonymsDependOnlyOnTheTextAndTheKey(t *testing.T) {
 	mac.Write([]byte("pseudonym\x00ilsa varn")) // users' files hold these, so the recipe must never change
 	same(t, "a pseudonym", redacted("one", "Ilsa Varn"), fmt.Sprintf("[Name %x]", mac.Sum(nil)[:5]))
 	same(t, "another spelling", redacted("one", "ILSA\u00a0 Varn"), redacted("one", "Ilsa Varn"))
+	same(t, "a leading zero", redacted("one", "04471902"), redacted("one", "4471902"))
 	same(t, "a number", redacted("one", "(617) 555-0134"), redacted("one", "617.555.0134"))
 	if redacted("two", "Ilsa Varn") == redacted("one", "Ilsa Varn") {
 		t.Error("the key changes nothing")

@@ -46,6 +46,10 @@ func TestHTMLComesBackAsHTML(t *testing.T) {
 		`<p title=a title=Ilsa>Mail <zeb@example.org></p>`:                                                     `<p title="a">Mail &lt;[Email]&gt;</p>`,
 		"<table><tr><th>Name<th>MRN<th>Ward<tr><td>Zeb<td>123<td>East</table>Zeb":                              "<table><tr><th>Name<th>MRN<th>Ward<tr><td>[Name]<td>[ID]<td>East</table>[Name]",
 		"<table><tr><td>Patient:</td><td>Zeb Quill</td></tr></table>":                                          "<table><tr><td>Patient:</td><td>[Name]</td></tr></table>",
+		"<span>Name</span><span>Ilsa</span> <b>DOB</b><b>14/03/1956</b>":                                       "<span>Name</span><span>[Name]</span> <b>DOB</b><b>[Date]</b>",
+		"<dl><dt>MRN</dt><dd>55125</dd></dl>":                                                                  "<dl><dt>MRN</dt><dd>[ID]</dd></dl>",
+		"<p>Hb <low and falling, BP > 140</p>":                                                                 "<p>Hb &lt;low and falling, BP &gt; 140</p>",
+		`<style>.varn{color:#a12345}</style><p target=Varn data-varn=1>Ilsa Varn`:                              `<style>.[Name]{color:#a12345}</style><p target="[Name]" data-Name="1">[Name]`,
 		"<meta charset=windows-1252><p>\xe9 Ilsa &hearts;":                                                     "<meta charset=windows-1252><p>\xe9 [Name] &hearts;",
 	} {
 		if got, _, err := redactedFile(t, "a.html", page, format.Job{}); got != want || err != nil {

@@ -122,7 +122,8 @@ func (m *Model) redacting(opts Options) (*redacting, error) {
 		q.BackOff.Keep = true
 	}
 	r := &redacting{question: q, settings: redact.Settings{
-		Labels: q.labels, Cutting: m.info.Cutting, Scanner: q.Scanner, Rules: opts.Rules, Recased: m.info.Recased, Promised: math.Inf(1),
+		Labels: q.labels, Cutting: m.info.Cutting, Scanner: q.Scanner, Rules: opts.Rules,
+		Recased: m.info.Recased, NeedsPOS: m.info.POS, Promised: math.Inf(1),
 		Propagate: h.Propagate || !h.NoPropagate, Numbered: h.Numbered, Key: h.Key, Pseudonyms: h.Pseudonyms, ShiftDates: h.ShiftDates,
 	}}
 	const shortKey = 16 // bytes

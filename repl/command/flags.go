@@ -169,8 +169,10 @@ func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 		return opts, err
 	}
 	opts.Pins = (*nerlib.Pins)(&pins)
-	if opts.Hiding, err = c.hiding(); err != nil {
-		return opts, err
+	if _, redacts := c.command.flag("redact"); redacts {
+		if opts.Hiding, err = c.hiding(); err != nil {
+			return opts, err
+		}
 	}
 	if opts.Rules, err = c.rules(); err != nil {
 		return opts, err

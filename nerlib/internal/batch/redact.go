@@ -40,7 +40,7 @@ func (r *redaction) clear() { r.waiting.clear() }
 
 func (r *redaction) put(ctx context.Context, rec *record) error {
 	for i := range rec.fields {
-		if rec.fields[i].Role == redact.Prose {
+		if role := rec.fields[i].Role; role == redact.Prose || rec.kind == whole && (role == redact.Value || role == redact.Cell) {
 			r.totals.Tokens += rec.fields[i].Tokens()
 		}
 	}
@@ -153,7 +153,7 @@ func (r *redaction) writeSample(ctx context.Context) error {
 		learn(wide, rec.fields)
 		for i, c := range rec.row.Cells {
 			if c.Use == tables.Unnamed && r.file.whole {
-				inspection.Add(&rec.fields[i])
+				inspection.Add(&rec.fields[i], rec.row.Line)
 			}
 		}
 	}
@@ -208,8 +208,8 @@ func (r *redaction) remove(counts map[string]int) {
 func (r *redaction) writeMarkup(ctx context.Context) error {
 	d := r.file.markup
 	var inspection redact.Inspection
-	for _, i := range d.Inspected {
-		inspection.Add(&d.Fields[i])
+	for _, cell := range d.Inspected {
+		inspection.Add(&d.Fields[cell.Field], cell.Row)
 	}
 	if err := inspection.Err(); err != nil {
 		return refusal{fmt.Errorf("%s: %w", r.file, err)}

@@ -8,21 +8,18 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tagloom/tagloom/internal/files"
 	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
 const separator = string(filepath.Separator)
 
-// extension is one or two at the end of a file's name.
-// It is short and in one letter case, which a surname after a full stop seldom is.
-var extension = regexp.MustCompile(`(?:\.[a-z][a-z\d]{0,3}|\.[A-Z]{2,4}|\.jsonl|\.conllu?|\.xhtml)(?:\.gz|\.bz2)?$`)
-
 // splitPath returns the folders of a path and its file's name, and apart from those its extension.
+// Only a known one counts, since what follows the full stop in "ann.lee" is a surname.
 func splitPath(relative string) (parts []string, ending string) {
-	ending = extension.FindString(relative)
-	if strings.HasSuffix(separator+strings.TrimSuffix(relative, ending), separator) { // a hidden file
-		ending = ""
+	if f := (&files.File{Name: relative}); files.NamesFile(f.Ext()) && f.Stem() != "" {
+		ending = filepath.Base(relative)[len(f.Stem()):]
 	}
 	return strings.Split(strings.TrimSuffix(relative, ending), separator), ending
 }

@@ -23,7 +23,7 @@ var (
 		comments commentsExtended`)
 	// removedParts gives a name to some of the rest. Those with an empty name hold nothing that a reader would miss.
 	removedParts = map[string]string{
-		"image": "images", "thumbnail": "images", "hyperlink": "links", "chart": "charts", "diagramData": "charts", "vbaProject": "scripts",
+		"image": "images", "thumbnail": "previews", "hyperlink": "links", "chart": "charts", "diagramData": "charts", "vbaProject": "scripts",
 		"oleObject": "embedded files", "package": "embedded files", "aFChunk": "embedded files",
 		"custom-properties": "custom properties", "customXml": "custom properties", "extended-properties": "", "people": "",
 		"webSettings": "", "stylesWithEffects": "", "commentsIds": "", "commentsExtensible": "",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -42,6 +43,8 @@ type page struct {
 	parts    []func() string // of the output
 	open     map[string]int  // how many elements of a name are
 	skipping string          // the unchecked element that is open
+	closed   bool            // the last tag ended an element
+	abuts    bool            // and then another began, with no text between
 	depth    int             // of elements of that name
 }
 
@@ -117,11 +120,21 @@ func (p *page) skip(t html.Token) {
 // extension is the name of a custom element, or of one with a namespace.
 var extension = regexp.MustCompile(`^[a-z][a-z\d]*(?:[-:][a-z\d]+)+$`)
 
-func isElement(t html.Token) bool { return t.DataAtom != 0 || extension.MatchString(t.Data) }
+// isElement tells markup from a sentence that happens to have < and > in it.
+func isElement(t html.Token) bool {
+	strays := len(slices.DeleteFunc(slices.Clone(t.Attr), func(a html.Attribute) bool { return !isStray(a) }))
+	return (t.DataAtom != 0 || extension.MatchString(t.Data)) && strays < 2
+}
+
+// isStray reports whether an attribute is only a word, and none of HTML's.
+func isStray(a html.Attribute) bool {
+	return a.Val == "" && atom.Lookup([]byte(a.Key)) == 0 && !strings.Contains(a.Key, "-")
+}
 
 // follow keeps track of where a tag leaves a reader.
 func (p *page) follow(t html.Token) {
 	starts := t.Type != html.EndTagToken
+	p.closed, p.abuts = p.closed || !starts, p.abuts || p.closed && starts
 	if t.Type == html.StartTagToken || t.DataAtom == atom.Style && starts {
 		p.open[t.Data]++
 	} else if !starts {
@@ -157,6 +170,10 @@ func (p *page) text(raw string) {
 	} else if p.open["ins"] > 0 {
 		c = inserted
 	}
+	if p.abuts && len(p.paragraph) > 0 && partsWords(p.paragraph[len(p.paragraph)-1].text, html.UnescapeString(raw)) {
+		p.append(" ", c)
+	}
+	p.closed, p.abuts = false, false
 	at := 0
 	for _, found := range append(reference.FindAllStringIndex(raw, -1), []int{len(raw), len(raw)}) {
 		for _, part := range []string{raw[at:found[0]], raw[found[0]:found[1]]} {
@@ -180,6 +197,11 @@ func (p *page) text(raw string) {
 	}
 }
 
+var newWord = regexp.MustCompile(`(?:\p{Ll}\x00\p{Lu}|\pL\x00(?:\d|\p{Lu}\p{Ll})|\d\x00\pL)`)
+
+// partsWords reports whether two elements that touch hold two words, as a label and its value do that a style sheet sets apart.
+func partsWords(before, after string) bool { return newWord.MatchString(before + "\x00" + after) }
+
 var escaped = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 func (p *page) comment(t html.Token, raw string) {
@@ -198,27 +220,4 @@ func (p *page) comment(t html.Token, raw string) {
 		t.Data = r.redacted()
 		return t.String()
 	})
-}
-
-// styleText is a part of a style sheet that may hold text: an address, a comment or a string.
-var styleText = regexp.MustCompile(`(?is)url\(\s*(?:"[^"]*"|'[^']*'|[^)]*)\s*\)|/\*.*?\*/|(?:content\s*:\s*)?(?:"[^"]*"|'[^']*')`)
-
-// style returns what gives a style sheet back without its images, and with its comments and strings redacted.
-func (p *page) style(css string) func() string {
-	var v view
-	at := 0
-	for _, found := range styleText.FindAllStringIndex(css, -1) {
-		part, role := css[found[0]:found[1]], redact.Name
-		if part[0] == '"' || part[0] == '\'' { // most are names of fonts
-			role = redact.Code
-		}
-		v, at = append(v, &run{text: css[at:found[0]]}), found[1]
-		if strings.HasPrefix(strings.ToLower(part), "url(") {
-			p.Removed["images"]++
-			v = append(v, &run{text: "none"})
-		} else {
-			v = append(v, p.addText(redact.NewField(role, part)))
-		}
-	}
-	return append(v, &run{text: css[at:]}).redacted
 }

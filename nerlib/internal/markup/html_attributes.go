@@ -13,12 +13,14 @@ import (
 var (
 	// addresses are the attributes that point to something else.
 	addresses = set(`href src srcset action formaction cite background poster data longdesc ping manifest xlink:href`)
-	// presentational attributes hold keywords and numbers. One whose value is longer than those is checked like any other.
+	// presentational attributes hold keywords and numbers.
 	presentational = set(`lang xml:lang dir charset type rel media align valign width height colspan rowspan border cellpadding cellspacing
 		color bgcolor face size span scope role target method http-equiv`)
 	// codes are the attributes that name things for programs.
 	codes = set(`id class name for headers property itemprop`)
 )
+
+var inKey = strings.NewReplacer("[", "", "]", "", " ", "-", ">", "", "/", "", "=", "")
 
 // tag adds a tag, which is written anew only if one of its attributes changes.
 func (p *page) tag(t html.Token, raw string) {
@@ -27,9 +29,15 @@ func (p *page) tag(t html.Token, raw string) {
 	}
 	var attributes []html.Attribute
 	var values []func() string
+	var keys []*run
 	for _, a := range t.Attr {
 		if value := p.attribute(t, a); value != nil {
 			attributes, values = append(attributes, a), append(values, value)
+			key := &run{text: a.Key}
+			if atom.Lookup([]byte(a.Key)) == 0 { // a page's own, such as data-ward
+				key = p.addText(redact.NewField(redact.Code, a.Key))
+			}
+			keys = append(keys, key)
 		}
 	}
 	p.parts = append(p.parts, func() string {
@@ -37,7 +45,8 @@ func (p *page) tag(t html.Token, raw string) {
 		same := len(attributes) == len(t.Attr) && strings.Count(raw, "=") <= strings.Count(t.String(), "=")
 		for i, value := range values {
 			now := value()
-			same, attributes[i].Val = same && now == attributes[i].Val, now
+			same, attributes[i].Val = same && now == attributes[i].Val && !keys[i].changed(), now
+			attributes[i].Key = inKey.Replace(keys[i].redacted())
 		}
 		if same {
 			return raw
@@ -49,7 +58,6 @@ func (p *page) tag(t html.Token, raw string) {
 
 // attribute returns what gives an attribute's value once it is redacted, or nil if the attribute is removed.
 func (p *page) attribute(t html.Token, a html.Attribute) func() string {
-	const longestKeyword = 24
 	f := p.redactor.CellField(strings.TrimPrefix(a.Key, "data-"), a.Val, redact.Any)
 	switch {
 	case strings.HasPrefix(a.Key, "on") || a.Key == "srcdoc":
@@ -58,11 +66,12 @@ func (p *page) attribute(t html.Token, a html.Attribute) func() string {
 	case strings.HasPrefix(strings.ToLower(strings.TrimSpace(a.Val)), "data:"):
 		p.Removed["embedded files"]++
 		return nil
-	case a.Val == "" && atom.Lookup([]byte(a.Key)) == 0 && !strings.Contains(a.Key, "-"): // a stray word, which may be a name
+	case isStray(a): // it may be a name
+		p.Removed["stray words in tags"]++
 		return nil
 	case a.Key == "style":
 		return p.style(a.Val)
-	case presentational[a.Key] && len(a.Val) <= longestKeyword, strings.HasPrefix(a.Key, "xmlns"):
+	case presentational[a.Key] && colour.MatchString(a.Val), strings.HasPrefix(a.Key, "xmlns"):
 		return func() string { return a.Val }
 	case addresses[a.Key]:
 		return p.address(a.Val)

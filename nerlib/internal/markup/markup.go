@@ -16,7 +16,7 @@ import (
 type Document struct {
 	Extension string // of its format
 	Fields    []redact.Field
-	Inspected []int          // those of the fields that are cells of columns which the user did not name
+	Inspected []Cell         // those of the columns which the user did not name
 	Passed    []string       // the columns that are left as they are at the user's word
 	Removed   map[string]int // how many things of each kind will not be written
 
@@ -24,6 +24,9 @@ type Document struct {
 	views    []view // by field
 	write    func(io.Writer) error
 }
+
+// A Cell is a field, with the number of its row in a sheet.
+type Cell struct{ Field, Row int }
 
 func newDocument(extension string, r *redact.Redactor) *Document {
 	return &Document{Extension: extension, Removed: map[string]int{}, redactor: r}

@@ -69,10 +69,13 @@ func (s *story) endParagraph() {
 	if s.tracked {
 		s.addView(redact.Prose, s.paragraph)
 	}
-	s.paragraph, s.tracked = nil, false
-	if s.pending == "" {
+	const longestLabel = 24 // bytes; the value that such a paragraph labels may be in the next
+	if text := strings.TrimSpace(s.paragraph.text()); text != "" && len(text) <= longestLabel {
+		s.pending = lineBreak
+	} else if s.pending == "" {
 		s.pending = paragraphBreak
 	}
+	s.paragraph, s.tracked = nil, false
 }
 
 func (s *story) startTable() {

@@ -162,7 +162,7 @@ type style struct {
 var (
 	// literal is the text that a number format shows as it is.
 	literal = regexp.MustCompile(`"[^"]*"|(?:\\.)+|\[[^\]]*\]`)
-	word    = regexp.MustCompile(`^(?:[^\[].*)?(?:\\?[\pL\d]){3}`)
+	word    = regexp.MustCompile(`^(?:[^\[].*)?(?:\p{Lu}(?:\\?\pL){2}|\d{4})`)
 )
 
 func (w *workbook) style(number int) (*style, error) {

@@ -189,7 +189,7 @@ func (w *workbook) addCells(s *sheet, texts [][]string) {
 				f = redact.NewField(redact.Heading, c.text)
 			} else if inspects && i > header && use == tables.Unnamed {
 				f.Column = cmp.Or(heading, strings.TrimRight(at(j, 0), "1"))
-				w.Inspected = append(w.Inspected, len(w.Fields))
+				w.Inspected = append(w.Inspected, Cell{len(w.Fields), i + 1})
 			}
 			f.Row = w.rows
 			if i > header && patient >= 0 && patient < len(row) {

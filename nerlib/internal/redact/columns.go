@@ -1,8 +1,7 @@
 package redact
 
 import (
-	"cmp"
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -62,6 +61,8 @@ func (r *Redactor) labelOfHeading(tag string) (label string, kept bool) {
 	return r.ofHeading[tag].Label, !r.ofHeading[tag].hides()
 }
 
+var decimal = regexp.MustCompile(`^\d{1,4}[.,]\d$`)
+
 var flags = set("y n yes no true false 0 1")
 
 // isFlag reports whether a cell cannot be what its heading promises, as "yes" under "admitted" is no date.
@@ -69,76 +70,13 @@ func isFlag(content, tag string) bool {
 	content = strings.ToLower(strings.TrimSpace(content))
 	switch tag {
 	case dateLabel: // a year alone stays
-		return !hasDigit(content) || len(content) <= len("yyyy")
+		return !hasDigit(content) || len(content) <= len("yyyy") || decimal.MatchString(content)
 	case "Phone":
 		return !hasDigit(content) || flags[content]
 	case idLabel:
 		return false
 	}
 	return flags[content]
-}
-
-// An Inspection looks for identifiers in the columns that the user did not name. The zero value has seen no cell.
-type Inspection struct {
-	columns []*inspected
-	byName  map[string]*inspected
-}
-
-type inspected struct {
-	name          string
-	cells, likely int    // those with a value; those in which the model takes a lone word for a name
-	sure          string // the label of the first identifier that leaves no doubt
-	label         string // that of the first that is only likely
-	byHeading     bool
-}
-
-// Add notes a field of an unnamed column, after [Redactor.Read].
-func (in *Inspection) Add(f *Field) {
-	if isMissing(f.Text) {
-		return
-	}
-	c := in.byName[f.Column]
-	if c == nil {
-		if in.byName == nil {
-			in.byName = map[string]*inspected{}
-		}
-		c = &inspected{name: f.Column}
-		in.byName[f.Column], in.columns = c, append(in.columns, c)
-	}
-	c.cells++
-	likely := false
-	for _, found := range f.Found {
-		switch {
-		case !found.hides() || found.By == suspected || c.sure != "":
-		case found.By != decoded && found.By != restored, isSentence(tokensOf(&f.Document)):
-			c.sure, c.byHeading = found.Label, found.By == given
-		case !likely:
-			likely, c.likely, c.label = true, c.likely+1, cmp.Or(c.label, found.Label)
-		}
-	}
-}
-
-// Err names the columns that hold identifiers, if any does. Where the model takes a few values of many for names, it only hides those.
-func (in *Inspection) Err() error {
-	var reasons []string
-	for _, c := range in.columns {
-		switch {
-		case c.byHeading:
-			reasons = append(reasons, fmt.Sprintf("%.60q (%s, by its heading)", c.name, c.sure))
-		case c.sure != "" || 3*c.likely >= c.cells:
-			reasons = append(reasons, fmt.Sprintf("%.60q (%s)", c.name, cmp.Or(c.sure, c.label)))
-		}
-	}
-	if len(reasons) == 0 {
-		return nil
-	}
-	const most = 20
-	subject := "a column that was not named seems"
-	if len(reasons) > 1 {
-		subject = "some columns that were not named seem"
-	}
-	return fmt.Errorf("%s to hold identifiers: %s. For each, say Job.Hide to replace its values, "+
-		"Job.Columns to redact it as text, or Job.Pass to leave it as it is", subject, strings.Join(reasons[:min(most, len(reasons))], ", "))
 }
 
 // HeaderOf returns which of a grid's rows has the headings of its columns, or -1 if none has.

@@ -37,10 +37,10 @@ func (h *headings) of(name string) heading {
 var (
 	// identifying gives the tag that a heading's last word promises.
 	identifying = map[string]map[string]bool{
-		nameLabel: set(`name names surname forename firstname lastname fullname fname lname patientname nickname initials
+		nameLabel: set(`name names surname forename firstname lastname fullname fname lname patientname nickname initials nm lastnm firstnm
 			nombre nombres apellido apellidos vorname nachname nom prenom namn fornamn efternamn`),
 		idLabel: set(`mrn ssn nhs npi passport iban nhc nass dni nif nie cip personnummer accession licence license plate
-			patientid username login`),
+			patientid username login urn ur mrno pid ptid patid identifier`),
 		dateLabel: set(`dob dod date dates birthdate birthday birth born death admitted discharged timestamp datetime admittime dischtime
 			charttime chartdate fecha nacimiento datum geburtsdatum naissance`),
 		"Email":      set(`email mail correo courriel`),
@@ -48,11 +48,13 @@ var (
 		addressLabel: set(`address addr street city town zip zipcode postcode postal direccion domicilio calle localidad adresse strasse plz ort`),
 	}
 	// roles are people. Such a word alone promises a name, and before "id" or "number" a record number.
-	roles = set(`patient pt person client customer member employee participant subject user doctor physician provider clinician attending
-		consultant surgeon nurse gp author signer signature sender recipient owner contact kin guardian spouse paciente medico arzt`)
+	roles = set(`patient pt pat person client customer member employee participant subject user doctor physician provider clinician attending
+		consultant surgeon nurse gp author signer signature sender recipient owner contact kin caregiver carer guardian spouse paciente medico arzt`)
 	// numbered are other things whose number identifies a person.
-	numbered  = set(`record chart hospital medical account policy insurance card case encounter admission hadm national security health tax`)
-	numbers   = set(`id ids no nr num number code identifier`)
+	numbered = set(`record chart hosp hospital medical account policy insurance card case encounter admission hadm national security health tax`)
+	numbers  = set(`id ids no nr num number code identifier`)
+	// deeds are what a person does, as in "seen by".
+	deeds     = set(`seen signed written created entered reviewed referred ordered authored updated modified approved performed dictated`)
 	nameParts = set(`first last middle given family`)
 	// wrappers add nothing to the word before them, as in "address line".
 	wrappers = set(`line value full`)
@@ -62,7 +64,7 @@ var (
 		icd condition disease problem procedure treatment drug drugs medication medications med meds dose dosage route frequency test lab
 		result results value outcome disposition count total sum amount cost price quantity qty score rate weight height bmi temperature temp
 		pressure bp pulse glucose platelets year month weekday duration days length size code topic product item brand colour color role shift
-		format version split method source channel file column field variable tag tags sheet
+		arm allergy allergies study trial parameter measure salary income days hours format version split method source channel file column field variable tag tags sheet
 		servicio sexo edad diagnostico tipo estado station abteilung geschlecht alter diagnose`)
 )
 
@@ -77,6 +79,9 @@ func readHeading(name string) heading {
 			return heading{ordinary: true}
 		}
 	}
+	if at := slices.Index(words, "at"); at > 0 && ordinary[words[at-1]] { // as in "weight at birth"
+		return heading{ordinary: true}
+	}
 	if len(words) == 0 {
 		return heading{}
 	}
@@ -85,7 +90,7 @@ func readHeading(name string) heading {
 		before = words[len(words)-2]
 	}
 	switch tag := tagOfWord(last); {
-	case tag == nameLabel && ordinary[before]: // the name of a drug or a test
+	case tag == nameLabel && ordinary[before], tag == dateLabel && before == "days": // the name of a drug, or the length of a stay
 		return heading{ordinary: true}
 	case tag == addressLabel && tagOfWord(before) == "Email":
 		return heading{tag: "Email"}
@@ -99,7 +104,7 @@ func readHeading(name string) heading {
 		return heading{tag: idLabel}
 	case numbers[last] && tagOfWord(before) != "": // a phone number, a zip code
 		return heading{tag: tagOfWord(before)}
-	case roles[last] && last != "subject" && last != "contact" && !ordinary[before], last == "by" && before != "":
+	case roles[last] && last != "subject" && last != "contact" && !ordinary[before], last == "by" && deeds[before]:
 		return heading{tag: nameLabel}
 	}
 	return heading{ordinary: ordinary[last]}

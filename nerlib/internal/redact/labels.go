@@ -28,7 +28,7 @@ func NewLabels(h *hierarchy.Hierarchy, all *hierarchy.TagSet, keep []string) (*L
 	for _, name := range keep {
 		kept := l.fine(name)
 		isRecogniser := slices.ContainsFunc(recogniserTags(), func(tag string) bool { return strings.EqualFold(tag, name) })
-		if len(kept) == 0 && !isRecogniser && !strings.EqualFold(name, addressLabel) || name == hierarchy.FGOther {
+		if len(kept) == 0 && !isRecogniser || name == hierarchy.FGOther {
 			known := slices.Concat(all.Labels(), slices.DeleteFunc(h.Tags(), h.Added), recogniserTags())
 			slices.Sort(known)
 			return nil, fmt.Errorf("there is no tag %q to keep%s", name, hierarchy.DidYouMean(name, slices.Compact(known)))

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
@@ -38,11 +39,15 @@ func (s *Scope) replace(f *Field, phrase string, found finding) (label string, l
 }
 
 // identity returns what two mentions of one thing share: their letters and digits, word by word, without case or accents.
-// A number is the same however its digits are grouped.
+// "Quinsen, Odek" is "Odek Quinsen". A number is the same however its digits are grouped, and however a spreadsheet has saved it.
 func identity(phrase string) string {
+	if last, first, inverted := strings.Cut(phrase, ","); inverted && !hasDigit(phrase) && !strings.Contains(first, ",") {
+		phrase = first + " " + last
+	}
+	phrase = strings.TrimSuffix(strings.TrimSpace(phrase), ".0")
 	words := strings.FieldsFunc(text.Key(phrase), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.M, unicode.N) })
-	if joined := strings.Join(words, ""); !hasLetter(joined) && len(joined) > len("ddmmyy") && !numericDate.MatchString(phrase) {
-		return joined
+	if joined := strings.Join(words, ""); !hasLetter(joined) && !numericDate.MatchString(phrase) {
+		return cmp.Or(strings.TrimLeft(joined, "0"), joined)
 	}
 	return strings.Join(words, " ")
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/text"
 )
 
@@ -32,6 +33,11 @@ func (k *known) learn(words tokens, f finding, isPerson bool) {
 	for f.Start < f.End && !isWord(words.word(f.End-1)) {
 		f.End--
 	}
+	if f.Start < f.End && !hasLetter(words.phrase(f.Start, f.End)) && (f.By == given || f.By == recognised) {
+		if number := identity(words.phrase(f.Start, f.End)); len(number) >= shortestNumber && !strings.Contains(number, " ") {
+			k.add(tokens{number, []data.Token{{End: len(number)}}}, 0, 1, entry{label: f.Label}) // however its digits are grouped
+		}
+	}
 	switch {
 	case f.End-f.Start > 1:
 		k.add(words, f.Start, f.End, entry{label: f.Label})
@@ -48,11 +54,20 @@ func (k *known) learn(words tokens, f finding, isPerson bool) {
 	}
 }
 
+const shortestNumber = 4 // digits
+
+// keyOf returns that of a token. A long number has no leading zeros there, since a spreadsheet may have dropped them.
+func keyOf(word string) string {
+	if short := strings.TrimLeft(word, "0"); len(short) >= shortestNumber && !hasLetter(short) {
+		return short
+	}
+	return text.Key(word)
+}
+
 // isTelling reports whether a word alone could give a person away. A letter, a function word or a small number cannot.
 func isTelling(word string) bool {
-	const fewestDigits = 4
 	if !hasLetter(word) {
-		return utf8.RuneCountInString(word) >= fewestDigits
+		return utf8.RuneCountInString(word) >= shortestNumber
 	}
 	return utf8.RuneCountInString(text.Key(word)) > 1 && classOf(word) != functionWord
 }
@@ -70,7 +85,7 @@ func (k *known) add(words tokens, start, end int, e entry) {
 	}
 	node := 0
 	for t := start; t < min(end, start+longest); t++ {
-		step := edge{node, text.Key(words.word(t))}
+		step := edge{node, keyOf(words.word(t))}
 		if k.next[step] == 0 {
 			k.next[edge{node, strings.Clone(step.key)}] = len(k.next) + 1 // a clone lets the field's text go
 		}
@@ -122,4 +137,15 @@ func (k *known) findInside(keys []string, found func(finding)) {
 			}
 		}
 	}
+}
+
+var units = set("mg mcg g kg ml l mmol iu u units tablet tablets % / mmhg cm mm")
+
+// isQuantity reports whether token t is a part of a decimal or a fraction, or has a unit.
+func isQuantity(words tokens, t int) bool {
+	joins := func(mark, digits int) bool {
+		return digits >= 0 && digits < len(words.spans) && !isWord(words.word(mark)) && hasDigit(words.word(digits)) &&
+			words.gap(mark) == "" && words.gap(mark+1) == ""
+	}
+	return joins(t-1, t-2) || joins(t+1, t+2) || t+1 < len(words.spans) && units[strings.ToLower(words.word(t+1))]
 }

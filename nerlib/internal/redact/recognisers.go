@@ -12,7 +12,7 @@ import (
 //go:embed recognisers.yaml
 var recognisersFile string
 
-// The labels that this package gives by itself. The first two are tags of recognisers too.
+// The labels that this package gives by itself. Some are tags of recognisers too.
 const dateLabel, idLabel, nameLabel, addressLabel, hiddenLabel = "Date", "ID", "Name", "Address", "Hidden"
 
 var recognisers = sync.OnceValue(func() *rules.Rules {

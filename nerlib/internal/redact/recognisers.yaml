@@ -5,6 +5,7 @@ rules:
   # Addresses on the internet.
   - {tag: URL, ignore-case: true, pattern: '\b(?:https?|s?ftp|file)://[^\s<>"]*[^\s<>".,;:!?)\]}''’”]'}
   - {tag: Email, pattern: '\w[\w.%+''’-]*@\w[\w-]*(?:\.[\w-]+)*\.\pL[\w-]*\w'}
+  - {not: Email, ignore-case: true, pattern: '\w*@(?:bedtime|night|home|rest|noon|baseline|discharge|admission)\b'}
   - {tag: Email, pattern: '\pL[\w.%+-]{2,}@\pL[\w-]+'}
   - {tag: Email, ignore-case: true, pattern: '\w[\w.+-]* ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+'}
   - {tag: URL, ignore-case: true, pattern: '\bwww\.[^\s<>"]*[^\s<>".,;:!?)\]}''’”]'}
@@ -23,26 +24,29 @@ rules:
   # A number after a word that says what it is.
   - tag: ID
     ignore-case: true
-    pattern: "\\b(?:mrn|ssn|nhs|npi|dea|uhid|ids?|identifier|passport|accession|medicare|medicaid|(?:medical|patient|health) record|\
+    pattern: "\\b(?:mrn|urn?|ssn|nhs|npi|dea|uhid|ids?|identifier|passport|accession|medicare|medicaid|(?:medical|patient|health) record|\
       social security|nhc|nass|nuss|nss|dni|nif|nie|cipa?|episodio|historia(?: cl[ií]nica)?|pasaporte|personnummer|cpr|bsn|\
       (?:fall|patienten|versicherten)-?(?:nummer|nr))\
       (?:\\s*(?:no\\b|nr\\b|n[º°]|number|num\\b|is\\b|was\\b|[#:=.(-])){0,4}\\s*\
       (?P<entity>(?:\\pL{1,4}-?)?(?:\\d{2,4}(?: \\d{2,8}\\b){1,4}|\\d(?:\\pL{0,3}[./-]?\\d){3,})(?:-?\\pL{1,2}\\b)?)"
   - tag: ID
     ignore-case: true
-    pattern: "\\b(?:mr|record|chart|patient|pt|hospital|unit|case|account|acct|policy|member|claim|insurance|licen[cs]e|serial|\
+    pattern: "\\b(?:mr|record|chart|patient|pt|hosp|hospital|unit|case|account|acct|policy|member|claim|insurance|licen[cs]e|serial|\
       specimen|encounter|reference|ref|routing|sort code|badge|employee|customer|client)\
       (?:\\.?\\s*(?:no\\b|nr\\b|n[º°]|number|num\\b|#))+(?:\\s*(?:is\\b|was\\b|[:=.-])){0,3}\\s*\
       (?P<entity>(?:\\pL{1,4}-?)?(?:\\d{2,4}(?: \\d{2,8}\\b){1,4}|\\d(?:\\pL{0,3}[./-]?\\d){3,})(?:-?\\pL{1,2}\\b)?)"
   - tag: ID
     ignore-case: true
-    pattern: "\\b(?:record|chart|case|account|acct|policy|member|claim|insurance|licen[cs]e|serial|sort code)\\s*[:=]?\\s*\
+    pattern: "\\b(?:patient|pt|record|chart|case|account|acct|policy|member|claim|insurance|licen[cs]e|serial|sort code)\\s*[:=]?\\s*\
       (?P<entity>(?:\\pL{1,4}-?)?\\d(?:\\pL{0,3}-?\\d){4,}(?:-?\\pL{1,2}\\b)?)"
   - tag: Phone
     ignore-case: true
     pattern: "\\b(?:tel|telephone|phone|ph|fax|mobile|mob|cell|call|tel[eé]fono|telf?|tlf|tlfno|tfno|m[oó]vil|telefon|t[eé]l[eé]phone)\
       (?:\\s*(?:no\\b|nr\\b|number|is\\b|on\\b|at\\b|[#:=.])){0,4}\\s*(?P<entity>\\+?\\(?\\d(?:\\)?[ \\p{Pd}]?\\(?\\d){6,14})\\b"
-  - {tag: Phone, ignore-case: true, pattern: '\b(?:pager|beeper|bleep|ext)\b[ .:#]*(?P<entity>\d(?:-?\d){2,})\b'}
+  - {tag: Phone, ignore-case: true, pattern: '\b(?:(?:pager|beeper|bleep)\b[ .:#]*|ext[.:#] ?)(?P<entity>\d(?:-?\d){2,})\b'}
+  - {tag: Date, ignore-case: true, pattern: '\b(?:dob|d\.o\.b|born|birth ?date|date of birth)\b[ .:#]*(?P<entity>\d{6}(?:\d\d)?)\b'}
+  - {tag: Address, ignore-case: true, pattern: '\b(?:zip|zip code|postal code|postcode)\b[ .:#]*(?P<entity>\d{5}(?:-\d{4})?)\b'}
+  - {tag: Address, pattern: '\b[A-PR-UWYZ][A-HK-Y]?\d[\dA-Z]? \d[ABD-HJLNP-UW-Z]{2}\b'} # a British postcode
 
   # National numbers with a shape of their own: the United States, Britain, Sweden and Denmark, Brazil, Spain, France; and a MAC address.
   - {tag: ID, pattern: '\b\d{3}\p{Pd}\d\d\p{Pd}\d{4}\b|\b\d{3} \d\d \d{4}\b|\b\d{3}\.\d\d\.\d{4}\b'}
@@ -53,7 +57,8 @@ rules:
 
   # Phone numbers: with a country code, North American, and French.
   - {tag: Phone, pattern: '(?:\(\+\d{1,3}\)|\B\+ ?\d)(?:\)?[ .\p{Pd}]?\(?\d){7,14}\b'}
-  - {tag: Phone, pattern: '(?:\b1[ .\p{Pd}])?(?:\(\d{3}\)[ \p{Pd}]?|\b\d{3}[ ./\p{Pd}])\d{3}[ .\p{Pd}]\d{4}(?: ?(?i:x|ext\.? ?)\d{1,5})?\b'}
+  - {not: Phone, pattern: '\b\d{2,3}0(?: \d{2,3}0){2,}\b'} # a series of round numbers, or of hours
+  - {tag: Phone, pattern: '(?:\b1[ .\p{Pd}])?(?:\(\d{3}\)[ \p{Pd}]?|\b\d{3}[./\p{Pd}]|\b[2-9]\d\d )\d{3}[ .\p{Pd}]\d{4}(?: ?(?i:x|ext\.? ?)\d{1,5})?\b'}
   - {tag: Phone, pattern: '\b0[1-9](?:[ .-]\d\d){4}\b'}
 
   # Doses, measurements and lab values stay.
@@ -64,8 +69,9 @@ rules:
       / ?(?:[mµμud]?l|mcl|mm\\d?|day|h)\\b)"
   - not: ID
     ignore-case: true
-    pattern: "(?:[$€£]|\\b(?:platelets?|plt|wbc|rbc|count|load|titers?|titres?|hcg|plaquetas|leucocitos|hemat[ií]es)\
+    pattern: "(?:[$€£]|\\b(?:platelets?|plt|wbc|rbc|count|load|rna|dna|titers?|titres?|hcg|plaquetas|leucocitos|hemat[ií]es)\
       (?:\\s*(?:of|was|is|were|de|[:=])){0,2})\\s*\\d+(?:[.,]\\d+)*\\b"
+  - {not: ID, ignore-case: true, pattern: '\bapgars?(?: scores?)?:? \d+(?:/\d+)+\b|\b\d/\d of\b|\brs\d+\b'}
 
   # Dates with a day or a month. A year alone stays.
   - {tag: Date, pattern: '\b(?:1[89]|20)\d\d[./\p{Pd}](?:0?[1-9]|1[0-2])[./\p{Pd}](?:[12]\d|3[01]|0?[1-9])(?:[Tt]\d\d:\d\d(?::\d\d(?:\.\d+)?)?[Zz]?)?\b'}
@@ -77,20 +83,23 @@ rules:
   - {tag: Date, ignore-case: true, pattern: '\b(?:on|since|until|dated|admitted|discharged)\s+(?P<entity>[0-3]?\d/[0-3]?\d)\b'}
   - tag: Date
     ignore-case: true
-    pattern: "\\b[0-3]?\\d(?:st|nd|rd|th|er|\\.)?(?: of | de |[ /\\p{Pd}])?\
+    pattern: "\\b(?:[0-3]?\\d(?:st|nd|rd|th)?(?: ?\\p{Pd} ?| to | and ))?[0-3]?\\d(?:st|nd|rd|th|er|\\.)?(?: of | de |[ /\\p{Pd}])?\
       (?:jan(?:uary|uar|vier)?|feb(?:ruary|ruar|rero)?|mar(?:ch|zo|s)?|apr(?:il)?|may|mayo|mai|jun[ei]?|jul[yi]?|aug(?:ust)?|sept?(?:ember)?|\
       o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?|enero|abril|ju[nl]io|agosto|(?:septi|novi|dici)embre|octubre|märz|\
       février|avril|juin|juillet|août|(?:sept|nov|déc)embre|octobre)\
-      (?:\\.?(?:, | del? |[ /\\p{Pd}])?(?:1[89]|20)\\d\\d|[/\\p{Pd}]\\d\\d)\\b"
+      (?:\\.?(?:, | del? |[ /\\p{Pd}])?(?:1[89]|20)\\d\\d|(?:[ /\\p{Pd}]| ?['’])?\\d\\d)\\b"
   - tag: Date
     ignore-case: true
     pattern: "\\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|\
-      dec(?:ember)?)\\.? (?:[0-3]?\\d(?:st|nd|rd|th)?,? ?)?(?:1[89]|20)\\d\\d\\b"
+      dec(?:ember)?)\\.?[ /\\p{Pd}](?:(?:[0-3]?\\d ?\\p{Pd} ?)?[0-3]?\\d(?:st|nd|rd|th)?,? ?)?(?:1[89]|20)\\d\\d\\b"
   - tag: Date
     ignore-case: true
-    pattern: "\\b(?:(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May)|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|\
-      december)\\.? [0-3]?\\d(?:st|nd|rd|th)?|[0-3]?\\d(?:st|nd|rd|th)? (?:of )?\
-      (?:january|february|march|april|(?-i:May)|june|july|august|september|october|november|december))\\b"
+    pattern: "\\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|Dec)|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|\
+      nov(?:ember)?|december)\\.? (?:[0-3]?\\d\\p{Pd})?[0-3]?\\d(?:st|nd|rd|th)?\\b"
+  - tag: Date
+    ignore-case: true
+    pattern: "\\b(?:[0-3]?\\d\\p{Pd})?[0-3]?\\d(?:st|nd|rd|th)?(?: of |[ \\p{Pd}])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|Dec)|\
+      june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|december)\\b"
 
   # Looser shapes of phone numbers: with a leading zero, Spanish, and local. Decimals and round ranges are none of what follows.
   - {tag: Phone, pattern: '(?:\(0[1-9]\d{0,3}\)|\b0[1-9]\d{0,3})[ /\p{Pd}](?:\d{6,8}|\d{3,4}[ \p{Pd}]\d{3,4}|\d{2,3}[ \p{Pd}]\d\d[ \p{Pd}]\d\d)\b'}

@@ -2,8 +2,6 @@ package redact
 
 import (
 	"strings"
-
-	"github.com/tagloom/tagloom/internal/text"
 )
 
 // A Scope is one document or one row. What is found anywhere in it is hidden everywhere in it, under one placeholder.
@@ -102,11 +100,15 @@ func (s *Scope) spread(f *Field, words tokens) []finding {
 	if s.known.next != nil || s.inRow[f.Row] != nil {
 		keys := make([]string, len(words.spans))
 		for t := range keys {
-			keys[t] = text.Key(words.word(t))
+			keys[t] = keyOf(words.word(t))
 		}
 		s.known.find(words, keys, add)
 		if own := s.inRow[f.Row]; own != nil && f.Role == Prose {
-			own.find(words, keys, add)
+			own.find(words, keys, func(found finding) {
+				if len(words.word(found.Start)) > 1 && !isQuantity(words, found.Start) { // one digit gives no one away
+					add(found)
+				}
+			})
 		}
 		if f.Role != Prose {
 			s.known.findInside(keys, add)

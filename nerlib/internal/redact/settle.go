@@ -31,13 +31,16 @@ func (r *Redactor) settle(f *Field) {
 	each(decoded, func(found finding) { c.paint(found, never) })
 	each(restored, func(found finding) { c.paint(found, found.contains) })
 	each(recognised, func(found finding) {
-		if old := c.at(found.Start); old.End < found.End || !r.refines(old.Label, found.Label) {
+		if old := c.at(found.Start); old.End < found.End || old.By != recognised && !r.refines(old.Label, found.Label) {
 			c.paint(found, always)
 		}
 	})
 	each(protected, func(found finding) { c.paint(found, always) })
 	each(listed, func(found finding) {
-		c.paint(found, func(old finding) bool { return found.contains(old) || old.By == recognised || !old.hides() })
+		c.paint(found, func(old finding) bool {
+			isOther := old.Start >= found.Start && old.End <= found.End && !r.Labels.under(old.Label, found.Label)
+			return found.contains(old) || isOther || old.By == recognised || !old.hides()
+		})
 	})
 	each(forbidden, func(found finding) {
 		c.paint(found, func(old finding) bool {
@@ -86,20 +89,20 @@ func isWord(token string) bool { return hasLetter(token) || hasDigit(token) }
 
 // counts reports whether a finding is to be believed in a field of its role.
 func (r *Redactor) counts(f *Field, words tokens, found finding) bool {
-	ordinary := f.Role == Cell && r.headings.of(f.Column).ordinary
+	isOrdinary := f.Role == Cell && r.headings.of(f.Column).ordinary
 	switch {
 	case f.Role == Prose, found.By == listed, !found.hides():
 		return true
 	case found.By == recognised: // a large amount is no record number
-		return !ordinary || len(words.spans) > 1 || hasLetter(f.Text)
+		return !isOrdinary || len(words.spans) > 1 || hasLetter(f.Text)
 	case found.By == suspected:
-		return f.Role == Cell && !ordinary && isSentence(words)
+		return f.Role == Cell && !isOrdinary && isSentence(words)
 	}
 	names, capitals := 0, 0
 	for t := found.Start; t < found.End; t++ {
 		if word := words.word(t); mayBeName(word) {
 			names++
-			if !isLowerCase(word) {
+			if !isLowerCase(word) && !ordinary[text.Key(word)] {
 				capitals++
 			}
 		}
@@ -108,8 +111,10 @@ func (r *Redactor) counts(f *Field, words tokens, found finding) bool {
 	switch {
 	case f.Role == Heading:
 		return isPerson && names > 1
-	case ordinary:
-		return isPerson && names > 0 && isSentence(words)
+	case isOrdinary:
+		isTitled := found.Start > 1 && isTitle[strings.ToLower(words.word(found.Start-2))] || // or it may be a disease's eponym
+			found.Start > 0 && isTitle[strings.ToLower(words.word(found.Start-1))]
+		return isPerson && (names > 1 || names > 0 && isTitled) && isSentence(words)
 	case f.Role == Cell && isSentence(words):
 		return names > 0 || hasDigit(words.phrase(found.Start, found.End))
 	}
