@@ -180,7 +180,9 @@ func TestDidYouMean(t *testing.T) {
 		{"T4", few, `; did you mean "T1"?`},
 		{"xy", few, "; choose from T1, person, 组织"},
 		{"地点", few, "; choose from T1, person, 组织"},
-		{"hospices", many, `; the nearest is "hospital"`},
+		{"hostelry", many, ""},
+		{"Name", []string{"time"}, "; choose from time"},
+		{"nmae", []string{"time", "Name"}, `; did you mean "Name"?`},
 		{"anything", nil, ""},
 	} {
 		if got := DidYouMean(c.name, c.valid); got != c.want {

@@ -2,37 +2,42 @@ package hierarchy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
 
-// DidYouMean returns the end of a message about a name that is not among the
-// valid ones: `; did you mean "Name"?` if one is close, else the choices.
+// DidYouMean returns the end of a message about a name that is not among the valid ones:
+// `; did you mean "Name"?` if one is close, else the choices if they are few, and else nothing.
 func DidYouMean(name string, valid []string) string {
-	const longestName, mostChoices = 100, 12
-	if len(valid) == 0 {
-		return ""
-	}
-	typed := strings.ToLower(name[:min(len(name), longestName)])
+	const mostChoices = 12
 	nearest, least := "", 0
-	for i, candidate := range valid {
-		lower := strings.ToLower(candidate[:min(len(candidate), longestName)])
-		distance := levenshtein.ComputeDistance(typed, lower)
-		if min(len(typed), len(lower)) >= 3 && (strings.HasPrefix(lower, typed) || strings.HasPrefix(typed, lower)) {
-			distance = min(distance, 2)
-		}
-		if i == 0 || distance < least {
+	for _, candidate := range valid {
+		if distance, isClose := compare(name, candidate); isClose && (nearest == "" || distance < least) {
 			nearest, least = candidate, distance
 		}
 	}
-	letters := utf8.RuneCountInString(typed)
-	switch alike := least < max(letters, utf8.RuneCountInString(nearest)); {
-	case alike && least <= max(2, letters/3):
+	switch {
+	case nearest != "":
 		return fmt.Sprintf("; did you mean %q?", nearest)
-	case len(valid) > mostChoices:
-		return fmt.Sprintf("; the nearest is %q", nearest)
+	case len(valid) == 0 || len(valid) > mostChoices:
+		return ""
 	}
 	return "; choose from " + strings.Join(valid, ", ")
+}
+
+// compare returns the edit distance between two names, and whether one may be a slip for the other:
+// about a third of its letters are wrong, two are swapped, or it is only the start of the other.
+func compare(typed, name string) (distance int, isClose bool) {
+	const longest, shortestStart = 100, 3
+	typed, name = strings.ToLower(typed[:min(len(typed), longest)]), strings.ToLower(name[:min(len(name), longest)])
+	a, b := []rune(typed), []rune(name)
+	distance = levenshtein.ComputeDistance(typed, name)
+	if min(len(typed), len(name)) >= shortestStart && (strings.HasPrefix(name, typed) || strings.HasPrefix(typed, name)) {
+		return min(distance, 2), true
+	}
+	slices.Sort(a)
+	slices.Sort(b)
+	return distance, distance <= (len(a)+1)/3 || distance == 2 && len(a) > 2 && slices.Equal(a, b)
 }

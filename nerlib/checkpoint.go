@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"slices"
-	"sync"
 
 	"github.com/tagloom/tagloom/nerlib/internal/archive"
 	"github.com/tagloom/tagloom/nerlib/internal/train"
@@ -21,10 +18,12 @@ type checkpointHeader struct {
 
 // useCheckpoints has the training write checkpoints and start from one, as the config asks.
 func (f *fitting) useCheckpoints(config Config, sources []*source) error {
-	keys := f.model.fingerprints(sources)
+	if config.Checkpoint == nil && config.Resume == nil {
+		return nil
+	}
+	key := f.model.fingerprint(sources)
 	if config.Checkpoint != nil {
-		key := sync.OnceValue(func() string { return first(keys) })
-		f.Checkpoint = func() error { return config.Checkpoint(f.checkpoint(key())) }
+		f.Checkpoint = func() error { return config.Checkpoint(f.checkpoint(key)) }
 	}
 	if f.teachers != nil {
 		f.teachers.Checkpoint = f.Checkpoint
@@ -32,7 +31,7 @@ func (f *fitting) useCheckpoints(config Config, sources []*source) error {
 	if config.Resume == nil {
 		return nil
 	}
-	if err := f.restore(config.Resume, keys); err != nil {
+	if err := f.restore(config.Resume, key); err != nil {
 		return fmt.Errorf("cannot resume from the checkpoint: %w", err)
 	}
 	return nil
@@ -48,7 +47,7 @@ func (f *fitting) checkpoint(key string) io.WriterTo {
 	return a
 }
 
-func (f *fitting) restore(r io.Reader, keys iter.Seq[string]) error {
+func (f *fitting) restore(r io.Reader, key string) error {
 	file, err := io.ReadAll(r)
 	if err != nil {
 		return err
@@ -58,7 +57,7 @@ func (f *fitting) restore(r io.Reader, keys iter.Seq[string]) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(slices.Collect(keys), h.Fingerprint) {
+	if h.Fingerprint != key {
 		return errors.New("it is of other corpora or settings")
 	}
 	if f.teachers != nil {

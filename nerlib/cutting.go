@@ -20,19 +20,6 @@ func withoutEntities(d data.Document) data.Document {
 	return d
 }
 
-func sameTokens(a, b data.Document) bool {
-	return slices.EqualFunc(a.Sentences, b.Sentences, func(x, y data.Sentence) bool {
-		return x.Offset == y.Offset && slices.Equal(x.Tokens, y.Tokens)
-	})
-}
-
-// wasCutOtherwise reports whether the first release's models read a corpus in other tokens or sentences than new ones do.
-func wasCutOtherwise(c *data.Corpus) bool {
-	return slices.ContainsFunc(c.Documents, func(d data.Document) bool {
-		return !sameTokens(data.FirstCutting.Recut(d), data.ByClusters.Recut(d))
-	})
-}
-
 // asRaw marks the documents of a corpus as running text, if they are, and the first release stored them without that mark.
 func asRaw(c *data.Corpus) *data.Corpus {
 	if slices.ContainsFunc(c.Documents, func(d data.Document) bool { return d.Raw }) || !data.WereRaw(c.Documents...) {

@@ -394,7 +394,7 @@ func TestLossEqualsEnumeration(t *testing.T) {
 				near(t, "log Z", got.LogZ, y.logZ)
 				near(t, "log Z_y", got.LogZy, y.logZ+math.Log(share))
 				near(t, "the loss", got.Loss, -math.Log(share))
-				near(t, "the loss of training", must(new(crf.Loss).Compute(got.Lattice.Emissions, got.Lattice.Transitions, got.Lattice.Mask)),
+				near(t, "the loss of training", must(new(crf.Loss).Compute(got.Lattice.Emissions, got.Lattice.Transitions, got.Lattice.Mask, nil)),
 					-math.Log(share))
 				for token := range y.words {
 					want := map[string]float64{}

@@ -5,8 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
-	"iter"
-	"slices"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/text"
@@ -19,62 +17,21 @@ const algorithmVersion = 1
 // that it would read, the hierarchy, the vectors, encoder or gazetteers, the settings but for the threads,
 // and the version of the algorithm. On one machine, equal fingerprints give equal models.
 func Fingerprint(config Config, corpora ...*data.Corpus) (string, error) {
-	keys, err := Fingerprints(config, corpora...)
+	m, sources, err := planned(config, corpora)
 	if err != nil {
 		return "", err
 	}
-	return first(keys), nil
+	return m.fingerprint(sources), nil
 }
 
-// Fingerprints yields the [Fingerprint], and then those under which earlier releases
-// may have stored the same training: there, the number of threads was part of it, and text was cut otherwise.
-func Fingerprints(config Config, corpora ...*data.Corpus) (iter.Seq[string], error) {
-	m, sources, err := planned(config, corpora)
-	if err != nil {
-		return nil, err
-	}
-	return func(yield func(string) bool) {
-		for key := range m.fingerprints(sources) {
-			if !yield(key) {
-				return
-			}
-		}
-		if !slices.ContainsFunc(corpora, wasCutOtherwise) {
-			return
-		}
-		config.firstCutting = true
-		if earlier, sources, err := planned(config, corpora); err == nil {
-			earlier.fingerprints(sources)(yield)
-		}
-	}, nil
-}
-
-func first(keys iter.Seq[string]) (key string) {
-	for key = range keys {
-		break
-	}
-	return key
-}
-
-// fingerprints is for a model that is planned, and not yet trained.
-func (m *Model) fingerprints(sources []*source) iter.Seq[string] {
-	const usualThreads = 128 // at most
-	h, threads := m.header(), []int{1, m.info.Settings.Threads}
-	for n := 2; n <= usualThreads; n++ {
-		threads = append(threads, n)
-	}
-	h.Info.Warnings, h.Info.Cutting = nil, "" // the text shows all that the cutting does to the weights
-	return func(yield func(string) bool) {
-		text := m.trainingText(sources)
-		for _, h.Info.Settings.Threads = range threads {
-			hash := sha256.New()
-			_ = json.NewEncoder(hash).Encode(h) // the plan has refused the numbers that JSON cannot hold
-			hash.Write(text)
-			if !yield(hex.EncodeToString(hash.Sum(nil)[:16])) {
-				return
-			}
-		}
-	}
+// fingerprint is for a model that is planned, and not yet trained.
+func (m *Model) fingerprint(sources []*source) string {
+	h, hash := m.header(), sha256.New()
+	h.Info.Warnings, h.Info.Settings.Threads = nil, 1
+	h.Info.Cutting = ""                 // the text shows all that the tokenizer does to the weights
+	_ = json.NewEncoder(hash).Encode(h) // the plan has refused the numbers that JSON cannot hold
+	hash.Write(m.trainingText(sources))
+	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
 
 // trainingText returns all that training reads of the corpora.

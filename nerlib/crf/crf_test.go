@@ -169,7 +169,7 @@ func TestLossEqualsEnumeration(t *testing.T) {
 		l, name := randomLattice(seed), fmt.Sprint("seed ", seed)
 		discounts, discounted := l.discount(seed)
 		_, quick := loss.computeScaled(l.emissions, l.transitions, l.mask, discounts)
-		got, err := loss.ComputeDiscounted(l.emissions, l.transitions, l.mask, discounts)
+		got, err := loss.Compute(l.emissions, l.transitions, l.mask, discounts)
 		logZ, logZy := l.logWeight(every), discounted.logWeight(l.agrees)
 		if logZy == never {
 			if !errors.Is(err, ErrNoPath) {
@@ -215,7 +215,7 @@ func TestHugeScores(t *testing.T) {
 	for _, shift := range []float64{0, 10_000} {
 		emissions, transitions := [][]float64{{1000 + shift, shift}}, NewTransitions(2, func(int, int) float64 { return shift })
 		d, _ := New(emissions, transitions)
-		got, _ := loss.Compute(emissions, transitions, Mask{{false, true}})
+		got, _ := loss.Compute(emissions, transitions, Mask{{false, true}}, nil)
 		if p := d.Marginals()[0]; p[0] != 1 || p[1] != 0 || got != 1000 {
 			t.Errorf("shifted by %g: marginals %v, loss %g", shift, p, got)
 		}

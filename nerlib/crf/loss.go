@@ -21,13 +21,8 @@ type Loss struct {
 // takes. They are from 0, which rules the state out, to 1. A nil Discounts, or a nil row, is all ones.
 type Discounts [][]float32
 
-// Compute returns the loss of one sentence, which has at least one token.
-func (l *Loss) Compute(emissions [][]float64, transitions *Transitions, mask Mask) (float64, error) {
-	return l.ComputeDiscounted(emissions, transitions, mask, nil)
-}
-
-// ComputeDiscounted is [Loss.Compute] where some of the paths that the mask allows count for less than others.
-func (l *Loss) ComputeDiscounted(emissions [][]float64, transitions *Transitions, mask Mask, discounts Discounts) (float64, error) {
+// Compute returns the loss of one sentence, which has at least one token. The mask and the discounts may be nil.
+func (l *Loss) Compute(emissions [][]float64, transitions *Transitions, mask Mask, discounts Discounts) (float64, error) {
 	if loss, ok := l.computeScaled(emissions, transitions, mask, discounts); ok {
 		return max(0, loss), nil
 	}

@@ -55,7 +55,7 @@ func probePrefix(corpus string) string {
 
 func (w *Workspace) trainProbe(ctx context.Context, config nerlib.Config, corpora ...*data.Corpus) (*nerlib.Model, error) {
 	prefix := probePrefix(corpora[0].Name)
-	key, err := w.keyOf(config, corpora, prefix, finishedSuffix)
+	key, err := nerlib.Fingerprint(config, corpora...)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 	for i := 0; i < max(1, opts.Seeds) && stopped == nil; i++ {
 		config := opts.Config
 		config.Seed += int64(i)
-		key, err := w.keyOf(config, corpora, "", finishedSuffix, checkpointSuffix)
+		key, err := nerlib.Fingerprint(config, corpora...)
 		if err != nil {
 			return nil, err
 		}
@@ -124,21 +124,6 @@ func (w *Workspace) rehearsal(opts TrainOptions, named []*data.Corpus) (old []*d
 		}
 	}
 	return old
-}
-
-// keyOf returns a training's fingerprint, or an earlier release's if the store has a file under that.
-func (w *Workspace) keyOf(config nerlib.Config, corpora []*data.Corpus, prefix string, suffixes ...string) (current string, err error) {
-	keys, err := nerlib.Fingerprints(config, corpora...)
-	if err != nil {
-		return "", err
-	}
-	for key := range keys {
-		if slices.ContainsFunc(suffixes, func(suffix string) bool { return exists(w.stored(prefix+key, suffix)) }) {
-			return key, nil
-		}
-		current = cmp.Or(current, key)
-	}
-	return current, nil
 }
 
 func (w *Workspace) trainOne(

@@ -52,15 +52,9 @@ func TestTrainingIsRememberedByItsInputs(t *testing.T) {
 }
 
 // The first release made this workspace on two threads, and their number was then part of a training's key.
-func TestWhatTheFirstReleaseTrainedIsFoundOnAnyThreads(t *testing.T) {
-	for threads := 1; threads <= 3; threads++ {
-		w, opts := copyOf(t, "testdata/version1-threads"), tiny(3)
-		opts.Kind, opts.Threads, opts.Hidden, opts.Resume = nerlib.Hier, threads, 1, true
-		same(t, "remembered", train(t, w, "again", opts).Remembered, "true")
-		opts.Seed++
-		same(t, "the epochs that the checkpoint had", train(t, w, "cut", opts).Models[0].Run().ResumedFrom, "1")
-		same(t, "remembered once it is finished", train(t, w, "cut", opts).Remembered, "true")
-	}
+func TestWhatTheFirstReleaseTrainedOnTwoThreadsOpens(t *testing.T) {
+	w := copyOf(t, "testdata/version1-threads")
+	same(t, "which is unfinished", []bool{must(w.Model("done")).Info().Unfinished, must(w.Model("cut")).Info().Unfinished}, "[false true]")
 }
 
 func TestResumingOnOtherThreadsGivesTheSameCurve(t *testing.T) {

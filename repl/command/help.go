@@ -10,9 +10,10 @@ import (
 func helpCommand() Command {
 	names := func(c *Call, _ string) []Suggestion { return c.table.commandNames(c.Args) }
 	return Command{
-		Name: "help", Summary: "list the commands, or explain one", Example: "help train",
-		Args: []Arg{{Name: "COMMAND", Optional: true, Repeats: true, Complete: names}},
-		Run:  help,
+		Name: "help", Summary: "list the commands, or explain one", Help: "help all lists every command.", Example: "help train",
+		Args:  []Arg{{Name: "COMMAND", Optional: true, Repeats: true, Complete: names}},
+		Flags: []Flag{{Name: "all", Help: "explain every flag, and not only the everyday ones"}},
+		Run:   help,
 	}
 }
 
@@ -28,6 +29,8 @@ type commandHelp struct {
 type flagHelp struct {
 	Flag string `json:"flag"`
 	Help string `json:"help"`
+
+	everyday bool
 }
 
 func (f Flag) usage() string { return strings.TrimSpace("--" + f.Name + " " + f.Value) }
@@ -54,8 +57,12 @@ func (c *Command) usage() string {
 
 func (c *Command) help() commandHelp {
 	h := commandHelp{c.Name, c.usage(), c.Summary, strings.Join(strings.Fields(c.Help), " "), c.Example, nil}
-	for _, f := range c.Flags {
-		h.Flags = append(h.Flags, flagHelp{f.usage(), f.Help})
+	for _, everyday := range []bool{true, false} {
+		for _, f := range c.Flags {
+			if c.isEveryday(f) == everyday {
+				h.Flags = append(h.Flags, flagHelp{f.usage(), f.Help, everyday})
+			}
+		}
 	}
 	return h
 }
@@ -64,6 +71,10 @@ func code(text string) report.Line { return report.Line{{Text: text, Style: repo
 
 func help(c *Call) (*Result, error) {
 	name := strings.Join(c.Args, " ")
+	all := c.Has("all") || name == "all"
+	if name == "all" {
+		name = ""
+	}
 	var found []commandHelp
 	list := report.Table{}
 	for _, command := range c.table {
@@ -78,8 +89,12 @@ func help(c *Call) (*Result, error) {
 	result := &Result{Value: struct {
 		Commands []commandHelp `json:"commands"`
 	}{found}}
+	if name == "" && !all {
+		result.Page = c.table.overview()
+		return result, nil
+	}
 	if found[0].Name == name {
-		result.Page = found[0].page()
+		result.Page = found[0].page(all)
 	}
 	if len(found) > 1 {
 		result.Page = append(result.Page, list)
@@ -93,14 +108,23 @@ func help(c *Call) (*Result, error) {
 	return result, nil
 }
 
-func (h commandHelp) page() report.Page {
+// page explains the everyday flags, or all of them. It names the others.
+func (h commandHelp) page(all bool) report.Page {
 	page := report.Page{code(h.Usage), report.Line{{Text: strings.TrimSpace(sentence(h.Summary) + " " + h.Help)}}}
-	flags := report.Table{}
+	var flags report.Table
+	var others []string
 	for _, f := range h.Flags {
-		flags.Rows = append(flags.Rows, []report.Line{code(f.Flag), {{Text: f.Help}}})
+		if f.everyday || all {
+			flags.Add(code(f.Flag), report.Line{{Text: f.Help}})
+		} else {
+			others = append(others, strings.Fields(f.Flag)[0])
+		}
 	}
 	if len(flags.Rows) > 0 {
 		page = append(page, flags)
+	}
+	if len(others) > 0 {
+		page = append(page, report.Note(fmt.Sprintf("help %s --all also explains %s.", h.Name, strings.Join(others, ", "))))
 	}
 	return append(page, report.Title("Example"), code(h.Example))
 }

@@ -24,7 +24,7 @@ var (
 		listFlag("hide", "C", "with --redact, replace every value of this column, and the same value elsewhere in its row", nil),
 		listFlag("pass", "C", "with --redact, let this column through unchecked", nil),
 		{Name: "review", Value: "FILE", Help: "with --redact, write an .html page of the visible words likeliest to be identifiers", Complete: Paths},
-		choice("placeholder", "with --redact, what stands for an entity (label, or pseudonym if there is a --key and nothing else needs it)",
+		choice("placeholder", "with --redact, what stands for an entity (label; pseudonym with --key, unless that is for --shift-dates)",
 			"label", "[Name]", "numbered", "[Name 1], the same for the same text of a document",
 			"pseudonym", "[Name 3f9a1c2b07], the same in every file and run with the same --key"),
 		{Name: "key", Value: "FILE", Help: "with --redact, a file that holds your secret for pseudonyms and shifted dates", Complete: Paths},

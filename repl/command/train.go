@@ -26,7 +26,7 @@ func trainCommand() Command {
 		Example: "train joint clinic-t1 clinic-t2 --hierarchy clinic --epochs 3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
 		Flags: append([]Flag{
-			choice("model", "the kind of model (hier+ if a corpus leaves some tag unannotated, else hier with --average and --tie)",
+			choice("model", "the kind of model (the best for the corpora: hier+, or hier if all of them mark every tag)",
 				"hier", "the paper's model: one CRF over the hierarchy's fine tags",
 				"hier+", "Hier, with teachers for the tags that a corpus does not mark; twice the time",
 				"concat", "one CRF, as if all corpora were one",

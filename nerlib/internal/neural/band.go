@@ -46,7 +46,7 @@ func (o *Objective) weighBands(scores simd.Matrix) {
 		}
 		emissions := o.emissions(i, scores, w)
 		for _, n := range t.sentences {
-			loss, _ := w.ComputeDiscounted(emissions[:n], o.transitions[t.Head], nil, outside(t.band, n)) // the loss proper fails alike
+			loss, _ := w.Compute(emissions[:n], o.transitions[t.Head], nil, outside(t.band, n)) // the loss proper fails alike
 			entities[i], emissions = entities[i]+float64(n)-loss/slight, emissions[n:]
 		}
 	})

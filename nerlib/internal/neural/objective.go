@@ -197,7 +197,7 @@ func (o *Objective) passage(i int, scores simd.Matrix, w *worker) error {
 
 	// add adds the gradient of the loss of one sentence's evidence, times a weight.
 	add := func(at int, evidence crf.Discounts, weight float64) (float64, error) {
-		loss, err := w.ComputeDiscounted(emissions[at:at+len(evidence)], o.transitions[target.Head], nil, evidence)
+		loss, err := w.Compute(emissions[at:at+len(evidence)], o.transitions[target.Head], nil, evidence)
 		if err != nil {
 			return 0, err
 		}

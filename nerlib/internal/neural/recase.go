@@ -15,8 +15,8 @@ import (
 // A pretrained encoder needs lower case and capitals, and must read each copy once, which is most of the cost of training. So with
 // one, only some passages have a copy. Their text chooses them, so that all seeds share the encoder's cached states.
 func (e *Examples) Recase() {
-	oneIn, cases := uint32(6), []func(string) string{strings.ToLower, strings.ToUpper}
-	e.recasing = 0.5
+	oneIn, cases := uint32(10), []func(string) string{strings.ToLower, strings.ToUpper}
+	e.recasing = 0.35
 	if e.Caseless {
 		oneIn, cases, e.recasing = 1, []func(string) string{encoder.Uncased}, 0.05
 	}
