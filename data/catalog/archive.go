@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/data/internal/download"
 )
 
 // fewFiles is the most that are fetched one by one where there is an archive.
@@ -15,23 +18,28 @@ const fewFiles = 8
 
 // fromArchive takes files out of their repository's archive, in one request, and returns those that are still missing.
 // GitHub does not promise an archive's bytes, so each file is checked by itself. A mirror need not have the archive.
-func (d *download) fromArchive(ctx context.Context, files []file) ([]file, error) {
+func (d *fetcher) fromArchive(ctx context.Context, files []file) ([]file, error) {
 	wanted := map[string]file{}
 	for _, f := range files {
 		wanted[f.path] = f
 	}
 	archive := file{repository: files[0].repository, path: "archive/" + files[0].commit + ".tar.gz"}
-	err := d.request(ctx, archive, func(body io.Reader) error { return d.unpack(body, wanted) })
-	if _, transient := errors.AsType[transientError](err); transient || ctx.Err() != nil {
+	err := d.request(archive, func(r download.Request) error {
+		return d.client.Do(ctx, r, func(response *http.Response) error { return d.unpack(response, wanted) })
+	})
+	if download.IsTransient(err) || ctx.Err() != nil {
 		return nil, errors.Join(err, ctx.Err()) // many more requests would fare no better
 	}
 	return slices.DeleteFunc(files, func(f file) bool { _, missing := wanted[f.path]; return !missing }), nil
 }
 
 // unpack stores the wanted files of an archive, and deletes them from wanted.
-func (d *download) unpack(body io.Reader, wanted map[string]file) error {
+func (d *fetcher) unpack(response *http.Response, wanted map[string]file) error {
 	const mostUnpacked = 1 << 30
-	unpacked, err := gzip.NewReader(body)
+	if response.StatusCode != http.StatusOK {
+		return download.StatusError(response)
+	}
+	unpacked, err := gzip.NewReader(response.Body)
 	if err != nil {
 		return err
 	}
@@ -43,7 +51,7 @@ func (d *download) unpack(body io.Reader, wanted map[string]file) error {
 		}
 		_, path, _ := strings.Cut(member.Name, "/") // after the folder that is named for the commit
 		if f, ok := wanted[path]; ok && member.Size == f.size {
-			if err := d.store(f, members); err != nil {
+			if err := d.storeCopy(f, members); err != nil {
 				return err
 			}
 			delete(wanted, path)

@@ -23,6 +23,8 @@ import (
 	"github.com/tagloom/tagloom/data/vectors"
 )
 
+const attempts = 4 // at a file that gets no further
+
 const content = "Ilsa\tB-PER\nVarn\tI-PER\nleft\tO\n"
 
 // invented returns a corpus with a file of content for each split, and a folder that mirrors it.

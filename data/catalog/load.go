@@ -6,7 +6,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -156,7 +155,7 @@ func (r record) vectors(ctx context.Context, opts Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	err = writeWhole(indexed, func(w io.Writer) error {
+	err = writeWhole(indexed, func(w *os.File) error {
 		_, err := vectors.Convert(ctx, paths[0], w)
 		return err
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/tagloom/tagloom/data/internal/download"
 )
 
 // Files are made as Hugging Face's clients make them: the umask says who shares the cache.
@@ -29,13 +32,14 @@ type repository struct {
 	settings
 	Options
 	id, folder string
+	client     *download.Client
 	reporting  sync.Mutex
 }
 
 func newRepository(id string, opts Options) (*repository, error) {
 	s, err := readSettings()
-	opts.pause = cmp.Or(opts.pause, 500*time.Millisecond)
-	return &repository{settings: s, Options: opts, id: id, folder: "models--" + strings.ReplaceAll(id, "/", "--")}, err
+	client := &download.Client{HTTP: http.Client{Transport: bearer{s.endpoint, s.token}, CheckRedirect: followRedirect}, Pause: opts.pause}
+	return &repository{settings: s, Options: opts, client: client, id: id, folder: "models--" + strings.ReplaceAll(id, "/", "--")}, err
 }
 
 func (r *repository) path(parts ...string) string {
@@ -55,7 +59,7 @@ func (r *repository) resolve(ctx context.Context, revision string) (string, erro
 	case r.offline:
 		return "", r.notCached()
 	case !cached:
-		commit, err := r.list(ctx, revision, attempts)
+		commit, err := r.list(ctx, revision, 0)
 		return commit.SHA, err
 	}
 	commit, err := r.list(ctx, revision, 1)

@@ -105,11 +105,9 @@ func checksum(ctx context.Context, path, etag string) (string, error) {
 		fmt.Fprintf(check, "blob %d\x00", info.Size())
 		hashes = io.MultiWriter(digest, check)
 	}
-	content := readerFunc(func(buf []byte) (int, error) {
-		n, err := file.Read(buf)
-		return n, cmp.Or(ctx.Err(), err)
-	})
-	if _, err := io.CopyBuffer(hashes, content, make([]byte, 256<<10)); err != nil {
+	defer context.AfterFunc(ctx, func() { file.Close() })()                          // which interrupts the copy
+	_, err = io.CopyBuffer(hashes, struct{ io.Reader }{file}, make([]byte, 256<<10)) // a bare file would ignore the buffer
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return "", err
 	}
 	if etag != "" && hex.EncodeToString(check.Sum(nil)) != etag {
