@@ -2,6 +2,7 @@ package text
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/cases"
@@ -15,7 +16,28 @@ func Fold(s string) string {
 }
 
 // Key is [Fold] without any accents, so that GARCIA and García have one key.
-func Key(s string) string { return fold(s, func(_, _ rune) bool { return true }) }
+func Key(s string) string {
+	if isASCII(s) || strings.ContainsFunc(s, func(r rune) bool { return r >= latinEnd }) {
+		return fold(s, anyAccent)
+	}
+	key, keys := make([]byte, 0, len(s)), latinKeys()
+	for _, r := range s {
+		key = append(key, keys[r]...)
+	}
+	return string(key)
+}
+
+func anyAccent(_, _ rune) bool { return true }
+
+// latinKeys has the key of each character of Europe's Latin alphabets, which is a short cut for most words.
+var latinKeys = sync.OnceValue(func() (keys []string) {
+	for r := range rune(latinEnd) {
+		keys = append(keys, fold(string(r), anyAccent))
+	}
+	return keys
+})
+
+const latinEnd = 0x180
 
 var folding = cases.Fold()
 

@@ -19,9 +19,11 @@ type Match struct{ Start, End, Rule int }
 // It never crosses a blank line.
 func (r *Rules) Match(d *data.Document) (matches []Match) {
 	r.indexing.Do(func() {
+		var patterns []*pattern.Pattern
 		for _, one := range r.rules {
-			one.phrases = newPhrases(one.List, one.IgnoreCase)
+			one.phrases, patterns = newPhrases(one.List, one.IgnoreCase), append(patterns, one.pattern)
 		}
+		r.sieve = pattern.NewSieve(patterns)
 	})
 	before := 0 // tokens
 	for first := 0; first < len(d.Sentences); {
@@ -54,7 +56,11 @@ func (r *Rules) MatchSentences(d *data.Document) [][]Match {
 
 func (r *Rules) matchRun(run *run) (matches []Match) {
 	var taken []bool
+	ends := r.sieve.Ends(run.text)
 	for i, one := range r.rules {
+		if one.pattern != nil && (ends == nil || ends[i] == nil) {
+			continue
+		}
 		take := func(start, end int) {
 			if taken == nil {
 				taken = make([]bool, len(run.tokens))
@@ -72,7 +78,7 @@ func (r *Rules) matchRun(run *run) (matches []Match) {
 		if one.pattern == nil {
 			one.phrases.find(run, take)
 		} else {
-			run.findPattern(one.pattern, take)
+			run.findPattern(one.pattern, ends[i], take)
 		}
 	}
 	slices.SortFunc(matches, func(a, b Match) int { return a.Start - b.Start })
@@ -84,20 +90,15 @@ type run struct {
 	text      string
 	tokens    []data.Token // in text
 	sentences []stretch
-	junctions []stretch // the last tokens of each sentence, and the first of the next
 
 	plain, folded []string // by token, once they are needed
 }
 
-// A stretch is the tokens [start, end) of a run, with what a pattern must know of their text.
-type stretch struct {
-	start, end int
-	pattern.Subject
-}
+// A stretch is the tokens [start, end) of a run.
+type stretch struct{ start, end int }
 
 // newRun returns the run that starts with a sentence of a document.
 func newRun(d *data.Document, first int) *run {
-	const reach = 10 // tokens
 	r, line := &run{}, strings.Builder{}
 	for i := first; i < len(d.Sentences); i++ {
 		s := &d.Sentences[i]
@@ -120,12 +121,6 @@ func newRun(d *data.Document, first int) *run {
 		}
 	}
 	r.text = line.String()
-	for i, s := range r.sentences {
-		r.sentences[i] = r.stretch(s.start, s.end)
-		if i > 0 {
-			r.junctions = append(r.junctions, r.stretch(max(r.sentences[i-1].start, s.start-reach), min(s.end, s.start+reach)))
-		}
-	}
 	return r
 }
 
@@ -151,13 +146,6 @@ func (r *run) writeGap(line *strings.Builder, gap string) {
 	}
 }
 
-func (r *run) stretch(start, end int) stretch {
-	if start == end {
-		return stretch{start: start, end: end}
-	}
-	return stretch{start, end, pattern.NewSubject(r.text[r.tokens[start].Start:r.tokens[end-1].End])}
-}
-
 func (r *run) words(folded bool) []string {
 	words := &r.plain
 	if folded {
@@ -169,32 +157,49 @@ func (r *run) words(folded bool) []string {
 	return *words
 }
 
-// findPattern calls found with the tokens of each match. The pattern sees one sentence at a time, so that ^, $ and .* keep to it.
-// Then it sees each junction of two, where only a match counts that needs both and overlaps no other.
-func (r *run) findPattern(p *pattern.Pattern, found func(start, end int)) {
-	var matched []bool
-	for _, s := range r.sentences {
-		for m := range p.All(s.Subject) {
+// findPattern calls found with the tokens of each match, given where the sieve says that one may end.
+//
+// The pattern sees one sentence at a time, so that ^, $ and .* keep to it. Then it sees each junction
+// of two, where only a match counts that needs both and overlaps no other.
+func (r *run) findPattern(p *pattern.Pattern, ends []int, found func(start, end int)) {
+	const reach = 10 // tokens on either side of a junction
+	matched := map[int]bool{}
+	for i, s := range r.sentences {
+		if s.start == s.end {
+			continue
+		}
+		for len(ends) > 0 && ends[0] < r.tokens[s.start].Start {
+			ends = ends[1:]
+		}
+		if len(ends) == 0 || ends[0] >= r.tokens[s.end-1].End {
+			continue
+		}
+		for m := range p.All(r.textOf(s)) {
 			start, end := r.touched(s, m.Start, m.End)
-			if matched == nil {
-				matched = make([]bool, len(r.tokens))
-			}
 			for t := start; t < end; t++ {
 				matched[t] = true
 			}
 			found(start, end)
 		}
-	}
-	for i, j := range r.junctions {
-		for m := range p.All(j.Subject) {
-			start, end := r.touched(j, m.Start, m.End)
-			from, to := r.touched(j, m.From, m.To)
-			if edge := r.sentences[i].end; from < edge && edge < to && (matched == nil || !slices.Contains(matched[start:end], true)) {
+		junction := stretch{max(r.sentences[max(0, i-1)].start, s.start-reach), min(s.end, s.start+reach)}
+		if junction.start == s.start || ends[0] >= r.tokens[junction.end-1].End {
+			continue
+		}
+		for m := range p.All(r.textOf(junction)) {
+			start, end := r.touched(junction, m.Start, m.End)
+			from, to := r.touched(junction, m.From, m.To)
+			isNew := from < s.start && s.start < to
+			for t := start; t < end; t++ {
+				isNew = isNew && !matched[t]
+			}
+			if isNew {
 				found(start, end)
 			}
 		}
 	}
 }
+
+func (r *run) textOf(s stretch) string { return r.text[r.tokens[s.start].Start:r.tokens[s.end-1].End] }
 
 // touched returns the tokens that some bytes of a stretch's text touch.
 func (r *run) touched(s stretch, from, to int) (start, end int) {

@@ -21,6 +21,7 @@ import (
 type Rules struct {
 	rules    []*rule
 	indexing sync.Once
+	sieve    *pattern.Sieve
 }
 
 // A Rule describes one.

@@ -137,7 +137,11 @@ func (r *redaction) writeDocument(ctx context.Context) error {
 		id, domain = r.scope.HideName(&r.id[0]), r.scope.HideName(&r.id[1])
 	}
 	return r.waiting.drain(func(f *redact.Field) error {
-		next.Document = f.Redacted(r.hide(r.scope, f, cmp.Or(r.where, id)))
+		if edits := r.hide(r.scope, f, cmp.Or(r.where, id)); r.writesText() {
+			next.Text = redact.Apply(f.Text, edits)
+		} else {
+			next.Document = f.Redacted(edits)
+		}
 		next.ID, next.Domain = id, domain
 		err := r.out.Write(next)
 		next.Offset, next.Continues = next.Offset+utf8.RuneCountInString(next.Text), true

@@ -18,16 +18,12 @@ import (
 
 // A Pattern is a compiled expression. It is safe to use from several goroutines.
 type Pattern struct {
-	program  *syntax.Prog
-	branches []int32 // by instruction: its number among those that choose between two ways
-	width    int     // the words that a set of branches takes
-	group    uint32  // the one named "entity", or 0
-	check    func(string) bool
-
-	// These let most texts, and most places in a text, be passed over at once.
-	least      contents
-	starts     [utf8.RuneSelf]bool // the ASCII characters that a match may start with
-	atBoundary bool                // it starts with \b
+	program    *syntax.Prog
+	branches   []int32 // by instruction: its number among those that choose between two ways
+	width      int     // the words that a set of branches takes
+	group      uint32  // the one named "entity", or 0
+	check      func(string) bool
+	atBoundary bool // it starts with \b
 }
 
 // Compile parses an expression. If check is not nil, only a match that passes it counts.
@@ -43,7 +39,7 @@ func Compile(expression string, ignoreCase bool, check func(match string) bool) 
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{check: check, least: leastOf(tree)}
+	p := &Pattern{check: check}
 	for i, name := range tree.CapNames() {
 		if name == "entity" && p.group == 0 {
 			p.group = uint32(i)
@@ -60,27 +56,7 @@ func Compile(expression string, ignoreCase bool, check func(match string) bool) 
 		}
 	}
 	p.width, p.atBoundary = int(count+63)/64, p.program.StartCond()&syntax.EmptyWordBoundary != 0
-	p.findStarts(uint32(p.program.Start), make([]bool, len(p.program.Inst)))
 	return p, nil
-}
-
-func (p *Pattern) findStarts(pc uint32, seen []bool) {
-	if seen[pc] {
-		return
-	}
-	seen[pc] = true
-	switch inst := &p.program.Inst[pc]; inst.Op {
-	case syntax.InstAlt, syntax.InstAltMatch:
-		p.findStarts(inst.Out, seen)
-		p.findStarts(inst.Arg, seen)
-	case syntax.InstCapture, syntax.InstEmptyWidth, syntax.InstNop:
-		p.findStarts(inst.Out, seen)
-	case syntax.InstMatch, syntax.InstFail: // an empty match does not count
-	default:
-		for c := range rune(utf8.RuneSelf) {
-			p.starts[c] = p.starts[c] || takes(inst, c)
-		}
-	}
 }
 
 func isWord(r rune) bool {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func found(t *testing.T, expression, text string) (all []string) {
@@ -15,7 +16,11 @@ func found(t *testing.T, expression, text string) (all []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for m := range p.All(NewSubject(text)) {
+	ends := NewSieve([]*Pattern{nil, p}).Ends(text)
+	for m := range p.All(text) {
+		if _, size := utf8.DecodeLastRuneInString(text[:m.To]); ends == nil || !slices.Contains(ends[1], m.To-size) {
+			t.Errorf("the sieve misses the match of %s at %d in %q", expression, m.From, text)
+		}
 		all = append(all, fmt.Sprint(m.Start, ":", text[m.Start:m.End]))
 	}
 	return all
@@ -62,5 +67,15 @@ func TestClassesAndBoundariesCoverUnicode(t *testing.T) {
 func TestAHopelessSearchEnds(t *testing.T) {
 	if got := found(t, `(?:a+a+)+b`, strings.Repeat("a", 200_000)); got != nil {
 		t.Errorf("it finds %d matches", len(got))
+	}
+}
+
+func TestTheSievePassesOnlyWhatMayMatch(t *testing.T) {
+	p, err := Compile(`\b\d{3}x`, false, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s := NewSieve([]*Pattern{p}); s.Ends("12x a123x 123") != nil || fmt.Sprint(s.Ends("é 123x")) != "[[6]]" {
+		t.Errorf("it gives %v and %v", s.Ends("12x a123x 123"), s.Ends("é 123x"))
 	}
 }

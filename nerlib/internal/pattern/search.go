@@ -9,22 +9,19 @@ import (
 	"github.com/tagloom/tagloom/data"
 )
 
-// A Match is the bytes [From, To) of a subject. [Start, End) is its group "entity", or all of it if the pattern has none.
+// A Match is the bytes [From, To) of a text. [Start, End) is its group "entity", or all of it if the pattern has none.
 type Match struct{ From, To, Start, End int }
 
 // All yields the matches that package regexp would find, but for those whose entity is empty.
 // Each search goes on from the end of the last entity, so what follows an entity in one match may precede it in the next.
-func (p *Pattern) All(subject Subject) iter.Seq[Match] {
+func (p *Pattern) All(text string) iter.Seq[Match] {
 	return func(yield func(Match) bool) {
-		if !subject.has(p.least) {
-			return
-		}
 		s, _ := searches.Get().(*search)
 		defer searches.Put(s)
-		s.Pattern, s.text, s.tried, s.base = p, subject.text, s.tried[:0], 0
+		s.Pattern, s.text, s.tried, s.base = p, text, s.tried[:0], 0
 		for at := 0; at < len(s.text); {
-			r, size := utf8.DecodeRuneInString(s.text[at:])
-			if r < utf8.RuneSelf && !p.starts[r] || p.atBoundary && !s.isBoundary(at) {
+			_, size := utf8.DecodeRuneInString(s.text[at:])
+			if p.atBoundary && !s.isBoundary(at) {
 				at += size
 				continue
 			}
@@ -128,7 +125,7 @@ func takes(inst *syntax.Inst, r rune) bool {
 	return inst.Op == syntax.InstRuneAny || inst.Op == syntax.InstRuneAnyNotNL && r != '\n' || inst.MatchRune(r)
 }
 
-// holds reports whether an assertion does. A subject is one line.
+// holds reports whether an assertion does. A text is one line.
 func (s *search) holds(assertion syntax.EmptyOp, at int) bool {
 	switch assertion {
 	case syntax.EmptyWordBoundary:

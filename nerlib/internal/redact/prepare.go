@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tagloom/tagloom/hierarchy"
@@ -8,6 +9,32 @@ import (
 
 // Prepare does all the work on a field that needs no model.
 func (r *Redactor) Prepare(f *Field) {
+	const longest, most = 64, 4096 // bytes of a text that is remembered, and how many are
+	if f.Role == Prose || len(f.Text) > longest {
+		r.prepare(f)
+		return
+	}
+	key := spelling{f.Role, f.Text}
+	done := r.prepared[key]
+	if done == nil { // a table repeats its keys and categories
+		if len(r.prepared) == most {
+			clear(r.prepared)
+		}
+		key.text = strings.Clone(f.Text)
+		done = new(NewField(f.Role, key.text))
+		r.prepare(done)
+		r.prepared[key] = done
+	}
+	f.normal, f.read, f.Found = done.normal, done.read, slices.Clone(done.Found)
+}
+
+// A spelling is all that Prepare goes by.
+type spelling struct {
+	role Role
+	text string
+}
+
+func (r *Redactor) prepare(f *Field) {
 	f.normalize(r.Cutting)
 	previous := -1 // the rule of the last match
 	for _, m := range recognisers().Match(&f.read) {

@@ -58,7 +58,7 @@ const shortestNumber = 4 // digits
 
 // keyOf returns that of a token. A long number has no leading zeros there, since a spreadsheet may have dropped them.
 func keyOf(word string) string {
-	if short := strings.TrimLeft(word, "0"); len(short) >= shortestNumber && !hasLetter(short) {
+	if short := strings.TrimLeft(word, "0"); len(short) < len(word) && len(short) >= shortestNumber && !hasLetter(short) {
 		return short
 	}
 	return text.Key(word)

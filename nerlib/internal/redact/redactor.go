@@ -41,12 +41,13 @@ type Redactor struct {
 	ofHeading map[string]finding // likewise by the tag that a heading promises
 	date      string             // the label of a date
 	headings  headings
+	prepared  map[spelling]*Field // short fields that are no prose; only Prepare uses it
 	tally     tally
 }
 
 // New returns a redactor.
 func New(s Settings) *Redactor {
-	r := &Redactor{Settings: s, scan: s.Scanner.Scans()}
+	r := &Redactor{Settings: s, scan: s.Scanner.Scans(), prepared: map[spelling]*Field{}}
 	if s.IsUsual != nil {
 		r.IsUsual = func(word string) bool { return IsCommon(word) || s.IsUsual(word) }
 	}
