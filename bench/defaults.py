@@ -17,7 +17,7 @@ def stopping(tagloom: Tagloom, encoders: list[str], seeds: int) -> None:
         for context in "sentence", "document":
             scores = []
             for seed in range(seeds):
-                tagloom(f"train m quarter1 --encoder {encoder} --context {context} --seed {seed}")
+                tagloom(f"train m quarter1 --encoder {encoder} --context {context} --recase=false --seed {seed}")
                 scores.append(100 * tagloom("eval m quarter2:train").number("f1"))
             row([encoder, context, *(f"{score:.1f}" for score in (median(scores), min(scores), max(scores)))])
 

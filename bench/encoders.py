@@ -33,7 +33,7 @@ def exported(tagloom: Tagloom, corpus: str) -> Path:
 def scores(tagloom: Tagloom, corpus: str, flags: str, seeds: int) -> None:
     trained, f1 = [], []
     for seed in range(seeds):
-        trained.append(tagloom(f"train m {corpus} {flags} --seed {seed}"))
+        trained.append(tagloom(f"train m {corpus} {flags} --recase=false --seed {seed}"))
         f1.append(100 * tagloom(f"eval m {corpus}").number("f1"))
     dev, each = mean(100 * one.number("dev_f1") for one in trained), ", ".join(f"{one:.1f}" for one in f1)
     row([corpus, flags, f"{dev:.1f}", f"{mean(f1):.1f}", each, f"{trained[0].seconds:.0f}"])

@@ -18,7 +18,7 @@ def f1(tagloom: Tagloom, training: str, tests: list[str], seeds: int) -> list[st
     """Returns each test's mean and range over seeds. {seed} in the training's words is the seed."""
     scores: dict[str, list[float]] = {test: [] for test in tests}
     for seed in range(seeds):
-        tagloom(f"train m {training.format(seed=seed)} --seed {seed}")
+        tagloom(f"train m {training.format(seed=seed)} --recase=false --seed {seed}")
         for test in tests:
             scores[test].append(100 * tagloom(f"eval m {test}").number("f1"))
     return [f"{mean(each):.1f} ({min(each):.1f} to {max(each):.1f})" for each in scores.values()]
@@ -43,7 +43,7 @@ def start(tagloom: Tagloom, args: argparse.Namespace) -> None:
     flags = f"--hierarchy general --encoder {args.encoder}"
     for seed in range(args.seeds):
         tagloom(f"derive fifty{seed} science --sample {50 / 650} --seed {seed}")
-        tagloom(f"train old{seed} politics {flags} --seed {seed}")
+        tagloom(f"train old{seed} politics {flags} --recase=false --seed {seed}")
     header(["training", "science", "politics"])
     row(["politics", "", *f1(tagloom, f"politics {flags}", ["politics"], args.seeds)])
     row(["50 sentences of science", *f1(tagloom, "fifty{seed} " + flags, ["science"], args.seeds), ""])
@@ -57,7 +57,7 @@ def start(tagloom: Tagloom, args: argparse.Namespace) -> None:
 def active(tagloom: Tagloom, args: argparse.Namespace) -> None:
     for corpus in args.corpora:
         tagloom(f"load {corpus}")
-        run = tagloom(f"experiment active {corpus}-replay {corpus} --encoder {args.encoder} --seeds {args.seeds}")
+        run = tagloom(f"experiment active {corpus}-replay {corpus} --encoder {args.encoder} --recase=false --seeds {args.seeds}")
         assert isinstance(run.value, dict) and isinstance(run.value["results"], list)
         header([corpus, "tokens", "F1", "±"])
         for result in run.value["results"]:

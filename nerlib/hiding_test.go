@@ -162,8 +162,8 @@ func TestTheSummaryCountsAndDoubts(t *testing.T) {
 		doubts = append(doubts, fmt.Sprintf("%.2f %s %s«%s»", d.Probability, d.Label, d.Before, d.Text))
 	}
 	same(t, "the doubts", doubts, "[0.05 Name Quill and [Name] met «Zeb» 0.01 City «Quill»]")
-	many := must(m.Redact(t.Context(), strings.Repeat("Ilsa, ", 8)+"Quill and Zeb", Options{}))
-	same(t, "one more for eight", strings.HasSuffix(many.Text, "Quill and [Name]"), "true")
+	many := must(m.Redact(t.Context(), strings.Repeat("Ilsa, ", 6)+"Quill and Zeb", Options{}))
+	same(t, "one more for six", strings.HasSuffix(many.Text, "Quill and [Name]"), "true")
 }
 
 func TestMissedEntitiesComeWorstTagFirst(t *testing.T) {

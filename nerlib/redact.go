@@ -151,6 +151,11 @@ func (h Hiding) check() error {
 // redactor may have to open a pretrained encoder, whose vocabulary says which words are usually in lower case.
 func (r *redacting) redactor(ctx context.Context) (*redact.Redactor, error) {
 	s, m := r.settings, r.model
+	var dev []float64
+	for i := 0; m.dev != nil && i < len(m.dev.Corpora); i++ {
+		dev = append(dev, m.dev.Corpora[i].Suspicions(r.Narrow())...)
+	}
+	s.Floor = redact.Floor(dev)
 	s.IsUsual = redact.IsCommon
 	if n, isNeural := m.engine.(*networks); isNeural && m.isCaseless() && m.vectors == nil { // it knows its own words in any case
 		s.IsUsual = n.Networks[0].Encoder.Vocabulary().Has

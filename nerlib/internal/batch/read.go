@@ -141,7 +141,7 @@ func (r *run) start(ctx context.Context, f *file, stored *bufio.Reader) (in *for
 	const sniffed = 1024 // bytes, in which HTML must name its encoding
 	opts, mayBeMarkup := r.Read, r.redactor != nil && r.Read.Format == "" && f.Format == ""
 	head, _ := stored.Peek(sniffed) // an error comes back with the next read
-	if mayBeMarkup && bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+	if mayBeMarkup && (bytes.HasPrefix(head, []byte("PK\x03\x04")) || f.Ext() == ".docx" || f.Ext() == ".xlsx") {
 		return nil, r.planForOffice(f, stored)
 	}
 	isHTML := mayBeMarkup && (slices.Contains(htmlExtensions, f.Ext()) || htmlStart.Match(head))

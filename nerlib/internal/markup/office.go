@@ -34,7 +34,7 @@ func ReadOffice(stored io.Reader, r *redact.Redactor, columns tables.Selection) 
 	}
 	z, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
-		return nil, fmt.Errorf("the file is damaged: %w", err)
+		return nil, fmt.Errorf("the file is damaged, or has a password: %w", err)
 	}
 	unpacked := uint64(0) // package zip refuses a part that is larger than it claims to be
 	for _, part := range z.File {

@@ -19,8 +19,9 @@ type Settings struct {
 	Rules   *rules.Rules     // the user's own, or nil
 	// IsUsual reports whether a word, in lower case, is usually written so. It is nil for a model that needs no letter case restored.
 	IsUsual  func(word string) bool
-	Recased  bool // the model was trained on text in one letter case too
-	NeedsPOS bool // the model can read only prose that comes with parts of speech
+	Recased  bool    // the model was trained on text in one letter case too
+	NeedsPOS bool    // the model can read only prose that comes with parts of speech
+	Floor    float64 // see [Floor]
 	// Promised is a threshold that a promised recall needs. It holds for every token, and the default only for words. It is above 1 for none.
 	Promised float64
 

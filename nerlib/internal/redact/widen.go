@@ -9,17 +9,28 @@ import (
 const (
 	// A token is hidden from this probability of being in an entity, though the best path has it in none.
 	threshold = 0.2
-	// Below that, the likeliest words are hidden too: one for every so many tokens that are hidden already, down to a least probability.
-	// A fixed lower threshold would serve a good model as well, but would hide much of a text that its model is unsure of.
-	tokensForOneMore, leastToHide = 8, 0.002
+	// Below that, the likeliest words are hidden too, down to a floor: one for every so many tokens of the model's entities.
+	// The floor alone would serve a good model as well, but would hide much of a text that its model is unsure of.
+	tokensForOneMore = 6
+	Missed, Lowest   = 0.003, 0.0003
 )
+
+// Floor returns the least probability at which a word may be hidden, given those that the model gave to the entity tokens of its dev data.
+// It is low enough for nearly all of those, within bounds. A model that misses little thus hides less in error.
+func Floor(dev []float64) float64 {
+	const missed, lowest, highest, withoutDev = 0.003, 0.0005, 0.02, 0.01
+	if len(dev) == 0 {
+		return withoutDev
+	}
+	return min(highest, max(lowest, slices.Sorted(slices.Values(dev))[int(missed*float64(len(dev)))]))
+}
 
 // widen hides the free tokens that the model suspects most, and returns the other words that it has some doubt of.
 func (r *Redactor) widen(c *canvas, words tokens, suspects []finding) (doubts []finding) {
 	slices.SortStableFunc(suspects, func(a, b finding) int { return cmp.Compare(b.Probability, a.Probability) })
 	hidden := 0
 	for t := range c.owners {
-		if c.hides(t) {
+		if c.hides(t) && c.at(t).By != recognised {
 			hidden++
 		}
 	}
@@ -31,7 +42,7 @@ func (r *Redactor) widen(c *canvas, words tokens, suspects []finding) (doubts []
 		case s.Probability >= min(threshold, r.Promised):
 			c.paint(s, never)
 		case !isWord(words.word(s.Start)):
-		case s.Probability >= leastToHide && allowance > 0 && (touches(s.Start) || classOf(words.word(s.Start)) != functionWord):
+		case s.Probability >= r.Floor && allowance > 0 && (touches(s.Start) || classOf(words.word(s.Start)) != functionWord):
 			c.paint(s, never)
 			allowance--
 		default:
@@ -40,7 +51,7 @@ func (r *Redactor) widen(c *canvas, words tokens, suspects []finding) (doubts []
 	}
 	for _, s := range suspects { // a doubtful mark goes with the words on both sides of it
 		t := s.Start
-		if s.Probability >= leastToHide && !isWord(words.word(t)) && t > 0 && t+1 < len(c.owners) && c.hides(t-1) && c.hides(t+1) &&
+		if s.Probability >= r.Floor && !isWord(words.word(t)) && t > 0 && t+1 < len(c.owners) && c.hides(t-1) && c.hides(t+1) &&
 			(c.at(t-1).By == suspected || c.at(t+1).By == suspected) {
 			c.paint(s, never)
 		}
