@@ -162,6 +162,8 @@ func TestTheSummaryCountsAndDoubts(t *testing.T) {
 		doubts = append(doubts, fmt.Sprintf("%.2f %s %s«%s»", d.Probability, d.Label, d.Before, d.Text))
 	}
 	same(t, "the doubts", doubts, "[0.05 Name Quill and [Name] met «Zeb» 0.01 City «Quill»]")
+	sure := must(m.Redact(t.Context(), "We met Adeyemi on Monday", Options{})).Doubts
+	same(t, "a capital that the model has no doubt of", fmt.Sprint(len(sure), sure[0].Text), "1Adeyemi")
 	many := must(m.Redact(t.Context(), strings.Repeat("Ilsa, ", 6)+"Quill and Zeb", Options{}))
 	same(t, "one more for six", strings.HasSuffix(many.Text, "Quill and [Name]"), "true")
 }

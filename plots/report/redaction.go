@@ -69,7 +69,11 @@ func RedactionReview(s *nerlib.RedactionSummary) Page {
 	table := Table{Header: []string{"probability", "word", "may be", "where", "context"}, Numeric: []bool{true}}
 	for _, d := range s.Doubts {
 		context := nerlib.Excerpt{Before: lineEnds.Replace(d.Before), Text: d.Text, After: lineEnds.Replace(d.After)}
-		table.Add(plain(fmt.Sprintf("%.2f%%", 100*d.Probability)), strong(d.Text), tag(d.Label), faint(d.Where), inContext(context))
+		chance := fmt.Sprintf("%.2f%%", 100*d.Probability)
+		if chance == "0.00%" {
+			chance = "under 0.01%"
+		}
+		table.Add(plain(chance), strong(d.Text), tag(d.Label), faint(d.Where), inContext(context))
 	}
 	page = append(page, Text("These words are still in the output. Each is listed once, where the model finds it likeliest to be an identifier. "+
 		"To hide one, add it to a file of rules and redact again. Keep this page as private as the original text."), table)

@@ -131,19 +131,3 @@ func (h commandHelp) page(all bool) report.Page {
 
 func sentence(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] + "." }
 
-// Markdown returns the reference of every command.
-func (t Table) Markdown() string {
-	var out strings.Builder
-	for _, command := range t {
-		h := command.help()
-		fmt.Fprintf(&out, "\n### `%s`\n\n%s\n\n", h.Usage, strings.TrimSpace(sentence(h.Summary)+" "+h.Help))
-		for _, f := range h.Flags {
-			fmt.Fprintf(&out, "- `%s`: %s\n", f.Flag, f.Help)
-		}
-		if len(h.Flags) > 0 {
-			out.WriteString("\n")
-		}
-		fmt.Fprintf(&out, "```\n%s\n```\n", h.Example)
-	}
-	return out.String()
-}

@@ -123,7 +123,7 @@ func (r *Redactor) findingsOf(s *lattice.Reading) (found []finding) {
 		clear(suspicions[span.Start:span.End])
 	}
 	for t, doubt := range suspicions {
-		if doubt.Label > 0 && doubt.Probability >= min(r.Promised, leastDoubt) {
+		if doubt.Label > 0 && (doubt.Probability >= min(r.Promised, leastDoubt) || standsOut(s.Sentence, t)) {
 			found = append(found, finding{t, t + 1, s.Labels[doubt.Label], suspected, doubt.Probability})
 		}
 	}

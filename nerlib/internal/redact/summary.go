@@ -6,7 +6,10 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/text"
 )
 
@@ -22,6 +25,15 @@ type Doubt struct {
 
 // leastDoubt is the probability from which a visible word is worth a look, and mostDoubts how many a person is shown.
 const leastDoubt, mostDoubts = 1e-4, 200
+
+// standsOut reports whether a token is worth a look whatever the model thinks:
+// it is an uncommon word with a capital inside a sentence, or a number that is too long for a year.
+func standsOut(s *data.Sentence, t int) bool {
+	word := s.Word(t)
+	first, _ := utf8.DecodeRuneInString(word)
+	return unicode.IsDigit(first) && len(word) > len("2020") && !hasLetter(word) ||
+		t > 0 && unicode.IsUpper(first) && hasSmall(word) && classOf(word) == uncommon
+}
 
 // A tally sums up what a redactor's scopes have hidden and left.
 type tally struct {
