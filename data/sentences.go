@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // A place is between two tokens, where a sentence may end.
@@ -150,8 +152,8 @@ func closes(word string) bool {
 func closesAnywhere(word string) bool { return closes(word) || isOne(word, unicode.Pi) }
 
 var (
-	firstTitles       = set(`dr dra drs mr mrs ms prof sr sra srta jr st mt ave av avda rd gen col lt sgt capt gov sen rep rev hon vs`)
-	firstBeforeNumber = set(`no fig tel jan feb aug sept oct nov dec`)
+	firstTitles       = text.Set(`dr dra drs mr mrs ms prof sr sra srta jr st mt ave av avda rd gen col lt sgt capt gov sen rep rev hon vs`)
+	firstBeforeNumber = text.Set(`no fig tel jan feb aug sept oct nov dec`)
 )
 
 // endedInFirstRelease is the rule of [FirstCutting]. Stored models rely on it, so it never changes.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // A line is one line of a text, as the rules on wrapping see it.
@@ -31,8 +33,8 @@ var (
 	// formLabel is a few words and a colon.
 	formLabel = regexp.MustCompile(`^\pL[\pL\pM./'-]*(?: [\pL\pM./'-]+){0,3} ?:(?:\s|$)`)
 	// These hold the words that no line of a form or a list ends in.
-	leadsOver  = set(`a an the and or of to by with from for at de del la el los las y con por der die das und von et le du`)
-	beforeName = set(`Dr DR dr Mr mr Mrs MRS mrs Ms Prof PROF prof Dra DRA dra Sr Sra`)
+	leadsOver  = text.Set(`a an the and or of to by with from for at de del la el los las y con por der die das und von et le du`)
+	beforeName = text.Set(`Dr DR dr Mr mr Mrs MRS mrs Ms Prof PROF prof Dra DRA dra Sr Sra`)
 )
 
 // wrappedLines returns the start of each line that only goes on with the line before it, because that one was full.

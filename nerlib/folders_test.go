@@ -97,7 +97,8 @@ func TestAStoppedFolderGoesOnWithWhatHasNotChanged(t *testing.T) {
 }
 
 func TestOutNeverReplacesAnInputOrMisnamesAFile(t *testing.T) {
-	given := fileSet{"in/a.txt": "Ilsa", "in/a.ann": "T1\tPER 0 4\tIlsa\n", "in/in/a.txt": "Ilsa", "t.csv": "id,notes\n1,Ilsa\n", "linked/x": ""}
+	given := fileSet{"in/a.txt": "Ilsa", "in/a.ann": "T1\tPER 0 4\tIlsa\n", "in/in/a.txt": "Ilsa", "t.csv": "id,notes\n1,Ilsa\n",
+		"linked/x": ""}
 	t.Chdir(given.save(t))
 	if err := errors.Join(os.Symlink("in/a.txt", "link.txt"), os.Symlink("../in/in", "linked/in")); err != nil {
 		t.Skip(err)
@@ -135,7 +136,8 @@ func TestTheNamesOfFilesAndFoldersAreRedacted(t *testing.T) {
 		"varn/a.txt": "left", "varn/b.txt": "Ilsa Varn", "varn/c/d.txt": "came", "late.txt": "\xff",
 		"ilsa.varn": "Ilsa Varn", "448812/00017.txt": "y",
 	}.save(t)}
-	const want = "[[ID] #.txt:x [ID] #/00017.txt:y [Name] #.txt:came [Name] #.txt:left [Name] #/a.txt:left [Name] #/b.txt:[Name] [Name] #/c/d.txt:came " +
+	const want = "[[ID] #.txt:x [ID] #/00017.txt:y [Name] #.txt:came [Name] #.txt:left [Name] #/a.txt:left " +
+		"[Name] #/b.txt:[Name] [Name] #/c/d.txt:came " +
 		"[Name].[Name] #:[Name] [Name]Letter #.md:[Name] notes/note1.txt:[Name]]"
 	for _, run := range []string{"a run that fails", "the run that goes on", "a new run"} {
 		_, err := runJob(t.Context(), job, true)

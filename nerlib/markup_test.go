@@ -34,26 +34,31 @@ func redactedFile(t *testing.T, name, content string, job format.Job) (string, *
 }
 
 func TestHTMLComesBackAsHTML(t *testing.T) {
-	for page, want := range map[string]string{
-		"Dr. <b>Il</b>sa&nbsp;<i>Varn</i> &amp; Ren&eacute;e<BR>left":                                          "Dr. <b>[Name]</b><i></i> &amp; Ren&eacute;e<BR>left",
-		"<p>Ilsa\n Varn</p><p class='x'>&#86;arn &lt;b&gt;</p>":                                                "<p>[Name]</p><p class='x'>[Name] &lt;b&gt;</p>",
-		"<p>Il<del>sa</del><ins>l</ins> today</p>":                                                             "<p>[Name]<del></del><ins>l</ins> today</p>",
-		`<title>Ilsa Varn</title><!-- varn --><p id=varn_1 title="Odo">`:                                       `<title>[Name]</title><!-- [Name] --><p id="[Name]_1" title="[Name]">`,
-		`<meta name=author content="Zeb Quill"><p data-mrn=123>Quill</p>`:                                      `<meta name="author" content="[Name]"><p data-mrn="[ID]">[Name]</p>`,
-		`<a href="mailto:zeb%40example.org">a</a><a href=#top>b</a>`:                                           `<a href="#">a</a><a href=#top>b</a>`,
-		`<p onclick="Zeb">a<img src=zeb.png><script>Zeb</script><svg><svg></svg>Zeb</svg>b</p>`:                `<p>ab</p>`,
-		`<style>p{background:url(zeb.png)}/* Ilsa */</style><!--[if mso]><o:Author>Zeb</o:Author><![endif]-->`: `<style>p{background:none}/* [Name] */</style>`,
-		`<p title=a title=Ilsa>Mail <zeb@example.org></p>`:                                                     `<p title="a">Mail &lt;[Email]&gt;</p>`,
-		"<table><tr><th>Name<th>MRN<th>Ward<tr><td>Zeb<td>123<td>East</table>Zeb":                              "<table><tr><th>Name<th>MRN<th>Ward<tr><td>[Name]<td>[ID]<td>East</table>[Name]",
-		"<table><tr><td>Patient:</td><td>Zeb Quill</td></tr></table>":                                          "<table><tr><td>Patient:</td><td>[Name]</td></tr></table>",
-		"<span>Name</span><span>Ilsa</span> <b>DOB</b><b>14/03/1956</b>":                                       "<span>Name</span><span>[Name]</span> <b>DOB</b><b>[Date]</b>",
-		"<dl><dt>MRN</dt><dd>55125</dd></dl>":                                                                  "<dl><dt>MRN</dt><dd>[ID]</dd></dl>",
-		"<p>Hb <low and falling, BP > 140</p>":                                                                 "<p>Hb &lt;low and falling, BP &gt; 140</p>",
-		`<style>.varn{color:#a12345}</style><p target=Varn data-varn=1>Ilsa Varn`:                              `<style>.[Name]{color:#a12345}</style><p target="[Name]" data-Name="1">[Name]`,
-		"<meta charset=windows-1252><p>\xe9 Ilsa &hearts;":                                                     "<meta charset=windows-1252><p>\xe9 [Name] &hearts;",
+	for _, c := range [][2]string{
+		{"Dr. <b>Il</b>sa&nbsp;<i>Varn</i> &amp; Ren&eacute;e<BR>left", "Dr. <b>[Name]</b><i></i> &amp; Ren&eacute;e<BR>left"},
+		{"<p>Ilsa\n Varn</p><p class='x'>&#86;arn &lt;b&gt;</p>", "<p>[Name]</p><p class='x'>[Name] &lt;b&gt;</p>"},
+		{"<p>Il<del>sa</del><ins>l</ins> today</p>", "<p>[Name]<del></del><ins>l</ins> today</p>"},
+		{`<title>Ilsa Varn</title><!-- varn --><p id=varn_1 title="Odo">`,
+			`<title>[Name]</title><!-- [Name] --><p id="[Name]_1" title="[Name]">`},
+		{`<meta name=author content="Zeb Quill"><p data-mrn=123>Quill</p>`,
+			`<meta name="author" content="[Name]"><p data-mrn="[ID]">[Name]</p>`},
+		{`<a href="mailto:zeb%40example.org">a</a><a href=#top>b</a>`, `<a href="#">a</a><a href=#top>b</a>`},
+		{`<p onclick="Zeb">a<img src=zeb.png><script>Zeb</script><svg><svg></svg>Zeb</svg>b</p>`, `<p>ab</p>`},
+		{`<style>p{background:url(zeb.png)}/* Ilsa */</style><!--[if mso]><o:Author>Zeb</o:Author><![endif]-->`,
+			`<style>p{background:none}/* [Name] */</style>`},
+		{`<p title=a title=Ilsa>Mail <zeb@example.org></p>`, `<p title="a">Mail &lt;[Email]&gt;</p>`},
+		{"<table><tr><th>Name<th>MRN<th>Ward<tr><td>Zeb<td>123<td>East</table>Zeb",
+			"<table><tr><th>Name<th>MRN<th>Ward<tr><td>[Name]<td>[ID]<td>East</table>[Name]"},
+		{"<table><tr><td>Patient:</td><td>Zeb Quill</td></tr></table>", "<table><tr><td>Patient:</td><td>[Name]</td></tr></table>"},
+		{"<span>Name</span><span>Ilsa</span> <b>DOB</b><b>14/03/1956</b>", "<span>Name</span><span>[Name]</span> <b>DOB</b><b>[Date]</b>"},
+		{"<dl><dt>MRN</dt><dd>55125</dd></dl>", "<dl><dt>MRN</dt><dd>[ID]</dd></dl>"},
+		{"<p>Hb <low and falling, BP > 140</p>", "<p>Hb &lt;low and falling, BP &gt; 140</p>"},
+		{`<style>.varn{color:#a12345}</style><p target=Varn data-varn=1>Ilsa Varn`,
+			`<style>.[Name]{color:#a12345}</style><p target="[Name]" data-Name="1">[Name]`},
+		{"<meta charset=windows-1252><p>\xe9 Ilsa &hearts;", "<meta charset=windows-1252><p>\xe9 [Name] &hearts;"},
 	} {
-		if got, _, err := redactedFile(t, "a.html", page, format.Job{}); got != want || err != nil {
-			t.Errorf("%v\n got %s\nwant %s", err, got, want)
+		if got, _, err := redactedFile(t, "a.html", c[0], format.Job{}); got != c[1] || err != nil {
+			t.Errorf("%v\n got %s\nwant %s", err, got, c[1])
 		}
 	}
 }
@@ -114,9 +119,11 @@ func wordDocument() map[string]string {
 			<w:r><w:pict><shape><w:txbxContent><w:p><w:r><w:t>MRN 4471902</w:t></w:r></w:p></w:txbxContent></shape></w:pict></w:r>
 			<w:r><w:instrText>HYPERLINK "mailto:ze</w:instrText><w:instrText>b@example.org"</w:instrText><w:fldChar/></w:r>
 			<w:r><w:instrText> PAGE </w:instrText><w:fldChar/></w:r></w:p></w:body></w:document>`,
-		"word/header1.xml":   `<w:hdr` + spaces + `><w:p><w:r><w:t>VARN</w:t><w:tab/><w:t>Quill</w:t></w:r></w:p></w:hdr>`,
-		"word/comments.xml":  `<w:comments` + spaces + `><w:comment w:author="Zeb" w:initials="ZQ"><w:p><w:r><w:t>Ask varn</w:t></w:r></w:p></w:comment></w:comments>`,
-		"word/styles.xml":    `<w:styles` + spaces + `><w:style w:customStyle="1" w:styleId="VarnStyle"><w:name w:val="Varn style"/></w:style></w:styles>`,
+		"word/header1.xml": `<w:hdr` + spaces + `><w:p><w:r><w:t>VARN</w:t><w:tab/><w:t>Quill</w:t></w:r></w:p></w:hdr>`,
+		"word/comments.xml": `<w:comments` + spaces + `><w:comment w:author="Zeb" w:initials="ZQ">
+			<w:p><w:r><w:t>Ask varn</w:t></w:r></w:p></w:comment></w:comments>`,
+		"word/styles.xml": `<w:styles` + spaces + `><w:style w:customStyle="1" w:styleId="VarnStyle">
+			<w:name w:val="Varn style"/></w:style></w:styles>`,
 		"word/settings.xml":  `<w:settings` + spaces + `><w:docVars><w:docVar w:name="a" w:val="Zeb"/></w:docVars></w:settings>`,
 		"word/media/zeb.png": "Zeb", "word/stray.xml": "Zeb",
 		"docProps/core.xml": `<coreProperties><title>On Ilsa</title><creator>Zeb Quill</creator><created>2020-03-04</created></coreProperties>`,
@@ -130,7 +137,9 @@ func TestAWordDocumentKeepsNoNameAnywhere(t *testing.T) {
 	same(t, "what is removed", summary.Removed, "map[field codes:1 images:1 links:1]")
 	text := regexp.MustCompile(`\s*<[^>]*>|\n\t*`).ReplaceAllString(parts["word/document.xml"], "")
 	same(t, "the text", text, "Seen by [Name] &amp; us.[Name]We left.WriteMRN [ID] PAGE")
-	for part, kept := range map[string]string{"word/document.xml": "<w:b/>", "word/comments.xml": "Ask [Name]", "docProps/core.xml": "On [Name]"} {
+	for part, kept := range map[string]string{
+		"word/document.xml": "<w:b/>", "word/comments.xml": "Ask [Name]", "docProps/core.xml": "On [Name]",
+	} {
 		if !strings.Contains(parts[part], kept) || strings.Contains(parts[part], "r:id") || strings.Contains(parts[part], "drawing") {
 			t.Errorf("%s is %s", part, parts[part])
 		}

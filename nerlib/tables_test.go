@@ -209,7 +209,8 @@ func TestEveryColumnIsChecked(t *testing.T) {
 			format.Job{Columns: notes, Hide: []string{"name,mrn", "age"}},
 			"name,mrn,age,notes\n\"[Name]\",[ID],[Hidden],\"[Name], [Hidden], has [ID]\"\n,NA,[Hidden],42 and Zeb\n"},
 		{"spelled.csv", "mrn,notes\n0448812,448812\n448-813,448813\n448814.0,0448814\n1,1 tablet\n12,12 is 4.12 or 12 mg\n",
-			format.Job{Columns: notes, Hide: []string{"mrn"}}, "mrn,notes\n[ID],[ID]\n[ID],[ID]\n[ID],[ID]\n[ID],1 tablet\n[ID],[ID] is 4.12 or 12 mg\n"},
+			format.Job{Columns: notes, Hide: []string{"mrn"}},
+			"mrn,notes\n[ID],[ID]\n[ID],[ID]\n[ID],[ID]\n[ID],1 tablet\n[ID],[ID] is 4.12 or 12 mg\n"},
 		{"named.csv", "mrn,notes\n12345,see 12345\n", format.Job{Columns: []string{"mrn", "notes"}}, "mrn,notes\n[ID],see [ID]\n"},
 		{"found.csv", "Notes on Varn\nstatus,notes\nwith varn,Ilsa Varn\n", format.Job{Columns: notes},
 			"Notes on [Name]\nstatus,notes\nwith [Name],[Name]\n"},
@@ -218,7 +219,8 @@ func TestEveryColumnIsChecked(t *testing.T) {
 			format.Job{Columns: notes}, `notes,entities` + "\n" + `[Name] met [Name],"[]"`},
 		{"tagged.jsonl", `{"notes":"Ilsa","entities":[{"start":0,"end":4,"label":"Name","text":"Ilsa"}]}`, format.Job{Columns: notes},
 			`{"notes":"[Name]","entities":[]}`},
-		{"keys.jsonl", `{"notes":"Ilsa Varn","votes":{"varn":1,"zeb@example.org":2},"mrn":12345}`, format.Job{Columns: notes, Hide: []string{"mrn"}},
+		{"keys.jsonl", `{"notes":"Ilsa Varn","votes":{"varn":1,"zeb@example.org":2},"mrn":12345}`, format.Job{Columns: notes,
+			Hide: []string{"mrn"}},
 			`{"notes":"[Name]","votes":{"[Name]":1,"[Email]":2},"mrn":"[ID]"}`},
 		{"Ilsa.csv", "notes\nleft\n", format.Job{Columns: notes, Format: "jsonl"}, `{"id":"[Name]:2","text":"left"`},
 	} {
@@ -268,7 +270,8 @@ func TestTextIsWrittenBackInTheSameBytes(t *testing.T) {
 		{"", ""},
 		{strings.Repeat("A nin\u0303o left\u00a0the ward.  \n", 20_000), ""},
 	} {
-		if got, err := runOn(t, "a.txt", c.content, true, format.Job{Read: format.Options{Encoding: c.encoding}}); got != c.content || err != nil {
+		if got, err := runOn(t, "a.txt", c.content, true, format.Job{Read: format.Options{Encoding: c.encoding}}); got != c.content ||
+			err != nil {
 			t.Errorf("%.40q came back as %.40q (%v)", c.content, got, err)
 		}
 	}
@@ -311,7 +314,8 @@ func FuzzTable(f *testing.F) {
 		job := format.Job{Columns: []string{column}}
 		plain := !strings.HasPrefix(content, "\x1f") && !strings.HasPrefix(content, "BZh") && utf8.ValidString(content)
 		got, err := runOn(t, "-", content, true, job)
-		if err == nil && plain && got != content && strings.Count(got, "[") == strings.Count(content, "[") && !strings.ContainsAny(content, `\<[`) {
+		if err == nil && plain && got != content && strings.Count(got, "[") == strings.Count(content, "[") &&
+			!strings.ContainsAny(content, `\<[`) {
 			t.Errorf("with nothing to hide, %q became %q", content, got)
 		}
 		_, _ = runOn(t, "-", content, false, job)

@@ -145,7 +145,9 @@ func (q *question) cut(d data.Document) data.Document {
 }
 
 // mark gives the documents, which must be the caller's own, the model's spans. If weigh is given, it returns their probabilities.
-func (q *question) mark(ctx context.Context, scan tagger.Scan, documents []data.Document, weigh func(*lattice.Reading)) ([][]float64, error) {
+func (q *question) mark(
+	ctx context.Context, scan tagger.Scan, documents []data.Document, weigh func(*lattice.Reading),
+) ([][]float64, error) {
 	probabilities, at, left := make([][]float64, len(documents)), -1, 0 // left: sentences of the document at
 	err := scan(ctx, documents, weigh, func(r *lattice.Reading) {
 		for left == 0 {

@@ -219,7 +219,8 @@ func TestTabCompletesWithHints(t *testing.T) {
 
 func TestTextToRedactStaysOutOfTheHistory(t *testing.T) {
 	s := atPrompt(t, 24, 120)
-	s.send("tag none Dr. Varn is ill. --redact\rtga none Ilsa --redact=true\rtag none Odo --redcat\rtag none --file a.txt --redact\rhistory --json\r")
+	s.send("tag none Dr. Varn is ill. --redact\rtga none Ilsa --redact=true\rtag none Odo --redcat\r" +
+		"tag none --file a.txt --redact\rhistory --json\r")
 	s.expect(`["tag none --file a.txt --redact","history --json"]`)
 }
 

@@ -157,7 +157,7 @@ func (t *separated) check(text string, fields []field, before int) error {
 	return nil
 }
 
-// runsOn reports whether the separator between two cells is the comma or semicolon of a sentence, since a space and several words follow it.
+// runsOn reports whether the separator between two cells is the comma or semicolon of a sentence, since a space and some words follow it.
 func (t *separated) runsOn(row string, this, next field) bool {
 	if t.spaced || this.quoted || next.quoted || t.separator != ',' && t.separator != ';' || this.start == this.end {
 		return false

@@ -64,3 +64,12 @@ func fold(s string, drops func(base, mark rune) bool) string {
 		return r
 	}, norm.NFD.String(folding.String(Normalize(s).Text))))
 }
+
+// Set returns the words of a list that white space parts.
+func Set(words string) map[string]bool {
+	has := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		has[word] = true
+	}
+	return has
+}

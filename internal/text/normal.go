@@ -109,9 +109,6 @@ func plain(r, previous rune) rune {
 	return r
 }
 
-// Changed reports whether the normal form differs from the original.
-func (n Normal) Changed() bool { return len(n.changes) > 0 }
-
 // Original returns the bytes of the original that became [start, end) of the normal form.
 // Invisible characters at either edge lie outside them.
 func (n Normal) Original(start, end int) (from, to int) {

@@ -75,8 +75,9 @@ func RedactionReview(s *nerlib.RedactionSummary) Page {
 		}
 		table.Add(plain(chance), strong(d.Text), tag(d.Label), faint(d.Where), inContext(context))
 	}
-	page = append(page, Text("These words are still in the output. Each is listed once, where the model finds it likeliest to be an identifier. "+
-		"To hide one, add it to a file of rules and redact again. Keep this page as private as the original text."), table)
+	page = append(page, Text("These words are still in the output. Each is listed once, where the model finds it likeliest "+
+		"to be an identifier. To hide one, add it to a file of rules and redact again. Keep this page "+
+		"as private as the original text."), table)
 	return append(page, RedactionNotes(s, nil)...)
 }
 

@@ -64,7 +64,10 @@ func probeFlags() []Flag {
 		"batch": "sentences in a step (16, or fewer in a small corpus)", "dropout": "the dropout rate (0.3)",
 		"hidden": "units in each direction of each layer (50)",
 	}
-	flags := slices.DeleteFunc(networkFlags(), func(f Flag) bool { return slices.Contains([]string{"context", "average", "tie", "recase"}, f.Name) })
+	flags := slices.DeleteFunc(networkFlags(), func(f Flag) bool {
+		return slices.Contains([]string{"context", "average", "tie",
+			"recase"}, f.Name)
+	})
 	return append(reworded(flags, help), seedFlag, threadsFlag)
 }
 

@@ -23,7 +23,7 @@ var (
 		{Name: "redact", Help: "replace each identifier with a placeholder"}, keepFlag,
 		listFlag("hide", "C", "with --redact, replace every value of this column, and the same value elsewhere in its row", nil),
 		listFlag("pass", "C", "with --redact, let this column through unchecked", nil),
-		{Name: "review", Value: "FILE", Help: "with --redact, write an .html page of the visible words likeliest to be identifiers", Complete: Paths},
+		{Name: "review", Value: "FILE", Help: "with --redact, write an .html page of visible words that may be identifiers", Complete: Paths},
 		choice("placeholder", "with --redact, what stands for an entity (label; pseudonym with --key, unless that is for --shift-dates)",
 			"label", "[Name]", "numbered", "[Name 1], the same for the same text of a document",
 			"pseudonym", "[Name 3f9a1c2b07], the same in every file and run with the same --key"),
@@ -58,7 +58,7 @@ func readKey(path string) ([]byte, error) {
 	const mostBytes = 64 << 10
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("--key names a file that holds a secret, such as one made by \"openssl rand -hex 32 > FILE\": %w", errors.Unwrap(err))
+		return nil, fmt.Errorf("--key names a file with a secret, such as one made by \"openssl rand -hex 32 > FILE\": %w", errors.Unwrap(err))
 	}
 	defer f.Close()
 	key, err := io.ReadAll(io.LimitReader(f, mostBytes+1))

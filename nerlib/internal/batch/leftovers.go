@@ -50,7 +50,8 @@ func (r *run) clearLeftovers(t *tree) error {
 	case len(tagged) > 0:
 		return fmt.Errorf("%s holds output that is not redacted: %s. Move it away, or choose another Job.Out", r.Out, tables.List(tagged))
 	case len(stale) > 0 && !r.Replace:
-		return fmt.Errorf("%s holds an earlier run's output, which may not be redacted: %s. Choose another Job.Out, or remove it with Job.Replace",
+		return fmt.Errorf("%s holds an earlier run's output, which may not be redacted: %s. "+
+			"Choose another Job.Out, or remove it with Job.Replace",
 			r.Out, tables.List(stale))
 	case len(others) > 0:
 		r.warn(fmt.Sprintf("%s also holds files that were not checked: %s", r.Out, tables.List(others)))

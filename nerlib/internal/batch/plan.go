@@ -140,7 +140,8 @@ func (r *run) selection() tables.Selection {
 
 var (
 	htmlExtensions = []string{".html", ".htm", ".xhtml"}
-	htmlStart      = regexp.MustCompile(`(?is)^\x{feff}?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*<(?:!doctype html|html|head|body|div|p|table|h1)[\s>]`)
+	htmlStart      = regexp.MustCompile(`(?is)^\x{feff}?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*` +
+		`<(?:!doctype html|html|head|body|div|p|table|h1)[\s>]`)
 )
 
 func (r *run) planForHTML(f *file, in *format.Source) (err error) {
@@ -180,7 +181,7 @@ func (r *run) checkMarkup(f *file, err error) error {
 		return fmt.Errorf("%s comes back whole, so among several files it needs a folder as Job.Out", f)
 	case r.Out == "" && (!isText || r.hands()):
 		return fmt.Errorf("%s comes back as %s; name the file to write with Job.Out", f, own)
-	case out != own && out != f.from && files.NamesFile(out) && !(isText && slices.Contains(htmlExtensions, out)):
+	case out != own && out != f.from && files.NamesFile(out) && (!isText || !slices.Contains(htmlExtensions, out)):
 		return fmt.Errorf("cannot write %s: %s comes back as it was, so give the output the extension %s", r.Out, f, own)
 	}
 	return nil

@@ -8,25 +8,26 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
 // These are the local names of WordprocessingML.
 var (
 	// droppedElements hold data that a reader does not see, or times.
-	droppedElements = set(`docVars mailMerge attachedTemplate dataBinding placeholder smartTagPr customXmlPr fldData binData
+	droppedElements = text.Set(`docVars mailMerge attachedTemplate dataBinding placeholder smartTagPr customXmlPr fldData binData
 		created modified lastPrinted`)
 	// droppedAttributes hold times, or a shape's own copy of its content.
-	droppedAttributes = set(`date dateUtc fullDate gfxdata equationxml`)
+	droppedAttributes = text.Set(`date dateUtc fullDate gfxdata equationxml`)
 	// pictures are removed whole if they need a part that is.
-	pictures = set(`drawing pict object`)
+	pictures = text.Set(`drawing pict object`)
 	// textAttributes hold words of the user's, and so does the attribute val of textElements.
-	textAttributes = set(`descr title tooltip alt string displayText value lastValue href`)
-	textElements   = set(`alias tag default helpText statusText listEntry tblCaption tblDescription lvlText`)
+	textAttributes = text.Set(`descr title tooltip alt string displayText value lastValue href`)
+	textElements   = text.Set(`alias tag default helpText statusText listEntry tblCaption tblDescription lvlText`)
 	// styleReferences name a style by its id.
-	styleReferences = set(`pStyle rStyle tblStyle basedOn link next styleLink numStyleLink`)
+	styleReferences = text.Set(`pStyle rStyle tblStyle basedOn link next styleLink numStyleLink`)
 	// layoutAttributes may have spaces, and hold no words of the user's.
-	layoutAttributes = set(`style path eqn Ignorable Requires ascii hAnsi cs eastAsia typeface font fillcolor strokecolor color`)
+	layoutAttributes = text.Set(`style path eqn Ignorable Requires ascii hAnsi cs eastAsia typeface font fillcolor strokecolor color`)
 )
 
 // check adds all the texts of a part to the document, and removes what cannot be checked.
@@ -170,7 +171,7 @@ func (s *wordStory) readChildren(e *etree.Element, c change) {
 var characters = map[string]string{"tab": "\t", "ptab": "\t", "br": lineBreak, "cr": lineBreak, "noBreakHyphen": "-"}
 
 // measures are the elements whose text places a shape.
-var measures = set(`posOffset align pctWidth pctHeight pctPosHOffset pctPosVOffset`)
+var measures = text.Set(`posOffset align pctWidth pctHeight pctPosHOffset pctPosVOffset`)
 
 func (s *wordStory) read(e *etree.Element, c change) {
 	switch e.Tag {

@@ -13,13 +13,14 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
 // A Word document is a package of XML parts that relationships join, as ECMA-376 describes. A relationship's type says what its part is.
 var (
 	// checkedParts are the types whose parts are redacted and written.
-	checkedParts = set(`officeDocument core-properties styles settings numbering fontTable theme header footer footnotes endnotes
+	checkedParts = text.Set(`officeDocument core-properties styles settings numbering fontTable theme header footer footnotes endnotes
 		comments commentsExtended`)
 	// removedParts gives a name to some of the rest. Those with an empty name hold nothing that a reader would miss.
 	removedParts = map[string]string{

@@ -11,20 +11,13 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
-func set(words string) map[string]bool {
-	has := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		has[word] = true
-	}
-	return has
-}
-
 var (
 	// inline elements do not part words.
-	inline = set(`a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span strike strong sub sup
+	inline = text.Set(`a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span strike strong sub sup
 		time tt u var wbr`)
 	// unchecked elements are removed with all that they hold, and counted under these names.
 	unchecked = map[string]string{
@@ -34,7 +27,7 @@ var (
 		"noembed": "embedded files", "noframes": "embedded files", "xml": "embedded files", "base": "links",
 	}
 	// empty elements have no end tag.
-	empty = set(`img image source track embed frame base v:imagedata`)
+	empty = text.Set(`img image source track embed frame base v:imagedata`)
 )
 
 // A page is an HTML file on its way through. Whatever needs no edit keeps its bytes.

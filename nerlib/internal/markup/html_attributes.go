@@ -7,24 +7,25 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
 var (
 	// addresses are the attributes that point to something else.
-	addresses = set(`href src srcset action formaction cite background poster data longdesc ping manifest xlink:href`)
+	addresses = text.Set(`href src srcset action formaction cite background poster data longdesc ping manifest xlink:href`)
 	// presentational attributes hold keywords and numbers.
-	presentational = set(`lang xml:lang dir charset type rel media align valign width height colspan rowspan border cellpadding cellspacing
+	presentational = text.Set(`lang xml:lang dir charset type rel media align valign width height colspan rowspan border cellpadding cellspacing
 		color bgcolor face size span scope role target method http-equiv`)
 	// codes are the attributes that name things for programs.
-	codes = set(`id class name for headers property itemprop`)
+	codes = text.Set(`id class name for headers property itemprop`)
 )
 
 var inKey = strings.NewReplacer("[", "", "]", "", " ", "-", ">", "", "/", "", "=", "")
 
 // tag adds a tag, which is written anew only if one of its attributes changes.
 func (p *page) tag(t html.Token, raw string) {
-	if t.Type == html.EndTagToken && strings.Contains(strings.TrimSpace(raw[:len(raw)-1]), " ") { // it may have attributes, which are not parsed
+	if t.Type == html.EndTagToken && len(strings.Fields(raw)) > 1 { // it may have attributes, which are not parsed
 		raw = t.String()
 	}
 	var attributes []html.Attribute

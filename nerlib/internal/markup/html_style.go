@@ -8,7 +8,8 @@ import (
 )
 
 // styleText is a part of a style sheet that may hold text: an address, a comment, a string or a selector.
-var styleText = regexp.MustCompile(`(?is)url\(\s*(?:"[^"]*"|'[^']*'|[^)]*)\s*\)|/\*.*?\*/|(?:content\s*:\s*)?(?:"[^"]*"|'[^']*')|[.#][a-z][\w-]{3,}`)
+var styleText = regexp.MustCompile(`(?is)url\(\s*(?:"[^"]*"|'[^']*'|[^)]*)\s*\)|/\*.*?\*/|` +
+	`(?:content\s*:\s*)?(?:"[^"]*"|'[^']*')|[.#][a-z][\w-]{3,}`)
 
 var colour = regexp.MustCompile(`(?i)^#[\da-f]{3,8}$`)
 

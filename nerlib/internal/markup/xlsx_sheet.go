@@ -116,8 +116,8 @@ func (w *workbook) readCell(sheet, name, value string) (c cell, err error) {
 		c.formula = w.addFormula(formula)
 	}
 	parsed, errNumber := strconv.ParseFloat(value, 64)
-	switch {
-	case errNumber != nil:
+	switch isNumber := errNumber == nil; {
+	case !isNumber:
 	case kind == excelize.CellTypeBool:
 		c.kind, c.number = kind, parsed
 	case kind == excelize.CellTypeNumber || kind == excelize.CellTypeUnset:

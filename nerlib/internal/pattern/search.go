@@ -89,9 +89,10 @@ func (s *search) run(t *thread) (matched bool) {
 			}
 			s.stack = append(s.stack, thread{inst.Arg, t.at, t.start, t.end})
 		case syntax.InstCapture:
-			if inst.Arg == 2*s.group {
+			switch inst.Arg {
+			case 2 * s.group:
 				t.start = t.at
-			} else if inst.Arg == 2*s.group+1 {
+			case 2*s.group + 1:
 				t.end = t.at
 			}
 		case syntax.InstEmptyWidth:

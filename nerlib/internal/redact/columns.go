@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // A Use is what the user has said of a column.
@@ -63,7 +65,7 @@ func (r *Redactor) labelOfHeading(tag string) (label string, kept bool) {
 
 var decimal = regexp.MustCompile(`^\d{1,4}[.,]\d$`)
 
-var flags = set("y n yes no true false 0 1")
+var flags = text.Set("y n yes no true false 0 1")
 
 // isFlag reports whether a cell cannot be what its heading promises, as "yes" under "admitted" is no date.
 func isFlag(content, tag string) bool {

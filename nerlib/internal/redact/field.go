@@ -131,7 +131,8 @@ func (f *Field) normalize(cutting data.Cutting) {
 		f.read = cutting.Tokenize(strings.ReplaceAll(f.read.Text, "_", " "))
 		splitWords(&f.read)
 	case !f.Raw:
-		f.read.Sentences = moved(f.Sentences, f.read.Text, func(start, end int) (int, int) { return f.normal.Offset(start), f.normal.Offset(end) })
+		place := func(start, end int) (int, int) { return f.normal.Offset(start), f.normal.Offset(end) }
+		f.read.Sentences = moved(f.Sentences, f.read.Text, place)
 		fallthrough
 	default:
 		f.read = cutting.Recut(f.read)

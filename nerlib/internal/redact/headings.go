@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // A heading is what a column's name says of its values.
@@ -37,34 +39,38 @@ func (h *headings) of(name string) heading {
 var (
 	// identifying gives the tag that a heading's last word promises.
 	identifying = map[string]map[string]bool{
-		nameLabel: set(`name names surname forename firstname lastname fullname fname lname patientname nickname initials nm lastnm firstnm
+		nameLabel: text.Set(`name names surname forename firstname lastname fullname fname lname patientname nickname initials nm lastnm firstnm
 			nombre nombres apellido apellidos vorname nachname nom prenom namn fornamn efternamn`),
-		idLabel: set(`mrn ssn nhs npi passport iban nhc nass dni nif nie cip personnummer accession licence license plate
+		idLabel: text.Set(`mrn ssn nhs npi passport iban nhc nass dni nif nie cip personnummer accession licence license plate
 			patientid username login urn ur mrno pid ptid patid identifier`),
-		dateLabel: set(`dob dod date dates birthdate birthday birth born death admitted discharged timestamp datetime admittime dischtime
+		dateLabel: text.Set(`dob dod date dates birthdate birthday birth born death admitted discharged timestamp datetime admittime dischtime
 			charttime chartdate fecha nacimiento datum geburtsdatum naissance`),
-		"Email":      set(`email mail correo courriel`),
-		"Phone":      set(`phone telephone tel mobile fax telefono movil telefon`),
-		addressLabel: set(`address addr street city town zip zipcode postcode postal direccion domicilio calle localidad adresse strasse plz ort`),
+		"Email": text.Set(`email mail correo courriel`),
+		"Phone": text.Set(`phone telephone tel mobile fax telefono movil telefon`),
+		addressLabel: text.Set(`address addr street city town zip zipcode postcode postal direccion domicilio calle
+		localidad adresse strasse plz ort`),
 	}
 	// roles are people. Such a word alone promises a name, and before "id" or "number" a record number.
-	roles = set(`patient pt pat person client customer member employee participant subject user doctor physician provider clinician attending
-		consultant surgeon nurse gp author signer signature sender recipient owner contact kin caregiver carer guardian spouse paciente medico arzt`)
+	roles = text.Set(`patient pt pat person client customer member employee participant subject user doctor physician provider clinician attending
+		consultant surgeon nurse gp author signer signature sender recipient owner contact kin caregiver carer
+		guardian spouse paciente medico arzt`)
 	// numbered are other things whose number identifies a person.
-	numbered = set(`record chart hosp hospital medical account policy insurance card case encounter admission hadm national security health tax`)
-	numbers  = set(`id ids no nr num number code identifier`)
+	numbered = text.Set(`record chart hosp hospital medical account policy insurance card case encounter admission
+		hadm national security health tax`)
+	numbers = text.Set(`id ids no nr num number code identifier`)
 	// deeds are what a person does, as in "seen by".
-	deeds     = set(`seen signed written created entered reviewed referred ordered authored updated modified approved performed dictated`)
-	nameParts = set(`first last middle given family`)
+	deeds     = text.Set(`seen signed written created entered reviewed referred ordered authored updated modified approved performed dictated`)
+	nameParts = text.Set(`first last middle given family`)
 	// wrappers add nothing to the word before them, as in "address line".
-	wrappers = set(`line value full`)
+	wrappers = text.Set(`line value full`)
 	// ordinary are the words of columns that hold categories or measurements.
-	ordinary = set(`ward unit units department dept service specialty speciality division clinic team bed type kind category class label
+	ordinary = text.Set(`ward unit units department dept service specialty speciality division clinic team bed type kind category class label
 		labels group status state flag priority severity level grade stage sex gender age race ethnicity language lang diagnosis diagnoses dx
 		icd condition disease problem procedure treatment drug drugs medication medications med meds dose dosage route frequency test lab
 		result results value outcome disposition count total sum amount cost price quantity qty score rate weight height bmi temperature temp
 		pressure bp pulse glucose platelets year month weekday duration days length size code topic product item brand colour color role shift
-		arm allergy allergies study trial parameter measure salary income days hours format version split method source channel file column field variable tag tags sheet
+		arm allergy allergies study trial parameter measure salary income days hours format version split method
+		source channel file column field variable tag tags sheet
 		servicio sexo edad diagnostico tipo estado station abteilung geschlecht alter diagnose`)
 )
 
@@ -90,7 +96,7 @@ func readHeading(name string) heading {
 		before = words[len(words)-2]
 	}
 	switch tag := tagOfWord(last); {
-	case tag == nameLabel && ordinary[before], tag == dateLabel && before == "days": // the name of a drug, or the length of a stay
+	case tag == nameLabel && ordinary[before], tag == dateLabel && before == "days": // a drug's name, or a stay's length
 		return heading{ordinary: true}
 	case tag == addressLabel && tagOfWord(before) == "Email":
 		return heading{tag: "Email"}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // Labels relate the names of what is hidden to a model's hierarchy.
@@ -82,8 +83,7 @@ func (l *Labels) fine(name string) []string {
 // Of returns the label that a tag's placeholder has, and whether the tag is kept visible. The hierarchy need not have the tag.
 func (l *Labels) Of(tag string) (label string, kept bool) {
 	fine := l.fine(tag)
-	kept = slices.ContainsFunc(l.keep, func(name string) bool { return strings.EqualFold(name, tag) }) ||
-		len(fine) > 0 && !slices.ContainsFunc(fine, func(f string) bool { return !slices.Contains(l.keptFine, f) })
+	kept = slices.ContainsFunc(l.keep, func(name string) bool { return strings.EqualFold(name, tag) }) || allAmong(fine, l.keptFine)
 	label = l.all.Label(fine...)
 	if label == hierarchy.Other {
 		label = tag
@@ -93,15 +93,19 @@ func (l *Labels) Of(tag string) (label string, kept bool) {
 
 // under reports whether a label is a tag, or lies under it.
 func (l *Labels) under(label, tag string) bool {
-	own, above := l.fine(label), l.fine(tag)
-	return strings.EqualFold(label, tag) || len(own) > 0 && !slices.ContainsFunc(own, func(f string) bool { return !slices.Contains(above, f) })
+	return strings.EqualFold(label, tag) || allAmong(l.fine(label), l.fine(tag))
+}
+
+// allAmong reports whether there are some fine tags, and all of them are among the others.
+func allAmong(fine, others []string) bool {
+	return len(fine) > 0 && !slices.ContainsFunc(fine, func(f string) bool { return !slices.Contains(others, f) })
 }
 
 // personWords are those by which a label or a tag above it is known to mean a person.
-var personWords = set(`per pers person persons people persona prs name names nombre surname firstname lastname patient doctor hcp
+var personWords = text.Set(`per pers person persons people persona prs name names nombre surname firstname lastname patient doctor hcp
 	relative staff politician scientist researcher writer author artist musicalartist`)
 
-var placeWords = set(`loc location gpe city street address hospital org organization organisation misc`)
+var placeWords = text.Set(`loc location gpe city street address hospital org organization organisation misc`)
 
 // findPeople takes every label for a person's name if it knows none to be, since that hides more.
 func (l *Labels) findPeople() {

@@ -139,7 +139,7 @@ func (k *known) findInside(keys []string, found func(finding)) {
 	}
 }
 
-var units = set("mg mcg g kg ml l mmol iu u units tablet tablets % / mmhg cm mm")
+var units = text.Set("mg mcg g kg ml l mmol iu u units tablet tablets % / mmhg cm mm")
 
 // isQuantity reports whether token t is a part of a decimal or a fraction, or has a unit.
 func isQuantity(words tokens, t int) bool {

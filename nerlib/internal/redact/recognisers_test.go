@@ -47,7 +47,8 @@ func TestRecognisersFindEachKindWhole(t *testing.T) {
 func TestALabelMakesAShortNumberAnIdentifier(t *testing.T) {
 	for text, want := range map[string]string{
 		"MRN: 44719.": "MRN: [ID].", "mrn#A-4471 today": "mrn#[ID] today", "MRN\n44719": "MRN\n[ID]", "MRN44719": "[ID]",
-		"Account no. 55-1234": "Account no. [ID]", "NHC: 369852.": "NHC: [ID].", "Tel: 22 33 44 55": "Tel: [Phone]", "pager 4412": "pager [Phone]",
+		"Account no. 55-1234": "Account no. [ID]", "NHC: 369852.": "NHC: [ID].", "Tel: 22 33 44 55": "Tel: [Phone]",
+		"pager 4412":         "pager [Phone]",
 		"seen on 3/14 again": "seen on [Date] again", "Medical record number is 447190": "Medical record number is [ID]",
 		"MRN 4471902 10 mg": "MRN [ID] 10 mg", "MRN 4471902 3/4/2020": "MRN [ID] [Date]", "NHS no 943 476 5919": "NHS no [ID]",
 		"Hosp No: 448813": "Hosp No: [ID]", "UR: 448814": "UR: [ID]", "Patient: 448815": "Patient: [ID]", "DOB 030456": "DOB [Date]",

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
@@ -141,7 +142,7 @@ func isClitic(s *data.Sentence, t int) bool {
 	return t > 0 && len(s.Word(t)) <= longest && strings.ContainsAny(s.Word(t-1), "'’") && s.Tokens[t-1].End == s.Tokens[t].Start
 }
 
-var isTitle = set("mr mrs ms mx dr drs prof dra sr sra srta st")
+var isTitle = text.Set("mr mrs ms mx dr drs prof dra sr sra srta st")
 
 func capitalised(word string) string {
 	first, size := utf8.DecodeRuneInString(word)

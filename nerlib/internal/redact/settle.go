@@ -65,7 +65,7 @@ func (r *Redactor) refines(label, recognised string) bool {
 }
 
 // fieldLabels stand before an identifier. A model that has never seen one takes it for a name.
-var fieldLabels = set("mrn ssn dob npi nhc id tel fax phone email")
+var fieldLabels = text.Set("mrn ssn dob npi nhc id tel fax phone email")
 
 // trimmed takes from the start of what the model found a label such as "MRN",
 // and outside prose the marks at its edges, which may be syntax.
@@ -136,7 +136,7 @@ func isSentence(words tokens) bool {
 	return n >= surely || n >= fewestWords && linked
 }
 
-var missingValues = set("- -- ? . na n/a nan null none unknown")
+var missingValues = text.Set("- -- ? . na n/a nan null none unknown")
 
 // isMissing reports whether a cell only says that it has no value.
 func isMissing(value string) bool {

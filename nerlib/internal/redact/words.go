@@ -76,13 +76,5 @@ func startsWord(previous, r rune) bool {
 		unicode.IsLetter(previous) && unicode.IsDigit(r) || unicode.IsDigit(previous) && unicode.IsLetter(r)
 }
 
-func set(words string) map[string]bool {
-	has := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		has[word] = true
-	}
-	return has
-}
-
 // IsCommon reports whether a word is on the built-in lists, and is no name there.
 func IsCommon(word string) bool { return !mayBeName(word) }
