@@ -147,7 +147,7 @@ func redaction(l lesson) {
 	l.says("the beekeeper is still there", 2, func(o output) bool { return o.has("beekeeper") && o.count(`\[(PER|LOC|DATE)\]`) > 0 })
 	l.says("Recall rises and precision pays for it", 3, func(o output) bool {
 		plain, asked := o.row("nothing"), o.row("99%")
-		return asked[0] >= plain[0] && asked[1] <= plain[1] && asked[0] > 95
+		return asked[0] > plain[0] && asked[1] < plain[1] && asked[0] > 95
 	})
 	l.says("The second picture divides the CRF's scores by a *temperature*", 4, func(o output) bool {
 		return o.count("Calibration of") == 2 && o.count("at a temperature of") == 1

@@ -59,17 +59,33 @@ func (q *queue) drain(do func(*redact.Field) error) (err error) {
 	if q.file == nil || err != nil {
 		return err
 	}
-	if err = q.buffer.Flush(); err == nil {
+	for f, err := range ahead(q.load) {
+		if err == nil {
+			err = do(f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// load yields the pieces that are in the file.
+func (q *queue) load(yield func(*redact.Field, error) bool) {
+	err := q.buffer.Flush()
+	if err == nil {
 		_, err = q.file.Seek(0, io.SeekStart)
 	}
 	decoder := gob.NewDecoder(q.file)
-	for i := 0; i < q.stored && err == nil; i++ {
+	for range q.stored {
 		var f redact.Field
-		if err = decoder.Decode(&f); err == nil {
-			err = do(&f)
+		if err == nil {
+			err = decoder.Decode(&f)
+		}
+		if !yield(&f, err) {
+			return
 		}
 	}
-	return err
 }
 
 func (q *queue) clear() {
