@@ -188,6 +188,9 @@ func TestAWorkbookKeepsNoNameAnywhere(t *testing.T) {
 func TestMarkupThatCannotBeRedactedIsRefused(t *testing.T) {
 	broken, bomb := wordDocument(), new(bytes.Buffer)
 	broken["word/header1.xml"] = "<w:hdr>Zeb"
+	withSheet := func(cells string) string {
+		return zipped(map[string]string{"xl/worksheets/sheet1.xml": "<worksheet><sheetData>" + cells + "</sheetData></worksheet>"})
+	}
 	z := zip.NewWriter(bomb)
 	must(z.CreateRaw(&zip.FileHeader{Name: "xl/a.xml", UncompressedSize64: 1 << 40}))
 	must(0, z.Close())
@@ -201,6 +204,10 @@ func TestMarkupThatCannotBeRedactedIsRefused(t *testing.T) {
 		{"a.xlsx", workbook(), format.Job{Out: "a.csv"}, "give the output the extension .xlsx"},
 		{"a.xlsx", workbook()[:500], format.Job{}, "damaged"},
 		{"a.xlsx", bomb.String(), format.Job{}, "the limit of 128 MiB"},
+		{"a.xlsx", withSheet(strings.Repeat(`<row><c r="XFD1"/></row>`, 200)), format.Job{}, "the limit of 2 million cells"},
+		{"a.xlsx", withSheet(`<mergeCell ref="A1:XFD1048576"/>`), format.Job{}, "the limit of 2 million cells"},
+		{"a.docx", zipped(map[string]string{"word/a.xml": strings.Repeat("<p/>", 3_000_001)}), format.Job{}, "the limit of 3 million"},
+		{"a.docx", "", format.Job{}, "damaged"},
 		{"a.xlsm", workbook(), format.Job{}, "macros cannot be checked"},
 		{"a.docx", zipped(broken), format.Job{}, `its part "word/header1.xml" cannot be read`},
 		{"a.docx", zipped(wordDocument()), format.Job{Columns: []string{"notes"}}, "has no columns"},

@@ -44,6 +44,7 @@ type RedactionSummary struct {
 	Counts  map[string]int `json:"counts"`            // of the entities that it has hidden, by label
 	Passed  []string       `json:"passed"`            // the columns that it left as they are, at the user's word
 	Removed map[string]int `json:"removed,omitempty"` // what it could not check and left out, such as images
+	Shifted int            `json:"shifted,omitempty"` // dates, which are not among the Counts
 	Renamed int            `json:"renamed,omitempty"` // files and folders
 	// Doubts are the words that it left visible and that are likeliest to be identifiers, the likeliest first.
 	Doubts []Doubt `json:"-"`
@@ -54,7 +55,7 @@ type RedactionSummary struct {
 type Doubt = redact.Doubt
 
 func summaryOf(r *redact.Redactor) RedactionSummary {
-	return RedactionSummary{Kinds: r.Kinds(), Counts: r.Counts(), Passed: []string{}, Doubts: r.Doubts()}
+	return RedactionSummary{Kinds: r.Kinds(), Counts: r.Counts(), Shifted: r.Shifted(), Passed: []string{}, Doubts: r.Doubts()}
 }
 
 // Redact hides what the model finds or suspects, what the built-in recognisers and [Options.Rules] match,

@@ -47,6 +47,9 @@ func summaryNotes(s *nerlib.RedactionSummary) (page Page) {
 	default:
 		page = Page{notef("Hidden: %s. It also looked for %s, and for no other kind.", listed(s.Counts), none)}
 	}
+	if s.Shifted > 0 {
+		page = append(page, notef("Dates shifted: %s.", number(s.Shifted)))
+	}
 	if len(s.Passed) > 0 {
 		page = append(page, notef("Columns passed without a check: %s.", strings.Join(s.Passed, ", ")))
 	}

@@ -130,4 +130,3 @@ func (h commandHelp) page(all bool) report.Page {
 }
 
 func sentence(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] + "." }
-

@@ -49,6 +49,9 @@ type part struct {
 }
 
 func readWord(z *zip.Reader, r *redact.Redactor) (*Document, error) {
+	if err := checkElements(z); err != nil {
+		return nil, err
+	}
 	w := &wordFile{Document: newDocument(".docx", r), archive: z, parts: map[string]*etree.Document{}, aliases: map[string]string{}}
 	types, err := w.parse(contentTypes)
 	if err != nil {

@@ -28,7 +28,6 @@ type workbook struct {
 	styles   map[int]*style // by their number in the file
 	names    []string       // the defined ones, in lower case
 	from1904 bool           // dates count from that year
-	area     int            // the cells so far, with the empty ones between them
 	rows     int            // so far
 }
 
@@ -40,6 +39,9 @@ var removedFolders = map[string]string{
 }
 
 func readWorkbook(content []byte, z *zip.Reader, r *redact.Redactor, columns tables.Selection) (*Document, error) {
+	if err := checkCells(z); err != nil {
+		return nil, err
+	}
 	// With a lower limit on a part, excelize would keep it in a temporary file.
 	f, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{UnzipSizeLimit: mostBytes, UnzipXMLSizeLimit: mostBytes})
 	if err != nil {

@@ -2,7 +2,6 @@ package markup
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,9 +13,6 @@ import (
 	"github.com/tagloom/tagloom/internal/tables"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
-
-// mostCells is the limit on a workbook, counting the empty cells that lie above or to the left of others.
-const mostCells = 2_000_000
 
 // A sheet is all that is kept of one.
 type sheet struct {
@@ -77,10 +73,7 @@ func (w *workbook) readCells(name string, s *sheet) (texts [][]string, err error
 		if err != nil {
 			return nil, err
 		}
-		widest, w.area = max(widest, len(values)), w.area+max(1, len(values))
-		if w.area > mostCells {
-			return nil, fmt.Errorf("the workbook has more than the limit of %d million cells; save its tables as CSV", mostCells/1_000_000)
-		}
+		widest = max(widest, len(values))
 		row := make([]cell, len(values))
 		for i := 0; i < len(values) && err == nil; i++ {
 			row[i], err = w.readCell(name, at(i, len(texts)), values[i])

@@ -15,7 +15,7 @@ import (
 type placeholder struct{ label, text string }
 
 // replace returns the label of a finding, and what to write for each of its lines. The last serves for all that follow.
-func (s *Scope) replace(f *Field, phrase string, found finding) (label string, lines []string) {
+func (s *Scope) replace(f *Field, phrase string, found finding) (label string, lines []string, isShifted bool) {
 	isOther := (found.By == recognised || found.By == given) && found.Label != s.date
 	if s.ShiftDates && !isOther && !isMissing(f.Patient) {
 		if shifted, ok := shiftDate(text.Normalize(phrase).Text, s.shift(f.Patient), s.Dates); ok {
@@ -24,7 +24,7 @@ func (s *Scope) replace(f *Field, phrase string, found finding) (label string, l
 					lines = append(lines, line)
 				}
 			}
-			return s.date, lines
+			return s.date, lines, true
 		}
 	}
 	p := placeholder{found.Label, found.Label}
@@ -35,7 +35,7 @@ func (s *Scope) replace(f *Field, phrase string, found finding) (label string, l
 	case s.Numbered:
 		p = s.number(identity(phrase), found.Label)
 	}
-	return p.label, []string{"[" + p.text + "]"}
+	return p.label, []string{"[" + p.text + "]"}, false
 }
 
 // identity returns what two mentions of one thing share: their letters and digits, word by word, without case or accents.

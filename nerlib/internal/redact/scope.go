@@ -56,9 +56,9 @@ func (s *Scope) Hide(f *Field, where string) []Edit {
 }
 
 // HideName returns the redacted text of a field that only names a document, and so is not counted among its entities.
-func (s *Scope) HideName(f *Field) string { return Apply(f.Text, s.edits(f, func(string) {})) }
+func (s *Scope) HideName(f *Field) string { return Apply(f.Text, s.edits(f, func(string, bool) {})) }
 
-func (s *Scope) edits(f *Field, count func(label string)) (edits []Edit) {
+func (s *Scope) edits(f *Field, count func(label string, isShifted bool)) (edits []Edit) {
 	if len(f.Found) == 0 && s.known.next == nil && s.inRow == nil {
 		return nil
 	}
@@ -67,8 +67,8 @@ func (s *Scope) edits(f *Field, count func(label string)) (edits []Edit) {
 		if !found.hides() {
 			continue
 		}
-		label, replacements := s.replace(f, words.phrase(found.Start, found.End), found)
-		count(label)
+		label, replacements, isShifted := s.replace(f, words.phrase(found.Start, found.End), found)
+		count(label, isShifted)
 		for start, t := found.Start, found.Start+1; t <= found.End; t++ {
 			if t < found.End && !strings.ContainsAny(words.gap(t), layout) {
 				continue

@@ -37,13 +37,17 @@ func standsOut(s *data.Sentence, t int) bool {
 
 // A tally sums up what a redactor's scopes have hidden and left.
 type tally struct {
-	counts map[string]int
-	total  int
-	doubts map[string]Doubt // by key
-	floor  float64          // a doubt below it is no longer among the likeliest
+	counts         map[string]int
+	total, shifted int
+	doubts         map[string]Doubt // by key
+	floor          float64          // a doubt below it is no longer among the likeliest
 }
 
-func (t *tally) count(label string) {
+func (t *tally) count(label string, isShifted bool) {
+	if isShifted {
+		t.shifted++
+		return
+	}
 	if t.counts == nil {
 		t.counts = map[string]int{}
 	}
@@ -53,6 +57,9 @@ func (t *tally) count(label string) {
 
 // Total returns how many entities have been hidden.
 func (r *Redactor) Total() int { return r.tally.total }
+
+// Shifted returns how many dates have been shifted, and so not hidden.
+func (r *Redactor) Shifted() int { return r.tally.shifted }
 
 // Counts returns how many entities of each label have been hidden.
 func (r *Redactor) Counts() map[string]int {
