@@ -15,8 +15,8 @@ var (
 	// addresses are the attributes that point to something else.
 	addresses = text.Set(`href src srcset action formaction cite background poster data longdesc ping manifest xlink:href`)
 	// presentational attributes hold keywords and numbers.
-	presentational = text.Set(`lang xml:lang dir charset type rel media align valign width height colspan rowspan border cellpadding cellspacing
-		color bgcolor face size span scope role target method http-equiv`)
+	presentational = text.Set(`lang xml:lang dir charset type rel media align valign width height colspan rowspan border
+		cellpadding cellspacing color bgcolor face size span scope role target method http-equiv`)
 	// codes are the attributes that name things for programs.
 	codes = text.Set(`id class name for headers property itemprop`)
 )

@@ -84,7 +84,8 @@ func (w *workbook) readCells(name string, s *sheet) (texts [][]string, err error
 		}
 		texts, s.rows, s.hidden = append(texts, values), append(s.rows, row), append(s.hidden, rows.GetRowOpts().Hidden)
 	}
-	s.columns = make([]column, widest)
+	const mostLaidOut = 256 // columns that keep their width; excelize takes quadratic time to set those
+	s.columns = make([]column, min(widest, mostLaidOut))
 	return texts, rows.Error()
 }
 

@@ -19,7 +19,10 @@ func (w *workbook) writeSheet(f *excelize.File, s *sheet) error {
 		return err
 	}
 	for j, c := range s.columns {
-		err = cmp.Or(err, out.SetColWidth(j+1, j+1, c.width), out.SetColVisible(j+1, j+1, c.visible))
+		err = cmp.Or(err, out.SetColWidth(j+1, j+1, c.width))
+		if !c.visible {
+			err = cmp.Or(err, out.SetColVisible(j+1, j+1, false))
+		}
 	}
 	if s.panes.Freeze {
 		err = cmp.Or(err, out.SetPanes(&s.panes))

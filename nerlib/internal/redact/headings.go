@@ -51,8 +51,8 @@ var (
 		localidad adresse strasse plz ort`),
 	}
 	// roles are people. Such a word alone promises a name, and before "id" or "number" a record number.
-	roles = text.Set(`patient pt pat person client customer member employee participant subject user doctor physician provider clinician attending
-		consultant surgeon nurse gp author signer signature sender recipient owner contact kin caregiver carer
+	roles = text.Set(`patient pt pat person client customer member employee participant subject user doctor physician provider
+		clinician attending consultant surgeon nurse gp author signer signature sender recipient owner contact kin caregiver carer
 		guardian spouse paciente medico arzt`)
 	// numbered are other things whose number identifies a person.
 	numbered = text.Set(`record chart hosp hospital medical account policy insurance card case encounter admission
