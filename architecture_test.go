@@ -61,7 +61,7 @@ func TestNoConditionHidesAnAssignment(t *testing.T) {
 	})
 }
 
-// The library names an option as Go does, and repl/command/spelling.go respells it as a flag.
+// The library names an option as Go does, and internal/command/spelling.go respells it as a flag.
 func TestTheLibraryNamesNoFlag(t *testing.T) {
 	flag := regexp.MustCompile(`(^|[ (])--[a-z]`)
 	eachSource(t, func(folder string, file *ast.File, at func(ast.Node) token.Position) {
@@ -82,7 +82,8 @@ func TestTheLibraryNamesNoFlag(t *testing.T) {
 
 // rooms lists folders from the bottom up. A package imports only from its own room, and from earlier lines.
 var rooms = [][]string{
-	{"hierarchy"},
+	{"internal/message", "internal/count", "internal/live", "internal/download"},
+	{"hierarchy", "internal/hub"},
 	{"internal/text", "internal/files", "internal/outfile"},
 	{"data"},
 	{"internal/tables"},
@@ -103,8 +104,9 @@ var rooms = [][]string{
 	{"nerlib/experiment", "nerlib/annotate"},
 	{"plots"},
 	{"plots/page"},
+	{"internal/layout"},
 	{"plots/report"},
-	{"repl/command", "repl/render"},
+	{"internal/command", "internal/render"},
 	{"repl", "kernel"},
 	{".", "bench", "notebooks"},
 }

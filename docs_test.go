@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tagloom/tagloom/repl/command"
+	"github.com/tagloom/tagloom/internal/command"
 )
 
 var rewrite = flag.Bool("rewrite-reference", false, "rewrite the reference in docs/commands.md from the table of commands")

@@ -8,8 +8,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/tagloom/tagloom/internal/command"
 	"github.com/tagloom/tagloom/repl"
-	"github.com/tagloom/tagloom/repl/command"
 )
 
 func main() {

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"github.com/tagloom/tagloom/internal/command"
 	"github.com/tagloom/tagloom/kernel"
-	"github.com/tagloom/tagloom/repl/command"
 )
 
 func notebookCommands() []command.Command { return kernel.Commands(source) }

@@ -13,7 +13,7 @@ import "embed"
 //go:embed */*/*/*[^t].go */*/*/*[^s]t.go */*/*/*[^_]????.go */*/*/????.go
 //go:embed nerlib/internal/simd/*.s
 //go:embed data/catalog/catalog.yaml data/catalog/files.txt hierarchy/ready/*.yaml kernel/go.sh kernel/run.py
-//go:embed kernel/internal/output/*.js plots/internal/live/*.js plots/internal/live/*.css
+//go:embed kernel/internal/output/*.js internal/live/*.js internal/live/*.css
 //go:embed nerlib/internal/redact/recognisers.yaml nerlib/internal/redact/words.txt
 //go:embed go.mod go.sum LICENSE notebooks/*.ipynb
 var source embed.FS

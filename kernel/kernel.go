@@ -24,8 +24,9 @@ import (
 
 	whole "github.com/natefinch/atomic"
 
-	"github.com/tagloom/tagloom/plots/report"
-	"github.com/tagloom/tagloom/repl/command"
+	"github.com/tagloom/tagloom/internal/command"
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // Commands returns the notebook commands. source holds the module's go.mod,
@@ -91,13 +92,13 @@ func openLab(c *command.Call, s *setup) (*command.Result, error) {
 		}
 	}
 	opts.ready = func(l lab) {
-		page := report.Page{
-			report.Text("JupyterLab shows %s, and cells use the workspace %s.", l.Folder, l.Workspace),
-			report.Line{{Text: l.URL, Style: report.Code}},
-			report.Note("Ctrl-C stops it."),
+		shown := page.Page{
+			layout.Text("JupyterLab shows %s, and cells use the workspace %s.", l.Folder, l.Workspace),
+			page.Line{{Text: l.URL, Style: page.Code}},
+			page.Note("Ctrl-C stops it."),
 		}
 		if c.Show != nil {
-			_ = c.Show(&command.Result{Value: l, Page: page, JSON: c.Has("json")}) // the browser opens all the same
+			_ = c.Show(&command.Result{Value: l, Page: shown, JSON: c.Has("json")}) // the browser opens all the same
 		}
 	}
 	return nil, s.serveLab(c, opts)
@@ -111,13 +112,13 @@ func install(c *command.Call, s *setup) (*command.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := report.Page{report.Text("The kernel %q is registered in %s", displayName, spec)}
+	shown := page.Page{layout.Text("The kernel %q is registered in %s", displayName, spec)}
 	if s.jupyter != "" {
-		page = append(page, report.Text("Jupyter is %s", s.jupyter))
+		shown = append(shown, layout.Text("Jupyter is %s", s.jupyter))
 	}
-	page = append(page,
-		report.Note("Unless tagloom starts Jupyter, cells use the workspace $"+workspaceVariable+", else .tagloom beside the notebook."))
-	return &command.Result{Page: page, Value: struct {
+	shown = append(shown,
+		page.Note("Unless tagloom starts Jupyter, cells use the workspace $"+workspaceVariable+", else .tagloom beside the notebook."))
+	return &command.Result{Page: shown, Value: struct {
 		Kernelspec string `json:"kernelspec"`
 		Jupyter    string `json:"jupyter,omitempty"`
 		Cache      string `json:"cache"`
@@ -142,14 +143,14 @@ func runNotebook(c *command.Call, s *setup) (*command.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := report.Page{report.Text("Every cell of %s ran: %d in all.", file, cells)}
+	shown := page.Page{layout.Text("Every cell of %s ran: %d in all.", file, cells)}
 	if out != "" {
 		if err := whole.WriteFile(out, bytes.NewReader(executed)); err != nil {
 			return nil, err
 		}
-		page = append(page, report.Text("Wrote %s.", out))
+		shown = append(shown, layout.Text("Wrote %s.", out))
 	}
-	return &command.Result{Page: page, Value: struct {
+	return &command.Result{Page: shown, Value: struct {
 		Cells int    `json:"cells"`
 		Out   string `json:"out,omitempty"`
 	}{cells, out}}, nil

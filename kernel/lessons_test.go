@@ -17,7 +17,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tagloom/tagloom/data/hub"
+	"github.com/tagloom/tagloom/internal/hub"
 )
 
 var update = flag.Bool("update", false, "write the lessons' new outputs to notebooks/")

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/tagloom/tagloom/internal/command"
 	"github.com/tagloom/tagloom/nerlib/workspace"
-	"github.com/tagloom/tagloom/repl/command"
 )
 
 func tinySource(code string) fstest.MapFS {

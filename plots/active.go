@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
+	"github.com/tagloom/tagloom/internal/count"
 	"github.com/tagloom/tagloom/nerlib/experiment"
-	"github.com/tagloom/tagloom/plots/internal/count"
 )
 
 // drawActive draws F1 against the tokens that were labelled, under a level line for the whole corpus.

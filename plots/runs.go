@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/plot/plotter"
 
+	"github.com/tagloom/tagloom/internal/count"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
-	"github.com/tagloom/tagloom/plots/internal/count"
 )
 
 // Experiment draws a run: Hier's lead against collisions for an extension, F1

@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/count"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/plots/internal/count"
 )
 
 // F1 draws each model's F1: overall, with its bootstrap interval, and then by

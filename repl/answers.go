@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/tagloom/tagloom/plots/report"
-	"github.com/tagloom/tagloom/repl/command"
-	"github.com/tagloom/tagloom/repl/render"
+	"github.com/tagloom/tagloom/internal/command"
+	"github.com/tagloom/tagloom/internal/render"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // An input hands out the lines of standard input, to commands and to their questions alike. It reads none ahead.
@@ -80,10 +80,10 @@ func (in *input) edited(ctx context.Context, prompt string) (string, error) {
 }
 
 // ask shows a question on standard error, so that standard output has only the result.
-func (f *front) ask(ctx context.Context, page report.Page, prompt string) (string, error) {
+func (f *front) ask(ctx context.Context, shown page.Page, prompt string) (string, error) {
 	f.console.endProgress()
 	fmt.Fprintln(os.Stderr)
-	if err := render.Page(os.Stderr, page); err != nil {
+	if err := render.Page(os.Stderr, shown); err != nil {
 		return "", err
 	}
 	if canPrompt() && f.console.redraws {

@@ -11,9 +11,9 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
-	"github.com/tagloom/tagloom/plots/report"
-	"github.com/tagloom/tagloom/repl/command"
-	"github.com/tagloom/tagloom/repl/render"
+	"github.com/tagloom/tagloom/internal/command"
+	"github.com/tagloom/tagloom/internal/render"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // A console puts results on standard output, and all else on standard error.
@@ -35,16 +35,16 @@ func movesCursor(f *os.File) bool { return isTerminal(f) && os.Getenv("TERM") !=
 func (c *console) show(r *command.Result) error {
 	c.screen.endLine()
 	c.endProgress()
-	var page report.Page
+	var shown page.Page
 	for _, block := range render.Flatten(r.Page) {
-		if warning, ok := block.(report.Warning); ok {
+		if warning, ok := block.(page.Warning); ok {
 			c.warn(string(warning))
 		} else {
-			page = append(page, block)
+			shown = append(shown, block)
 		}
 	}
 	if !r.JSON {
-		return render.Page(os.Stdout, page)
+		return render.Page(os.Stdout, shown)
 	}
 	return render.JSON(os.Stdout, r.Value)
 }
@@ -74,14 +74,14 @@ func (s *screen) endLine() {
 	}
 }
 
-func (c *console) say(block report.Block) {
+func (c *console) say(block page.Block) {
 	c.screen.endLine()
 	c.endProgress()
-	_ = render.Page(os.Stderr, report.Page{block}) // there is nowhere left to report a failure
+	_ = render.Page(os.Stderr, page.Page{block}) // there is nowhere left to report a failure
 }
 
-func (c *console) warn(message string) { c.say(report.Warning(message)) }
-func (c *console) note(message string) { c.say(report.Note(message)) }
+func (c *console) warn(message string) { c.say(page.Warning(message)) }
+func (c *console) note(message string) { c.say(page.Note(message)) }
 
 // fail leaves the message unwrapped, so that a file and line in it can be copied or clicked.
 func (c *console) fail(err error) int {

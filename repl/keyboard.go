@@ -16,7 +16,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
-	"github.com/tagloom/tagloom/repl/render"
+	"github.com/tagloom/tagloom/internal/render"
 )
 
 // A keyboard stands between go-prompt and the terminal. go-prompt takes whatever

@@ -11,8 +11,8 @@ import (
 
 	"github.com/c-bata/go-prompt"
 
-	"github.com/tagloom/tagloom/repl/command"
-	"github.com/tagloom/tagloom/repl/render"
+	"github.com/tagloom/tagloom/internal/command"
+	"github.com/tagloom/tagloom/internal/render"
 )
 
 // canPrompt reports whether go-prompt would work. It panics without a controlling terminal.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/tagloom/tagloom/internal/command"
 	"github.com/tagloom/tagloom/nerlib/workspace"
-	"github.com/tagloom/tagloom/repl/command"
 )
 
 // Exit statuses. Those of signals are as a shell reports them.

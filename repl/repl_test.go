@@ -16,8 +16,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/tagloom/tagloom/internal/command"
 	"github.com/tagloom/tagloom/repl"
-	"github.com/tagloom/tagloom/repl/command"
 )
 
 func TestMain(m *testing.M) {

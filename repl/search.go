@@ -6,7 +6,7 @@ import (
 
 	"github.com/c-bata/go-prompt"
 
-	"github.com/tagloom/tagloom/repl/render"
+	"github.com/tagloom/tagloom/internal/render"
 )
 
 // A search is Ctrl-R: while it lasts, typing narrows it, and the line is the newest of the history that fits.

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tagloom/tagloom/repl/command"
+	"github.com/tagloom/tagloom/internal/command"
 )
 
 var errInterrupted = errors.New("stopped")

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagloom/tagloom/data/internal/download"
+	"github.com/tagloom/tagloom/internal/download"
 )
 
 // fewFiles is the most that are fetched one by one where there is an archive.

@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tagloom/tagloom/data/internal/download"
+	"github.com/tagloom/tagloom/internal/download"
 )
 
 const parallel = 8 // downloads

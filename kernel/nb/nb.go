@@ -25,9 +25,9 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/clinic"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/render"
 	"github.com/tagloom/tagloom/kernel/internal/output"
 	"github.com/tagloom/tagloom/nerlib/workspace"
-	"github.com/tagloom/tagloom/repl/render"
 )
 
 // Must returns the value of a call into the library, or ends the cell with its error.

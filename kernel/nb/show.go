@@ -10,11 +10,12 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots"
-	"github.com/tagloom/tagloom/plots/report"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 const firstSentences = 10 // of a corpus
@@ -28,7 +29,7 @@ func Show(results ...any) {
 	defer rescue()
 	results = withoutErrors(results)
 	if stats, ok := all[*data.Stats](results); ok {
-		cell.Show(report.Stats(stats...))
+		cell.Show(layout.Stats(stats...))
 		return
 	}
 	for _, result := range results {
@@ -41,7 +42,7 @@ func Show(results ...any) {
 // among errors, marginals, a calibration, an experiment, or a hierarchy with its closure.
 func Plot(results ...any) {
 	defer rescue()
-	cell.Show(report.Page{Must(draw(withoutErrors(results)))})
+	cell.Show(page.Page{Must(draw(withoutErrors(results)))})
 }
 
 func withoutErrors(results []any) []any {
@@ -65,88 +66,88 @@ func all[T any](results []any) (values []T, ok bool) {
 	return values, len(values) > 0
 }
 
-func layOut(result any) report.Page {
+func layOut(result any) page.Page {
 	switch r := result.(type) {
-	case report.Page:
+	case page.Page:
 		return r
-	case report.Block:
-		return report.Page{r}
+	case page.Block:
+		return page.Page{r}
 	case *plots.Figure:
-		instead := report.Note("This figure cannot be shown here: its Save method writes it to a file.")
-		return report.Page{report.Picture{Figure: r, Instead: report.Page{instead}}}
+		instead := page.Note("This figure cannot be shown here: its Save method writes it to a file.")
+		return page.Page{page.Picture{Figure: r, Instead: page.Page{instead}}}
 
 	case *data.Corpus:
-		return report.Sentences(report.NewSample(r, 0, firstSentences, ""))
+		return layout.Sentences(layout.NewSample(r, 0, firstSentences, ""))
 	case data.Document:
 		return layOut(&r)
 	case *data.Document:
-		return report.Sentences(report.NewSample(&data.Corpus{Name: r.ID, Documents: []data.Document{*r}}, 0, len(r.Sentences), ""))
+		return layout.Sentences(layout.NewSample(&data.Corpus{Name: r.ID, Documents: []data.Document{*r}}, 0, len(r.Sentences), ""))
 	case *data.Sentence:
 		return layOut(data.Document{Text: r.Text, Sentences: []data.Sentence{*r}})
 	case *data.Stats:
-		return report.Stats(r)
-	case *report.Sample:
-		return report.Sentences(r)
+		return layout.Stats(r)
+	case *layout.Sample:
+		return layout.Sentences(r)
 	case catalog.Entry:
-		return report.Catalog(r)
+		return layout.Catalog(r)
 	case []catalog.Entry:
-		return report.Catalog(r...)
+		return layout.Catalog(r...)
 	case *hierarchy.Hierarchy:
-		return report.Page{report.Explorer(r, Workspace().AnnotatedIn(r))}
+		return page.Page{layout.Explorer(r, Workspace().AnnotatedIn(r))}
 	case *hierarchy.TagSet:
-		return report.Page{tagSetTable(r)}
+		return page.Page{tagSetTable(r)}
 
 	case Tagger:
-		return report.Model(r.Model)
+		return layout.Model(r.Model)
 	case *nerlib.Model:
-		return report.Model(r)
+		return layout.Model(r)
 	case *nerlib.Tagging:
-		return report.Tagging(r)
+		return layout.Tagging(r)
 	case *nerlib.Prediction:
 		return layOut(&data.Corpus{Name: "the prediction", Documents: r.Documents, Synthetic: r.Synthetic})
 	case *nerlib.Marginals:
-		return report.LiveMarginals(r)
+		return layout.LiveMarginals(r)
 	case *nerlib.Explanation:
-		return report.Explanation(r)
+		return layout.Explanation(r)
 	case *nerlib.Report:
-		return report.Scores(r)
+		return layout.Scores(r)
 	case *nerlib.Comparison:
-		return report.Comparison(r)
+		return layout.Comparison(r)
 	case *nerlib.Collisions:
-		return report.Collisions(r)
+		return layout.Collisions(r)
 	case *nerlib.Errors:
-		return report.Errors(r)
+		return layout.Errors(r)
 	case *nerlib.Features:
-		return report.Features(r)
+		return layout.Features(r)
 	case *nerlib.Redaction:
-		return report.Redaction(r)
+		return layout.Redaction(r)
 	case *nerlib.RedactionReport:
-		return report.RedactionScores(r)
+		return layout.RedactionScores(r)
 	case *nerlib.Calibration:
-		return report.Page{report.CalibrationPicture(r)}
+		return page.Page{layout.CalibrationPicture(r)}
 	case *nerlib.Suggestion:
-		return report.Suggestion(r)
+		return layout.Suggestion(r)
 	case *nerlib.Suspects:
-		return report.Suspects(r)
+		return layout.Suspects(r)
 
 	case *experiment.Results:
-		return report.Experiment(r)
+		return layout.Experiment(r)
 	case []experiment.Job:
-		return report.Jobs(r)
+		return layout.Jobs(r)
 
 	case *workspace.Trained:
-		return report.Trained(r)
+		return layout.Trained(r)
 	case *workspace.Workspace:
-		return report.Listing(r.List())
+		return layout.Listing(r.List())
 	case *workspace.Listing:
-		return report.Listing(r)
+		return layout.Listing(r)
 	case [][]string:
-		return report.Page{table(r)}
+		return page.Page{table(r)}
 	}
-	return report.Page{report.Text("%+v", result)}
+	return page.Page{layout.Text("%+v", result)}
 }
 
-func draw(results []any) (report.Picture, error) {
+func draw(results []any) (page.Picture, error) {
 	var curves []nerlib.Info
 	var stats []*data.Stats
 	for _, result := range results {
@@ -162,38 +163,38 @@ func draw(results []any) (report.Picture, error) {
 	collisions, allCollisions := all[*nerlib.Collisions](results)
 	switch len(results) {
 	case 0:
-		return report.Picture{}, errors.New("nb.Plot needs something to draw")
+		return page.Picture{}, errors.New("nb.Plot needs something to draw")
 	case len(curves):
-		return report.CurvePicture(curves...), nil
+		return layout.CurvePicture(curves...), nil
 	case len(stats):
-		return report.TagsPicture(stats...), nil
+		return layout.TagsPicture(stats...), nil
 	}
 	if allCollisions {
-		return report.CollisionsPicture(collisions...), nil
+		return layout.CollisionsPicture(collisions...), nil
 	}
 	if len(results) > 1 {
-		return report.Picture{}, errors.New("nb.Plot draws one figure: give it one result, or several models, corpora or collisions")
+		return page.Picture{}, errors.New("nb.Plot draws one figure: give it one result, or several models, corpora or collisions")
 	}
 	switch r := results[0].(type) {
 	case *nerlib.Comparison:
-		return report.F1Picture(r), nil
+		return layout.F1Picture(r), nil
 	case *nerlib.Errors:
-		return report.ConfusionPicture(r), nil
+		return layout.ConfusionPicture(r), nil
 	case *nerlib.Marginals:
-		return report.MarginalsPicture(r), nil
+		return layout.MarginalsPicture(r), nil
 	case *nerlib.Calibration:
-		return report.CalibrationPicture(r), nil
+		return layout.CalibrationPicture(r), nil
 	case *hierarchy.Hierarchy:
-		explorer := report.Explorer(r, Workspace().AnnotatedIn(r))
+		explorer := layout.Explorer(r, Workspace().AnnotatedIn(r))
 		explorer.Figure = plots.Hierarchy(r, true)
 		return explorer, nil
 	case *experiment.Results:
-		return report.ExperimentPicture(r), nil
+		return layout.ExperimentPicture(r), nil
 	}
-	return report.Picture{}, fmt.Errorf("nb.Plot has no figure for the type %T; try nb.Show", results[0])
+	return page.Picture{}, fmt.Errorf("nb.Plot has no figure for the type %T; try nb.Show", results[0])
 }
 
-func tagSetTable(t *hierarchy.TagSet) report.Table {
+func tagSetTable(t *hierarchy.TagSet) page.Table {
 	rows := [][]string{{t.Name(), "stands for"}}
 	for _, label := range slices.Concat(t.Labels(), []string{hierarchy.Other}) {
 		rows = append(rows, []string{label, strings.Join(t.Fine(label), ", ")})
@@ -202,7 +203,7 @@ func tagSetTable(t *hierarchy.TagSet) report.Table {
 }
 
 // table aligns to the right the columns that hold only numbers.
-func table(rows [][]string) (t report.Table) {
+func table(rows [][]string) (t page.Table) {
 	if len(rows) == 0 {
 		return t
 	}
@@ -210,12 +211,12 @@ func table(rows [][]string) (t report.Table) {
 	padded := func(row []string) []string { return slices.Concat(row, make([]string, width-len(row))) }
 	t.Header, t.Numeric = padded(rows[0]), slices.Repeat([]bool{true}, width)
 	for _, row := range rows[1:] {
-		var cells []report.Line
+		var cells []page.Line
 		for j, text := range padded(row) {
 			if _, err := strconv.ParseFloat(text, 64); err != nil && text != "" {
 				t.Numeric[j] = false
 			}
-			cells = append(cells, report.Line{{Text: text}})
+			cells = append(cells, page.Line{{Text: text}})
 		}
 		t.Rows = append(t.Rows, cells)
 	}

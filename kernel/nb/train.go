@@ -5,9 +5,10 @@ import (
 	"errors"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
-	"github.com/tagloom/tagloom/plots/report"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // Train trains a model, drawing its curve as it goes, and stores it under a name.
@@ -17,14 +18,14 @@ import (
 // cell again goes on from the last epoch that was finished.
 func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 	view := cell.Progress()
-	var ifStopped report.Page // before there is a model
+	var ifStopped page.Page // before there is a model
 	progress, warn := config.Progress, config.Warn
 	config.Progress = func(p nerlib.Progress) {
 		shown := name
 		if p.Teachers {
 			shown += "'s teachers"
 			if len(p.Curve) > 0 {
-				ifStopped = report.Page{report.Note("The teachers' finished epochs are kept. Run the cell again to go on from here.")}
+				ifStopped = page.Page{page.Note("The teachers' finished epochs are kept. Run the cell again to go on from here.")}
 			}
 		}
 		view.Training(shown, p)
@@ -48,12 +49,12 @@ func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 		view.Finish(ifStopped, nerlib.Info{})
 		fail(err)
 	}
-	summary, info := report.Trained(trained), trained.Models[0].Info()
+	summary, info := layout.Trained(trained), trained.Models[0].Info()
 	if trained.Unstored {
-		summary = report.Page{report.Note("The training was stopped, so " + name + " is still the finished model that it was.")}
+		summary = page.Page{page.Note("The training was stopped, so " + name + " is still the finished model that it was.")}
 	}
 	if info.Unfinished || trained.Unstored {
-		summary = append(summary, report.Note("Run the cell again to go on from here."))
+		summary = append(summary, page.Note("Run the cell again to go on from here."))
 	}
 	view.Finish(summary, info)
 	Check(err)

@@ -14,11 +14,11 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/command"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/repl"
-	"github.com/tagloom/tagloom/repl/command"
 )
 
 // TestMain puts tagloom on the PATH, for Slurm's tasks and the papers' scripts.

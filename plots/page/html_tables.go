@@ -3,7 +3,7 @@ package page
 import (
 	"fmt"
 
-	"github.com/tagloom/tagloom/plots/internal/count"
+	"github.com/tagloom/tagloom/internal/count"
 )
 
 // grid writes a table of n rows, and folds most of a long one away. header may be nil; it and row write cells.

@@ -2,12 +2,12 @@
 // tables and heat maps, which it writes as HTML, Markdown, LaTeX or CSV.
 //
 // A page's strings are raw text, often from a corpus; whoever draws it escapes
-// them. Package report makes pages, and repl/render draws them in a terminal.
+// them. Package report makes pages, and internal/render draws them in a terminal.
 package page
 
 import (
+	"github.com/tagloom/tagloom/internal/live"
 	"github.com/tagloom/tagloom/plots"
-	"github.com/tagloom/tagloom/plots/internal/live"
 )
 
 // A Page is a result, laid out.

@@ -7,10 +7,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tagloom/tagloom/internal/command"
+	"github.com/tagloom/tagloom/internal/render"
 	"github.com/tagloom/tagloom/kernel/internal/output"
 	"github.com/tagloom/tagloom/nerlib/workspace"
-	"github.com/tagloom/tagloom/repl/command"
-	"github.com/tagloom/tagloom/repl/render"
 )
 
 const magic = "%%tagloom"

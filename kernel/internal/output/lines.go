@@ -5,11 +5,11 @@ import (
 	"context"
 	"strings"
 
+	"github.com/tagloom/tagloom/internal/command"
+	"github.com/tagloom/tagloom/internal/render"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
-	"github.com/tagloom/tagloom/plots/report"
-	"github.com/tagloom/tagloom/repl/command"
-	"github.com/tagloom/tagloom/repl/render"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // Run runs lines of the prompt, and shows their results. It stops at the first that fails.
@@ -18,7 +18,7 @@ func (c *Cell) Run(ctx context.Context, w *workspace.Workspace, lines string) er
 	session := command.Session{
 		Workspace: w,
 		Warn:      c.Warn,
-		Note:      func(message string) { c.Show(report.Page{report.Note(message)}) },
+		Note:      func(message string) { c.Show(page.Page{page.Note(message)}) },
 		Progress: func(p command.Progress) {
 			if p.Training != nil {
 				view.Training(p.Name, *p.Training)
@@ -36,8 +36,8 @@ func (c *Cell) Run(ctx context.Context, w *workspace.Workspace, lines string) er
 		},
 	}
 	if c.Input != nil {
-		session.Ask = func(ctx context.Context, page report.Page, prompt string) (string, error) {
-			view.Finish(page, nerlib.Info{})
+		session.Ask = func(ctx context.Context, shown page.Page, prompt string) (string, error) {
+			view.Finish(shown, nerlib.Info{})
 			return c.Input(ctx, prompt)
 		}
 	}

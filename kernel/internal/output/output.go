@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tagloom/tagloom/plots/report"
-	"github.com/tagloom/tagloom/repl/render"
+	"github.com/tagloom/tagloom/internal/render"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // The kernel gives a Go cell a folder in this variable. A cell that fails leaves its reason there, in FailureFile.
@@ -37,29 +37,29 @@ type Cell struct {
 	// Input returns a line that is typed after a prompt. It is nil where none can be.
 	Input func(ctx context.Context, prompt string) (string, error)
 
-	warned sync.Map // of report.Warning
+	warned sync.Map // of page.Warning
 }
 
 // Show adds a page, without the warnings that the cell has given already.
-func (c *Cell) Show(page report.Page) {
-	switch page := c.unwarned(page); {
-	case len(page) == 0:
+func (c *Cell) Show(shown page.Page) {
+	switch shown := c.unwarned(shown); {
+	case len(shown) == 0:
 	case c.Send == nil:
-		_ = render.Page(c.Stdout, page) // as fmt.Print, it has nowhere to report a failure
+		_ = render.Page(c.Stdout, shown) // as fmt.Print, it has nowhere to report a failure
 	default:
-		c.Send(display("", page))
+		c.Send(display("", shown))
 	}
 }
 
-func (c *Cell) unwarned(page report.Page) report.Page {
-	var kept report.Page
-	for _, block := range page {
+func (c *Cell) unwarned(shown page.Page) page.Page {
+	var kept page.Page
+	for _, block := range shown {
 		switch b := block.(type) {
-		case report.Warning:
+		case page.Warning:
 			if _, given := c.warned.LoadOrStore(b, true); given {
 				continue
 			}
-		case report.Picture:
+		case page.Picture:
 			b.Instead = c.unwarned(b.Instead)
 			block = b
 		}
@@ -69,12 +69,12 @@ func (c *Cell) unwarned(page report.Page) report.Page {
 }
 
 // Warn shows a warning, once.
-func (c *Cell) Warn(message string) { c.Show(report.Page{report.Warning(message)}) }
+func (c *Cell) Warn(message string) { c.Show(page.Page{page.Warning(message)}) }
 
-func display(id string, page report.Page) Display {
+func display(id string, shown page.Page) Display {
 	var text strings.Builder
-	_ = render.Page(&limitedWriter{to: &text, room: mostText}, page) // a Builder cannot fail
-	return Display{id, page.HTML(), text.String()}
+	_ = render.Page(&limitedWriter{to: &text, room: mostText}, shown) // a Builder cannot fail
+	return Display{id, shown.HTML(), text.String()}
 }
 
 // stream returns the place for one text, which a notebook cuts short.

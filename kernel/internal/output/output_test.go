@@ -4,15 +4,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tagloom/tagloom/plots/report"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 func TestACellWarnsOnce(t *testing.T) {
 	var text strings.Builder
 	cell := &Cell{Stdout: &text}
 	cell.Warn("too kind")
-	cell.Show(report.Page{report.Picture{Instead: report.Page{report.Warning("too kind"), report.Warning("unfinished")}}})
-	cell.Show(report.Page{report.Warning("unfinished"), report.Title("scores")})
+	cell.Show(page.Page{page.Picture{Instead: page.Page{page.Warning("too kind"), page.Warning("unfinished")}}})
+	cell.Show(page.Page{page.Warning("unfinished"), page.Title("scores")})
 	if want := "warning: too kind\nwarning: unfinished\nscores\n"; text.String() != want {
 		t.Errorf("got %q, want %q", &text, want)
 	}

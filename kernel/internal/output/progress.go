@@ -8,8 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/plots/report"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // RecallMagic starts a request for the outputs of the cell that has the display whose ID follows it.
@@ -27,12 +28,12 @@ type panel struct {
 // due reports whether the panel has had a rest since it was drawn.
 func (p *panel) due() bool { return time.Since(p.drawn) > 250*time.Millisecond }
 
-func (p *panel) draw(page report.Page) Display {
+func (p *panel) draw(shown page.Page) Display {
 	if p.id == "" {
 		p.id = rand.Text()
 	}
 	p.drawn = time.Now()
-	return display(p.id, page)
+	return display(p.id, shown)
 }
 
 // A Progress is a bar, and under it the curve of a training. Outside a notebook it shows only the result.
@@ -55,7 +56,7 @@ func (v *Progress) Advance(name string, done float64, text string) {
 	if v.cell.Send == nil || !v.bar.due() {
 		return
 	}
-	bar := v.bar.draw(report.Page{report.Bars{Max: 1, Bars: []report.Bar{{Group: name, Tag: name, Value: done, Text: text}}}})
+	bar := v.bar.draw(page.Page{page.Bars{Max: 1, Bars: []page.Bar{{Group: name, Tag: name, Value: done, Text: text}}}})
 	bar.HTML += fmt.Sprintf("<script>(%s)(document.currentScript, %q)</script>", recallScript, RecallMagic+bar.ID)
 	v.cell.Send(bar)
 }
@@ -81,13 +82,13 @@ func (v *Progress) Training(name string, p nerlib.Progress) {
 func (v *Progress) drawCurve() {
 	v.drawn = len(v.info.Curve)
 	if v.drawn > 0 && v.cell.Send != nil {
-		v.cell.Send(v.curve.draw(report.Page{report.CurvePicture(v.info)}))
+		v.cell.Send(v.curve.draw(page.Page{layout.CurvePicture(v.info)}))
 	}
 }
 
 // Finish shows a result in place of the bar, and makes the view as new. The
 // curve becomes that of the model that was trained, or goes if there is none.
-func (v *Progress) Finish(result report.Page, trained nerlib.Info) {
+func (v *Progress) Finish(result page.Page, trained nerlib.Info) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.bar.id == "" {

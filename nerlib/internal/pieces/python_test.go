@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tagloom/tagloom/data/hub"
+	"github.com/tagloom/tagloom/internal/hub"
 )
 
 var published = []struct {

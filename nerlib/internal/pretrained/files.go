@@ -14,7 +14,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tagloom/tagloom/data/hub"
+	"github.com/tagloom/tagloom/internal/hub"
 	"github.com/tagloom/tagloom/nerlib/internal/pieces"
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )

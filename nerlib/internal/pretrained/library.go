@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tagloom/tagloom/data/hub"
+	"github.com/tagloom/tagloom/internal/hub"
 	"github.com/tagloom/tagloom/nerlib/internal/statecache"
 )
 

@@ -3,7 +3,7 @@ package pretrained
 import (
 	"context"
 
-	"github.com/tagloom/tagloom/data/hub"
+	"github.com/tagloom/tagloom/internal/hub"
 )
 
 // Progress is how far an encoder has come with a download, or with the states of a training text.

@@ -1,0 +1,233 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/annotate"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/page"
+)
+
+var confirmedFlag = Flag{Name: "confirmed",
+	Help: "someone has checked every text of this batch from doccano, so keep the unchanged guesses too"}
+
+func nextCommand() Command {
+	return Command{
+		Name: "next", Summary: "choose the sentences that are most worth labelling",
+		Help: `They are those of the train split that the model is least sure of, for their length, and no two are nearly the same.
+			With --out they go to an annotation tool with the model's guesses, and annotate --file takes them back.`,
+		Example: "next hier clinic-t3 --top 5",
+		Args:    []Arg{modelArg, corpusArg},
+		Flags: append([]Flag{wholeNumber("top", "how many (10)", 1),
+			listFlag("without", "CORPUS,...", "leave out the sentences that these have already", corpusNames),
+			{Name: "out", Value: "PATH", Help: "write them for an annotation tool", Complete: Paths},
+			choice("format", "that tool (by --out's extension)", "doccano", ".jsonl", "label-studio", ".json"),
+		}, answerFlags...),
+		Run: next,
+	}
+}
+
+func next(c *Call) (*Result, error) {
+	m, opts, errModel := c.model(c.Args[0])
+	pool, errPool := c.Workspace.Corpus(c.Args[1])
+	labelled, errDone := c.corpora(c.list("without"))
+	tool := cmp.Or(c.Flag("format"), map[string]string{"jsonl": "doccano", "json": "label-studio"}[formatOf(c.Flag("out"))])
+	if err := cmp.Or(errModel, errPool, errDone); err != nil {
+		return nil, err
+	}
+	if c.Has("out") != (tool != "") {
+		return nil, errors.New("a batch is written with --out FILE.jsonl for doccano or FILE.json for Label Studio, or with --out and --format")
+	}
+	opts.Limit = c.integer("top", 10)
+	batch, err := m.Next(c, pool, nerlib.NextOptions{Options: opts, Done: annotate.Labelled(labelled...)})
+	if err != nil || !c.Has("out") {
+		return laidOut(layout.Batch)(batch, err)
+	}
+	path, err := c.outPath()
+	if err != nil {
+		return nil, err
+	}
+	const back = "Wrote %d sentences to %s, for %s. To take its export back: annotate NAME %s --file EXPORT"
+	return orError(done(batch, back, len(batch.Sentences), c.Flag("out"), tool, pool), annotate.Send(path, tool, pool, batch))
+}
+
+func annotateCommand() Command {
+	training := slices.DeleteFunc(networkFlags(), func(f Flag) bool { return f.Name == "batch" || f.Name == "context" })
+	return Command{
+		Name: "annotate", Summary: "label a pool's sentences into a corpus, with a model that learns as you go",
+		Help: `It shows each sentence with the model's guess. y saves it at once, 3-4 TAG corrects it, s skips, u undoes, q quits, and h lists
+			all keys. Between batches it trains NAME-model, from --model if there is one. The same command goes on where it stopped.
+			Where commands come from a pipe, so do the answers.`,
+		Example: "next hier clinic-t3 --out batch.jsonl\nannotate checked clinic-t3 --file batch.jsonl --confirmed",
+		Args:    []Arg{{Name: "NAME", Complete: corpusNames}, {Name: "POOL", Complete: corpusNames}},
+		Flags: slices.Concat([]Flag{
+			{Name: "model", Value: "M", Help: "the model to start from (none: the first batch is random)", Complete: modelNames},
+			listFlag("tags", "A,B", "tags to mark, besides those of NAME and the model", tagNames), tagSetFlag, rulesFlag,
+			wholeNumber("top", "sentences in a batch (10)", 1),
+			{Name: "file", Value: "PATH", Help: "ask nothing, and add this batch from doccano or Label Studio", Complete: Paths}, confirmedFlag,
+			hierarchyFlag}, training, []Flag{seedFlag, threadsFlag}),
+		Run: annotatePool,
+	}
+}
+
+type annotatedValue struct {
+	Corpus      *data.Stats `json:"corpus"`
+	Saved       int         `json:"saved"`
+	Skipped     int         `json:"skipped"`
+	Unconfirmed int         `json:"unconfirmed,omitzero"`
+}
+
+func annotatePool(c *Call) (*Result, error) {
+	pool, err := c.Workspace.Corpus(c.Args[1])
+	switch {
+	case err != nil:
+		return nil, err
+	case c.Args[0] == pool.Name:
+		return nil, fmt.Errorf("the answers need a corpus of their own: %s is the pool", pool.Name)
+	case c.Has("file"):
+		return c.receive(pool)
+	case c.Ask == nil:
+		return nil, errors.New("annotate has no one to ask here; " +
+			"run it at the prompt or in a %%tagloom cell, or send a batch out with next --out")
+	}
+	opts, err := c.annotateOptions()
+	if err != nil {
+		return nil, err
+	}
+	loop, err := annotate.Open(c.Workspace, c.Args[0], pool, opts)
+	if err != nil {
+		return nil, err
+	}
+	err = c.converse(loop)
+	if err != nil && loop.Saved+loop.Skipped == 0 {
+		return nil, err
+	}
+	value := annotatedValue{Corpus: loop.Corpus().Stats(), Saved: loop.Saved, Skipped: loop.Skipped}
+	result := done(value, "Saved %d and skipped %d. Sentences in %s: %d.", loop.Saved, loop.Skipped, c.Args[0], value.Corpus.Sentences)
+	if !errors.Is(err, nerlib.ErrPoolDone) {
+		return result, err
+	}
+	end := err.Error() + "."
+	if loop.Skipped > 0 {
+		end = "Only skipped sentences are left. The same command shows them again."
+	}
+	result.Page = append(result.Page, page.Note(end))
+	return result, nil
+}
+
+func (c *Call) annotateOptions() (opts annotate.Options, err error) {
+	opts = annotate.Options{Tags: c.list("tags"), Batch: c.integer("top", 0), Seed: int64(c.integer("seed", 0))}
+	config, err := c.plainConfig()
+	if err == nil {
+		err = c.addPretrained(&config)
+	}
+	if err == nil && c.Has("model") {
+		opts.Model, opts.Asking, err = c.model(c.Flag("model"))
+	} else if err == nil {
+		opts.Asking, err = c.options()
+	}
+	name := c.Args[0] + "-model"
+	if err := cmp.Or(err, c.Workspace.CheckName(workspace.Model, name)); err != nil {
+		return opts, err
+	}
+	config.Kind, config.From, opts.Hierarchy = "", opts.Model, config.Hierarchy
+	if opts.Model != nil && slices.Contains([]nerlib.Kind{nerlib.MaxEnt, nerlib.Imported}, opts.Model.Info().Kind) {
+		c.warn(c.Flag("model") + " cannot be trained further, so its guesses will not improve")
+		return opts, nil
+	}
+	opts.Train = func(_ context.Context, corpus *data.Corpus) (*nerlib.Model, error) {
+		quiet := *c
+		quiet.Warn = nil // that the corpus is small is no news
+		trained, err := quiet.train(name, workspace.TrainOptions{Config: config}, []*data.Corpus{corpus})
+		if err != nil {
+			return nil, err
+		}
+		return trained.Models[0], nil
+	}
+	return opts, nil
+}
+
+// converse asks about one sentence after another, until the annotator or the pool is done.
+func (c *Call) converse(loop *annotate.Loop) error {
+	var remark page.Page
+	for keys := true; ; {
+		draft, err := loop.Current(c)
+		if err != nil {
+			return err
+		}
+		if keys {
+			remark = layout.Keys(draft.Tags())
+		}
+		line, err := c.Ask(c, append(remark, layout.Draft(draft, loop.Saved)...), "y, 3-4 TAG, s, u, q or h> ")
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		remark, keys = nil, false
+		switch strings.ToLower(strings.TrimSpace(line)) {
+		case "y", "yes":
+			if err := loop.Accept(); err != nil {
+				return err
+			}
+		case "s", "skip":
+			loop.Skip()
+		case "u", "undo":
+			err = loop.Undo()
+		case "q", "quit", "exit":
+			return nil
+		case "", "h", "help", "?":
+			keys = true
+		default:
+			err = draft.Correct(line)
+		}
+		if err != nil {
+			remark = page.Page{page.Line{{Text: err.Error(), Style: page.Strong}}}
+		}
+	}
+}
+
+func (c *Call) receive(pool *data.Corpus) (*Result, error) {
+	batch, summary, err := format.Read(c, c.Args[0], []string{expandHome(c.Flag("file"))}, format.Options{DomainFrom: "none"})
+	if err != nil {
+		return nil, err
+	}
+	for _, note := range summary.Notes {
+		c.warn(c.spell(fmt.Sprintf("%s: %d, first at %s", note.What, note.Count, note.First)))
+	}
+	sent := len(batch.Documents)
+	if batch, err = c.answered(batch); err != nil {
+		return nil, err
+	}
+	batch.Synthetic = pool.Synthetic
+	corpus, err := annotate.Receive(c.Workspace, c.Args[0], batch)
+	if err != nil {
+		return nil, err
+	}
+	value := annotatedValue{Corpus: corpus.Stats(), Saved: len(batch.Documents), Unconfirmed: sent - len(batch.Documents)}
+	return done(value, "Saved %d. Sentences in %s: %d.", value.Saved, corpus.Name, value.Corpus.Sentences), nil
+}
+
+// answered leaves out the guesses that came back as they went out, unless they are said to be confirmed.
+func (c *Call) answered(batch *data.Corpus) (*data.Corpus, error) {
+	const why = "still the model's guess, and doccano does not say whether anyone has checked them; if someone has, add --confirmed"
+	rest, unchanged := annotate.Answered(batch)
+	switch {
+	case unchanged == 0 || c.Has("confirmed"):
+		return batch, nil
+	case len(rest.Documents) == 0:
+		return nil, errors.New("all labels are " + why)
+	}
+	c.warn(fmt.Sprintf("%d of %d texts are left out: their labels are %s", unchanged, len(batch.Documents), why))
+	return rest, nil
+}

@@ -1,0 +1,196 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/page"
+)
+
+func (c *Call) stats(refs []string) ([]*data.Stats, error) {
+	return each(refs, func(ref string) (*data.Stats, error) {
+		corpus, err := c.Workspace.Corpus(ref)
+		if err != nil {
+			return nil, err
+		}
+		return corpus.Stats(), nil
+	})
+}
+
+type severalStats struct {
+	Corpora     []*data.Stats          `json:"corpora"`
+	Frequencies []experiment.Frequency `json:"frequencies,omitempty"`
+}
+
+func statsCommand() Command {
+	return Command{
+		Name: "stats", Summary: "count documents, sentences, tokens and entities",
+		Help: `A corpus whose files mark no documents has 0 of them. Several corpora, or a flag, add the share of tokens that each
+			tag takes, as experiment extension would read it.`,
+		Example: "stats clinic-t1 clinic-t2 --hierarchy clinic",
+		Args:    []Arg{corporaArg},
+		Flags: []Flag{
+			hierarchyFlag, listFlag("tags", "A,B", "the tags whose shares to give (with a hierarchy, all that two corpora mark)", tagNames),
+		},
+		Run: stats,
+	}
+}
+
+func stats(c *Call) (*Result, error) {
+	corpora, errCorpora := c.corpora(c.Args)
+	h, errHierarchy := c.hierarchy()
+	if err := cmp.Or(errCorpora, errHierarchy); err != nil {
+		return nil, err
+	}
+	var all severalStats
+	for _, corpus := range corpora {
+		all.Corpora = append(all.Corpora, corpus.Stats())
+	}
+	asked := c.Has("hierarchy") || c.Has("tags")
+	if len(corpora) == 1 && !asked {
+		return &Result{Value: all.Corpora[0], Page: layout.Stats(all.Corpora...)}, nil
+	}
+	var err error
+	if all.Frequencies, err = experiment.Frequencies(h, c.list("tags"), corpora...); err != nil && asked {
+		return nil, err
+	}
+	result := &Result{Value: all, Page: append(layout.Stats(all.Corpora...), layout.Frequencies(all.Corpora, all.Frequencies)...)}
+	if len(corpora) == 1 {
+		result.Value = struct {
+			*data.Stats
+			Frequencies []experiment.Frequency `json:"frequencies"`
+		}{all.Corpora[0], all.Frequencies}
+	}
+	return result, nil
+}
+
+func showCommand() Command {
+	return Command{
+		Name: "show", Summary: "read a corpus's sentences, numbered from 0", Example: "show clinic-t2 --tag Address --limit 5",
+		Args: []Arg{corpusArg},
+		Flags: []Flag{wholeNumber("from", "the first sentence (0)", 0), wholeNumber("limit", "how many (20)", 1),
+			{Name: "tag", Value: "LABEL", Help: "only sentences that have this label", Complete: tagNames}},
+		Run: func(c *Call) (*Result, error) {
+			corpus, err := c.Workspace.Corpus(c.Args[0])
+			if err != nil {
+				return nil, err
+			}
+			if _, err := corpus.Sentence(c.integer("from", 0)); err != nil {
+				return nil, err
+			}
+			label := c.Flag("tag")
+			if label != "" && !slices.Contains(corpus.Labels(), label) {
+				return nil, fmt.Errorf("%s has no label %q%s", corpus, label, hierarchy.DidYouMean(label, corpus.Labels()))
+			}
+			return laidOut(layout.Sentences)(layout.NewSample(corpus, c.integer("from", 0), c.capped(20, 5000), label), nil)
+		},
+	}
+}
+
+func deriveCommand() Command {
+	return Command{
+		Name: "derive", Summary: "make a corpus from another, with fewer tags or less text",
+		Help: `The new corpus remembers what it no longer annotates, which is what lets Hier learn those tags from elsewhere.
+			A TAG is a label, or with --hierarchy any tag, and takes in all that lies under it. Several go between commas.`,
+		Example: "derive nameless clinic-t2 --without Name --hierarchy clinic",
+		Args:    []Arg{{Name: "NEW"}, {Name: "OLD", Complete: corpusNames}},
+		Flags: []Flag{
+			listFlag("without", "TAG", "stop annotating this", tagNames),
+			listFlag("only", "TAG", "annotate this alone, as one label", tagNames),
+			listFlag("merge", "TAG", "read all under this as one label, and keep the rest", tagNames),
+			{Name: "to", Value: "TAGSET", Help: "relabel in this tag-set, or in this corpus's", Complete: tagSetNames},
+			hierarchyFlag,
+			{Name: "domain", Value: "D", Help: "keep the documents of this domain"},
+			{Name: "part", Value: "1/2", Help: "keep one of several disjoint parts of each split", check: parses(parsePart)},
+			realNumber("sample", "keep this share of each split", "above 0 and at most 1", func(x float64) bool { return x > 0 && x <= 1 }),
+			realNumber("hide", "forget this share of the entities, and make every unmarked token unknown", "above 0 and below 1, such as 0.7",
+				func(x float64) bool { return x > 0 && x < 1 }),
+			{Name: "rules", Value: "R", Help: "label the text anew by these stored rules, and make every other token unknown", Complete: rulesNames},
+			resplitFlag, seedFlag,
+		},
+		Run: derive,
+	}
+}
+
+func parsePart(value string) (data.Fraction, error) {
+	above, below, _ := strings.Cut(value, "/")
+	index, errIndex := strconv.Atoi(above)
+	count, errCount := strconv.Atoi(below)
+	if errIndex != nil || errCount != nil || index < 1 || index > count {
+		return data.Fraction{}, fmt.Errorf("%q is not a part such as 1/2 or 2/2", value)
+	}
+	return data.Fraction{Index: index, Count: count}, nil
+}
+
+func derive(c *Call) (*Result, error) {
+	old, errOld := c.Workspace.Corpus(c.Args[1])
+	h, errHierarchy := c.hierarchy()
+	r, errRules := c.rules()
+	if err := cmp.Or(errOld, errHierarchy, errRules); err != nil {
+		return nil, err
+	}
+	if r != nil {
+		old = r.Label(old)
+	}
+	// A label may itself hold a comma.
+	tags := func(flag string) []string {
+		if slices.Contains(old.Labels(), c.Flag(flag)) {
+			return c.flags[flag]
+		}
+		return c.list(flag)
+	}
+	d := data.Derivation{Hierarchy: h, Without: tags("without"), Only: tags("only"), Merge: tags("merge"),
+		Domain: c.Flag("domain"), Sample: c.number("sample"), Hide: c.number("hide"), Seed: int64(c.integer("seed", 0))}
+	d.Part, _ = parsePart(c.Flag("part"))
+	d.Resplit, _ = parseShares(c.Flag("resplit"))
+	if c.Has("to") {
+		var err error
+		if d.To, err = c.tagSet(h, c.Flag("to")); err != nil {
+			return nil, err
+		}
+	}
+	corpus, err := old.Derive(c.Args[0], d)
+	earlier, _ := c.Workspace.Stats(c.Args[0])
+	if err == nil {
+		err = c.Workspace.From(workspace.Origin{Derived: old.Name}).PutCorpus(corpus)
+	}
+	if err != nil {
+		return nil, err
+	}
+	stats := corpus.Stats()
+	shown := layout.Stats(stats)
+	if earlier != nil && !reflect.DeepEqual(earlier, stats) {
+		const gone = "This replaced the corpus that had the name %s (sentences: %d, entities: %d). undo brings it back."
+		shown = append(shown, page.Note(fmt.Sprintf(gone, stats.Name, earlier.Sentences, earlier.Entities)))
+	}
+	return &Result{Value: stats, Page: shown}, nil
+}
+
+// tagSet returns the tag-set of h with this name, else that of the stored corpus with it, else that of a list of tags.
+func (c *Call) tagSet(h *hierarchy.Hierarchy, name string) (*hierarchy.TagSet, error) {
+	if h == nil {
+		return nil, errors.New("a tag-set belongs to a hierarchy; say which with --hierarchy")
+	}
+	t, err := h.TagSet(name)
+	if err == nil {
+		return t, nil
+	}
+	if !c.Workspace.Has(workspace.Corpus, name) {
+		return h.ParseTagSet(name)
+	}
+	corpus, err := c.Workspace.Corpus(name)
+	if err != nil {
+		return nil, err
+	}
+	return corpus.TagSet(h)
+}

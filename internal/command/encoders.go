@@ -1,0 +1,136 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/plots/page"
+)
+
+const noEncoder = "none"
+
+var encoderAliases = []Suggestion{{"english", "RoBERTa, 500 MB"}, {"multilingual", "XLM-R, 1.1 GB"}, {noEncoder, "the paper's network"}}
+
+var (
+	encoderFlag = Flag{
+		Name: "encoder", Value: "E", Help: "a pretrained transformer: english, multilingual, a name on the Hugging Face hub, or a folder (none)",
+		Complete: func(c *Call, typed string) []Suggestion { return slices.Concat(encoderAliases, Paths(c, typed)) },
+	}
+	tuneFlag = Flag{
+		Name: "tune", Value: "N|all", Help: "train the encoder's top layers too; then 4 epochs and batches of 16 by default (0)",
+		Complete: func(*Call, string) []Suggestion { return []Suggestion{{"all", "every layer"}, {"2", "the top two"}} },
+		check:    parses(parseTune),
+	}
+	precisionFlag = choice("precision", "the numbers that an encoder multiplies (auto; for a model, as it was trained)",
+		"auto", "whichever is quicker here", "float32", "as in PyTorch", "int8", "several times as fast")
+)
+
+func parseTune(value string) (int, error) {
+	if strings.EqualFold(value, "all") {
+		return nerlib.TuneAll, nil
+	}
+	n, err := strconv.Atoi(value)
+	if err != nil || n < 0 {
+		return 0, fmt.Errorf("%q is neither a number of layers nor all", value)
+	}
+	return n, nil
+}
+
+func (c *Call) hasEncoder() bool {
+	return c.Has("encoder") && !strings.EqualFold(c.Flag("encoder"), noEncoder)
+}
+
+// addPretrained gives a config the vectors or the encoder that the flags name.
+func (c *Call) addPretrained(config *nerlib.Config) (err error) {
+	config.Tune, _ = parseTune(c.Flag("tune"))
+	config.Precision = nerlib.Precision(c.Flag("precision"))
+	switch {
+	case c.hasEncoder() && c.Has("vectors"):
+		err = errors.New("an encoder takes the place of word vectors; give --encoder or --vectors, not both")
+	case c.hasEncoder():
+		config.Encoder, err = c.Workspace.Encoder(c, expandHome(c.Flag("encoder")))
+	case config.Tune != 0 && !c.Has("from") && c.command.Name != "annotate":
+		err = errors.New("--tune trains the layers of an encoder; name one with --encoder")
+	case c.Has("vectors"):
+		config.Vectors, err = c.Workspace.Vectors(c, expandHome(c.Flag("vectors")), c.downloads())
+	}
+	return err
+}
+
+// watchEncoders returns a context under which encoders' downloads and long work show as progress.
+func (c *Call) watchEncoders(ctx context.Context) context.Context {
+	const smallFile, fewTokens = 10e6, 2000 // which are done at once
+	var mu sync.Mutex
+	return nerlib.WatchEncoders(ctx, func(p nerlib.EncoderProgress) {
+		mu.Lock()
+		defer mu.Unlock()
+		done := float64(p.Done) / float64(max(p.Done, p.Total, 1))
+		text := fmt.Sprintf("read %d of %d tokens", p.Done, p.Total)
+		if p.File != "" {
+			text = fmt.Sprintf("fetched %.0f of %.0f MB of %s", float64(p.Done)/1e6, float64(max(p.Done, p.Total))/1e6, p.File)
+		}
+		if max(p.Done, p.Total) >= smallFile || p.File == "" && p.Total >= fewTokens {
+			c.progress(Progress{Name: p.Encoder, Done: done, Stage: int(4 * done), Text: text})
+		}
+	})
+}
+
+// encoderAdvice is for the first model that learns from little text with no encoder.
+func (c *Call) encoderAdvice(info nerlib.Info, corpora []*data.Corpus) page.Page {
+	const little = 150_000 // tokens
+	tokens := 0
+	for _, corpus := range corpora {
+		if corpus.Synthetic {
+			return nil
+		}
+		for split, counts := range corpus.Stats().Splits {
+			if split == data.Train || split == corpus.Selected {
+				tokens += counts.Tokens
+			}
+		}
+	}
+	if info.Kind == nerlib.MaxEnt || info.Encoder.Hash != "" || c.Has("json") || tokens >= little || !c.Workspace.FirstTime("encoder") {
+		return nil
+	}
+	return page.Page{page.Note("On so little real text a pretrained encoder is usually far more accurate: " +
+		"add --encoder english, or multilingual for other languages. It is downloaded once.")}
+}
+
+func cacheCommands() []Command {
+	show := func(c *Call, err error) (*Result, error) {
+		if err != nil {
+			return nil, err
+		}
+		item, err := c.Workspace.Cache()
+		size := func(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
+		return orError(done(item, "The cache of states takes %s of at most %s, in %s", size(item.Bytes), size(item.Limit), item.Dir), err)
+	}
+	return []Command{
+		{Name: "cache", Summary: "see the size of the cache of encoders' states",
+			Help: `An encoder reads each sentence of a corpus once; every later training and score finds its states here.
+				Text that is tagged or redacted is never kept.`,
+			Example: "cache", Run: func(c *Call) (*Result, error) { return show(c, nil) }},
+		{Name: "cache clear", Summary: "delete the cached states", Help: "No model changes; the states are computed again when needed.",
+			Example: "cache clear", Run: func(c *Call) (*Result, error) { return show(c, c.Workspace.ClearCache()) }},
+		{Name: "cache limit", Summary: "set the most that the cache may take",
+			Help:    "Past it, the states that were used longest ago are dropped. It starts at 8GiB, and 0 turns the cache off.",
+			Example: "cache limit 8GiB", Args: []Arg{{Name: "SIZE", Text: true}},
+			Run: func(c *Call) (*Result, error) {
+				bytes, err := humanize.ParseBytes(c.Args[0])
+				_, errNumber := strconv.ParseFloat(c.Args[0], 64)
+				if err != nil || bytes >= 1<<62 || errNumber == nil && bytes > 0 {
+					return nil, fmt.Errorf("%q is not a size with its unit, such as 500MB or 8GiB", c.Args[0])
+				}
+				return show(c, c.Workspace.SetCacheLimit(int64(bytes)))
+			}},
+	}
+}

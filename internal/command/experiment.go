@@ -1,0 +1,241 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+// An experimenter is the library call of an experiment.
+type experimenter func(context.Context, *workspace.Workspace, string, experiment.Options, ...*data.Corpus) (*experiment.Results, error)
+
+const (
+	quick      = " --hierarchy clinic --epochs 1 --hidden 16"
+	exampleRun = "experiment extension names clinic-t1 clinic-t2 --tags Name --base clinic-t1 --models hier,mtl" + quick
+)
+
+func experimentCommands() []Command {
+	foldsFlag := func(usual int) Flag {
+		return wholeNumber("folds", fmt.Sprintf("folds of the cross-validation (%d)", usual), 2)
+	}
+	return []Command{
+		experimentCommand(Command{Name: "extension", Summary: "extend one corpus's tag-set by a tag from another",
+			Help: `For each tag that two corpora mark, the base corpus loses it and the extending corpus keeps only it. The models learn
+				from both and are scored on the base's test split, beside the base's fully tagged model.`,
+			Example: exampleRun,
+			Flags: []Flag{listFlag("tags", "A,B", "the tags to extend (all that two corpora mark)", tagNames),
+				listFlag("base", "CORPUS,...", "only the triplets with these as base", corpusNames),
+				listFlag("extending", "CORPUS,...", "only the triplets that these extend", corpusNames)},
+		}, func(*Call) experimenter { return experiment.Extension }),
+
+		experimentCommand(Command{Name: "integration", Summary: "train on corpora with different tag-sets, and test on each",
+			Help:    "The models learn from all the corpora, beside a single model for each. A corpus in --on alone is only tested.",
+			Example: "experiment integration both clinic-t1 clinic-t2 --on clinic-t1,clinic-t3 --models hier" + quick,
+			Flags:   []Flag{listFlag("on", "CORPUS,...", "the corpora to score on (those that it trains on)", corpusNames)},
+		}, (*Call).integration),
+
+		experimentCommand(Command{Name: "refinement", Summary: "learn a fine corpus's tags for the text of a coarse one",
+			Help: `For each pair, the base corpus has its labels read as their parents, and the extending corpus keeps its finer ones. The
+				models, with hier+ among them, learn from both and are scored on the base's test split in those finer labels.`,
+			Example: "experiment refinement finer clinic-t1 clinic-t2 --base clinic-t1 --models hier" + quick,
+			Flags: []Flag{listFlag("tags", "A,B", "the parents (the topmost tags that the extending corpus divides)", tagNames),
+				listFlag("base", "CORPUS,...", "only the pairs in which these are coarse", corpusNames),
+				listFlag("extending", "CORPUS,...", "only the pairs in which these are fine", corpusNames)},
+		}, func(*Call) experimenter { return experiment.Refinement }),
+
+		experimentCommand(Command{Name: "domains", Summary: "cross-validate in-domain against mixed training",
+			Help: `The domains are those of one corpus's documents (see load --domain-from), or else the corpora. All splits are pooled.
+				A third side routes each text to a domain's model by a classifier.`,
+			Example: "experiment domains clinics clinic-t1:dev clinic-t2:dev --folds 2 --hierarchy clinic",
+			Flags:   []Flag{foldsFlag(10)},
+		}, func(*Call) experimenter { return experiment.Domains }),
+
+		experimentCommand(Command{Name: "curve", Summary: "follow F1 by training size, and by the in-domain share",
+			Help:    "Domains and folds are those of experiment domains. Every domain trains on the same number of tokens.",
+			Example: "experiment curve sizes clinic-t1:dev clinic-t2:dev --folds 2 --sizes 0.5,1 --shares 0,1 --hierarchy clinic",
+			Flags: []Flag{foldsFlag(5), numbers("sizes", "tokens to train on, or up to 1, shares of the smallest domain (0.125,0.25,0.5,1)"),
+				numbers("shares", "in-domain shares of the largest size (0,0.25,0.5,0.75,1)")},
+		}, func(*Call) experimenter { return experiment.Curve }),
+
+		experimentCommand(Command{Name: "active", Summary: "replay annotation on a labelled corpus: chosen sentences against random ones",
+			Help: `The corpus's labels stand in for the annotator. After each batch a model is trained on the labelled sentences alone,
+				and scored on the test split, beside that of the whole corpus. plot run draws the curves.`,
+			Example: "experiment active loop clinic-t1 --budget 2000 --steps 2" + quick,
+			Args:    []Arg{corpusArg},
+			Flags: []Flag{wholeNumber("budget", "the tokens to label (a quarter of the train split's)", 1),
+				wholeNumber("steps", "in how many batches (5)", 1)},
+		}, func(*Call) experimenter { return active }),
+
+		{Name: "experiment job", Summary: "do one job of a run, as a Slurm task does",
+			Help:    "JOB is the job's hash. Without one, it lists the run's jobs with their hashes.",
+			Example: exampleRun + "\nexperiment job names",
+			Args:    []Arg{runArg, {Name: "JOB", Optional: true}}, Run: runJob},
+	}
+}
+
+func numbers(name, help string) Flag {
+	parse := func(value string) ([]float64, error) { return parseNumbers(strings.Split(value, ",")) }
+	return Flag{Name: name, Value: "X,Y", Help: help, check: parses(parse)}
+}
+
+func parseNumbers(words []string) ([]float64, error) {
+	return each(words, func(word string) (float64, error) {
+		x, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+		if err != nil {
+			return 0, fmt.Errorf("%q is not a number", word)
+		}
+		return x, nil
+	})
+}
+
+// experimentCommand adds to a command what all experiments have.
+func experimentCommand(c Command, call func(*Call) experimenter) Command {
+	c.Name, c.Args = "experiment "+c.Name, []Arg{runArg, append(c.Args, corporaArg)[0]}
+	c.Help += " Finished jobs are kept, so the same command goes on after a stop. report writes the results to a file."
+	training := reworded(trainingFlags(), map[string]string{
+		"threads": "jobs to run side by side (all cores)",
+		"seeds":   "repeat with this many seeds, for means and spreads (1)",
+	})
+	c.Flags = slices.Concat(c.Flags, []Flag{
+		listFlag("models", "M,...",
+			"hier, concat, indep, mtl, hier+ or maxent (the first four; for domains and curve, maxent; for active, hier)", kindNames),
+		{Name: "dry-run", Help: "list the jobs and guess their time, and start none"},
+		choice("runner", "where the jobs run (local)", "local", "on this machine's cores", "slurm", "as a job array"),
+		{Name: "sbatch", Value: "OPTIONS", Help: `passed on to sbatch, as in --sbatch="--time=2:00:00 --mem=2G"`, repeats: true},
+	}, training, []Flag{tagSetFlag, matchFlag, consolidateFlag, decodeFlag})
+	c.Run = func(c *Call) (*Result, error) {
+		corpora, err := c.corpora(c.Args[1:])
+		if err := cmp.Or(c.Workspace.CheckName(workspace.Run, c.Args[0]), err); err != nil {
+			return nil, err
+		}
+		opts, err := c.experimentOptions(corpora)
+		if err != nil {
+			return nil, err
+		}
+		results, err := call(c)(c, c.Workspace, c.Args[0], opts, corpora...)
+		if results == nil {
+			return nil, err
+		}
+		return &Result{Value: results, Page: layout.Experiment(results)}, err
+	}
+	return c
+}
+
+func kindNames(*Call, string) (all []Suggestion) {
+	for _, kind := range append(nerlib.Kinds(), nerlib.HierPlus, nerlib.MaxEnt) {
+		all = append(all, Suggestion{string(kind), "kind of model"})
+	}
+	return all
+}
+
+func active(ctx context.Context, w *workspace.Workspace, name string, opts experiment.Options,
+	one ...*data.Corpus) (*experiment.Results, error) {
+	return experiment.Active(ctx, w, name, opts, one[0])
+}
+
+func (c *Call) integration() experimenter {
+	return func(
+		ctx context.Context, w *workspace.Workspace, name string, opts experiment.Options, train ...*data.Corpus,
+	) (*experiment.Results, error) {
+		tests, err := c.corpora(c.list("on"))
+		if err != nil {
+			return nil, err
+		}
+		return experiment.Integration(ctx, w, name, opts, train, tests)
+	}
+}
+
+func (c *Call) experimentOptions(corpora []*data.Corpus) (opts experiment.Options, err error) {
+	opts = experiment.Options{Seeds: c.integer("seeds", 1), Tags: c.list("tags"), Bases: c.list("base"), Extending: c.list("extending"),
+		Folds: c.integer("folds", 0), Budget: c.integer("budget", 0), Steps: c.integer("steps", 0),
+		DryRun: c.Has("dry-run"), Status: c.showStatus()}
+	opts.Sizes, _ = parseNumbers(c.list("sizes"))
+	opts.Shares, _ = parseNumbers(c.list("shares"))
+	for _, kind := range c.list("models") {
+		opts.Models = append(opts.Models, nerlib.Kind(kind))
+	}
+	kinds := opts.Models
+	if name := c.command.Name; kinds == nil && (name == "experiment domains" || name == "experiment curve") {
+		kinds = []nerlib.Kind{nerlib.MaxEnt}
+	}
+	if err := c.checkFlagsFor(kinds...); err != nil {
+		return opts, err
+	}
+	if opts.Slurm, err = c.slurm(); err != nil {
+		return opts, err
+	}
+	if opts.Config, err = c.config(corpora); err != nil {
+		return opts, err
+	}
+	opts.Scoring = c.scoring()
+	tagSet := opts.Scoring.TagSet
+	isAsked := func(t *hierarchy.TagSet) bool { return t.Name() == tagSet }
+	inHierarchy := opts.Hierarchy != nil && slices.ContainsFunc(opts.Hierarchy.TagSets(), isAsked)
+	if !inHierarchy && c.Workspace.Has(workspace.Corpus, tagSet) {
+		opts.Scoring.Like, err = c.Workspace.Corpus(tagSet)
+	}
+	return opts, err
+}
+
+// slurm returns the cluster that the flags describe, or nil.
+func (c *Call) slurm() (*experiment.Slurm, error) {
+	if c.Flag("runner") != "slurm" {
+		if c.Has("sbatch") {
+			return nil, errors.New("--sbatch needs --runner slurm")
+		}
+		return nil, nil
+	}
+	// A dropped connection or a shutdown is no wish to cancel; only Ctrl-C is.
+	s := &experiment.Slurm{Leave: func() bool { return errors.Is(context.Cause(c), ErrTerminated) }}
+	for _, given := range c.flags["sbatch"] {
+		for _, w := range splitLine(given) {
+			s.Options = append(s.Options, w.text)
+		}
+	}
+	// A notebook's cell is a program of its own, and leaves it to the PATH.
+	if build, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(reflect.TypeFor[Call]().PkgPath(), build.Main.Path+"/") {
+		s.Program, _ = os.Executable()
+	}
+	return s, nil
+}
+
+// showStatus says first how long a run will take, and then how it goes.
+func (c *Call) showStatus() func(experiment.Status) {
+	stage := 0
+	return func(s experiment.Status) {
+		switch {
+		case c.Has("dry-run"):
+		case stage == 0:
+			stage++
+			c.progress(Progress{Name: c.Args[0], Done: -1, Text: layout.Forecast(s)})
+		case s.News != "":
+			stage++
+			c.progress(Progress{Name: c.Args[0], Done: float64(s.Done+s.Failed) / float64(s.Jobs), Stage: stage,
+				Text: fmt.Sprintf("%d/%d jobs  %s left  %s", s.Done, s.Jobs, s.Left.Round(time.Second), s.News)})
+		}
+	}
+}
+
+func runJob(c *Call) (*Result, error) {
+	if len(c.Args) == 2 {
+		return orError(done(struct {
+			Job string `json:"job"`
+		}{c.Args[1]}, "The job is done."), experiment.RunJob(c, c.Workspace, c.Args[0], c.Args[1]))
+	}
+	return laidOut(layout.Jobs)(experiment.Jobs(c.Workspace, c.Args[0]))
+}

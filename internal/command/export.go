@@ -1,0 +1,107 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/page"
+)
+
+func exportCommand() Command {
+	return Command{
+		Name: "export", Summary: "write a corpus, a model or a hierarchy to a file",
+		Help:    "A model is one safetensors file, with its vectors or its encoder, that import reads on any machine. A hierarchy is YAML.",
+		Example: "export clinic-t1:test --out t1.jsonl",
+		Args:    []Arg{{Name: "NAME", Complete: storedNames}},
+		Flags: []Flag{
+			{Name: "out", Value: "PATH", Help: "the file; a folder for brat and i2b2", Required: true, Complete: Paths},
+			formatFlag("for a corpus: "+strings.Join(format.Writable(), ", ")+" (by the extension, else conll)", format.Writable()),
+			{Name: "without-encoder", Help: "for a model, leave out its encoder's files, which are then fetched where it is used"},
+			kindFlag,
+		},
+		Run: export,
+	}
+}
+
+func export(c *Call) (*Result, error) {
+	ref := c.Args[0]
+	name, _, hasSplit := strings.Cut(ref, ":")
+	kind, err := c.kindOf(name)
+	switch {
+	case hasSplit || err != nil && c.Has("format"):
+		kind = workspace.Corpus
+	case errors.Is(err, workspace.ErrNotFound) && slices.Contains(workspace.ReadyHierarchies(), name):
+		kind = workspace.Hierarchy
+	case err != nil:
+		return nil, err
+	}
+	if kind != workspace.Corpus && c.Has("format") {
+		return nil, fmt.Errorf("--format is for corpora, and %s is a %s", name, kind)
+	}
+	path, err := c.outPath()
+	if err != nil {
+		return nil, err
+	}
+	if err := checkExportPath(kind, path); err != nil {
+		return nil, err
+	}
+	result := wrote(c)
+	switch kind {
+	case workspace.Corpus:
+		corpus, err := c.Workspace.Corpus(ref)
+		if err != nil {
+			return nil, err
+		}
+		return orError(result, format.WriteFile(path, c.Flag("format"), corpus))
+	case workspace.Hierarchy:
+		h, err := c.Workspace.Hierarchy(name)
+		if err != nil {
+			return nil, err
+		}
+		return orError(result, format.Save(c, path, h.Write))
+	case workspace.Model:
+		seeds, err := c.Workspace.Seeds(name)
+		if err != nil {
+			return nil, err
+		}
+		if private := privacyOf(seeds[0].Info()); private != "" {
+			result.Page = append(result.Page, page.Warning(private+"; share it only as you would share those"))
+		}
+		if len(seeds) > 1 {
+			result.Page = append(result.Page, page.Note(fmt.Sprintf("It is the first of %d seeds.", len(seeds))))
+		}
+		opts := nerlib.SaveOptions{WithoutEncoder: c.Has("without-encoder")}
+		return orError(result, format.Save(c, path, func(w io.Writer) error { return seeds[0].Save(w, opts) }))
+	}
+	if kind == workspace.Rules {
+		return nil, errors.New("rules are not exported: share the file that they were read from")
+	}
+	return nil, errors.New("neither vectors nor runs are exported: a model takes its vectors along, and report writes a run")
+}
+
+// checkExportPath refuses a path that promises something other than what a model or a hierarchy is written as.
+func checkExportPath(kind workspace.Kind, path string) error {
+	own := map[workspace.Kind][]string{workspace.Model: {".safetensors"}, workspace.Hierarchy: {".yaml", ".yml"}}[kind]
+	if ext := strings.ToLower(filepath.Ext(path)); own != nil && ext != "" && !slices.Contains(own, ext) {
+		return fmt.Errorf("cannot write %s: a %s is written as %s, so give the file that extension", path, kind, own[0])
+	}
+	return nil
+}
+
+// privacyOf says what a model's file gives away of its corpora.
+func privacyOf(info nerlib.Info) string {
+	switch {
+	case info.Kind == nerlib.Imported:
+		return ""
+	case info.Encoder.Hash != "":
+		return "the model has no vocabulary, but its weights and hashes can show what was in its corpora"
+	}
+	return "the model's vocabulary holds words of its corpora, names among them"
+}

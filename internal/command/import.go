@@ -1,0 +1,68 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+func importCommand() Command {
+	return Command{
+		Name: "import", Summary: "read a model that export wrote, or a tagger from Hugging Face",
+		Help: `A tagger is a token classifier, by its name on the hub or its folder, as in: import bert dslim/bert-base-NER.
+			With --hierarchy general --tagset conll2003 it answers in every tag-set of that hierarchy.`,
+		Example: "export hier --out hier.safetensors\nimport twin hier.safetensors",
+		Args:    []Arg{{Name: "NAME"}, {Name: "SOURCE", Complete: Paths}},
+		Flags: reworded([]Flag{hierarchyFlag, tagSetFlag, precisionFlag}, map[string]string{
+			"hierarchy": "for a tagger, the hierarchy to read its labels through",
+			"tagset":    "the tag-set there that has its labels (the one that fits)",
+		}),
+		Run: func(c *Call) (*Result, error) {
+			if err := c.Workspace.CheckName(workspace.Model, c.Args[0]); err != nil {
+				return nil, err
+			}
+			source, read := expandHome(c.Args[1]), c.importTagger
+			if info, err := os.Stat(source); err == nil && !info.IsDir() || err != nil && filepath.Ext(source) == ".safetensors" {
+				read = c.importFile
+			}
+			m, err := read(source)
+			if err != nil {
+				return nil, err
+			}
+			m = m.Named(c.Args[0])
+			return orError(&Result{Value: m.Info(), Page: layout.Model(m)}, c.Workspace.PutModel(c.Args[0], m))
+		},
+	}
+}
+
+func (c *Call) importFile(path string) (*nerlib.Model, error) {
+	if slices.ContainsFunc(c.command.Flags, func(f Flag) bool { return c.Has(f.Name) }) {
+		return nil, errors.New("these flags are for a tagger from Hugging Face; a model's file has its own hierarchy and precision")
+	}
+	m, err := nerlib.LoadFile(path, nerlib.LoadOptions{})
+	if err == nil {
+		return m, nil
+	}
+	if _, absent := os.Stat(filepath.Join(filepath.Dir(path), "config.json")); absent == nil {
+		err = fmt.Errorf("%w; for a tagger from Hugging Face, name its folder", err)
+	}
+	return nil, err
+}
+
+func (c *Call) importTagger(name string) (*nerlib.Model, error) {
+	h, err := c.hierarchy()
+	if err != nil {
+		return nil, err
+	}
+	e, err := c.Workspace.Encoder(c, name)
+	if err != nil {
+		return nil, err
+	}
+	return nerlib.Import(c, e, nerlib.ImportOptions{Hierarchy: h, TagSet: c.Flag("tagset"), Precision: nerlib.Precision(c.Flag("precision"))})
+}

@@ -1,0 +1,215 @@
+package command
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/catalog"
+	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/page"
+)
+
+func formatFlag(help string, names []string) Flag {
+	return Flag{Name: "format", Value: "F", Help: help, Complete: func(*Call, string) []Suggestion { return named(names, "format") }}
+}
+
+var encodingFlag = Flag{Name: "encoding", Value: "E", Help: "the character set, if not UTF-8 or UTF-16 with a byte order mark",
+	Complete: func(*Call, string) []Suggestion {
+		return []Suggestion{
+			{"utf-8", "the default"}, {"windows-1252", "Western European, as Excel saves it"},
+			{"latin1", "ISO 8859-1"}, {"utf-16le", "with no byte order mark"},
+		}
+	}}
+
+// fileFlags concern only files, not the catalogue.
+func fileFlags() []Flag {
+	return []Flag{
+		choice("split", "the split that the files are (train)",
+			"train", "to learn from", "dev", "to choose the best epoch", "test", "to score on"),
+		formatFlag("the format, if the content does not show it", format.Formats()),
+		wholeNumber("tag-column", "the column of tags, from 1", 1),
+		encodingFlag,
+		{Name: "labels", Value: "A,B", Help: "the tags that the integers 0, 1, 2... stand for", repeats: true},
+		choice("offsets", "what the offsets of entities count (code points, unless their text shows otherwise)",
+			"codepoints", "as Python counts", "utf16", "as JavaScript and Java count, and doccano", "bytes", "of UTF-8"),
+		{Name: "annotator", Value: "N", Help: "whose annotations to read: an id, a name, or a place from 1 (those settled on, else the first)"},
+		{Name: "keep-case", Help: "keep apart labels that differ only in letter case"},
+		choice("nested", "which of two nested entities to keep (outermost)", "outermost", "the longer", "innermost", "the shorter"),
+		choice("domain-from", "where a document's domain comes from (the format, else the id)",
+			"id", "its id up to the first - or /", "folder", "the name of its folder", "file", "the name of its file", "none", "no domains"),
+	}
+}
+
+func loadCommand() Command {
+	return Command{
+		Name: "load", Summary: "read a corpus from files, or from the catalogue",
+		Help: `A PATH is a file, a folder or a glob, and may be compressed. The files become one split of the corpus;
+			loading that split again replaces it, and the other splits stay. With no PATH, NAME is an entry of the catalogue.`,
+		Example: "export clinic-t3:test --out notes.conll\nload notes notes.conll --split test --tagset T3",
+		Args: []Arg{{Name: "NAME", Complete: catalogNames(catalog.KindCorpus, catalog.KindVectors)},
+			{Name: "PATH", Optional: true, Repeats: true, Complete: Paths}},
+		Flags: append(fileFlags(), Flag{Name: "tagset", Value: "T", Help: "the tag-set that the corpus has in a hierarchy"},
+			choice("unmarked", "what a token with no label is (outside)", "outside", "in no entity", "unknown", "perhaps in one that no one marked"),
+			confirmedFlag, resplitFlag, seedFlag),
+		Run: load,
+	}
+}
+
+func load(c *Call) (*Result, error) {
+	read, put := c.readFiles, c.Workspace.From(workspace.Origin{Files: c.paths()}).PutSplits
+	if len(c.Args) == 1 {
+		entry, err := catalog.Find(c.Args[0])
+		if err != nil {
+			return nil, fmt.Errorf("%w (to load your own files: load NAME PATH...)", err)
+		}
+		if entry.Kind == catalog.KindVectors {
+			table, err := c.Workspace.Vectors(c, entry.Name, c.downloads())
+			if err != nil {
+				return nil, err
+			}
+			item := workspace.VectorsItem{Name: entry.Name, Words: table.Len(), Dimension: table.Dim()}
+			return done(item, "Stored the vectors %s.", entry.Name), nil
+		}
+		read = c.readCatalog
+		put = func(corpus *data.Corpus) (*data.Corpus, error) { return corpus, c.Workspace.PutCorpus(corpus) }
+	}
+	if err := c.Workspace.CheckName(workspace.Corpus, c.Args[0]); err != nil {
+		return nil, err
+	}
+	corpus, summary, err := read()
+	if err == nil {
+		corpus, err = c.answered(corpus)
+	}
+	if err == nil && c.Has("resplit") {
+		shares, _ := parseShares(c.Flag("resplit"))
+		corpus, err = corpus.Resplit(shares, int64(c.integer("seed", 0)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if c.Flag("unmarked") == "unknown" {
+		corpus = corpus.UnmarkedUnknown()
+	}
+	corpus.Scheme.TagSet = c.Flag("tagset")
+	replaced := c.replacedBy(corpus)
+	if corpus, err = put(corpus); err != nil {
+		return nil, err
+	}
+	for i, note := range summary.Notes {
+		summary.Notes[i].What = c.spell(note.What)
+	}
+	stats := corpus.Stats()
+	shown := layout.Loaded(stats, summary)
+	if a, b, found := caseTwins(corpus.Labels()); found && !c.Has("keep-case") {
+		const twins = "the labels %s and %s differ only in letter case, and stay apart since they were loaded apart; " +
+			"if they are one, give the files one spelling"
+		c.warn(fmt.Sprintf(twins, a, b))
+	}
+	for _, old := range replaced {
+		const gone = "This replaced the %s split that %s had (sentences: %d, entities: %d). Files that are to be one split are loaded together."
+		shown = append(shown, page.Note(fmt.Sprintf(gone, old.Split, corpus.Name, old.Sentences, old.Entities)))
+	}
+	if e, err := catalog.Find(corpus.Name); err == nil && len(c.Args) == 1 && !e.Synthetic {
+		const terms = "Licence: %s. Credit: %s. It fits --hierarchy %s; catalog %s gives its caveats."
+		shown = append(shown, page.Note(fmt.Sprintf(terms, e.Licence, e.Credit, e.Hierarchy, e.Name)))
+	}
+	return &Result{Value: struct {
+		*data.Stats
+		Read     *format.Summary `json:"read,omitempty"`
+		Replaced []replacedSplit `json:"replaced,omitempty"`
+	}{stats, summary, replaced}, Page: shown}, nil
+}
+
+func caseTwins(labels []string) (a, b string, found bool) {
+	spellings := map[string]string{}
+	for _, label := range labels {
+		if other, seen := spellings[strings.ToLower(label)]; seen {
+			return other, label, true
+		}
+		spellings[strings.ToLower(label)] = label
+	}
+	return "", "", false
+}
+
+type replacedSplit struct {
+	Split     data.Split `json:"split"`
+	Sentences int        `json:"sentences"`
+	Entities  int        `json:"entities"`
+}
+
+// replacedBy returns the stored splits that go when a corpus is loaded. One from the catalogue replaces them all.
+func (c *Call) replacedBy(corpus *data.Corpus) (replaced []replacedSplit) {
+	stored, err := c.Workspace.Stats(corpus.Name)
+	if err != nil {
+		return nil
+	}
+	if len(c.Args) == 1 && reflect.DeepEqual(stored, corpus.Stats()) { // the same entry again, as in a cell that is run twice
+		return nil
+	}
+	for _, split := range []data.Split{data.Train, data.Dev, data.Test} {
+		if old, had := stored.Splits[split]; had && (corpus.Has(split) || len(c.Args) == 1) {
+			replaced = append(replaced, replacedSplit{split, old.Sentences, old.Entities})
+		}
+	}
+	return replaced
+}
+
+// paths returns the arguments after the name.
+func (c *Call) paths() (paths []string) {
+	for _, path := range c.Args[1:] {
+		paths = append(paths, expandHome(path))
+	}
+	return paths
+}
+
+func (c *Call) readFiles() (*data.Corpus, *format.Summary, error) {
+	if c.Has("split") && c.Has("resplit") {
+		return nil, nil, fmt.Errorf("--split says that the files are one split, and --resplit that they are all three; give one")
+	}
+	return format.Read(c, c.Args[0], c.paths(), format.Options{
+		Format: c.Flag("format"), Encoding: c.Flag("encoding"), TagColumn: c.integer("tag-column", 0), Labels: c.list("labels"),
+		DomainFrom: c.Flag("domain-from"), Split: data.Split(c.Flag("split")), Nested: c.Flag("nested"),
+		Offsets: c.Flag("offsets"), Annotator: c.Flag("annotator"), KeepCase: c.Has("keep-case"),
+	})
+}
+
+func (c *Call) readCatalog() (*data.Corpus, *format.Summary, error) {
+	if at := slices.IndexFunc(fileFlags(), func(f Flag) bool { return c.Has(f.Name) }); at >= 0 {
+		return nil, nil, fmt.Errorf("--%s is for files, and no PATH is given", fileFlags()[at].Name)
+	}
+	return catalog.Load(c, c.Args[0], c.downloads())
+}
+
+func (c *Call) downloads() catalog.Options {
+	return catalog.Options{Progress: func(p catalog.Progress) {
+		done := float64(p.Bytes) / float64(max(1, p.TotalBytes))
+		c.progress(Progress{Name: p.Name, Done: done, Stage: int(4 * done),
+			Text: fmt.Sprintf("fetched %d of %d files, %.1f of %.1f MB", p.Files, p.TotalFiles, float64(p.Bytes)/1e6, float64(p.TotalBytes)/1e6)})
+	}}
+}
+
+func catalogCommand() Command {
+	return Command{
+		Name: "catalog", Summary: "list the open corpora, gazetteers and vectors",
+		Help:    "load NAME fetches one, from $TAGLOOM_MIRROR if that is set.",
+		Example: "catalog wnut17",
+		Args:    []Arg{{Name: "NAME", Optional: true, Repeats: true, Complete: catalogNames()}},
+		Run: func(c *Call) (*Result, error) {
+			entries, err := each(c.Args, catalog.Find)
+			if err != nil {
+				return nil, err
+			}
+			if len(entries) == 0 {
+				entries = catalog.Entries()
+			}
+			return &Result{Value: struct {
+				Entries []catalog.Entry `json:"entries"`
+			}{entries}, Page: layout.Catalog(entries...)}, nil
+		},
+	}
+}

@@ -1,0 +1,88 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+func suggestCommand() Command {
+	return Command{
+		Name: "hierarchy suggest", Summary: "propose a hierarchy from how the labels of corpora overlap",
+		Help: `It trains a quick model on each corpus's train and dev splits, tags the others with it, and relates the labels that
+			fall on the same mentions, however they are spelt. The proposal is stored as NAME, to read, edit and train with.`,
+		Example: "hierarchy suggest found clinic-t1 clinic-t3 --epochs 3",
+		Args:    []Arg{{Name: "NAME"}, corporaArg}, Flags: probeFlags(),
+		Run: func(c *Call) (*Result, error) {
+			corpora, err := c.corpora(c.Args[1:])
+			if err := cmp.Or(c.Workspace.CheckName(workspace.Hierarchy, c.Args[0]), err); err != nil {
+				return nil, err
+			}
+			opts, err := c.probeOptions(func(probe, probes int) string { return fmt.Sprintf("%s %d/%d", corpora[probe], probe+1, probes) })
+			if err != nil {
+				return nil, err
+			}
+			return laidOut(layout.Suggestion)(c.Workspace.Suggest(c, c.Args[0], opts, corpora...))
+		},
+	}
+}
+
+func suspectsCommand() Command {
+	return Command{
+		Name: "suspects", Summary: "find the sentences whose gold labels are most likely wrong",
+		Help: `It deals the sentences into folds, and reads each fold with a quick model of the others. It checks every split
+			unless one is named, and numbers sentences as show does. Finished folds are remembered.`,
+		Example: "suspects clinic-t1:dev --top 5 --folds 2 --epochs 10",
+		Args:    []Arg{corpusArg},
+		Flags: append([]Flag{
+			wholeNumber("top", "sentences to list (20)", 1),
+			wholeNumber("folds", "how many models to train, from 2 to 10 (4)", 2),
+		}, probeFlags()...),
+		Run: func(c *Call) (*Result, error) {
+			corpus, err := c.Workspace.Corpus(c.Args[0])
+			if err != nil {
+				return nil, err
+			}
+			opts := nerlib.SuspectOptions{Top: c.integer("top", 20), Folds: c.integer("folds", 0)}
+			opts.ScoutOptions, err = c.probeOptions(func(fold, folds int) string { return fmt.Sprintf("fold %d/%d", fold+1, folds) })
+			if err != nil {
+				return nil, err
+			}
+			return laidOut(layout.Suspects)(c.Workspace.Suspects(c, corpus, opts))
+		},
+	}
+}
+
+// probeFlags are the training flags that concern probes, with their defaults there.
+func probeFlags() []Flag {
+	help := map[string]string{
+		"epochs": "the most epochs (as many as make 600,000 tokens, up to 30)", "lr": "the learning rate (0.008)",
+		"batch": "sentences in a step (16, or fewer in a small corpus)", "dropout": "the dropout rate (0.3)",
+		"hidden": "units in each direction of each layer (50)",
+	}
+	flags := slices.DeleteFunc(networkFlags(), func(f Flag) bool {
+		return slices.Contains([]string{"context", "average", "tie",
+			"recase"}, f.Name)
+	})
+	return append(reworded(flags, help), seedFlag, threadsFlag)
+}
+
+// probeOptions reads probeFlags, and reports each probe's progress under a name.
+func (c *Call) probeOptions(name func(probe, probes int) string) (opts nerlib.ScoutOptions, err error) {
+	opts.Config, err = c.plainConfig() // config would check the corpora as train needs them, and probes need no train split
+	if err == nil {
+		err = c.addPretrained(&opts.Config)
+	}
+	var shown string
+	var before, all float64 // probes
+	opts.Starting = func(probe, probes int) { shown, before, all = name(probe, probes), float64(probe), float64(probes) }
+	opts.Progress = func(p nerlib.Progress) {
+		done := (float64(p.Epoch-1) + p.Done) / float64(p.Epochs)
+		c.progress(Progress{Name: shown, Done: (before + done) / all, Text: fmt.Sprintf("epoch %d/%d  loss %.3f", p.Epoch, p.Epochs, p.Loss)})
+	}
+	return opts, err
+}

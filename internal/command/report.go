@@ -1,0 +1,49 @@
+package command
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/page"
+)
+
+var runArg = Arg{Name: "RUN", Complete: runNames}
+
+func runNames(c *Call, _ string) []Suggestion { return named(c.Workspace.Names(workspace.Run), "run") }
+
+func (c *Call) results() (*experiment.Results, error) { return experiment.Open(c.Workspace, c.Args[0]) }
+
+func reportCommands() []Command {
+	return []Command{
+		{Name: "report", Summary: "show a run's tables, or write them to a file",
+			Help:    "A file states the seeds, the settings and the data's checksums, and holds no corpus text. HTML has the figure too.",
+			Example: exampleRun + "\nreport names --out names.html",
+			Args:    []Arg{runArg}, Flags: []Flag{{Name: "out", Value: "FILE", Help: "write it as .md, .csv, .tex or .html", Complete: Paths}},
+			Run: writeReport},
+		plot(Command{Name: "run", Summary: "plot a run's results", Example: exampleRun + "\nplot run names --out names.svg", Args: []Arg{runArg}},
+			(*Call).results, layout.ExperimentPicture),
+	}
+}
+
+func writeReport(c *Call) (*Result, error) {
+	results, err := c.results()
+	if err != nil || !c.Has("out") {
+		return laidOut(layout.Experiment)(results, err)
+	}
+	path, err := c.outPath()
+	if err != nil {
+		return nil, err
+	}
+	result := wrote(c)
+	if results.Done < results.Jobs {
+		result.Page = append(result.Page, page.Warning("the run is unfinished, and the report lacks the figures that wait for a job"))
+	}
+	return orError(result, format.Save(c, path, func(w io.Writer) error {
+		return layout.WriteExperiment(w, results, strings.TrimPrefix(filepath.Ext(path), "."))
+	}))
+}

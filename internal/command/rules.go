@@ -1,0 +1,57 @@
+package command
+
+import (
+	"cmp"
+
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/rules"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+)
+
+var (
+	rulesFlag = Flag{Name: "rules", Value: "R", Help: "obey these stored rules", Complete: rulesNames}
+	pinFlag   = Flag{Name: "pin", Value: "TOKEN=TAG", repeats: true, check: parses(nerlib.ParsePin),
+		Help: "take it that a token, by its number from 0 or its text, is under a tag, or with !TAG is not; may be repeated"}
+)
+
+func rulesNames(c *Call, _ string) []Suggestion {
+	return named(c.Workspace.Names(workspace.Rules), "rules")
+}
+
+func rulesCommand() Command {
+	return Command{
+		Name: "rules", Summary: "store patterns and word lists from a YAML file, or show them",
+		Help: `A rule forces a tag, forbids one, or adds one that the model never learnt; the first that matches a token wins.
+			With --rules, a model reads the rest of the sentence in their light, and derive labels raw text with them.
+			A line of the file looks like: - {tag: Email, pattern: '\S+@\S+\.\w+'}`,
+		Example: "rules house docs/examples/rules.yaml\ntag hier Mail Lincoln at lincoln@example.org. --rules house",
+		Args:    []Arg{{Name: "NAME", Complete: rulesNames}, {Name: "FILE", Optional: true, Complete: Paths}},
+		Run: func(c *Call) (*Result, error) {
+			r, err := c.readRules()
+			if err != nil {
+				return nil, err
+			}
+			return laidOut(layout.Rules)(workspace.RulesItem{Name: c.Args[0], Rules: r.List()}, nil)
+		},
+	}
+}
+
+func (c *Call) readRules() (*rules.Rules, error) {
+	if len(c.Args) == 1 {
+		return c.Workspace.Rules(c.Args[0])
+	}
+	r, err := rules.Load(expandHome(c.Args[1]))
+	if err := cmp.Or(c.Workspace.CheckName(workspace.Rules, c.Args[0]), err); err != nil {
+		return nil, err
+	}
+	return r, c.Workspace.From(workspace.Origin{Files: c.paths()}).PutRules(c.Args[0], r)
+}
+
+// rules returns those that --rules names, or nil.
+func (c *Call) rules() (*rules.Rules, error) {
+	if !c.Has("rules") {
+		return nil, nil
+	}
+	return c.Workspace.Rules(c.Flag("rules"))
+}

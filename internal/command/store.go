@@ -1,0 +1,83 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/page"
+)
+
+func listCommand() Command {
+	return Command{
+		Name: "list", Summary: "list what the workspace holds", Example: "list",
+		Run: func(c *Call) (*Result, error) { return laidOut(layout.Listing)(c.Workspace.List(), nil) },
+	}
+}
+
+var kindFlag = choice("kind", "which is meant, if several things have the name",
+	"corpus", "a corpus", "hierarchy", "a hierarchy", "model", "a model", "vectors", "word vectors", "run", "a run of an experiment",
+	"rules", "rules")
+
+func (c *Call) kindOf(name string) (workspace.Kind, error) {
+	if c.Has("kind") {
+		return workspace.Kind(c.Flag("kind")), nil
+	}
+	kind, err := c.Workspace.KindOf(name)
+	if err != nil && !errors.Is(err, workspace.ErrNotFound) {
+		err = fmt.Errorf("%w; say which with --kind", err)
+	}
+	return kind, err
+}
+
+func removeCommand() Command {
+	return Command{
+		Name: "remove", Summary: "delete a corpus, a hierarchy, a model, vectors, rules or a run",
+		Help: `Cached copies go too: a model's earlier trainings and checkpoints, and a download.
+			What was derived from a corpus or trained on it stays. At the prompt and in prompt cells, undo can bring it back until you leave.`,
+		Example: "derive spare clinic-t1 --sample 0.25\nremove spare",
+		Args:    []Arg{{Name: "NAME", Complete: storedNames}}, Flags: []Flag{kindFlag},
+		Run: func(c *Call) (*Result, error) {
+			name := c.Args[0]
+			kind, err := c.kindOf(name)
+			if err == nil {
+				err = c.Workspace.Remove(kind, name)
+			}
+			if err != nil {
+				return nil, err
+			}
+			result := done(struct {
+				Removed string         `json:"removed"`
+				Kind    workspace.Kind `json:"kind"`
+			}{name, kind}, "Removed the %s %s.", kind, name)
+			if kind == workspace.Corpus {
+				result.Page = append(result.Page, traces(c.Workspace.List(), name)...)
+				if cache, _ := c.Workspace.Cache(); cache.Bytes > 0 {
+					result.Page = append(result.Page, page.Note("The cache may hold an encoder's states of its text, until: cache clear"))
+				}
+			}
+			return result, nil
+		},
+	}
+}
+
+// traces says where the text of a removed corpus may live on.
+func traces(left *workspace.Listing, corpus string) (shown page.Page) {
+	for _, m := range left.Models {
+		if m.Encoder.Hash == "" && slices.ContainsFunc(m.Corpora, func(ref string) bool { return strings.HasPrefix(ref+":", corpus+":") }) {
+			shown = append(shown, page.Note("The model "+m.Name+" still holds words of it."))
+		}
+	}
+	var runs []string
+	for _, run := range left.Runs {
+		runs = append(runs, run.Name)
+	}
+	if len(runs) > 0 {
+		const kept = "A run that used it keeps its models, and until it finishes a copy, as long as the run is there: "
+		shown = append(shown, page.Note(kept+strings.Join(runs, ", ")+"."))
+	}
+	return shown
+}

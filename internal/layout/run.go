@@ -1,0 +1,302 @@
+package layout
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots"
+)
+
+// Experiment lays out a run in the shape of its paper's tables.
+func Experiment(r *experiment.Results) (page Page) {
+	switch {
+	case r.Planned != nil:
+		return append(dryRun(r), warnings(r)...)
+	case len(r.Results) == 0:
+		page = Page{plain("No result is ready yet.")}
+	case r.Experiment == "extension":
+		page = extension(r)
+	case r.Experiment == "integration":
+		page = byTests(r, titlef("F1 by test corpus, %s matching (Table 7)", r.Match))
+	case r.Experiment == "refinement":
+		page = byTests(r, titlef("F1 on a coarse corpus's text, in the tags learnt from a fine one, %s matching", r.Match))
+	case r.Experiment == "active":
+		page = active(r)
+	case r.Experiment == "domains":
+		page = domains(r)
+	default:
+		page = curves(r)
+	}
+	return slices.Concat(page, caveats(r), warnings(r))
+}
+
+const mostWarnings = 12
+
+func warnings(r *experiment.Results) (page Page) {
+	for _, warning := range r.Warnings[:min(len(r.Warnings), mostWarnings)] {
+		page = append(page, Warning(warning))
+	}
+	if more := len(r.Warnings) - mostWarnings; more > 0 {
+		page = append(page, Warning(fmt.Sprintf("and %d more, which the results' JSON lists", more)))
+	}
+	return page
+}
+
+// ExperimentPicture draws a run.
+func ExperimentPicture(r *experiment.Results) Picture {
+	bars, title := Bars{Max: 1}, Title("F1 in the run "+r.Name)
+	test := func(r experiment.Result) string { return strings.Trim(r.Tag+" "+r.Test+" "+r.Extending, " ") }
+	for _, group := range groupBy(r.Results, test) {
+		for i, one := range group.results {
+			label := one.Model
+			switch {
+			case one.Side == experiment.Blend:
+				label += fmt.Sprintf(", %g%% in-domain", 100*one.Share)
+			case one.Tokens > 0:
+				label += fmt.Sprintf(", %s, %s tokens", one.Side, number(one.Tokens))
+			case one.Side != "":
+				label += ", " + one.Side.String()
+			}
+			addBar(&bars, i == 0, group.key, label, one.Model, one.F1, percent(one.F1))
+		}
+	}
+	if len(r.Results) == 0 {
+		return picture(plots.Experiment(r), append(Page{title, plain("No result is ready yet.")}, caveats(r)...))
+	}
+	return picture(plots.Experiment(r), append(Page{title, bars}, caveats(r)...))
+}
+
+// WriteExperiment writes the report of a run as "md", "csv", "tex" or "html". It holds no corpus text.
+func WriteExperiment(w io.Writer, r *experiment.Results, format string) (err error) {
+	title := fmt.Sprintf("The %s experiment (run %s)", r.Experiment, r.Name)
+	tables, about := Experiment(r), provenance(r)
+	switch strings.ToLower(format) {
+	case "md", "markdown":
+		_, err = io.WriteString(w, append(tables, about...).Markdown(title))
+	case "tex", "latex":
+		_, err = io.WriteString(w, append(tables, about...).LaTeX(title))
+	case "html", "htm":
+		page := slices.Concat(Page{Title(title), picture(plots.Experiment(r), Page{Title("The results of " + r.Name)})}, tables, about)
+		_, err = io.WriteString(w, page.HTMLDocument(title))
+	case "csv":
+		err = writeCSV(w, r)
+	default:
+		err = fmt.Errorf("a report can be md, csv, tex or html, not %q", format)
+	}
+	return err
+}
+
+func dryRun(r *experiment.Results) Page {
+	const most = 200
+	shown := r.Planned[:min(most, len(r.Planned))]
+	forecast := Page{plain(Forecast(r.Status) + "."), Note("This was a dry run: no job was started.")}
+	return slices.Concat(Jobs(shown), shortened(len(shown), len(r.Planned)), forecast)
+}
+
+// Jobs lays out the jobs of a run.
+func Jobs(jobs []experiment.Job) Page {
+	table := Table{}
+	for _, j := range jobs {
+		state := plain(cmp.Or(j.Error, "to do"))
+		if j.Done {
+			state = faint("done")
+		}
+		table.Add(faint(j.Hash), plain(j.What), state)
+	}
+	return Page{table}
+}
+
+func runs(items []workspace.RunItem) Table {
+	table := Table{Header: []string{"run", "experiment", "jobs done"}, Numeric: []bool{false, false, true}}
+	for _, r := range items {
+		table.Add(strong(r.Name), plain(r.Experiment), Text("%d of %d", r.Done, r.Jobs))
+	}
+	return table
+}
+
+// Forecast says how many jobs a run has, and about how long they will take.
+func Forecast(s experiment.Status) string {
+	jobs, left := counted(s.Jobs, "job", "jobs"), s.Left.Round(time.Second)
+	if left > 2*time.Minute {
+		left = left.Round(time.Minute)
+	}
+	switch {
+	case s.Done == s.Jobs:
+		return jobs + ", all done already"
+	case s.Done > 0:
+		jobs += ", " + number(s.Done) + " done already"
+	}
+	return fmt.Sprintf("%s; about %s with %d at a time", jobs, strings.Replace(max(left, time.Second).String(), "m0s", "m", 1), s.Workers)
+}
+
+// caveats say what the reader should know about any run's figures.
+func caveats(r *experiment.Results) (page Page) {
+	if len(r.Seeds) > 1 {
+		page = append(page, notef("Figures are means of %d seeds, and ± is their standard deviation.", len(r.Seeds)))
+	} else if _, seedless := r.Settings[nerlib.MaxEnt]; len(r.Results) > 0 && (!seedless || len(r.Settings) > 1) {
+		page = append(page, Note("There is one seed, so seed noise is not counted: run with several seeds to see it."))
+	}
+	if r.Synthetic {
+		page = append(page, syntheticNote)
+	}
+	if r.Done < r.Jobs {
+		page = append(page, strong(fmt.Sprintf("The run is unfinished: %d of %d jobs are done. Its command goes on from there.", r.Done, r.Jobs)))
+	}
+	for _, f := range r.Failures[:min(len(r.Failures), mostWarnings)] {
+		page = append(page, Text("Failed: %s: %s", f.What, f.Error))
+	}
+	return page
+}
+
+// facts returns what it takes to repeat a run, apart from its corpora, as pairs of a name and a value.
+func facts(r *experiment.Results) [][2]string {
+	all := [][2]string{
+		{"seeds", strings.ReplaceAll(strings.Trim(fmt.Sprint(r.Seeds), "[]"), " ", ", ")},
+		{"scoring", fmt.Sprintf("%s matching, %s consolidation", r.Match, r.Consolidate)},
+	}
+	if r.Decode != "" {
+		all[1][1] += fmt.Sprintf(", %s decoding", r.Decode)
+	}
+	if r.TagSet != "" {
+		all[1][1] += ", in the tag-set " + r.TagSet
+	}
+	if r.Folds > 0 {
+		all = append(all, [2]string{"folds", number(r.Folds)})
+	}
+	kindsOf, order := map[string][]string{}, []string(nil)
+	for _, kind := range slices.Sorted(maps.Keys(r.Settings)) {
+		text := settings(r, kind)
+		if kindsOf[text] == nil {
+			order = append(order, text)
+		}
+		kindsOf[text] = append(kindsOf[text], string(kind))
+	}
+	for _, text := range order {
+		all = append(all, [2]string{joined(kindsOf[text]), text})
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Checksums)) {
+		all = append(all, [2]string{"checksum of the " + name, r.Checksums[name]})
+	}
+	return all
+}
+
+func settings(r *experiment.Results, kind nerlib.Kind) string {
+	switch {
+	case kind == nerlib.MaxEnt && r.NoPOS:
+		return "without parts of speech"
+	case kind == nerlib.MaxEnt:
+		return "with parts of speech where the corpora have them"
+	}
+	s := r.Settings[kind]
+	return fmt.Sprintf("context %s, epochs %d, patience %d, lr %g, batch %d, dropout %g, hidden %d, threads %d",
+		s.Context, s.Epochs, s.Patience, s.Rate, s.Batch, s.Dropout, s.Hidden, s.Threads)
+}
+
+func provenance(r *experiment.Results) Page {
+	how := Table{Header: []string{"setting", "value"}}
+	for _, fact := range facts(r) {
+		how.Add(plain(fact[0]), plain(fact[1]))
+	}
+	how.Add(plain("jobs"), Text("%d of %d done, with %s of training on one thread each", r.Done, r.Jobs, seconds(r.Seconds)))
+	corpora := newTable(1, "corpus", "documents", "sentences", "tokens", "entities")
+	corpora.Header = append(corpora.Header, "checksum")
+	for _, in := range r.Inputs {
+		corpora.Add(plain(in.Name), orDash(in.Documents), numeral(in.Sentences), numeral(in.Tokens),
+			numeral(in.Entities), Line{{Text: in.Checksum, Style: Code}})
+	}
+	return Page{Title("Settings"), how, Title("Data"), corpora}
+}
+
+func seconds(s float64) string {
+	if s < 100 {
+		return fmt.Sprintf("%.1f s", s)
+	}
+	return whole(s) + " s"
+}
+
+func whole(x float64) string { return number(int(math.Round(x))) }
+
+// A group is the results that share a key.
+type group[K comparable] struct {
+	key     K
+	results []experiment.Result
+}
+
+// groupBy keeps the order in which keys first occur.
+func groupBy[K comparable](results []experiment.Result, key func(experiment.Result) K) (groups []group[K]) {
+	for _, r := range results {
+		at := slices.IndexFunc(groups, func(g group[K]) bool { return g.key == key(r) })
+		if at < 0 {
+			at, groups = len(groups), append(groups, group[K]{key: key(r)})
+		}
+		groups[at].results = append(groups[at].results, r)
+	}
+	return groups
+}
+
+func byModel(r experiment.Result) string { return r.Model }
+func byTest(r experiment.Result) string  { return r.Test }
+
+func where(results []experiment.Result, keep func(experiment.Result) bool) []experiment.Result {
+	return slices.DeleteFunc(slices.Clone(results), func(r experiment.Result) bool { return !keep(r) })
+}
+
+// cellOf shows the result in a cell, or a dash if it is not ready.
+func cellOf(r *experiment.Results, cell experiment.Cell, show func(experiment.Result) Line) Line {
+	if found, ok := r.Find(cell); ok {
+		return show(found)
+	}
+	return faint("-")
+}
+
+// estimate shows a mean F1, with its spread if there are several seeds.
+func estimate(r *experiment.Results, e nerlib.Estimate, best, star bool) Line {
+	line := plain(percent(e.F1))
+	if star {
+		line[0].Text = "*" + line[0].Text
+	}
+	if best {
+		line[0].Style = Strong
+	}
+	if len(r.Seeds) > 1 {
+		line = append(line, Run{Text: " ±" + percent(e.Spread), Style: Faint})
+	}
+	return line
+}
+
+// among returns how to show a result beside its rivals: in bold if none is better, and with its star.
+func among(r *experiment.Results, rivals []experiment.Result) func(experiment.Result) Line {
+	return func(one experiment.Result) Line {
+		best := one.Model != experiment.UpperBound && !slices.ContainsFunc(rivals, func(other experiment.Result) bool {
+			return other.Model != experiment.UpperBound && other.F1 > one.F1
+		})
+		return estimate(r, one.Estimate, best, one.Star)
+	}
+}
+
+// pairs says how many pairs the signed-rank test of some rivals had.
+func pairs(rivals []experiment.Result) Line {
+	for _, r := range rivals {
+		if r.Wilcoxon != nil && r.Unit == "documents" {
+			return numeral(r.Wilcoxon.Pairs)
+		} else if r.Wilcoxon != nil {
+			return plain(number(r.Wilcoxon.Pairs) + " runs")
+		}
+	}
+	return faint("-")
+}
+
+const starsMeaning = "* marks the best and any that cannot be told from it, " +
+	"where they beat the rest by Wilcoxon's two-sided test at p < 0.01."
+
+const starsNote = starsMeaning +
+	" The test pairs the F1 of each document, or of each run of sentences where a corpus marks no documents."

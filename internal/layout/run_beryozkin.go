@@ -1,0 +1,182 @@
+package layout
+
+import (
+	"slices"
+
+	"github.com/tagloom/tagloom/internal/count"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/experiment"
+)
+
+func triplet(r experiment.Result) experiment.Cell {
+	r.Model = ""
+	return r.Cell
+}
+
+func hasHeads(r experiment.Result) bool { return r.Consolidations != nil }
+
+// modelsOf lists a run's models, with the upper bound last.
+func modelsOf(r *experiment.Results) []string {
+	models := count.Distinct(r.Results, byModel)
+	if at := slices.Index(models, experiment.UpperBound); at >= 0 {
+		models = append(slices.Delete(models, at, at+1), experiment.UpperBound)
+	}
+	return models
+}
+
+// extension has the paper's Tables 4 to 6.
+func extension(r *experiment.Results) Page {
+	models, baselines := modelsOf(r), count.Distinct(where(r.Results, hasHeads), byModel)
+	rivals := slices.DeleteFunc(slices.Clone(models), func(m string) bool { return m == experiment.UpperBound })
+	header := []string{"tag", "base", "extending"}
+	names := func(c experiment.Cell) []Line { return []Line{tag(c.Tag), plain(c.Base), plain(c.Extending)} }
+	byTriplet := func(columns ...string) Table { return newTable(len(header), slices.Concat(header, columns)...) }
+	collided := across(baselines, func(m string) string { return m + " collisions" })
+	each, drops, alone := byTriplet(slices.Concat(models, collided, []string{"pairs"})...), byTriplet(rivals...), byTriplet(models...)
+	for _, t := range groupBy(r.Results, triplet) {
+		row := func(models []string, show func(experiment.Result) Line) (cells []Line) {
+			for _, m := range models {
+				cell := t.key
+				cell.Model = m
+				cells = append(cells, cellOf(r, cell, show))
+			}
+			return cells
+		}
+		names, bound := names(t.key), t.key
+		bound.Model = experiment.UpperBound
+		each.Rows = append(each.Rows, slices.Concat(names, row(models, among(r, t.results)),
+			row(baselines, func(one experiment.Result) Line { return plain(whole(one.Collisions)) }), []Line{pairs(t.results)}))
+		drops.Rows = append(drops.Rows, slices.Concat(names, row(rivals, func(one experiment.Result) Line {
+			return cellOf(r, bound, func(upper experiment.Result) Line { return Text("%+.1f", 100*(one.F1-upper.F1)) })
+		})))
+		alone.Rows = append(alone.Rows, slices.Concat(names, row(models, func(one experiment.Result) Line {
+			if e, scored := one.Tags[one.Tag]; scored {
+				return estimate(r, e, false, false)
+			}
+			return faint("-")
+		})))
+	}
+	return slices.Concat(
+		Page{titlef("F1 by base corpus, averaged over the extending corpora, %s matching (Table 4)", r.Match), averages(r, models),
+			Note("The upper bound learnt from the base corpus alone, with all its tags."),
+			Title("F1 and collisions by triplet (Table 5)"), each, Note(starsNote + " As in the paper, Concat is no rival here.")},
+		leads(r),
+		Page{Title("F1 minus the upper bound (Table 6)"), drops, Title("F1 of the extended tag alone"), alone},
+		consolidations(r, header, names))
+}
+
+// averages counts only the triplets that have every model's result.
+func averages(r *experiment.Results, models []string) Table {
+	table := newTable(2, append([]string{"tag", "base"}, models...)...)
+	var complete []experiment.Result
+	for _, t := range groupBy(r.Results, triplet) {
+		if len(t.results) == len(models) {
+			complete = append(complete, t.results...)
+		}
+	}
+	add := func(first, second Line, results []experiment.Result) {
+		means, best := map[string]float64{}, 0.0
+		for _, one := range results {
+			means[one.Model] += one.F1 * float64(len(models)) / float64(len(results))
+			if one.Model != experiment.UpperBound {
+				best = max(best, means[one.Model])
+			}
+		}
+		row := []Line{first, second}
+		for _, m := range models {
+			style := plain
+			if means[m] == best && m != experiment.UpperBound {
+				style = strong
+			}
+			row = append(row, style(percent(means[m])))
+		}
+		table.Add(row...)
+	}
+	for _, t := range groupBy(complete, func(r experiment.Result) string { return r.Tag }) {
+		for _, base := range groupBy(t.results, byTest) {
+			add(tag(t.key), plain(base.key), base.results)
+		}
+		add(tag(t.key), strong("total"), t.results)
+	}
+	if len(complete) > 0 {
+		add(strong("all"), strong(counted(len(complete)/len(models), "triplet", "triplets")), complete)
+	}
+	return table
+}
+
+// leads counts Hier's wins on either side of the paper's 100 collisions.
+func leads(r *experiment.Results) (page Page) {
+	for _, baseline := range count.Distinct(where(r.Results, hasHeads), byModel) {
+		var ahead, all [2]int
+		for _, lead := range r.Leads() {
+			side := 0
+			if lead.Collisions > 100 {
+				side = 1
+			}
+			if lead.Model != baseline {
+				continue
+			}
+			all[side]++
+			if lead.Lead > 0 {
+				ahead[side]++
+			}
+		}
+		switch line := Text("Hier is ahead of %s in %d of %s", baseline, ahead[0]+ahead[1], counted(all[0]+all[1], "triplet", "triplets")); {
+		case all[1] > 0:
+			page = append(page, append(line, Text(", and in %d of the %d with more than 100 collisions.", ahead[1], all[1])...))
+		case all[0] > 0:
+			page = append(page, append(line, Text("; none has more than 100 collisions.")...))
+		}
+	}
+	return page
+}
+
+// consolidations has a row for each test, whose first cells name it.
+func consolidations(r *experiment.Results, header []string, names func(experiment.Cell) []Line) Page {
+	headed := where(r.Results, hasHeads)
+	if len(headed) == 0 {
+		return nil
+	}
+	baselines, columns := count.Distinct(headed, byModel), slices.Clone(header)
+	for _, m := range baselines {
+		for _, by := range nerlib.Consolidations() {
+			columns = append(columns, m+" "+string(by))
+		}
+	}
+	table := newTable(len(header), columns...)
+	for _, cell := range count.Distinct(headed, triplet) {
+		row := names(cell)
+		for _, cell.Model = range baselines {
+			for _, by := range nerlib.Consolidations() {
+				row = append(row, cellOf(r, cell, func(one experiment.Result) Line { return estimate(r, one.Consolidations[by], false, false) }))
+			}
+		}
+		table.Add(row...)
+	}
+	return Page{Title("F1 of the baselines under each consolidation"), table, notef("The other tables use %s.", r.Consolidate)}
+}
+
+// byTests has the paper's Table 7.
+func byTests(r *experiment.Results, title Title) Page {
+	tests := groupBy(r.Results, byTest)
+	header := append([]string{"model"}, count.Distinct(r.Results, byTest)...)
+	scores, collisions := newTable(1, header...), newTable(1, header...)
+	for _, m := range groupBy(r.Results, byModel) {
+		f1, collided := []Line{plain(m.key)}, []Line{plain(m.key)}
+		for _, test := range tests {
+			cell := experiment.Cell{Model: m.key, Test: test.key}
+			f1 = append(f1, cellOf(r, cell, among(r, test.results)))
+			collided = append(collided, cellOf(r, cell, func(one experiment.Result) Line { return plain(whole(one.Collisions)) }))
+		}
+		scores.Add(f1...)
+		if hasHeads(m.results[0]) {
+			collisions.Add(collided...)
+		}
+	}
+	scores.Add(across(tests, func(test group[string]) Line { return pairs(test.results) }, faint("pairs"))...)
+	page := Page{title, scores, Note(starsNote)}
+	if len(collisions.Rows) > 0 {
+		page = append(page, Title("Collisions"), collisions)
+	}
+	return append(page, consolidations(r, []string{"test"}, func(c experiment.Cell) []Line { return []Line{plain(c.Test)} })...)
+}

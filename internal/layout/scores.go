@@ -1,0 +1,172 @@
+package layout
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tagloom/tagloom/internal/count"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/score"
+)
+
+// Scores lays out precision, recall and F1, a tag a row.
+func Scores(r *nerlib.Report) Page {
+	table := newTable(1, "tag", "precision", "recall", "F1", "correct", "predicted", "gold")
+	add := func(name Line, s score.Scores, style func(string) Line) {
+		table.Add(name, style(percent(s.Precision)), style(percent(s.Recall)), style(percent(s.F1)),
+			style(number(s.Correct)), style(number(s.Predicted)), style(number(s.Gold)))
+	}
+	gold := map[string]int{}
+	for label, s := range r.Tags {
+		gold[label] = s.Gold
+	}
+	for _, label := range count.Ranked(gold) {
+		add(tag(label), r.Tags[label], plain)
+	}
+	add(strong("all"), r.Scores, strong)
+	if r.Agreement != nil {
+		table.Header, table.Numeric = append(table.Header, "kappa"), append(table.Numeric, true)
+		for i, label := range count.Ranked(gold) {
+			table.Rows[i] = append(table.Rows[i], plain(fmt.Sprintf("%.2f", r.Agreement.Tags[label])))
+		}
+		table.Rows[len(gold)] = append(table.Rows[len(gold)], strong(fmt.Sprintf("%.2f", r.Agreement.Kappa)))
+	}
+	macro := slices.Repeat([]Line{nil}, len(table.Header))
+	macro[0], macro[slices.Index(table.Header, "F1")] = plain("macro"), plain(percent(r.MacroF1))
+	table.Add(macro...)
+	blocks := []Block{titlef("%s, %s matching", heading(r.About), r.Match), table}
+	if r.Collisions > 0 {
+		blocks = append(blocks, Text("The heads collided on %s.", counted(r.Collisions, "token", "tokens")))
+	}
+	return framed(r.About, slices.Concat(blocks, depths(r.BackOff), ruleEffects(r.Rules))...)
+}
+
+// Comparison lays out models side by side, a tag a row.
+func Comparison(c *nerlib.Comparison) Page {
+	table := newTable(1, across(c.Models, func(m nerlib.Contender) string { return m.Model }, "F1", "gold")...)
+	add := func(name Line, gold string, cell func(nerlib.Contender) Line) {
+		table.Add(across(c.Models, cell, name, faint(gold))...)
+	}
+	total := 0
+	for _, label := range c.Tags {
+		total += c.Gold[label]
+		add(tag(label), number(c.Gold[label]), func(m nerlib.Contender) Line {
+			return beside(c, m, func(m nerlib.Contender) nerlib.Estimate { return m.Tags[label] })
+		})
+	}
+	add(strong("all"), number(total), func(m nerlib.Contender) Line { return overall(c, m) })
+	if c.Models[0].UnseenF1 != nil {
+		add(plain("unseen text"), number(total-c.Seen.Entities), func(m nerlib.Contender) Line { return plain(percent(*m.UnseenF1)) })
+	}
+	add(plain("macro"), "", func(m nerlib.Contender) Line { return plain(percent(m.MacroF1)) })
+	add(plain("95% interval"), "", func(m nerlib.Contender) Line {
+		return plain(percent(m.Interval.Low) + "–" + percent(m.Interval.High))
+	})
+	if len(c.Models) > 1 {
+		add(plain("p against best"), "", significance)
+	}
+	add(plain("collisions"), "", func(m nerlib.Contender) Line { return plain(whole(m.Collisions)) })
+	if c.BackOff > 0 {
+		add(plain("precision"), "", func(m nerlib.Contender) Line { return plain(percent(m.Precision)) })
+		add(plain("mean depth"), "", func(m nerlib.Contender) Line { return Text("%.2f", m.MeanDepth) })
+	}
+
+	about := c.About
+	about.Model = "Models"
+	blocks := []Block{titlef("%s, %s matching", heading(about), c.Match), table,
+		notef("The bootstrap resamples, and Wilcoxon's test pairs, %s %s.", number(c.Units), c.Unit)}
+	return framed(c.About, slices.Concat(blocks, seenNote(c), comparisonNotes(c))...)
+}
+
+func seenNote(c *nerlib.Comparison) Page {
+	if c.Seen.Sentences == 0 {
+		return nil
+	}
+	text := counted(c.Seen.Sentences, "sentence", "sentences") + " of " + c.Corpus
+	if c.Seen.Units > 0 {
+		text += fmt.Sprintf(", with all of %s of its %s %s", number(c.Seen.Units), number(c.Units), c.Unit)
+	}
+	return Page{notef("At least one model trained on %s. The test of significance and the stars leave that text out.", text)}
+}
+
+// beside shows a model's F1 among its rivals': in bold if none is better.
+func beside(c *nerlib.Comparison, m nerlib.Contender, of func(nerlib.Contender) nerlib.Estimate) Line {
+	line := plain(percent(of(m).F1))
+	if !slices.ContainsFunc(c.Models, func(other nerlib.Contender) bool { return of(other).F1 > of(m).F1 }) {
+		line[0].Style = Strong
+	}
+	if m.Seeds > 1 {
+		line = append(line, Run{Text: " ±" + percent(of(m).Spread), Style: Faint})
+	}
+	return line
+}
+
+func overall(c *nerlib.Comparison, m nerlib.Contender) Line {
+	line := beside(c, m, func(m nerlib.Contender) nerlib.Estimate { return m.Estimate })
+	if m.Star {
+		line[0].Text = "*" + line[0].Text
+	}
+	return line
+}
+
+// Comparisons lays out the same models on several corpora, a corpus a row.
+func Comparisons(all []*nerlib.Comparison) Page {
+	models := all[0].Models
+	table := newTable(1, across(models, func(m nerlib.Contender) string { return m.Model }, "F1")...)
+	about, means := nerlib.About{Corpus: all[0].Corpus}, make([]float64, len(models))
+	var macros [][]Line
+	var seen Page
+	for _, c := range all {
+		seen = append(seen, seenNote(c)...)
+		table.Add(across(c.Models, func(m nerlib.Contender) Line { return overall(c, m) }, plain(c.Corpus))...)
+		macros = append(macros, across(c.Models, func(m nerlib.Contender) Line { return faint(percent(m.MacroF1)) }, faint("macro, "+c.Corpus)))
+		for i, m := range c.Models {
+			means[i] += m.F1 / float64(len(all))
+		}
+		about.Synthetic = about.Synthetic || c.Synthetic
+		for _, warning := range c.Warnings {
+			if !slices.Contains(about.Warnings, warning) {
+				about.Warnings = append(about.Warnings, warning)
+			}
+		}
+	}
+	table.Add(across(means, func(f1 float64) Line { return plain(percent(f1)) }, strong("mean"))...)
+	table.Rows = append(table.Rows, macros...)
+	title := titlef("Models on %d corpora, %s matching", len(all), all[0].Match)
+	return framed(about, slices.Concat(Page{title, table}, seen, comparisonNotes(all[0]))...)
+}
+
+func comparisonNotes(c *nerlib.Comparison) (blocks Page) {
+	if len(c.Models) > 1 {
+		blocks = Page{Note(starsMeaning)}
+	}
+	if c.BackOff > 0 {
+		blocks = append(blocks, backOffNote)
+	}
+	var oneSeed []string
+	for _, m := range c.Models {
+		if m.Seeds == 1 {
+			oneSeed = append(oneSeed, m.Model)
+		}
+	}
+	if len(oneSeed) < len(c.Models) {
+		blocks = append(blocks, Note("± is the standard deviation over seeds, beside their mean."))
+	}
+	switch {
+	case len(oneSeed) == len(c.Models):
+		blocks = append(blocks, Note("Each model has one seed, so seed noise is not counted: train with TrainOptions.Seeds 3 to see it."))
+	case len(oneSeed) > 0:
+		blocks = append(blocks, Note(joined(oneSeed)+": one seed, so seed noise is not counted."))
+	}
+	return blocks
+}
+
+func significance(m nerlib.Contender) Line {
+	switch {
+	case m.Wilcoxon == nil:
+		return faint("best")
+	case m.Wilcoxon.P < 0.001:
+		return plain("<0.001")
+	}
+	return Text("%.3f", m.Wilcoxon.P)
+}
