@@ -61,11 +61,12 @@ func TestNoConditionHidesAnAssignment(t *testing.T) {
 	})
 }
 
-// The library names an option as Go does, and internal/command/spelling.go respells it as a flag.
+// The library names an option by a message.Option, which each front spells in its own way.
 func TestTheLibraryNamesNoFlag(t *testing.T) {
 	flag := regexp.MustCompile(`(^|[ (])--[a-z]`)
 	eachSource(t, func(folder string, file *ast.File, at func(ast.Node) token.Position) {
-		if top, _, _ := strings.Cut(folder, "/"); !slices.Contains([]string{"hierarchy", "internal", "data", "nerlib", "plots"}, top) {
+		_, firstFront := roomOf("internal/command")
+		if _, level := roomOf(folder); level >= firstFront {
 			return
 		}
 		for n := range ast.Preorder(file) {
