@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // A Split is the part of a corpus that a document belongs to.
@@ -23,7 +23,7 @@ const (
 func ParseSplit(name string) (Split, error) {
 	names := []string{string(Train), string(Dev), string(Test)}
 	if !slices.Contains(names, name) {
-		return "", fmt.Errorf("there is no split %q%s", name, hierarchy.DidYouMean(name, names))
+		return "", fmt.Errorf("there is no split %q%s", name, message.DidYouMean(name, names))
 	}
 	return Split(name), nil
 }

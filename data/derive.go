@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // A Derivation says how to make one corpus from another. A field left zero does
@@ -128,7 +129,7 @@ func labelsUnder(h *hierarchy.Hierarchy, t *hierarchy.TagSet, names []string) (m
 		if !h.Has(tag) && !slices.Contains(t.Labels(), name) {
 			known := slices.DeleteFunc(append(t.Labels(), h.Tags()...), h.Added)
 			slices.Sort(known)
-			return nil, fmt.Errorf("there is no label or tag %q%s", name, hierarchy.DidYouMean(name, slices.Compact(known)))
+			return nil, fmt.Errorf("there is no label or tag %q%s", name, message.DidYouMean(name, slices.Compact(known)))
 		}
 		for _, label := range t.Labels() {
 			if label != name && !h.Under(t.Tag(label), tag) {
@@ -140,7 +141,7 @@ func labelsUnder(h *hierarchy.Hierarchy, t *hierarchy.TagSet, names []string) (m
 			}
 		}
 		if !found {
-			return nil, fmt.Errorf("none of its labels is %q or lies under it%s", name, hierarchy.DidYouMean(name, t.Labels()))
+			return nil, fmt.Errorf("none of its labels is %q or lies under it%s", name, message.DidYouMean(name, t.Labels()))
 		}
 	}
 	return under, nil

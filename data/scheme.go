@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // A Scheme says what a corpus annotates, in a form that holds for any
@@ -42,7 +43,7 @@ func (c *Corpus) TagSet(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 	for _, label := range c.Labels() {
 		if _, ok := t.Canonical(label); !ok {
 			return nil, fmt.Errorf("corpus %s: its label %q is not in the tag-set %s%s",
-				c.Name, label, t.Name(), hierarchy.DidYouMean(label, t.Labels()))
+				c.Name, label, t.Name(), message.DidYouMean(label, t.Labels()))
 		}
 	}
 	return t, nil

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // Units returns the pieces that are split, sampled and counted as independent:
@@ -61,7 +61,7 @@ func (c *Corpus) subset(d Derivation) (*Corpus, error) {
 	if d.Domain != "" {
 		domains := slices.Sorted(maps.Keys(c.Stats().Domains))
 		if !slices.Contains(domains, d.Domain) {
-			return nil, fmt.Errorf("%s has no domain %q%s", c, d.Domain, hierarchy.DidYouMean(d.Domain, domains))
+			return nil, fmt.Errorf("%s has no domain %q%s", c, d.Domain, message.DidYouMean(d.Domain, domains))
 		}
 		c = c.with(slices.DeleteFunc(slices.Clone(c.Documents), func(doc Document) bool { return doc.Domain != d.Domain }))
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // These bound a hierarchy: its closure takes memory quadratic in its depth, and
@@ -252,7 +254,7 @@ func (b *Builder) fail(err error) *Builder {
 }
 
 func (b *Builder) noSuchTag(tag string) error {
-	return fmt.Errorf("the hierarchy has no tag %q%s", tag, DidYouMean(tag, b.tags))
+	return fmt.Errorf("the hierarchy has no tag %q%s", tag, message.DidYouMean(tag, b.tags))
 }
 
 // errorAt adds to err the place where a file names tag, if one does.

@@ -15,6 +15,8 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 const (
@@ -115,7 +117,7 @@ func (h *Hierarchy) TagSet(name string) (*TagSet, error) {
 		}
 		names = append(names, t.name)
 	}
-	return nil, fmt.Errorf("the hierarchy has no tag-set %q%s", name, DidYouMean(name, names))
+	return nil, fmt.Errorf("the hierarchy has no tag-set %q%s", name, message.DidYouMean(name, names))
 }
 
 // TagSetOf returns the tag-set whose labels are the given tags.

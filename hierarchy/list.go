@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // ParseTagSet returns the tag-set with this name, else that of a list such as
@@ -40,9 +42,9 @@ func (h *Hierarchy) noSuchTagSet(name string, others []*TagSet) error {
 	for _, t := range slices.Concat(h.tagSets, others) {
 		sets = append(sets, t.name)
 	}
-	advice := DidYouMean(name, append(sets, h.names(others)...))
+	advice := message.DidYouMean(name, append(sets, h.names(others)...))
 	if !strings.Contains(advice, "did you mean") {
-		advice = DidYouMean(name, distinct(sets))
+		advice = message.DidYouMean(name, distinct(sets))
 	}
 	return fmt.Errorf("the hierarchy has no tag-set %q%s", name, advice)
 }
@@ -86,7 +88,7 @@ func (h *Hierarchy) findLabel(name string, preferred []*TagSet) (Label, error) {
 				name, where[0], found[0].Tag, where[1], found[1].Tag)
 		}
 	}
-	return Label{}, fmt.Errorf("the hierarchy has no tag or label %q%s", name, DidYouMean(name, h.names(preferred)))
+	return Label{}, fmt.Errorf("the hierarchy has no tag or label %q%s", name, message.DidYouMean(name, h.names(preferred)))
 }
 
 // names returns the declared tags, and the labels of the hierarchy's tag-sets and of some others.

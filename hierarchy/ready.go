@@ -4,6 +4,8 @@ import (
 	"embed"
 	"fmt"
 	"slices"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 //go:embed ready/*.yaml
@@ -16,7 +18,7 @@ func ReadyNames() []string { return []string{"paper", "general", "biomedical", "
 // them; the comment that heads its YAML says what it covers, and on what grounds.
 func Ready(name string) (*Hierarchy, error) {
 	if !slices.Contains(ReadyNames(), name) {
-		return nil, fmt.Errorf("there is no ready-made hierarchy %q%s", name, DidYouMean(name, ReadyNames()))
+		return nil, fmt.Errorf("there is no ready-made hierarchy %q%s", name, message.DidYouMean(name, ReadyNames()))
 	}
 	f, err := readyFiles.Open("ready/" + name + ".yaml")
 	if err != nil {

@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 const (
@@ -98,7 +100,7 @@ func (p *parser) document(doc *yaml.Node) {
 		case "tagsets":
 			tagSets = append(tagSets, value)
 		default:
-			p.fail(fmt.Errorf("unknown section %q%s", key.Value, DidYouMean(name, []string{"tags", "tagsets"})))
+			p.fail(fmt.Errorf("unknown section %q%s", key.Value, message.DidYouMean(name, []string{"tags", "tagsets"})))
 		}
 	})
 	// Parents are declared before any child, so that Write keeps the order of their lines.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/plan"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
@@ -130,5 +131,5 @@ func oneOf[S ~string](what string, value S, valid ...S) error {
 	for _, name := range valid {
 		names = append(names, string(name))
 	}
-	return fmt.Errorf("there is no %s %q%s", what, value, hierarchy.DidYouMean(string(value), names))
+	return fmt.Errorf("there is no %s %q%s", what, value, message.DidYouMean(string(value), names))
 }

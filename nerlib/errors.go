@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/score"
@@ -42,7 +42,7 @@ func (m *Model) Errors(ctx context.Context, c *data.Corpus, opts Options) (*Erro
 		return nil, err
 	}
 	if opts.Label != "" && !slices.Contains(q.Names()[1:], opts.Label) {
-		return nil, fmt.Errorf("%s has no label %q%s", q.Wanted.Name(), opts.Label, hierarchy.DidYouMean(opts.Label, q.Names()[1:]))
+		return nil, fmt.Errorf("%s has no label %q%s", q.Wanted.Name(), opts.Label, message.DidYouMean(opts.Label, q.Names()[1:]))
 	}
 	isAsked := func(span *data.Span) bool { return opts.Label == "" || span != nil && span.Label == opts.Label }
 	result := &Errors{Label: opts.Label, About: q.about(), Cases: []Mistake{}, Labels: q.Names(),

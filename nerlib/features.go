@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/maxent"
 )
@@ -40,7 +40,7 @@ func (m *Model) Features(tag string, opts Options) (*Features, error) {
 				return m.Features(tag, opts)
 			}
 		}
-		return nil, fmt.Errorf("%s has no tag %q%s", m.name(), tag, hierarchy.DidYouMean(tag, q.Labels))
+		return nil, fmt.Errorf("%s has no tag %q%s", m.name(), tag, message.DidYouMean(tag, q.Labels))
 	}
 	cl, wanted := m.engine.(*classifier), map[maxent.Label]bool{}
 	for l, own := range cl.Labels {

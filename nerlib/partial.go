@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/sparse"
 )
@@ -17,7 +17,7 @@ func (m *Model) learnPartial(s *lattice.Supervision, c *data.Corpus) error {
 		known := slices.Concat(s.TagSet.Labels(), slices.DeleteFunc(m.hierarchy.Tags(), m.hierarchy.Added))
 		slices.Sort(known)
 		return fmt.Errorf("corpus %s has the partial label %s, and %s is none of its labels and no tag of Config.Hierarchy%s",
-			c.Name, label, label[1:], hierarchy.DidYouMean(label[1:], slices.Compact(known)))
+			c.Name, label, label[1:], message.DidYouMean(label[1:], slices.Compact(known)))
 	}
 	return nil
 }

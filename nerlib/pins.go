@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
@@ -80,7 +80,7 @@ func (p Pin) places(doc *data.Document) (found []place, err error) {
 		return nil, fmt.Errorf("the pin %s: the text has %d tokens, numbered from 0", p, len(words))
 	}
 	slices.Sort(words)
-	return nil, fmt.Errorf("the pin %s: the text has no token %q%s", p, p.Text, hierarchy.DidYouMean(p.Text, slices.Compact(words)))
+	return nil, fmt.Errorf("the pin %s: the text has no token %q%s", p, p.Text, message.DidYouMean(p.Text, slices.Compact(words)))
 }
 
 // pin makes pins evidence about a text.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/rules"
@@ -133,7 +134,7 @@ func (q *question) didYouMean(name, without string) string {
 	known := slices.Concat(q.Wanted.Labels(), slices.DeleteFunc(h.Tags(), h.Added))
 	known = slices.DeleteFunc(known, func(tag string) bool { return tag == without })
 	slices.Sort(known)
-	return hierarchy.DidYouMean(name, slices.Compact(known))
+	return message.DidYouMean(name, slices.Compact(known))
 }
 
 // statesOf returns, by view, the states that agree with a claim, and whether any view has a state as fine as it.

@@ -17,7 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // A Kind says what an entry is, and so which function fetches it.
@@ -99,7 +99,7 @@ func find(name string, kind Kind) (record, error) {
 	if at := slices.IndexFunc(names, func(full string) bool { return strings.HasSuffix(full, "-"+name) }); at >= 0 {
 		return record{}, fmt.Errorf("the catalogue has no %q; did you mean %q?", name, names[at])
 	}
-	return record{}, fmt.Errorf("the catalogue has no %q%s", name, hierarchy.DidYouMean(name, names))
+	return record{}, fmt.Errorf("the catalogue has no %q%s", name, message.DidYouMean(name, names))
 }
 
 func (k Kind) phrase() string {

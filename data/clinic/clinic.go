@@ -14,6 +14,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // Hierarchy returns Figure 1, with the tag-sets T1, T2 and T3.
@@ -96,7 +97,7 @@ func Names() []string {
 func Corpus(name string) (*data.Corpus, error) {
 	index := slices.Index(Names(), name)
 	if index < 0 {
-		return nil, fmt.Errorf("there is no clinic corpus %q%s", name, hierarchy.DidYouMean(name, Names()))
+		return nil, fmt.Errorf("there is no clinic corpus %q%s", name, message.DidYouMean(name, Names()))
 	}
 	h := Hierarchy()
 	tagSet, err := h.TagSet(sources[index].tagSet)

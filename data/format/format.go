@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/text"
 )
 
@@ -142,7 +142,7 @@ func (o Options) checked() (Options, error) {
 		if value == "" || slices.Contains(valid, value) {
 			return nil
 		}
-		return fmt.Errorf("%s cannot be %q%s", flag, value, hierarchy.DidYouMean(value, valid))
+		return fmt.Errorf("%s cannot be %q%s", flag, value, message.DidYouMean(value, valid))
 	}
 	if p, ok := parserOf(o.Format); ok {
 		o.Format = p.name

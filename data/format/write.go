@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/outfile"
 )
 
@@ -74,7 +74,7 @@ func writable(format string) (string, error) {
 	if format := strings.ToLower(format); slices.Contains(Writable(), format) {
 		return format, nil
 	}
-	return "", fmt.Errorf("cannot write the format %q%s", format, hierarchy.DidYouMean(format, Writable()))
+	return "", fmt.Errorf("cannot write the format %q%s", format, message.DidYouMean(format, Writable()))
 }
 
 // A fileFormat starts on a file, and returns how to write a piece, and how to end.

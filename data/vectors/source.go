@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // openSource returns the unpacked content of src, and the file to close after reading it.
@@ -91,7 +91,7 @@ func openMember(archive *zip.Reader, name, member string) (io.Reader, error) {
 		return nil, fmt.Errorf("the archive holds %d files: %q; pick one, as in %q",
 			len(names), names[:min(len(names), mostShown)], name+":"+names[0])
 	case at < 0:
-		return nil, fmt.Errorf("the archive has no file %q%s", member, hierarchy.DidYouMean(member, names))
+		return nil, fmt.Errorf("the archive has no file %q%s", member, message.DidYouMean(member, names))
 	}
 	if files[at].UncompressedSize64 > maxUnpacked {
 		return nil, errTooLarge

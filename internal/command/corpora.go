@@ -12,6 +12,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
@@ -90,7 +91,7 @@ func showCommand() Command {
 			}
 			label := c.Flag("tag")
 			if label != "" && !slices.Contains(corpus.Labels(), label) {
-				return nil, fmt.Errorf("%s has no label %q%s", corpus, label, hierarchy.DidYouMean(label, corpus.Labels()))
+				return nil, fmt.Errorf("%s has no label %q%s", corpus, label, message.DidYouMean(label, corpus.Labels()))
 			}
 			return laidOut(layout.Sentences)(layout.NewSample(corpus, c.integer("from", 0), c.capped(20, 5000), label), nil)
 		},

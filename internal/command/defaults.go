@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -27,7 +27,7 @@ func findSettable(name string) (Flag, error) {
 		}
 		names = append(names, f.Name)
 	}
-	return Flag{}, fmt.Errorf("%q can have no default%s", name, hierarchy.DidYouMean(name, names))
+	return Flag{}, fmt.Errorf("%q can have no default%s", name, message.DidYouMean(name, names))
 }
 
 func defaultsCommands() []Command {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
@@ -65,7 +66,7 @@ func choice(name, help string, pairs ...string) Flag {
 		Complete: func(*Call, string) []Suggestion { return suggestions },
 		check: func(value string) error {
 			if !slices.Contains(values, value) {
-				return fmt.Errorf("there is no %q%s", value, hierarchy.DidYouMean(value, values))
+				return fmt.Errorf("there is no %q%s", value, message.DidYouMean(value, values))
 			}
 			return nil
 		},

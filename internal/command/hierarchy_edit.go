@@ -8,6 +8,7 @@ import (
 
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
@@ -84,7 +85,7 @@ func link(c *Call) (*Result, error) {
 		}
 		last = len(tags) - 1
 		for i, tag := range tags {
-			advice := hierarchy.DidYouMean(tag, slices.DeleteFunc(h.Tags(), h.Added))
+			advice := message.DidYouMean(tag, slices.DeleteFunc(h.Tags(), h.Added))
 			switch {
 			case h.Has(tag) || c.Has("new"):
 			case i < last && !h.Has(tags[last]):
@@ -127,7 +128,7 @@ func (c *Call) tagOf(h *hierarchy.Hierarchy, ref string) (string, error) {
 		return "", err
 	}
 	if _, ok := t.Canonical(label); !ok || label == hierarchy.Other {
-		return "", fmt.Errorf("%s has no label %q%s", name, label, hierarchy.DidYouMean(label, t.Labels()))
+		return "", fmt.Errorf("%s has no label %q%s", name, label, message.DidYouMean(label, t.Labels()))
 	}
 	return t.Tag(label), nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // destructive lists the commands and flags that delete or overwrite what a user has, each with
@@ -31,10 +31,10 @@ func suggest(family, typed string, valid []string) string {
 		if !destroys {
 			harmless = append(harmless, name)
 		} else if lower := strings.ToLower(typed); isSlipFor(lower, name) || slices.Contains(synonyms, lower) {
-			return hierarchy.DidYouMean(name, []string{name})
+			return message.DidYouMean(name, []string{name})
 		}
 	}
-	return hierarchy.DidYouMean(typed, harmless)
+	return message.DidYouMean(typed, harmless)
 }
 
 // isSlipFor reports whether typed is name but for one letter that is dropped, doubled,

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // The limits on input. docs/formats.md states them.
@@ -55,7 +55,7 @@ func Missing(p string, err error) error {
 				names = append(names, e.Name())
 			}
 		}
-		return fmt.Errorf("%s: there is no such file or folder%s", p, hierarchy.DidYouMean(filepath.Base(wrong), names))
+		return fmt.Errorf("%s: there is no such file or folder%s", p, message.DidYouMean(filepath.Base(wrong), names))
 	}
 	return fmt.Errorf("%s: there is no such file or folder", p)
 }

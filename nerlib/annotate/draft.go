@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib"
 )
 
@@ -109,7 +110,7 @@ func (d *Draft) label(sign, typed string) (string, error) {
 	}
 	switch {
 	case len(found) == 0:
-		return "", fmt.Errorf("there is no tag %q, unless you add it as +%[1]s%s", typed, hierarchy.DidYouMean(typed, known))
+		return "", fmt.Errorf("there is no tag %q, unless you add it as +%[1]s%s", typed, message.DidYouMean(typed, known))
 	case len(found) > 1:
 		return "", fmt.Errorf("%q could be %s", typed, strings.Join(found, " or "))
 	case sign == "" && !slices.Contains(own, found[0]):

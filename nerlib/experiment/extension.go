@@ -9,6 +9,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
@@ -61,7 +62,7 @@ func checkExtension(opts Options, corpora []*data.Corpus) error {
 	}
 	for _, name := range slices.Concat(opts.Bases, opts.Extending) {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("%q is not among the experiment's corpora%s", name, hierarchy.DidYouMean(name, names))
+			return fmt.Errorf("%q is not among the experiment's corpora%s", name, message.DidYouMean(name, names))
 		}
 	}
 	if len(corpora) < 2 {
@@ -93,7 +94,7 @@ func (p *planner) tagsMarkedBy(least int, corpora []*data.Corpus) (tags []string
 		}
 		switch {
 		case !slices.Contains(known, tag):
-			return nil, fmt.Errorf("there is no tag %q%s", name, hierarchy.DidYouMean(name, known))
+			return nil, fmt.Errorf("there is no tag %q%s", name, message.DidYouMean(name, known))
 		case !shared(tag):
 			return nil, fmt.Errorf("fewer than %d of the corpora mark %s or a tag under it", least, name)
 		case !slices.Contains(tags, tag):

@@ -14,7 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/names"
 )
 
@@ -125,7 +125,7 @@ func (r *rule) set(key string, value *yaml.Node, folder string) (words []string,
 	keys := []string{"tag", "not", "words", "pattern", "check", "file", "ignore-case"}
 	switch {
 	case !slices.Contains(keys, key):
-		return nil, fmt.Errorf("there is no key %q%s", key, hierarchy.DidYouMean(key, keys))
+		return nil, fmt.Errorf("there is no key %q%s", key, message.DidYouMean(key, keys))
 	case key == "words":
 		return wordsOf(value)
 	case value.Kind != yaml.ScalarNode:

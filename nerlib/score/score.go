@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // A Match says when a prediction is correct. The empty Match is Strict.
@@ -38,7 +38,7 @@ func ParseMatch(name string) (Match, error) {
 	case slices.Contains(names, lower):
 		return Match(lower), nil
 	}
-	return "", fmt.Errorf("there is no way of matching called %q%s", name, hierarchy.DidYouMean(name, names))
+	return "", fmt.Errorf("there is no way of matching called %q%s", name, message.DidYouMean(name, names))
 }
 
 // Counts is how many entities were predicted, how many are gold, and how many are both.

@@ -22,7 +22,7 @@ import (
 
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/data/vectors"
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
 )
 
@@ -186,7 +186,7 @@ func (w *Workspace) notFound(name string, kinds ...Kind) error {
 	if slices.Equal(kinds, []Kind{Hierarchy}) {
 		known = append(known, ReadyHierarchies()...)
 	}
-	advice := hierarchy.DidYouMean(name, known)
+	advice := message.DidYouMean(name, known)
 	if _, err := catalog.Find(name); err == nil && slices.Equal(kinds, []Kind{Corpus}) {
 		advice = fmt.Sprintf("; it is in the catalogue, so run: load %s", name)
 	}

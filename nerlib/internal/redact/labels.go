@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/text"
 )
 
@@ -32,7 +33,7 @@ func NewLabels(h *hierarchy.Hierarchy, all *hierarchy.TagSet, keep []string) (*L
 		if len(kept) == 0 && !isRecogniser || name == hierarchy.FGOther {
 			known := slices.Concat(all.Labels(), slices.DeleteFunc(h.Tags(), h.Added), recogniserTags())
 			slices.Sort(known)
-			return nil, fmt.Errorf("there is no tag %q to keep%s", name, hierarchy.DidYouMean(name, slices.Compact(known)))
+			return nil, fmt.Errorf("there is no tag %q to keep%s", name, message.DidYouMean(name, slices.Compact(known)))
 		}
 		whole, partly := 0, ""
 		for _, label := range all.Labels() {

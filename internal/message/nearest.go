@@ -1,4 +1,4 @@
-package hierarchy
+package message
 
 import (
 	"fmt"
@@ -27,7 +27,7 @@ func DidYouMean(name string, valid []string) string {
 	return "; choose from " + strings.Join(valid, ", ")
 }
 
-// compare returns the edit distance between two names, and whether one may be a slip for the other:
+// compare returns the edit distance between two names, and whether one may be a typo for the other:
 // about a third of its letters are wrong, two are swapped, or it is only the start of the other.
 func compare(typed, name string) (distance int, isClose bool) {
 	const longest, shortestStart = 100, 3
