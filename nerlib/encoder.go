@@ -25,7 +25,7 @@ type EncoderInfo = pretrained.Reference
 //
 // Its states are computed anew for each training. Those of a workspace's encoders are computed once.
 func OpenEncoder(ctx context.Context, name string) (*Encoder, error) {
-	m, err := new(pretrained.Library).Open(ctx, name)
+	m, err := new(pretrained.Library).Open(ctx, name, nil)
 	return (*Encoder)(m), err
 }
 
@@ -42,11 +42,6 @@ func (e *Encoder) Info() EncoderInfo {
 // EncoderProgress is how far an Encoder has come: Done of the Total bytes of a File that it
 // downloads or, if that is empty, of the tokens whose states it computes for the cache.
 type EncoderProgress = pretrained.Progress
-
-// WatchEncoders returns a context under which encoders report their progress, from any goroutine.
-func WatchEncoders(ctx context.Context, report func(EncoderProgress)) context.Context {
-	return pretrained.Watch(ctx, report)
-}
 
 // TuneAll as [Config.Tune] trains every layer of the encoder. Its embeddings stay as they are.
 const TuneAll = plan.TuneAll
@@ -136,7 +131,7 @@ func (m *Model) loadEncoder(a *archive.Archive, opts LoadOptions) error {
 	case opts.Encoder != nil:
 		m.encoder = opts.Encoder(info)
 	default:
-		m.encoder = (*Encoder)(new(pretrained.Library).Find(info))
+		m.encoder = (*Encoder)(new(pretrained.Library).Find(info, nil))
 	}
 	if m.encoder.Info().Hash != info.Hash {
 		return errors.New("this is not the encoder that the model was trained with")

@@ -227,7 +227,7 @@ func (t Table) run(ctx context.Context, s Session, words []word) (*Result, error
 	if call.Out == nil {
 		call.Out = io.Discard
 	}
-	call.command, call.Context = command, call.watchEncoders(ctx)
+	call.command, call.Workspace = command, call.Workspace.Reporting(call.encoderReporter())
 	if err := call.takeDefaults(); err != nil {
 		return nil, err
 	}

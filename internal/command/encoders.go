@@ -1,7 +1,6 @@
 package command
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -66,11 +65,11 @@ func (c *Call) addPretrained(config *nerlib.Config) (err error) {
 	return err
 }
 
-// watchEncoders returns a context under which encoders' downloads and long work show as progress.
-func (c *Call) watchEncoders(ctx context.Context) context.Context {
+// encoderReporter returns a function that shows encoders' downloads and long computations as progress.
+func (c *Call) encoderReporter() func(nerlib.EncoderProgress) {
 	const smallFile, fewTokens = 10e6, 2000 // which are done at once
 	var mu sync.Mutex
-	return nerlib.WatchEncoders(ctx, func(p nerlib.EncoderProgress) {
+	return func(p nerlib.EncoderProgress) {
 		mu.Lock()
 		defer mu.Unlock()
 		done := float64(p.Done) / float64(max(p.Done, p.Total, 1))
@@ -81,7 +80,7 @@ func (c *Call) watchEncoders(ctx context.Context) context.Context {
 		if max(p.Done, p.Total) >= smallFile || p.File == "" && p.Total >= fewTokens {
 			c.progress(Progress{Name: p.Encoder, Done: done, Stage: int(4 * done), Text: text})
 		}
-	})
+	}
 }
 
 // encoderAdvice is for the first model that learns from little text with no encoder.

@@ -27,14 +27,22 @@ var encoderFolderName = regexp.MustCompile(`^[0-9a-f]{32}$`)
 // withoutShared leaves out of a model's file what the workspace, or Hugging Face's cache, keeps once for all models.
 var withoutShared = nerlib.SaveOptions{WithoutVectors: true, WithoutEncoder: true}
 
+// Reporting returns a handle on the same workspace whose encoders report their progress, from any goroutine.
+// That includes the encoders of the models that are read through the handle.
+func (w *Workspace) Reporting(report func(nerlib.EncoderProgress)) *Workspace {
+	handle := *w
+	handle.report = report
+	return &handle
+}
+
 // Encoder is [nerlib.OpenEncoder] for one whose states of corpora are kept in the workspace's cache.
 func (w *Workspace) Encoder(ctx context.Context, name string) (*nerlib.Encoder, error) {
-	m, err := w.encoders.Open(ctx, name)
+	m, err := w.encoders.Open(ctx, name, w.report)
 	return (*nerlib.Encoder)(m), err
 }
 
 func (w *Workspace) findEncoder(info nerlib.EncoderInfo) *nerlib.Encoder {
-	return (*nerlib.Encoder)(w.encoders.Find(info))
+	return (*nerlib.Encoder)(w.encoders.Find(info, w.report))
 }
 
 // cacheFolder makes the folder of the cache. A workspace that cannot be written to has none.

@@ -13,10 +13,10 @@ const tinyEncoder = "../testdata/encoder"
 
 func TestStatesAreComputedOnceAndOnlyCorporaAreKept(t *testing.T) {
 	w, computed := fresh(t), 0
-	ctx := nerlib.WatchEncoders(t.Context(), func(nerlib.EncoderProgress) { computed++ })
+	ctx, count := t.Context(), func(nerlib.EncoderProgress) { computed++ }
 	var m *nerlib.Model
 	for _, kind := range append(nerlib.Kinds(), nerlib.HierPlus) {
-		w, opts := reopened(w), tiny(1)
+		w, opts := reopened(w).Reporting(count), tiny(1)
 		opts.Recase = new(false)
 		opts.Kind, opts.Seed, opts.Encoder = kind, int64(len(kind)), must(w.Encoder(ctx, tinyEncoder))
 		m = must(w.Train(ctx, "m", opts, notes("notes", "Ilsa"))).Models[0]

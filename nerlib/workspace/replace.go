@@ -22,10 +22,12 @@ func refusal(format string, args ...any) error {
 
 // Replacing returns a handle on the same workspace that also overwrites what a person made:
 // labels and rules of which there is no other copy, and hierarchies that have been edited.
-func (w *Workspace) Replacing() *Workspace { return &Workspace{w.folder, true, w.origin} }
+func (w *Workspace) Replacing() *Workspace { return &Workspace{w.folder, true, w.origin, w.report} }
 
 // From returns a handle on the same workspace that notes where the corpora and rules which it stores came from.
-func (w *Workspace) From(origin Origin) *Workspace { return &Workspace{w.folder, w.replace, origin} }
+func (w *Workspace) From(origin Origin) *Workspace {
+	return &Workspace{w.folder, w.replace, origin, w.report}
+}
 
 // An Origin says where a corpus or rules came from, and so whether the workspace has their only copy.
 // The zero Origin is that of something which a program or a download can make again.

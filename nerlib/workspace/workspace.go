@@ -58,8 +58,9 @@ var shelves = map[Kind]struct{ folder, suffix string }{
 // Several goroutines and processes may use it at once.
 type Workspace struct {
 	*folder
-	replace bool   // see Replacing
-	origin  Origin // see From
+	replace bool                // see Replacing
+	origin  Origin              // see From
+	report  pretrained.Reporter // see Reporting
 }
 
 // A folder is the state that all handles on one workspace share.

@@ -107,7 +107,7 @@ func (c *Cached) fill(ctx context.Context, m *Model, passages [][]string, r Requ
 				return fmt.Errorf("the cache of states: %w", err)
 			}
 			progress.Done += int64(len(block[i]))
-			report(ctx, progress)
+			m.report.send(progress)
 			return nil
 		})
 		if err != nil {

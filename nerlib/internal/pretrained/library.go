@@ -39,13 +39,13 @@ type Library struct {
 	Copies string
 
 	mu      sync.Mutex
-	models  map[Reference]*Model
+	models  map[Reference]*shared
 	cache   *statecache.Cache
 	holders int // of the cache
 }
 
 // Open finds a model and fetches its files. The name is an alias, a folder, or a name on the hub, which "@" and a revision may follow.
-func (l *Library) Open(ctx context.Context, name string) (*Model, error) {
+func (l *Library) Open(ctx context.Context, name string, report Reporter) (*Model, error) {
 	if pinned, found := aliases[strings.ToLower(name)]; found {
 		name = pinned
 	}
@@ -53,7 +53,7 @@ func (l *Library) Open(ctx context.Context, name string) (*Model, error) {
 	if isFolder(name) {
 		id, revision = name, ""
 	}
-	snapshot, err := hub.Open(ctx, id, revision, downloads(ctx, id))
+	snapshot, err := hub.Open(ctx, id, revision, report.hubOptions(id))
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (l *Library) Open(ctx context.Context, name string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := l.Find(Reference{snapshot.ID, snapshot.Revision, f.hash, f.config.Layers, f.config.Width, f.config.Inner})
+	m := l.Find(Reference{snapshot.ID, snapshot.Revision, f.hash, f.config.Layers, f.config.Width, f.config.Inner}, report)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.files == nil {
@@ -70,21 +70,21 @@ func (l *Library) Open(ctx context.Context, name string) (*Model, error) {
 	return m, nil
 }
 
-// Find returns the model that a reference names. Its files are not looked for until they are needed.
-func (l *Library) Find(r Reference) *Model {
+// Find returns a handle on the model that a reference names. Its files are not looked for until they are needed.
+func (l *Library) Find(r Reference, report Reporter) *Model {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.models == nil {
-		l.models = map[Reference]*Model{}
+		l.models = map[Reference]*shared{}
 	}
 	if l.models[r] == nil {
-		l.models[r] = &Model{reference: r, library: l}
+		l.models[r] = &shared{reference: r, library: l}
 	}
-	return l.models[r]
+	return &Model{l.models[r], report}
 }
 
 // locate finds the files that a reference names: a copy, or else the original.
-func (l *Library) locate(ctx context.Context, r Reference) (*files, error) {
+func (l *Library) locate(ctx context.Context, r Reference, report Reporter) (*files, error) {
 	id, revision := r.ID, r.Revision
 	copied := filepath.Join(l.Copies, filepath.Base(r.Hash))
 	if _, err := os.Stat(filepath.Join(copied, configFile)); err == nil && l.Copies != "" {
@@ -93,7 +93,7 @@ func (l *Library) locate(ctx context.Context, r Reference) (*files, error) {
 	if revision == "" && !isFolder(id) {
 		return nil, fmt.Errorf("the folder of the encoder, %s, is gone; put it back, or import a whole export of the model", id)
 	}
-	snapshot, err := hub.Open(ctx, id, revision, downloads(ctx, id))
+	snapshot, err := hub.Open(ctx, id, revision, report.hubOptions(id))
 	if err != nil {
 		return nil, err
 	}

@@ -11,8 +11,14 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
-// A Model is a pretrained transformer with its tokenizer. It is safe for concurrent use.
+// A Model is a handle on a pretrained transformer and its tokenizer. It is safe for concurrent use.
 type Model struct {
+	*shared
+	report Reporter // of the downloads and the work that are started through this handle
+}
+
+// shared is the state that all handles on one model have in common.
+type shared struct {
 	reference Reference
 	library   *Library
 	bundled   bool
@@ -28,7 +34,7 @@ func FromBundle(r Reference, b Bundle) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{reference: r, library: &Library{}, bundled: true, files: f}
+	m := &Model{shared: &shared{reference: r, library: &Library{}, bundled: true, files: f}}
 	return m, m.check(f)
 }
 
@@ -80,7 +86,7 @@ func (m *Model) open(ctx context.Context) (*files, error) {
 	if m.files != nil && !m.files.changed() {
 		return m.files, nil
 	}
-	f, err := m.library.locate(ctx, m.reference)
+	f, err := m.library.locate(ctx, m.reference, m.report)
 	if err != nil {
 		return nil, err
 	}

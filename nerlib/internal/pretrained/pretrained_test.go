@@ -35,7 +35,7 @@ func wantError[T any](t *testing.T, part string) func(T, error) {
 }
 
 func runner(t *testing.T, p transformer.Precision) *Runner {
-	return must(must(new(Library).Open(t.Context(), tiny)).Runner(t.Context(), transformer.Options{Precision: p}))
+	return must(must(new(Library).Open(t.Context(), tiny, nil)).Runner(t.Context(), transformer.Options{Precision: p}))
 }
 
 func statesOf(t *testing.T, r *Runner, threads int, passages ...[]string) [][]uint16 {
@@ -110,10 +110,10 @@ func TestStatesHaveTheSameBitsAloneTogetherAndCached(t *testing.T) {
 		r := runner(t, precision)
 		together := statesOf(t, r, 3, passages...)
 		// The second library has no files at all, so it can only read what the first has put.
-		first := must(cachedIn(dir, 1<<30).Open(t.Context(), tiny))
+		first := must(cachedIn(dir, 1<<30).Open(t.Context(), tiny, nil))
 		lost := first.Reference()
 		lost.ID = filepath.Join(dir, "gone")
-		for _, m := range []*Model{first, cachedIn(dir, 1<<30).Find(lost), must(cachedIn(dir, 0).Open(t.Context(), tiny))} {
+		for _, m := range []*Model{first, cachedIn(dir, 1<<30).Find(lost, nil), must(cachedIn(dir, 0).Open(t.Context(), tiny, nil))} {
 			cached := must(m.Cache(t.Context(), passages, Request{Precision: precision, Threads: 2}))
 			for i, words := range passages {
 				got := make([]uint16, len(words)*width)
@@ -129,7 +129,7 @@ func TestStatesHaveTheSameBitsAloneTogetherAndCached(t *testing.T) {
 
 func TestATrainingOutlastsATinyLimit(t *testing.T) {
 	passages, dir := randomPassages(200), t.TempDir()
-	cached := must(must(cachedIn(dir, 100).Open(t.Context(), tiny)).Cache(t.Context(), passages, Request{Threads: 1}))
+	cached := must(must(cachedIn(dir, 100).Open(t.Context(), tiny, nil)).Cache(t.Context(), passages, Request{Threads: 1}))
 	for i, words := range passages {
 		must(0, cached.Get(i, make([]uint16, len(words)*width)))
 	}
@@ -148,7 +148,7 @@ func copyOfTiny(t *testing.T) string {
 func TestOtherFilesNeverRun(t *testing.T) {
 	for _, name := range []string{weightsFile, "vocab.txt", "tokenizer_config.json", configFile} {
 		dir := copyOfTiny(t)
-		m := must(new(Library).Open(t.Context(), dir))
+		m := must(new(Library).Open(t.Context(), dir, nil))
 		path := filepath.Join(dir, name)
 		content := append(must(os.ReadFile(path)), '\n')
 		if name == weightsFile {
@@ -158,7 +158,7 @@ func TestOtherFilesNeverRun(t *testing.T) {
 		must(0, os.WriteFile(path, content, 0o600))
 		must(0, os.Chtimes(path, time.Time{}, time.Now().Add(time.Minute)))
 		if name != weightsFile { // the open model holds the others in memory
-			m = new(Library).Find(m.Reference())
+			m = new(Library).Find(m.Reference(), nil)
 		}
 		wantError[*Runner](t, "not those that the model was trained with")(m.Runner(t.Context(), transformer.Options{}))
 	}
@@ -166,11 +166,11 @@ func TestOtherFilesNeverRun(t *testing.T) {
 
 func TestWhatCannotRunIsRefusedByName(t *testing.T) {
 	dir := copyOfTiny(t)
-	reference := must(new(Library).Open(t.Context(), dir)).Reference()
+	reference := must(new(Library).Open(t.Context(), dir, nil)).Reference()
 	must(0, os.Rename(filepath.Join(dir, weightsFile), filepath.Join(dir, "pytorch_model.bin")))
-	wantError[*Model](t, "Pickled weights")(new(Library).Open(t.Context(), dir))
+	wantError[*Model](t, "Pickled weights")(new(Library).Open(t.Context(), dir, nil))
 	must(0, os.WriteFile(filepath.Join(dir, configFile), []byte(`{"model_type": "gpt2"}`), 0o600))
-	wantError[*Model](t, `"gpt2" is not supported`)(new(Library).Open(t.Context(), dir))
+	wantError[*Model](t, `"gpt2" is not supported`)(new(Library).Open(t.Context(), dir, nil))
 	must(0, os.RemoveAll(dir))
-	wantError[Bundle](t, "is gone")(new(Library).Find(reference).Bundle(t.Context()))
+	wantError[Bundle](t, "is gone")(new(Library).Find(reference, nil).Bundle(t.Context()))
 }

@@ -1,31 +1,24 @@
 package pretrained
 
-import (
-	"context"
+import "github.com/tagloom/tagloom/internal/hub"
 
-	"github.com/tagloom/tagloom/internal/hub"
-)
-
-// Progress is how far an encoder has come with a download, or with the states of a training text.
+// Progress is how far an encoder has come with a download, or with computing the states of a corpus.
 type Progress struct {
 	Encoder     string
-	File        string // that is being fetched; empty while states are computed
+	File        string // the file that is being downloaded; empty while states are computed
 	Done, Total int64  // bytes of the file, or tokens; Total is 0 if it is not known
 }
 
-type watcherKey struct{}
+// A Reporter receives progress, from any goroutine. It may be nil.
+type Reporter func(Progress)
 
-// Watch returns a context under which encoders report their progress, from any goroutine.
-func Watch(ctx context.Context, report func(Progress)) context.Context {
-	return context.WithValue(ctx, watcherKey{}, report)
-}
-
-func report(ctx context.Context, p Progress) {
-	if watcher, found := ctx.Value(watcherKey{}).(func(Progress)); found && watcher != nil {
-		watcher(p)
+func (r Reporter) send(p Progress) {
+	if r != nil {
+		r(p)
 	}
 }
 
-func downloads(ctx context.Context, id string) hub.Options {
-	return hub.Options{Progress: func(p hub.Progress) { report(ctx, Progress{id, p.Name, p.Bytes, p.TotalBytes}) }}
+// hubOptions returns options under which the hub reports the downloads of a model.
+func (r Reporter) hubOptions(id string) hub.Options {
+	return hub.Options{Progress: func(p hub.Progress) { r.send(Progress{id, p.Name, p.Bytes, p.TotalBytes}) }}
 }
