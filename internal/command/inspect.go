@@ -11,6 +11,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/plots/report"
 )
 
 const mostCases, mostMarginals = 10_000, 2000
@@ -41,7 +42,7 @@ func evalCommand() Command {
 				return nil, errors.New("--redact counts tokens under any label, so it takes no --match but binary")
 			}
 			if c.Has("redact") {
-				return laidOut(layout.RedactionScores)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).EvaluateRedaction))
+				return laidOut(report.RedactionScores)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).EvaluateRedaction))
 			}
 			return laidOut(layout.Scores)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).Evaluate))
 		},

@@ -6,6 +6,7 @@ import (
 	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/plots/page"
+	"github.com/tagloom/tagloom/plots/report"
 )
 
 // plot makes a command of a picture's usage, and of how to get and draw what it shows.
@@ -85,7 +86,7 @@ func plotCommands() []Command {
 			func(c *Call) (*nerlib.Calibration, error) {
 				return onCorpus(c, c.Args[0], c.Flag("on"), (*nerlib.Model).Calibration)
 			},
-			layout.CalibrationPicture),
+			report.CalibrationPicture),
 
 		plot(Command{Name: "curve", Summary: "plot loss and dev F1 by epoch",
 			Example: "plot curve hier concat --out curves.png", Args: []Arg{modelsArg}},

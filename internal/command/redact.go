@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/plots/page"
+	"github.com/tagloom/tagloom/plots/report"
 )
 
 var (
@@ -95,7 +95,7 @@ func (c *Call) writeReview(s *nerlib.RedactionSummary) error {
 		return err
 	}
 	defer f.Discard()
-	if err := layout.RedactionReview(s).Write(f, "html", "Review of a redaction"); err != nil {
+	if err := report.RedactionReview(s).Write(f, "html", "Review of a redaction"); err != nil {
 		return err
 	}
 	return f.Commit()

@@ -9,6 +9,7 @@ import (
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/plots/page"
+	"github.com/tagloom/tagloom/plots/report"
 )
 
 func tagCommand() Command {
@@ -84,7 +85,7 @@ func tag(c *Call) (*Result, error) {
 		return &Result{Value: r, Page: written.Page}, nil
 	}
 	// A page would be wrapped and trimmed, so the text goes out by itself.
-	shown := slices.DeleteFunc(layout.Redaction(r), func(b page.Block) bool { _, warning := b.(page.Warning); return !warning })
+	shown := slices.DeleteFunc(report.Redaction(r), func(b page.Block) bool { _, warning := b.(page.Warning); return !warning })
 	if !c.Has("json") {
 		if _, err := io.WriteString(c.Out, strings.TrimSuffix(r.Text, "\n")+"\n"); err != nil {
 			return nil, err

@@ -6,75 +6,76 @@ import (
 
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/score"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 const mostPairs, mostCases = 15, 200
 
 // Collisions lays out the counts by pair of tags, how each consolidation does, and the cases.
-func Collisions(c *nerlib.Collisions) Page {
-	title := titlef("%s: %s", heading(c.About), counted(c.Total, "collision", "collisions"))
+func Collisions(c *nerlib.Collisions) page.Page {
+	title := titlef("%s: %s", Heading(c.About), Counted(c.Total, "collision", "collisions"))
 	switch {
 	case c.Heads == 1:
-		return framed(c.About, title, plain("It has one head, so there is nothing to collide. Indep and MTL have one for each corpus."))
+		return Framed(c.About, title, Plain("It has one head, so there is nothing to collide. Indep and MTL have one for each corpus."))
 	case c.Total == 0:
-		return framed(c.About, title, plain("In this tag-set its heads never vote for different labels."))
+		return Framed(c.About, title, Plain("In this tag-set its heads never vote for different labels."))
 	}
-	pairs := newTable(2, "votes for", "and for", "tokens")
+	pairs := NewTable(2, "votes for", "and for", "tokens")
 	for _, p := range c.Pairs[:min(len(c.Pairs), mostPairs)] {
-		pairs.Add(tag(p.A), tag(p.B), numeral(p.Count))
+		pairs.Add(Tag(p.A), Tag(p.B), numeral(p.Count))
 	}
-	page := Page{title, pairs}
+	out := page.Page{title, pairs}
 	if len(c.Pairs) > mostPairs {
-		page = append(page, notef("The most frequent %d of %d pairs.", mostPairs, len(c.Pairs)))
+		out = append(out, Notef("The most frequent %d of %d pairs.", mostPairs, len(c.Pairs)))
 	}
-	picks := newTable(1, "consolidation", "picks the gold tag", "%")
-	add := func(name string, n int, style func(string) Line) {
-		picks.Add(style(name), style(number(n)), style(percent(float64(n)/float64(c.Total))))
+	picks := NewTable(1, "consolidation", "picks the gold tag", "%")
+	add := func(name string, n int, style func(string) page.Line) {
+		picks.Add(style(name), style(number(n)), style(Percent(float64(n)/float64(c.Total))))
 	}
 	for _, by := range nerlib.Consolidations() {
-		add(string(by), c.PicksGold[by], plain)
+		add(string(by), c.PicksGold[by], Plain)
 	}
-	add("the best possible", c.GoldAmongVotes, faint)
+	add("the best possible", c.GoldAmongVotes, Faint)
 
-	cases := Table{Header: []string{"sentence", "token", "gold", "head", "own label", "counts as"}, Numeric: []bool{true}}
+	cases := page.Table{Header: []string{"sentence", "token", "gold", "head", "own label", "counts as"}, Numeric: []bool{true}}
 	shown := c.Cases[:min(len(c.Cases), mostCases)]
 	for _, one := range shown {
-		about := []Line{faint(fmt.Sprint(one.Sentence)), inContext(one.Excerpt), tag(one.Gold)}
+		about := []page.Line{Faint(fmt.Sprint(one.Sentence)), InContext(one.Excerpt), Tag(one.Gold)}
 		for _, v := range one.Votes {
-			own, summed := append(tag(v.Tag), Text(" %.2f", v.Marginal)...), append(tag(v.Label), Text(" %.2f", v.Summed)...)
-			cases.Add(append(about, faint(v.Head), own, summed)...)
-			about = make([]Line, len(about))
+			own, summed := append(Tag(v.Tag), Text(" %.2f", v.Marginal)...), append(Tag(v.Label), Text(" %.2f", v.Summed)...)
+			cases.Add(append(about, Faint(v.Head), own, summed)...)
+			about = make([]page.Line, len(about))
 		}
 	}
-	const compared = Note("The marginal consolidation compares the probabilities under “own label”. " +
+	const compared = page.Note("The marginal consolidation compares the probabilities under “own label”. " +
 		"Those under “counts as” add up all of the head's labels that count as the same.")
-	return framed(c.About, slices.Concat(page, Page{picks, cases, compared}, shortened(len(shown), c.Total))...)
+	return Framed(c.About, slices.Concat(out, page.Page{picks, cases, compared}, shortened(len(shown), c.Total))...)
 }
 
-func shortened(shown, total int) Page {
+func shortened(shown, total int) page.Page {
 	if shown == total {
 		return nil
 	}
-	return Page{notef("The first %d of %s.", shown, number(total))}
+	return page.Page{Notef("The first %d of %s.", shown, number(total))}
 }
 
 // Errors lays out mistakes by kind, in context.
-func Errors(e *nerlib.Errors) Page {
-	page := Page{titlef("%s: %s", heading(e.About), counted(e.Total, "mistake", "mistakes"))}
+func Errors(e *nerlib.Errors) page.Page {
+	out := page.Page{titlef("%s: %s", Heading(e.About), Counted(e.Total, "mistake", "mistakes"))}
 	if e.Label != "" {
-		page[0] = titlef("%s with %s", page[0], e.Label)
+		out[0] = titlef("%s with %s", out[0], e.Label)
 	}
 	for _, kind := range []score.MistakeKind{score.Missed, score.Spurious, score.WrongTag, score.WrongBoundary} {
-		table := Table{Header: []string{"sentence", "context", "gold", "predicted"}, Numeric: []bool{true}}
+		table := page.Table{Header: []string{"sentence", "context", "gold", "predicted"}, Numeric: []bool{true}}
 		for _, m := range e.Cases {
 			if m.Kind == kind && len(table.Rows) < mostCases {
-				table.Add(faint(fmt.Sprint(m.Sentence)), inContext(m.Excerpt), mention(m.Gold), mention(m.Predicted))
+				table.Add(Faint(fmt.Sprint(m.Sentence)), InContext(m.Excerpt), mention(m.Gold), mention(m.Predicted))
 			}
 		}
-		page = append(page, titlef("%s: %s", kind, number(e.Counts[kind])))
+		out = append(out, titlef("%s: %s", kind, number(e.Counts[kind])))
 		if len(table.Rows) > 0 {
-			page = append(append(page, table), shortened(len(table.Rows), e.Counts[kind])...)
+			out = append(append(out, table), shortened(len(table.Rows), e.Counts[kind])...)
 		}
 	}
-	return framed(e.About, page...)
+	return Framed(e.About, out...)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/score"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // writeCSV writes one table, with a row for each result. Every row says how it was made, so that files can be joined.
@@ -20,7 +21,7 @@ func writeCSV(w io.Writer, r *experiment.Results) error {
 	for _, in := range r.Inputs {
 		inputs = append(inputs, in.Name+": "+in.Checksum)
 	}
-	table := Table{Header: strings.Fields(`run experiment model test tag base extending side tokens share f1 spread precision recall collisions
+	table := page.Table{Header: strings.Fields(`run experiment model test tag base extending side tokens share f1 spread precision recall collisions
 		f1_random f1_sequence f1_marginal f1_strict f1_fuzzy star p pairs seconds synthetic seeds settings checksums`)}
 	decimal := func(x float64, applies bool) string {
 		if !applies {
@@ -44,7 +45,7 @@ func writeCSV(w io.Writer, r *experiment.Results) error {
 		}
 		record = append(record, fmt.Sprint(one.Star), p, pairs, decimal(one.Seconds, true), fmt.Sprint(r.Synthetic),
 			facts(r)[0][1], strings.Join(settings, " | "), strings.Join(inputs, " | "))
-		table.Add(across(record, plain)...) // no number here is negative
+		table.Add(across(record, Plain)...) // no number here is negative
 	}
 	return table.WriteCSV(w)
 }

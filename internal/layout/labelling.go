@@ -8,34 +8,36 @@ import (
 	"github.com/tagloom/tagloom/nerlib/annotate"
 	"github.com/tagloom/tagloom/nerlib/rules"
 	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // Batch lays out the sentences that are worth labelling next.
-func Batch(b *nerlib.Batch) Page {
+func Batch(b *nerlib.Batch) page.Page {
 	const longest = 2000 // characters
-	table := Table{Header: []string{"sentence", "doubt", "guess"}, Numeric: []bool{true, true}}
+	table := page.Table{Header: []string{"sentence", "doubt", "guess"}, Numeric: []bool{true, true}}
 	for _, c := range b.Sentences {
 		text := []rune(c.Text)
-		table.Add(faint(strconv.Itoa(c.Sentence)), Text("%.3f", c.Score), marked(text[:min(len(text), longest)], c.Entities, nil))
+		table.Add(Faint(strconv.Itoa(c.Sentence)), Text("%.3f", c.Score), marked(text[:min(len(text), longest)], c.Entities, nil))
 	}
 	const meaning = "%s of the %s that are left. Doubt is minus the log probability of the guess, for each token."
-	return framed(b.About, titlef("What %s would learn most from in %s", b.Model, b.Corpus), table,
-		notef(meaning, counted(len(b.Sentences), "sentence", "sentences"), number(b.Left)))
+	return Framed(b.About, titlef("What %s would learn most from in %s", b.Model, b.Corpus), table,
+		Notef(meaning, Counted(len(b.Sentences), "sentence", "sentences"), number(b.Left)))
 }
 
 // Draft lays out a sentence that waits for an answer: with its labels, and then with its tokens numbered.
-func Draft(d *annotate.Draft, saved int) Page {
+func Draft(d *annotate.Draft, saved int) page.Page {
 	s := &d.Sentence
-	var numbered Line
+	var numbered page.Line
 	for t, word := range s.Words() {
-		numbered = append(numbered, Run{Text: fmt.Sprint(t, ":"), Style: Faint}, Run{Text: word + " "})
+		numbered = append(numbered, page.Run{Text: fmt.Sprint(t, ":"), Style: page.Faint}, page.Run{Text: word + " "})
 	}
-	return Page{titlef("Sentence %d (%s saved)", d.Number, number(saved)), marked([]rune(s.Text), s.Entities(s.Labelled()...), nil), numbered}
+	return page.Page{titlef("Sentence %d (%s saved)", d.Number, number(saved)), marked([]rune(s.Text), s.Entities(s.Labelled()...), nil),
+		numbered}
 }
 
 // Keys lays out what an annotator can type.
-func Keys(tags []string) Page {
-	table := Table{}
+func Keys(tags []string) page.Page {
+	table := page.Table{}
 	for _, key := range [][2]string{
 		{"y", "the labels are right: save the sentence"},
 		{"3-4 TAG", "tokens 3 to 4 are one entity; the tag's first letters will do"},
@@ -43,71 +45,71 @@ func Keys(tags []string) Page {
 		{"3 O; 5 !TAG; 7 ?", "no entity; anything but that tag; unknown"},
 		{"s, u, q, h", "skip, undo, quit, these keys"},
 	} {
-		table.Add(Line{{Text: key[0], Style: Code}}, plain(key[1]))
+		table.Add(page.Line{{Text: key[0], Style: page.Code}}, Plain(key[1]))
 	}
 	if len(tags) == 0 {
-		return Page{table, Note("There are no tags yet.")}
+		return page.Page{table, page.Note("There are no tags yet.")}
 	}
-	return Page{table, Note("Tags: " + joined(tags) + ".")}
+	return page.Page{table, page.Note("Tags: " + joined(tags) + ".")}
 }
 
 // Rules lays out rules, in their order.
-func Rules(item workspace.RulesItem) Page {
-	table := Table{Header: []string{"rule", "tag", "matches"}, Numeric: []bool{true}}
+func Rules(item workspace.RulesItem) page.Page {
+	table := page.Table{Header: []string{"rule", "tag", "matches"}, Numeric: []bool{true}}
 	for i, r := range item.Rules {
 		table.Add(numeral(i+1), ruleTag(r), source(r))
 	}
-	return Page{titlef("The rules %s", item.Name), table}
+	return page.Page{titlef("The rules %s", item.Name), table}
 }
 
-func ruleTag(r rules.Rule) Line {
+func ruleTag(r rules.Rule) page.Line {
 	if r.Not {
-		return append(plain("not "), tag(r.Tag)...)
+		return append(Plain("not "), Tag(r.Tag)...)
 	}
-	return tag(r.Tag)
+	return Tag(r.Tag)
 }
 
-func source(r rules.Rule) Line {
-	line := Line{{Text: r.Pattern, Style: Code}}
+func source(r rules.Rule) page.Line {
+	line := page.Line{{Text: r.Pattern, Style: page.Code}}
 	if r.Pattern == "" {
-		line = plain(counted(r.Words, "word or phrase", "words or phrases"))
+		line = Plain(Counted(r.Words, "word or phrase", "words or phrases"))
 	}
 	if r.File != "" {
-		line = append(line, faint(" from "+r.File)...)
+		line = append(line, Faint(" from "+r.File)...)
 	}
 	if r.IgnoreCase {
-		line = append(line, faint(" in any case")...)
+		line = append(line, Faint(" in any case")...)
 	}
 	return line
 }
 
 // ruleEffects lays out what each rule did to a score, if there were any.
-func ruleEffects(effects []nerlib.RuleEffect) Page {
+func ruleEffects(effects []nerlib.RuleEffect) page.Page {
 	if len(effects) == 0 {
 		return nil
 	}
-	table := newTable(2, "rule", "tag", "matches", "right gained", "right lost", "wrong added", "wrong removed")
+	table := NewTable(2, "rule", "tag", "matches", "right gained", "right lost", "wrong added", "wrong removed")
 	for i, e := range effects {
 		table.Add(numeral(i+1), ruleTag(e.Rule), numeral(e.Matches),
 			orDash(e.Gained), orDash(e.Lost), orDash(e.WrongAdded), orDash(e.WrongRemoved))
 	}
-	return Page{Title("Entities that the rules changed"), table}
+	return page.Page{page.Title("Entities that the rules changed"), table}
 }
 
-func storedRules(items []workspace.RulesItem) Table {
-	table := newTable(1, "rules", "how many")
+func storedRules(items []workspace.RulesItem) page.Table {
+	table := NewTable(1, "rules", "how many")
 	for _, item := range items {
-		table.Add(strong(item.Name), numeral(len(item.Rules)))
+		table.Add(Strong(item.Name), numeral(len(item.Rules)))
 	}
 	return table
 }
 
 // marking says what a training assumed of its sparse corpora.
-func marking(info nerlib.Info) (page Page) {
+func marking(info nerlib.Info) (out page.Page) {
 	for _, m := range info.Marked {
 		const assumed = "Most tokens of %s are unknown. Training took %.0f%% of its entities to be marked, and so %.0f%% of its tokens to be " +
 			"in entities; Config.EntityShare sets that."
-		page = append(page, notef(assumed, m.Corpus, 100*m.Share, 100*m.EntityShare))
+		out = append(out, Notef(assumed, m.Corpus, 100*m.Share, 100*m.EntityShare))
 	}
-	return page
+	return out
 }

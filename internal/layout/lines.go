@@ -8,50 +8,64 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/count"
 	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // Text returns a plain line.
-func Text(format string, args ...any) Line { return Line{{Text: fmt.Sprintf(format, args...)}} }
+func Text(format string, args ...any) page.Line {
+	return page.Line{{Text: fmt.Sprintf(format, args...)}}
+}
 
-func titlef(format string, args ...any) Title { return Title(fmt.Sprintf(format, args...)) }
-func notef(format string, args ...any) Note   { return Note(fmt.Sprintf(format, args...)) }
+func titlef(format string, args ...any) page.Title { return page.Title(fmt.Sprintf(format, args...)) }
 
-func plain(text string) Line  { return Line{{Text: text}} }
-func strong(text string) Line { return Line{{Text: text, Style: Strong}} }
-func faint(text string) Line  { return Line{{Text: text, Style: Faint}} }
-func tag(name string) Line    { return Line{{Text: name, Tag: name}} }
+// Notef returns a formatted note.
+func Notef(format string, args ...any) page.Note { return page.Note(fmt.Sprintf(format, args...)) }
 
-func tags(names []string) (line Line) {
+// Plain returns a line with no style.
+func Plain(text string) page.Line { return page.Line{{Text: text}} }
+
+// Strong returns a line in bold.
+func Strong(text string) page.Line { return page.Line{{Text: text, Style: page.Strong}} }
+
+// Faint returns a dimmed line.
+func Faint(text string) page.Line { return page.Line{{Text: text, Style: page.Faint}} }
+
+// Tag returns a tag's name in its colour.
+func Tag(name string) page.Line { return page.Line{{Text: name, Tag: name}} }
+
+func tags(names []string) (line page.Line) {
 	for i, name := range names {
 		if i > 0 {
-			line = append(line, Run{Text: ", "})
+			line = append(line, page.Run{Text: ", "})
 		}
-		line = append(line, tag(name)...)
+		line = append(line, Tag(name)...)
 	}
 	return line
 }
 
-func percent(x float64) string { return fmt.Sprintf("%.1f", 100*x) }
+// Percent formats a fraction as a percentage, without the sign.
+func Percent(x float64) string { return fmt.Sprintf("%.1f", 100*x) }
 
 func number(n int) string { return count.Text(n) }
 
 // numeral is a cell with a whole number.
-func numeral(n int) Line { return plain(number(n)) }
+func numeral(n int) page.Line { return Plain(number(n)) }
 
-func counted(n int, one, many string) string {
+// Counted returns a number and its noun, as in "1 token" or "2 tokens".
+func Counted(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}
 	return number(n) + " " + many
 }
 
-// newTable returns a table whose columns are numeric from a given one on.
-func newTable(firstNumeric int, header ...string) Table {
-	return Table{Header: header, Numeric: append(make([]bool, firstNumeric), slices.Repeat([]bool{true}, len(header)-firstNumeric)...)}
+// NewTable returns a table whose columns are numeric from a given one on.
+func NewTable(firstNumeric int, header ...string) page.Table {
+	return page.Table{Header: header, Numeric: append(make([]bool, firstNumeric), slices.Repeat([]bool{true}, len(header)-firstNumeric)...)}
 }
 
 // across returns the first cells of a row, and then one for each item.
-func across[Item, Cell any](items []Item, cell func(Item) Cell, first ...Cell) []Cell {
+func across[Item, C any](items []Item, cell func(Item) C, first ...C) []C {
 	row := slices.Clone(first)
 	for _, item := range items {
 		row = append(row, cell(item))
@@ -59,25 +73,25 @@ func across[Item, Cell any](items []Item, cell func(Item) Cell, first ...Cell) [
 	return row
 }
 
-const syntheticNote = Note("The data is synthetic: this shows the method, and says nothing of real accuracy.")
+const syntheticNote = page.Note("The data is synthetic: this shows the method, and says nothing of real accuracy.")
 
-// framed adds to a page what the reader should know about its result.
-func framed(a nerlib.About, blocks ...Block) (page Page) {
+// Framed adds to a page what the reader should know about its result.
+func Framed(a nerlib.About, blocks ...page.Block) (out page.Page) {
 	for _, warning := range a.Warnings {
-		page = append(page, Warning(warning))
+		out = append(out, page.Warning(warning))
 	}
-	page = append(page, blocks...)
+	out = append(out, blocks...)
 	switch {
 	case a.Synthetic && a.Corpus != "":
-		page = append(page, syntheticNote)
+		out = append(out, syntheticNote)
 	case a.Synthetic:
-		page = append(page, Note(a.Model+" learnt from synthetic notes."))
+		out = append(out, page.Note(a.Model+" learnt from synthetic notes."))
 	}
-	return page
+	return out
 }
 
-// heading names a model, the corpus that it is tried on, and the tag-set if that is not the corpus's own.
-func heading(a nerlib.About) string {
+// Heading names a model, the corpus that it is tried on, and the tag-set if that is not the corpus's own.
+func Heading(a nerlib.About) string {
 	title := a.Model + " on " + a.Corpus
 	if name, _, _ := strings.Cut(a.Corpus, ":"); a.TagSet != "" && a.TagSet != name {
 		title += ", in " + a.TagSet
@@ -86,43 +100,44 @@ func heading(a nerlib.About) string {
 }
 
 // marked returns a text with its entities highlighted. style may add to the run of entity i.
-func marked(text []rune, entities []data.Entity, style func(i int, r *Run)) (line Line) {
+func marked(text []rune, entities []data.Entity, style func(i int, r *page.Run)) (line page.Line) {
 	at := 0
 	for i, e := range entities {
 		if e.End > len(text) {
 			break
 		}
-		run := Run{Text: string(text[e.Start:e.End]), Style: Entity, Tag: e.Label}
+		run := page.Run{Text: string(text[e.Start:e.End]), Style: page.Entity, Tag: e.Label}
 		if style != nil {
 			style(i, &run)
 		}
-		line, at = append(line, Run{Text: string(text[at:e.Start])}, run), e.End
+		line, at = append(line, page.Run{Text: string(text[at:e.Start])}, run), e.End
 	}
-	return append(line, Run{Text: string(text[at:])})
+	return append(line, page.Run{Text: string(text[at:])})
 }
 
-// markedText lays out the start of a tagged text, and says if that is not all.
-func markedText(whole string, tagged []nerlib.Entity, style func(i int, r *Run)) Page {
+// MarkedText lays out the start of a tagged text, and says if that is not all.
+func MarkedText(whole string, tagged []nerlib.Entity, style func(i int, r *page.Run)) page.Page {
 	const most = 20_000 // characters
 	text, entities := []rune(whole), make([]data.Entity, len(tagged))
 	for i, e := range tagged {
 		entities[i] = e.Entity
 	}
 	if len(text) <= most {
-		return Page{marked(text, entities, style)}
+		return page.Page{marked(text, entities, style)}
 	}
-	cut := notef("Cut short: these are the first %s of %s characters.", number(most), number(len(text)))
-	return Page{marked(text[:most], entities, style), cut}
+	cut := Notef("Cut short: these are the first %s of %s characters.", number(most), number(len(text)))
+	return page.Page{marked(text[:most], entities, style), cut}
 }
 
 // mention shows an entity, or a dash for none.
-func mention(e *data.Entity) Line {
+func mention(e *data.Entity) page.Line {
 	if e == nil {
-		return faint("-")
+		return Faint("-")
 	}
-	return Line{{Text: e.Text, Style: Entity, Tag: e.Label}}
+	return page.Line{{Text: e.Text, Style: page.Entity, Tag: e.Label}}
 }
 
-func inContext(e nerlib.Excerpt) Line {
-	return Line{{Text: e.Before, Style: Faint}, {Text: "«" + e.Text + "»", Style: Strong}, {Text: e.After, Style: Faint}}
+// InContext shows an excerpt in bold, between the text before and after it.
+func InContext(e nerlib.Excerpt) page.Line {
+	return page.Line{{Text: e.Before, Style: page.Faint}, {Text: "«" + e.Text + "»", Style: page.Strong}, {Text: e.After, Style: page.Faint}}
 }

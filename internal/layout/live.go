@@ -10,17 +10,8 @@ import (
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots"
+	"github.com/tagloom/tagloom/plots/page"
 )
-
-// LiveMarginals is [Marginals], but in HTML a reader can pin and forbid tags. It stays still if a table has no Chain.
-func LiveMarginals(m *nerlib.Marginals) Page {
-	return marginals(m, func(t nerlib.Table, still Page) Page {
-		if t.Chain == nil {
-			return still
-		}
-		return Page{Picture{Live: liveMarginals(m.Tokens, t), Instead: still}}
-	})
-}
 
 func liveTag(name string) live.Tag {
 	c := plots.Color(name)
@@ -70,7 +61,7 @@ func liveColumns(columns []nerlib.Column, tagOf []int) (kept []live.Column) {
 
 // Explorer is [Hierarchy], but in HTML a reader chooses a tag-set and a gold label, and sees
 // the fine tags that the loss allows, beside the counts of the corpora.
-func Explorer(h *hierarchy.Hierarchy, corpora []workspace.Annotated, tagSets ...*hierarchy.TagSet) Picture {
+func Explorer(h *hierarchy.Hierarchy, corpora []workspace.Annotated, tagSets ...*hierarchy.TagSet) page.Picture {
 	var e live.Explorer
 	drawn := map[string]bool{}
 	var add func(names []string, depth int)
@@ -104,7 +95,7 @@ func Explorer(h *hierarchy.Hierarchy, corpora []workspace.Annotated, tagSets ...
 			e.TagSets = append(e.TagSets, liveTagSet(t))
 		}
 	}
-	picture := Picture{Instead: Hierarchy(h, tagSets...)}
+	picture := page.Picture{Instead: Hierarchy(h, tagSets...)}
 	if len(tagSets) > 0 {
 		at := place(tagSets[0])
 		e.TagSets = slices.Concat(e.TagSets[at:at+1], e.TagSets[:at], e.TagSets[at+1:])

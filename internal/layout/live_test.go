@@ -20,6 +20,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 const hostile = `</script><img src=x onerror="document.title='run'">`
@@ -36,10 +37,10 @@ func TestLivePictures(t *testing.T) {
 	browser := rod.New().ControlURL(l.MustLaunch()).MustConnect()
 	defer l.Cleanup()
 	defer l.Kill()
-	for name, test := range map[string]func(*testing.T, func(Page) *rod.Page){"marginals": testLiveMarginals, "explorer": testExplorer} {
+	for name, test := range map[string]func(*testing.T, func(page.Page) *rod.Page){"marginals": testLiveMarginals, "explorer": testExplorer} {
 		t.Run(name, func(t *testing.T) {
 			tab := browser.WithPanic(func(fault any) { t.Fatal(fault) }).MustPage().Timeout(2*time.Minute).MustSetViewport(600, 900, 1, false)
-			test(t, func(p Page) *rod.Page { return tab.MustSetDocumentContent(p.HTMLDocument("still")) })
+			test(t, func(p page.Page) *rod.Page { return tab.MustSetDocumentContent(p.HTMLDocument("still")) })
 			const sound = `() => document.title == "still" && !document.querySelector("img") && document.documentElement.scrollWidth <= 600`
 			if !tab.MustEval(sound).Bool() || !strings.Contains(tab.MustElement(".tagloom-live").MustText(), hostile) {
 				t.Error("a user's text is not shown as text, or the page is too wide")
@@ -76,7 +77,7 @@ func randomMarginals() *nerlib.Marginals {
 	return m
 }
 
-func testLiveMarginals(t *testing.T, open func(Page) *rod.Page) {
+func testLiveMarginals(t *testing.T, open func(page.Page) *rod.Page) {
 	m := randomMarginals()
 	tab := open(LiveMarginals(m))
 	columns := [][]int{{0}, {1, 2}, {2}, {1}, {3}} // O, the sum of Name, First, Name-Other, and the third
@@ -153,13 +154,13 @@ func testLiveMarginals(t *testing.T, open func(Page) *rod.Page) {
 	agrees("cleared", nil)
 }
 
-func testExplorer(t *testing.T, open func(Page) *rod.Page) {
+func testExplorer(t *testing.T, open func(page.Page) *rod.Page) {
 	h, err := hierarchy.New().Tag("Name", "First", hostile).Tag("Date").TagSet("T1", "Name").TagSet("T2", "First", "Date").Build()
 	if err != nil {
 		t.Fatal(err)
 	}
 	notes := workspace.Annotated{Stats: &data.Stats{Name: "notes", Tags: map[string]int{"Name": 1234}}, TagSet: h.TagSets()[0]}
-	tab := open(Page{Explorer(h, []workspace.Annotated{notes}, h.TagSets()[1])})
+	tab := open(page.Page{Explorer(h, []workspace.Annotated{notes}, h.TagSets()[1])})
 	menus := tab.MustElements("select")
 	agrees := func(set *hierarchy.TagSet, label string) {
 		t.Helper()

@@ -10,34 +10,37 @@ import (
 	"github.com/tagloom/tagloom/internal/count"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/plots"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
-// addBar appends a bar in the colour of a tag or model. Only the first of a group shows the name of the group.
-func addBar(b *Bars, first bool, group, label, tag string, value float64, text string) {
+// AddBar appends a bar in the colour of a tag or model. Only the first of a group shows the name of the group.
+func AddBar(b *page.Bars, first bool, group, label, tag string, value float64, text string) {
 	if !first {
 		group = ""
 	}
-	b.Bars, b.Max = append(b.Bars, Bar{Group: group, Label: label, Tag: tag, Value: value, Text: text}), max(b.Max, value)
+	b.Bars, b.Max = append(b.Bars, page.Bar{Group: group, Label: label, Tag: tag, Value: value, Text: text}), max(b.Max, value)
 }
 
-func picture(f *plots.Figure, instead Page) Picture { return Picture{Figure: f, Instead: instead} }
+func picture(f *plots.Figure, instead page.Page) page.Picture {
+	return page.Picture{Figure: f, Instead: instead}
+}
 
 // F1Picture draws F1 by model and tag.
-func F1Picture(c *nerlib.Comparison) Picture {
-	bars := Bars{Max: 1}
+func F1Picture(c *nerlib.Comparison) page.Picture {
+	bars := page.Bars{Max: 1}
 	for i, m := range c.Models {
-		addBar(&bars, i == 0, "all", m.Model, m.Model, m.F1, percent(m.F1))
+		AddBar(&bars, i == 0, "all", m.Model, m.Model, m.F1, Percent(m.F1))
 	}
 	for _, label := range c.Tags {
 		for i, m := range c.Models {
-			addBar(&bars, i == 0, label, m.Model, m.Model, m.Tags[label].F1, percent(m.Tags[label].F1))
+			AddBar(&bars, i == 0, label, m.Model, m.Model, m.Tags[label].F1, Percent(m.Tags[label].F1))
 		}
 	}
-	return picture(plots.F1(c), framed(c.About, Title("F1 on "+c.Corpus), bars))
+	return picture(plots.F1(c), Framed(c.About, page.Title("F1 on "+c.Corpus), bars))
 }
 
 // CollisionsPicture draws the collisions of one or more models by pair of tags.
-func CollisionsPicture(results ...*nerlib.Collisions) Picture {
+func CollisionsPicture(results ...*nerlib.Collisions) page.Picture {
 	totals, counts, about := map[string]int{}, make([]map[string]int, len(results)), nerlib.About{}
 	for i, c := range results {
 		about = nerlib.About{Corpus: c.Corpus, Synthetic: c.Synthetic, Warnings: append(about.Warnings, c.Warnings...)}
@@ -47,41 +50,41 @@ func CollisionsPicture(results ...*nerlib.Collisions) Picture {
 			counts[i][p.A+" / "+p.B] = p.Count
 		}
 	}
-	var bars Bars
+	var bars page.Bars
 	pairs := count.Ranked(totals)
 	for _, pair := range pairs[:min(len(pairs), mostPairs)] {
 		for i, c := range results {
-			addBar(&bars, i == 0, pair, c.Model, c.Model, float64(counts[i][pair]), number(counts[i][pair]))
+			AddBar(&bars, i == 0, pair, c.Model, c.Model, float64(counts[i][pair]), number(counts[i][pair]))
 		}
 	}
-	page := append(Page{Title("Collisions on " + about.Corpus), bars}, shortened(min(len(pairs), mostPairs), len(pairs))...)
+	out := append(page.Page{page.Title("Collisions on " + about.Corpus), bars}, shortened(min(len(pairs), mostPairs), len(pairs))...)
 	if len(pairs) == 0 {
-		page[1] = plain("There are none.")
+		out[1] = Plain("There are none.")
 	}
-	return picture(plots.Collisions(results...), framed(about, page...))
+	return picture(plots.Collisions(results...), Framed(about, out...))
 }
 
 // CurvePicture draws training curves.
-func CurvePicture(models ...nerlib.Info) Picture {
-	page := Page{}
+func CurvePicture(models ...nerlib.Info) page.Picture {
+	out := page.Page{}
 	for _, m := range models {
 		if m.Kind == nerlib.MaxEnt {
-			page = append(page, Text("%s is a MaxEnt model, which has no epochs and so no curve.", m.Name))
+			out = append(out, Text("%s is a MaxEnt model, which has no epochs and so no curve.", m.Name))
 			continue
 		}
-		page = append(page, curveBars(m)...)
+		out = append(out, curveBars(m)...)
 	}
 	if slices.ContainsFunc(models, func(m nerlib.Info) bool { return m.Synthetic }) {
-		page = append(page, syntheticNote)
+		out = append(out, syntheticNote)
 	}
-	return picture(plots.Curve(models...), page)
+	return picture(plots.Curve(models...), out)
 }
 
 // curveBars shows the dev F1 of each epoch, or its loss where the dev data is no measure of accuracy.
-func curveBars(m nerlib.Info) Page {
-	bars, what := Bars{Max: 1}, "Dev F1"
+func curveBars(m nerlib.Info) page.Page {
+	bars, what := page.Bars{Max: 1}, "Dev F1"
 	for _, e := range m.Curve {
-		value, text := e.DevF1, fmt.Sprintf("%s  loss %.3f", percent(e.DevF1), e.Loss)
+		value, text := e.DevF1, fmt.Sprintf("%s  loss %.3f", Percent(e.DevF1), e.Loss)
 		if !m.HasDevF1() {
 			what, value, text = "Loss", e.Loss, fmt.Sprintf("%.3f", e.Loss)
 			bars.Max = max(bars.Max, value)
@@ -89,52 +92,52 @@ func curveBars(m nerlib.Info) Page {
 		if e.Epoch == m.BestEpoch {
 			text += "  kept"
 		}
-		addBar(&bars, false, "", fmt.Sprint(e.Epoch), m.Name, value, text)
+		AddBar(&bars, false, "", fmt.Sprint(e.Epoch), m.Name, value, text)
 	}
-	return Page{titlef("%s of %s by epoch, seed %d", what, m.Name, m.Settings.Seed), bars}
+	return page.Page{titlef("%s of %s by epoch, seed %d", what, m.Name, m.Settings.Seed), bars}
 }
 
 // ConfusionPicture draws gold tags against predicted ones.
-func ConfusionPicture(e *nerlib.Errors) Picture {
-	h := Heat{Corner: "gold \\ predicted", Columns: e.Labels}
+func ConfusionPicture(e *nerlib.Errors) page.Picture {
+	h := page.Heat{Corner: "gold \\ predicted", Columns: e.Labels}
 	for i, counts := range e.Confusion {
-		total, row := 0, slices.Repeat([]Cell{{Text: "·"}}, len(counts))
+		total, row := 0, slices.Repeat([]page.Cell{{Text: "·"}}, len(counts))
 		for _, n := range counts {
 			total += n
 		}
 		for j, n := range counts {
 			if n > 0 {
-				row[j] = Cell{Text: number(n), Level: math.Sqrt(float64(n) / float64(total))}
+				row[j] = page.Cell{Text: number(n), Level: math.Sqrt(float64(n) / float64(total))}
 			}
 		}
-		h.Rows, h.Cells = append(h.Rows, tag(e.Labels[i])), append(h.Cells, row)
+		h.Rows, h.Cells = append(h.Rows, Tag(e.Labels[i])), append(h.Cells, row)
 	}
-	return picture(plots.Confusion(e), framed(e.About, Title("Confusions of "+heading(e.About)), h,
-		Note("A span with no counterpart of exactly the same tokens counts against O.")))
+	return picture(plots.Confusion(e), Framed(e.About, page.Title("Confusions of "+Heading(e.About)), h,
+		page.Note("A span with no counterpart of exactly the same tokens counts against O.")))
 }
 
 // MarginalsPicture draws a heat map of tokens by tags. HTML shows it live where it can.
-func MarginalsPicture(m *nerlib.Marginals) Picture {
+func MarginalsPicture(m *nerlib.Marginals) page.Picture {
 	return picture(plots.Marginals(m), LiveMarginals(m))
 }
 
 // TagsPicture draws how often each tag occurs.
-func TagsPicture(corpora ...*data.Stats) Picture {
-	var bars Bars
-	page := Page{Title("Entities by tag"), plain("There are none.")}
+func TagsPicture(corpora ...*data.Stats) page.Picture {
+	var bars page.Bars
+	out := page.Page{page.Title("Entities by tag"), Plain("There are none.")}
 	for _, c := range corpora {
 		for i, label := range count.Ranked(c.Tags) {
-			addBar(&bars, i == 0, c.Name, label, label, float64(c.Tags[label]), number(c.Tags[label]))
-			page[1] = bars
+			AddBar(&bars, i == 0, c.Name, label, label, float64(c.Tags[label]), number(c.Tags[label]))
+			out[1] = bars
 		}
 		if c.Synthetic {
-			page = append(page[:2], syntheticCorpus)
+			out = append(out[:2], syntheticCorpus)
 		}
 	}
-	return picture(plots.Tags(corpora...), page)
+	return picture(plots.Tags(corpora...), out)
 }
 
 // HierarchyPicture draws a hierarchy, with its closure or only as it was declared.
-func HierarchyPicture(h *hierarchy.Hierarchy, closed bool) Picture {
+func HierarchyPicture(h *hierarchy.Hierarchy, closed bool) page.Picture {
 	return picture(plots.Hierarchy(h, closed), Hierarchy(h))
 }

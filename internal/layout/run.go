@@ -14,46 +14,47 @@ import (
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // Experiment lays out a run in the shape of its paper's tables.
-func Experiment(r *experiment.Results) (page Page) {
+func Experiment(r *experiment.Results) (out page.Page) {
 	switch {
 	case r.Planned != nil:
 		return append(dryRun(r), warnings(r)...)
 	case len(r.Results) == 0:
-		page = Page{plain("No result is ready yet.")}
+		out = page.Page{Plain("No result is ready yet.")}
 	case r.Experiment == "extension":
-		page = extension(r)
+		out = extension(r)
 	case r.Experiment == "integration":
-		page = byTests(r, titlef("F1 by test corpus, %s matching (Table 7)", r.Match))
+		out = byTests(r, titlef("F1 by test corpus, %s matching (Table 7)", r.Match))
 	case r.Experiment == "refinement":
-		page = byTests(r, titlef("F1 on a coarse corpus's text, in the tags learnt from a fine one, %s matching", r.Match))
+		out = byTests(r, titlef("F1 on a coarse corpus's text, in the tags learnt from a fine one, %s matching", r.Match))
 	case r.Experiment == "active":
-		page = active(r)
+		out = active(r)
 	case r.Experiment == "domains":
-		page = domains(r)
+		out = domains(r)
 	default:
-		page = curves(r)
+		out = curves(r)
 	}
-	return slices.Concat(page, caveats(r), warnings(r))
+	return slices.Concat(out, caveats(r), warnings(r))
 }
 
 const mostWarnings = 12
 
-func warnings(r *experiment.Results) (page Page) {
+func warnings(r *experiment.Results) (out page.Page) {
 	for _, warning := range r.Warnings[:min(len(r.Warnings), mostWarnings)] {
-		page = append(page, Warning(warning))
+		out = append(out, page.Warning(warning))
 	}
 	if more := len(r.Warnings) - mostWarnings; more > 0 {
-		page = append(page, Warning(fmt.Sprintf("and %d more, which the results' JSON lists", more)))
+		out = append(out, page.Warning(fmt.Sprintf("and %d more, which the results' JSON lists", more)))
 	}
-	return page
+	return out
 }
 
 // ExperimentPicture draws a run.
-func ExperimentPicture(r *experiment.Results) Picture {
-	bars, title := Bars{Max: 1}, Title("F1 in the run "+r.Name)
+func ExperimentPicture(r *experiment.Results) page.Picture {
+	bars, title := page.Bars{Max: 1}, page.Title("F1 in the run "+r.Name)
 	test := func(r experiment.Result) string { return strings.Trim(r.Tag+" "+r.Test+" "+r.Extending, " ") }
 	for _, group := range groupBy(r.Results, test) {
 		for i, one := range group.results {
@@ -66,13 +67,13 @@ func ExperimentPicture(r *experiment.Results) Picture {
 			case one.Side != "":
 				label += ", " + one.Side.String()
 			}
-			addBar(&bars, i == 0, group.key, label, one.Model, one.F1, percent(one.F1))
+			AddBar(&bars, i == 0, group.key, label, one.Model, one.F1, Percent(one.F1))
 		}
 	}
 	if len(r.Results) == 0 {
-		return picture(plots.Experiment(r), append(Page{title, plain("No result is ready yet.")}, caveats(r)...))
+		return picture(plots.Experiment(r), append(page.Page{title, Plain("No result is ready yet.")}, caveats(r)...))
 	}
-	return picture(plots.Experiment(r), append(Page{title, bars}, caveats(r)...))
+	return picture(plots.Experiment(r), append(page.Page{title, bars}, caveats(r)...))
 }
 
 // WriteExperiment writes the report of a run as "md", "csv", "tex" or "html". It holds no corpus text.
@@ -85,8 +86,9 @@ func WriteExperiment(w io.Writer, r *experiment.Results, format string) (err err
 	case "tex", "latex":
 		_, err = io.WriteString(w, append(tables, about...).LaTeX(title))
 	case "html", "htm":
-		page := slices.Concat(Page{Title(title), picture(plots.Experiment(r), Page{Title("The results of " + r.Name)})}, tables, about)
-		_, err = io.WriteString(w, page.HTMLDocument(title))
+		out := slices.Concat(page.Page{page.Title(title), picture(plots.Experiment(r), page.Page{page.Title("The results of " + r.Name)})},
+			tables, about)
+		_, err = io.WriteString(w, out.HTMLDocument(title))
 	case "csv":
 		err = writeCSV(w, r)
 	default:
@@ -95,37 +97,37 @@ func WriteExperiment(w io.Writer, r *experiment.Results, format string) (err err
 	return err
 }
 
-func dryRun(r *experiment.Results) Page {
+func dryRun(r *experiment.Results) page.Page {
 	const most = 200
 	shown := r.Planned[:min(most, len(r.Planned))]
-	forecast := Page{plain(Forecast(r.Status) + "."), Note("This was a dry run: no job was started.")}
+	forecast := page.Page{Plain(Forecast(r.Status) + "."), page.Note("This was a dry run: no job was started.")}
 	return slices.Concat(Jobs(shown), shortened(len(shown), len(r.Planned)), forecast)
 }
 
 // Jobs lays out the jobs of a run.
-func Jobs(jobs []experiment.Job) Page {
-	table := Table{}
+func Jobs(jobs []experiment.Job) page.Page {
+	table := page.Table{}
 	for _, j := range jobs {
-		state := plain(cmp.Or(j.Error, "to do"))
+		state := Plain(cmp.Or(j.Error, "to do"))
 		if j.Done {
-			state = faint("done")
+			state = Faint("done")
 		}
-		table.Add(faint(j.Hash), plain(j.What), state)
+		table.Add(Faint(j.Hash), Plain(j.What), state)
 	}
-	return Page{table}
+	return page.Page{table}
 }
 
-func runs(items []workspace.RunItem) Table {
-	table := Table{Header: []string{"run", "experiment", "jobs done"}, Numeric: []bool{false, false, true}}
+func runs(items []workspace.RunItem) page.Table {
+	table := page.Table{Header: []string{"run", "experiment", "jobs done"}, Numeric: []bool{false, false, true}}
 	for _, r := range items {
-		table.Add(strong(r.Name), plain(r.Experiment), Text("%d of %d", r.Done, r.Jobs))
+		table.Add(Strong(r.Name), Plain(r.Experiment), Text("%d of %d", r.Done, r.Jobs))
 	}
 	return table
 }
 
 // Forecast says how many jobs a run has, and about how long they will take.
 func Forecast(s experiment.Status) string {
-	jobs, left := counted(s.Jobs, "job", "jobs"), s.Left.Round(time.Second)
+	jobs, left := Counted(s.Jobs, "job", "jobs"), s.Left.Round(time.Second)
 	if left > 2*time.Minute {
 		left = left.Round(time.Minute)
 	}
@@ -139,22 +141,22 @@ func Forecast(s experiment.Status) string {
 }
 
 // caveats say what the reader should know about any run's figures.
-func caveats(r *experiment.Results) (page Page) {
+func caveats(r *experiment.Results) (out page.Page) {
 	if len(r.Seeds) > 1 {
-		page = append(page, notef("Figures are means of %d seeds, and ± is their standard deviation.", len(r.Seeds)))
+		out = append(out, Notef("Figures are means of %d seeds, and ± is their standard deviation.", len(r.Seeds)))
 	} else if _, seedless := r.Settings[nerlib.MaxEnt]; len(r.Results) > 0 && (!seedless || len(r.Settings) > 1) {
-		page = append(page, Note("There is one seed, so seed noise is not counted: run with several seeds to see it."))
+		out = append(out, page.Note("There is one seed, so seed noise is not counted: run with several seeds to see it."))
 	}
 	if r.Synthetic {
-		page = append(page, syntheticNote)
+		out = append(out, syntheticNote)
 	}
 	if r.Done < r.Jobs {
-		page = append(page, strong(fmt.Sprintf("The run is unfinished: %d of %d jobs are done. Its command goes on from there.", r.Done, r.Jobs)))
+		out = append(out, Strong(fmt.Sprintf("The run is unfinished: %d of %d jobs are done. Its command goes on from there.", r.Done, r.Jobs)))
 	}
 	for _, f := range r.Failures[:min(len(r.Failures), mostWarnings)] {
-		page = append(page, Text("Failed: %s: %s", f.What, f.Error))
+		out = append(out, Text("Failed: %s: %s", f.What, f.Error))
 	}
-	return page
+	return out
 }
 
 // facts returns what it takes to repeat a run, apart from its corpora, as pairs of a name and a value.
@@ -201,19 +203,19 @@ func settings(r *experiment.Results, kind nerlib.Kind) string {
 		s.Context, s.Epochs, s.Patience, s.Rate, s.Batch, s.Dropout, s.Hidden, s.Threads)
 }
 
-func provenance(r *experiment.Results) Page {
-	how := Table{Header: []string{"setting", "value"}}
+func provenance(r *experiment.Results) page.Page {
+	how := page.Table{Header: []string{"setting", "value"}}
 	for _, fact := range facts(r) {
-		how.Add(plain(fact[0]), plain(fact[1]))
+		how.Add(Plain(fact[0]), Plain(fact[1]))
 	}
-	how.Add(plain("jobs"), Text("%d of %d done, with %s of training on one thread each", r.Done, r.Jobs, seconds(r.Seconds)))
-	corpora := newTable(1, "corpus", "documents", "sentences", "tokens", "entities")
+	how.Add(Plain("jobs"), Text("%d of %d done, with %s of training on one thread each", r.Done, r.Jobs, seconds(r.Seconds)))
+	corpora := NewTable(1, "corpus", "documents", "sentences", "tokens", "entities")
 	corpora.Header = append(corpora.Header, "checksum")
 	for _, in := range r.Inputs {
-		corpora.Add(plain(in.Name), orDash(in.Documents), numeral(in.Sentences), numeral(in.Tokens),
-			numeral(in.Entities), Line{{Text: in.Checksum, Style: Code}})
+		corpora.Add(Plain(in.Name), orDash(in.Documents), numeral(in.Sentences), numeral(in.Tokens),
+			numeral(in.Entities), page.Line{{Text: in.Checksum, Style: page.Code}})
 	}
-	return Page{Title("Settings"), how, Title("Data"), corpora}
+	return page.Page{page.Title("Settings"), how, page.Title("Data"), corpora}
 }
 
 func seconds(s float64) string {
@@ -251,31 +253,31 @@ func where(results []experiment.Result, keep func(experiment.Result) bool) []exp
 }
 
 // cellOf shows the result in a cell, or a dash if it is not ready.
-func cellOf(r *experiment.Results, cell experiment.Cell, show func(experiment.Result) Line) Line {
+func cellOf(r *experiment.Results, cell experiment.Cell, show func(experiment.Result) page.Line) page.Line {
 	if found, ok := r.Find(cell); ok {
 		return show(found)
 	}
-	return faint("-")
+	return Faint("-")
 }
 
 // estimate shows a mean F1, with its spread if there are several seeds.
-func estimate(r *experiment.Results, e nerlib.Estimate, best, star bool) Line {
-	line := plain(percent(e.F1))
+func estimate(r *experiment.Results, e nerlib.Estimate, best, star bool) page.Line {
+	line := Plain(Percent(e.F1))
 	if star {
 		line[0].Text = "*" + line[0].Text
 	}
 	if best {
-		line[0].Style = Strong
+		line[0].Style = page.Strong
 	}
 	if len(r.Seeds) > 1 {
-		line = append(line, Run{Text: " ±" + percent(e.Spread), Style: Faint})
+		line = append(line, page.Run{Text: " ±" + Percent(e.Spread), Style: page.Faint})
 	}
 	return line
 }
 
 // among returns how to show a result beside its rivals: in bold if none is better, and with its star.
-func among(r *experiment.Results, rivals []experiment.Result) func(experiment.Result) Line {
-	return func(one experiment.Result) Line {
+func among(r *experiment.Results, rivals []experiment.Result) func(experiment.Result) page.Line {
+	return func(one experiment.Result) page.Line {
 		best := one.Model != experiment.UpperBound && !slices.ContainsFunc(rivals, func(other experiment.Result) bool {
 			return other.Model != experiment.UpperBound && other.F1 > one.F1
 		})
@@ -284,15 +286,15 @@ func among(r *experiment.Results, rivals []experiment.Result) func(experiment.Re
 }
 
 // pairs says how many pairs the signed-rank test of some rivals had.
-func pairs(rivals []experiment.Result) Line {
+func pairs(rivals []experiment.Result) page.Line {
 	for _, r := range rivals {
 		if r.Wilcoxon != nil && r.Unit == "documents" {
 			return numeral(r.Wilcoxon.Pairs)
 		} else if r.Wilcoxon != nil {
-			return plain(number(r.Wilcoxon.Pairs) + " runs")
+			return Plain(number(r.Wilcoxon.Pairs) + " runs")
 		}
 	}
-	return faint("-")
+	return Faint("-")
 }
 
 const starsMeaning = "* marks the best and any that cannot be told from it, " +

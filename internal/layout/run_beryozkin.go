@@ -6,6 +6,7 @@ import (
 	"github.com/tagloom/tagloom/internal/count"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 func triplet(r experiment.Result) experiment.Cell {
@@ -25,16 +26,16 @@ func modelsOf(r *experiment.Results) []string {
 }
 
 // extension has the paper's Tables 4 to 6.
-func extension(r *experiment.Results) Page {
+func extension(r *experiment.Results) page.Page {
 	models, baselines := modelsOf(r), count.Distinct(where(r.Results, hasHeads), byModel)
 	rivals := slices.DeleteFunc(slices.Clone(models), func(m string) bool { return m == experiment.UpperBound })
 	header := []string{"tag", "base", "extending"}
-	names := func(c experiment.Cell) []Line { return []Line{tag(c.Tag), plain(c.Base), plain(c.Extending)} }
-	byTriplet := func(columns ...string) Table { return newTable(len(header), slices.Concat(header, columns)...) }
+	names := func(c experiment.Cell) []page.Line { return []page.Line{Tag(c.Tag), Plain(c.Base), Plain(c.Extending)} }
+	byTriplet := func(columns ...string) page.Table { return NewTable(len(header), slices.Concat(header, columns)...) }
 	collided := across(baselines, func(m string) string { return m + " collisions" })
 	each, drops, alone := byTriplet(slices.Concat(models, collided, []string{"pairs"})...), byTriplet(rivals...), byTriplet(models...)
 	for _, t := range groupBy(r.Results, triplet) {
-		row := func(models []string, show func(experiment.Result) Line) (cells []Line) {
+		row := func(models []string, show func(experiment.Result) page.Line) (cells []page.Line) {
 			for _, m := range models {
 				cell := t.key
 				cell.Model = m
@@ -45,36 +46,36 @@ func extension(r *experiment.Results) Page {
 		names, bound := names(t.key), t.key
 		bound.Model = experiment.UpperBound
 		each.Rows = append(each.Rows, slices.Concat(names, row(models, among(r, t.results)),
-			row(baselines, func(one experiment.Result) Line { return plain(whole(one.Collisions)) }), []Line{pairs(t.results)}))
-		drops.Rows = append(drops.Rows, slices.Concat(names, row(rivals, func(one experiment.Result) Line {
-			return cellOf(r, bound, func(upper experiment.Result) Line { return Text("%+.1f", 100*(one.F1-upper.F1)) })
+			row(baselines, func(one experiment.Result) page.Line { return Plain(whole(one.Collisions)) }), []page.Line{pairs(t.results)}))
+		drops.Rows = append(drops.Rows, slices.Concat(names, row(rivals, func(one experiment.Result) page.Line {
+			return cellOf(r, bound, func(upper experiment.Result) page.Line { return Text("%+.1f", 100*(one.F1-upper.F1)) })
 		})))
-		alone.Rows = append(alone.Rows, slices.Concat(names, row(models, func(one experiment.Result) Line {
+		alone.Rows = append(alone.Rows, slices.Concat(names, row(models, func(one experiment.Result) page.Line {
 			if e, scored := one.Tags[one.Tag]; scored {
 				return estimate(r, e, false, false)
 			}
-			return faint("-")
+			return Faint("-")
 		})))
 	}
 	return slices.Concat(
-		Page{titlef("F1 by base corpus, averaged over the extending corpora, %s matching (Table 4)", r.Match), averages(r, models),
-			Note("The upper bound learnt from the base corpus alone, with all its tags."),
-			Title("F1 and collisions by triplet (Table 5)"), each, Note(starsNote + " As in the paper, Concat is no rival here.")},
+		page.Page{titlef("F1 by base corpus, averaged over the extending corpora, %s matching (Table 4)", r.Match), averages(r, models),
+			page.Note("The upper bound learnt from the base corpus alone, with all its tags."),
+			page.Title("F1 and collisions by triplet (Table 5)"), each, page.Note(starsNote + " As in the paper, Concat is no rival here.")},
 		leads(r),
-		Page{Title("F1 minus the upper bound (Table 6)"), drops, Title("F1 of the extended tag alone"), alone},
+		page.Page{page.Title("F1 minus the upper bound (Table 6)"), drops, page.Title("F1 of the extended tag alone"), alone},
 		consolidations(r, header, names))
 }
 
 // averages counts only the triplets that have every model's result.
-func averages(r *experiment.Results, models []string) Table {
-	table := newTable(2, append([]string{"tag", "base"}, models...)...)
+func averages(r *experiment.Results, models []string) page.Table {
+	table := NewTable(2, append([]string{"tag", "base"}, models...)...)
 	var complete []experiment.Result
 	for _, t := range groupBy(r.Results, triplet) {
 		if len(t.results) == len(models) {
 			complete = append(complete, t.results...)
 		}
 	}
-	add := func(first, second Line, results []experiment.Result) {
+	add := func(first, second page.Line, results []experiment.Result) {
 		means, best := map[string]float64{}, 0.0
 		for _, one := range results {
 			means[one.Model] += one.F1 * float64(len(models)) / float64(len(results))
@@ -82,30 +83,30 @@ func averages(r *experiment.Results, models []string) Table {
 				best = max(best, means[one.Model])
 			}
 		}
-		row := []Line{first, second}
+		row := []page.Line{first, second}
 		for _, m := range models {
-			style := plain
+			style := Plain
 			if means[m] == best && m != experiment.UpperBound {
-				style = strong
+				style = Strong
 			}
-			row = append(row, style(percent(means[m])))
+			row = append(row, style(Percent(means[m])))
 		}
 		table.Add(row...)
 	}
 	for _, t := range groupBy(complete, func(r experiment.Result) string { return r.Tag }) {
 		for _, base := range groupBy(t.results, byTest) {
-			add(tag(t.key), plain(base.key), base.results)
+			add(Tag(t.key), Plain(base.key), base.results)
 		}
-		add(tag(t.key), strong("total"), t.results)
+		add(Tag(t.key), Strong("total"), t.results)
 	}
 	if len(complete) > 0 {
-		add(strong("all"), strong(counted(len(complete)/len(models), "triplet", "triplets")), complete)
+		add(Strong("all"), Strong(Counted(len(complete)/len(models), "triplet", "triplets")), complete)
 	}
 	return table
 }
 
 // leads counts Hier's wins on either side of the paper's 100 collisions.
-func leads(r *experiment.Results) (page Page) {
+func leads(r *experiment.Results) (out page.Page) {
 	for _, baseline := range count.Distinct(where(r.Results, hasHeads), byModel) {
 		var ahead, all [2]int
 		for _, lead := range r.Leads() {
@@ -121,18 +122,18 @@ func leads(r *experiment.Results) (page Page) {
 				ahead[side]++
 			}
 		}
-		switch line := Text("Hier is ahead of %s in %d of %s", baseline, ahead[0]+ahead[1], counted(all[0]+all[1], "triplet", "triplets")); {
+		switch line := Text("Hier is ahead of %s in %d of %s", baseline, ahead[0]+ahead[1], Counted(all[0]+all[1], "triplet", "triplets")); {
 		case all[1] > 0:
-			page = append(page, append(line, Text(", and in %d of the %d with more than 100 collisions.", ahead[1], all[1])...))
+			out = append(out, append(line, Text(", and in %d of the %d with more than 100 collisions.", ahead[1], all[1])...))
 		case all[0] > 0:
-			page = append(page, append(line, Text("; none has more than 100 collisions.")...))
+			out = append(out, append(line, Text("; none has more than 100 collisions.")...))
 		}
 	}
-	return page
+	return out
 }
 
 // consolidations has a row for each test, whose first cells name it.
-func consolidations(r *experiment.Results, header []string, names func(experiment.Cell) []Line) Page {
+func consolidations(r *experiment.Results, header []string, names func(experiment.Cell) []page.Line) page.Page {
 	headed := where(r.Results, hasHeads)
 	if len(headed) == 0 {
 		return nil
@@ -143,40 +144,40 @@ func consolidations(r *experiment.Results, header []string, names func(experimen
 			columns = append(columns, m+" "+string(by))
 		}
 	}
-	table := newTable(len(header), columns...)
+	table := NewTable(len(header), columns...)
 	for _, cell := range count.Distinct(headed, triplet) {
 		row := names(cell)
 		for _, cell.Model = range baselines {
 			for _, by := range nerlib.Consolidations() {
-				row = append(row, cellOf(r, cell, func(one experiment.Result) Line { return estimate(r, one.Consolidations[by], false, false) }))
+				row = append(row, cellOf(r, cell, func(one experiment.Result) page.Line { return estimate(r, one.Consolidations[by], false, false) }))
 			}
 		}
 		table.Add(row...)
 	}
-	return Page{Title("F1 of the baselines under each consolidation"), table, notef("The other tables use %s.", r.Consolidate)}
+	return page.Page{page.Title("F1 of the baselines under each consolidation"), table, Notef("The other tables use %s.", r.Consolidate)}
 }
 
 // byTests has the paper's Table 7.
-func byTests(r *experiment.Results, title Title) Page {
+func byTests(r *experiment.Results, title page.Title) page.Page {
 	tests := groupBy(r.Results, byTest)
 	header := append([]string{"model"}, count.Distinct(r.Results, byTest)...)
-	scores, collisions := newTable(1, header...), newTable(1, header...)
+	scores, collisions := NewTable(1, header...), NewTable(1, header...)
 	for _, m := range groupBy(r.Results, byModel) {
-		f1, collided := []Line{plain(m.key)}, []Line{plain(m.key)}
+		f1, collided := []page.Line{Plain(m.key)}, []page.Line{Plain(m.key)}
 		for _, test := range tests {
 			cell := experiment.Cell{Model: m.key, Test: test.key}
 			f1 = append(f1, cellOf(r, cell, among(r, test.results)))
-			collided = append(collided, cellOf(r, cell, func(one experiment.Result) Line { return plain(whole(one.Collisions)) }))
+			collided = append(collided, cellOf(r, cell, func(one experiment.Result) page.Line { return Plain(whole(one.Collisions)) }))
 		}
 		scores.Add(f1...)
 		if hasHeads(m.results[0]) {
 			collisions.Add(collided...)
 		}
 	}
-	scores.Add(across(tests, func(test group[string]) Line { return pairs(test.results) }, faint("pairs"))...)
-	page := Page{title, scores, Note(starsNote)}
+	scores.Add(across(tests, func(test group[string]) page.Line { return pairs(test.results) }, Faint("pairs"))...)
+	out := page.Page{title, scores, page.Note(starsNote)}
 	if len(collisions.Rows) > 0 {
-		page = append(page, Title("Collisions"), collisions)
+		out = append(out, page.Title("Collisions"), collisions)
 	}
-	return append(page, consolidations(r, []string{"test"}, func(c experiment.Cell) []Line { return []Line{plain(c.Test)} })...)
+	return append(out, consolidations(r, []string{"test"}, func(c experiment.Cell) []page.Line { return []page.Line{Plain(c.Test)} })...)
 }

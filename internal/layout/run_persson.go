@@ -8,22 +8,23 @@ import (
 	"github.com/tagloom/tagloom/internal/count"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/score"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // domains has the paper's Tables 1 and 2 for each model, and the routed side beside them.
-func domains(r *experiment.Results) (page Page) {
+func domains(r *experiment.Results) (out page.Page) {
 	for _, m := range groupBy(r.Results, byModel) {
 		for i, match := range []score.Match{score.Strict, score.Fuzzy} {
 			title := titlef("F1 of %s, in-domain / mixed, %s matching (Table %d)", m.key, match, i+1)
-			page = append(page, title, byDomain(r, m.results, match))
+			out = append(out, title, byDomain(r, m.results, match))
 		}
-		page = append(page, notef("Counts are added up over %d folds. Bold marks where in-domain training is ahead.", r.Folds),
+		out = append(out, Notef("Counts are added up over %d folds. Bold marks where in-domain training is ahead.", r.Folds),
 			titlef("F1 of %s with each text routed to a domain's model, %s matching", m.key, r.Match), sides(r, m.results),
-			Note("A naive Bayes classifier routes each text, and recognised is the share that it sends to their own domain. "+
+			page.Note("A naive Bayes classifier routes each text, and recognised is the share that it sends to their own domain. "+
 				"* marks the better of in-domain and mixed, where Wilcoxon's two-sided test of the texts' F1 gives p < 0.01. "+
 				"Times are of fitting, on one thread."))
 	}
-	return page
+	return out
 }
 
 // domainOf returns the domain with a name, or the sum of them all.
@@ -36,7 +37,7 @@ func domainOf(r *experiment.Results, name string) (sum experiment.Domain) {
 	return sum
 }
 
-func byDomain(r *experiment.Results, results []experiment.Result, match score.Match) Table {
+func byDomain(r *experiment.Results, results []experiment.Result, match score.Match) page.Table {
 	const mostLabels = 12
 	seen := map[string]int{}
 	for _, one := range results {
@@ -46,7 +47,7 @@ func byDomain(r *experiment.Results, results []experiment.Result, match score.Ma
 	}
 	labels := count.Ranked(seen)
 	labels = labels[:min(len(labels), mostLabels)]
-	table := newTable(1, slices.Concat([]string{"domain", "texts"}, labels, []string{"total"})...)
+	table := NewTable(1, slices.Concat([]string{"domain", "texts"}, labels, []string{"total"})...)
 	if len(seen) > len(labels) {
 		table.Header[len(table.Header)-1] = fmt.Sprintf("total of %d tags", len(seen))
 	}
@@ -54,7 +55,7 @@ func byDomain(r *experiment.Results, results []experiment.Result, match score.Ma
 		own, hasOwn := r.Find(experiment.Cell{Model: results[0].Model, Test: test, Side: experiment.InDomain})
 		mixed, hasMixed := r.Find(experiment.Cell{Model: results[0].Model, Test: test, Side: experiment.Mixed})
 		a, b := own.Matches[match], mixed.Matches[match]
-		row := []Line{plain(test), numeral(domainOf(r, test).Units)}
+		row := []page.Line{Plain(test), numeral(domainOf(r, test).Units)}
 		for i, label := range append(slices.Clip(labels), "") {
 			x, inOwn := a.Tags[label]
 			y, inMixed := b.Tags[label]
@@ -62,9 +63,9 @@ func byDomain(r *experiment.Results, results []experiment.Result, match score.Ma
 				x, y, inOwn = a.Estimate, b.Estimate, true
 			}
 			if hasOwn && hasMixed && (inOwn || inMixed) {
-				row = append(row, slices.Concat(estimate(r, x, x.F1 > y.F1, false), faint(" / "), estimate(r, y, false, false)))
+				row = append(row, slices.Concat(estimate(r, x, x.F1 > y.F1, false), Faint(" / "), estimate(r, y, false, false)))
 			} else {
-				row = append(row, faint("-"))
+				row = append(row, Faint("-"))
 			}
 		}
 		table.Add(row...)
@@ -72,53 +73,53 @@ func byDomain(r *experiment.Results, results []experiment.Result, match score.Ma
 	return table
 }
 
-func sides(r *experiment.Results, results []experiment.Result) Table {
-	table := newTable(1, "domain", "in-domain", "mixed", "routed", "recognised %", "pairs", "in-domain time", "mixed time")
+func sides(r *experiment.Results, results []experiment.Result) page.Table {
+	table := NewTable(1, "domain", "in-domain", "mixed", "routed", "recognised %", "pairs", "in-domain time", "mixed time")
 	for _, test := range groupBy(results, byTest) {
-		side := func(side experiment.Side, show func(experiment.Result) Line) Line {
+		side := func(side experiment.Side, show func(experiment.Result) page.Line) page.Line {
 			return cellOf(r, experiment.Cell{Model: results[0].Model, Test: test.key, Side: side}, show)
 		}
 		f1, d := among(r, test.results), domainOf(r, test.key)
-		took := func(one experiment.Result) Line { return plain(seconds(one.Seconds)) }
-		recognised := plain(percent(float64(d.Recognised) / float64(max(1, d.Units))))
-		table.Add(plain(test.key), side(experiment.InDomain, f1), side(experiment.Mixed, f1), side(experiment.Routed, f1),
+		took := func(one experiment.Result) page.Line { return Plain(seconds(one.Seconds)) }
+		recognised := Plain(Percent(float64(d.Recognised) / float64(max(1, d.Units))))
+		table.Add(Plain(test.key), side(experiment.InDomain, f1), side(experiment.Mixed, f1), side(experiment.Routed, f1),
 			recognised, pairs(test.results), side(experiment.InDomain, took), side(experiment.Mixed, took))
 	}
 	return table
 }
 
 // curves has, for each model, F1 by training size and by the share of in-domain text.
-func curves(r *experiment.Results) (page Page) {
+func curves(r *experiment.Results) (out page.Page) {
 	for _, m := range groupBy(r.Results, byModel) {
 		blends := where(m.results, func(r experiment.Result) bool { return r.Side == experiment.Blend })
 		sized := where(m.results, func(r experiment.Result) bool { return r.Side != experiment.Blend })
 		sizes := slices.Sorted(slices.Values(count.Distinct(sized, func(r experiment.Result) int { return r.Tokens })))
 		shares := slices.Sorted(slices.Values(count.Distinct(blends, func(r experiment.Result) float64 { return r.Share })))
-		bySize := newTable(1, across(sizes, number, "domain")...)
-		byShare := newTable(1, across(shares, func(share float64) string { return fmt.Sprintf("%.4g%%", 100*share) }, "domain")...)
+		bySize := NewTable(1, across(sizes, number, "domain")...)
+		byShare := NewTable(1, across(shares, func(share float64) string { return fmt.Sprintf("%.4g%%", 100*share) }, "domain")...)
 		for _, test := range count.Distinct(sized, byTest) {
-			row := []Line{plain(test)}
+			row := []page.Line{Plain(test)}
 			for _, size := range sizes {
 				own := experiment.Cell{Model: m.key, Test: test, Side: experiment.InDomain, Tokens: size}
 				mixed := experiment.Cell{Model: m.key, Test: test, Side: experiment.Mixed, Tokens: size}
 				show := among(r, where(sized, func(r experiment.Result) bool { return r.Cell == own || r.Cell == mixed }))
-				row = append(row, slices.Concat(cellOf(r, own, show), faint(" / "), cellOf(r, mixed, show)))
+				row = append(row, slices.Concat(cellOf(r, own, show), Faint(" / "), cellOf(r, mixed, show)))
 			}
 			bySize.Add(row...)
 		}
 		for _, test := range groupBy(blends, byTest) {
-			row, cell := []Line{plain(test.key)}, test.results[0].Cell
+			row, cell := []page.Line{Plain(test.key)}, test.results[0].Cell
 			for _, cell.Share = range shares {
 				row = append(row, cellOf(r, cell, among(r, test.results)))
 			}
 			byShare.Add(row...)
 		}
 		if len(sized) > 0 {
-			page = append(page, titlef("F1 of %s by training tokens, in-domain / mixed, %s matching", m.key, r.Match), bySize)
+			out = append(out, titlef("F1 of %s by training tokens, in-domain / mixed, %s matching", m.key, r.Match), bySize)
 		}
 		if len(blends) > 0 {
-			page = append(page, titlef("F1 of %s by the in-domain share of %s training tokens", m.key, number(blends[0].Tokens)), byShare)
+			out = append(out, titlef("F1 of %s by the in-domain share of %s training tokens", m.key, number(blends[0].Tokens)), byShare)
 		}
 	}
-	return append(page, notef("Counts are added up over %d folds.", r.Folds))
+	return append(out, Notef("Counts are added up over %d folds.", r.Folds))
 }

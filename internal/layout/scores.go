@@ -7,13 +7,14 @@ import (
 	"github.com/tagloom/tagloom/internal/count"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/score"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 // Scores lays out precision, recall and F1, a tag a row.
-func Scores(r *nerlib.Report) Page {
-	table := newTable(1, "tag", "precision", "recall", "F1", "correct", "predicted", "gold")
-	add := func(name Line, s score.Scores, style func(string) Line) {
-		table.Add(name, style(percent(s.Precision)), style(percent(s.Recall)), style(percent(s.F1)),
+func Scores(r *nerlib.Report) page.Page {
+	table := NewTable(1, "tag", "precision", "recall", "F1", "correct", "predicted", "gold")
+	add := func(name page.Line, s score.Scores, style func(string) page.Line) {
+		table.Add(name, style(Percent(s.Precision)), style(Percent(s.Recall)), style(Percent(s.F1)),
 			style(number(s.Correct)), style(number(s.Predicted)), style(number(s.Gold)))
 	}
 	gold := map[string]int{}
@@ -21,87 +22,87 @@ func Scores(r *nerlib.Report) Page {
 		gold[label] = s.Gold
 	}
 	for _, label := range count.Ranked(gold) {
-		add(tag(label), r.Tags[label], plain)
+		add(Tag(label), r.Tags[label], Plain)
 	}
-	add(strong("all"), r.Scores, strong)
+	add(Strong("all"), r.Scores, Strong)
 	if r.Agreement != nil {
 		table.Header, table.Numeric = append(table.Header, "kappa"), append(table.Numeric, true)
 		for i, label := range count.Ranked(gold) {
-			table.Rows[i] = append(table.Rows[i], plain(fmt.Sprintf("%.2f", r.Agreement.Tags[label])))
+			table.Rows[i] = append(table.Rows[i], Plain(fmt.Sprintf("%.2f", r.Agreement.Tags[label])))
 		}
-		table.Rows[len(gold)] = append(table.Rows[len(gold)], strong(fmt.Sprintf("%.2f", r.Agreement.Kappa)))
+		table.Rows[len(gold)] = append(table.Rows[len(gold)], Strong(fmt.Sprintf("%.2f", r.Agreement.Kappa)))
 	}
-	macro := slices.Repeat([]Line{nil}, len(table.Header))
-	macro[0], macro[slices.Index(table.Header, "F1")] = plain("macro"), plain(percent(r.MacroF1))
+	macro := slices.Repeat([]page.Line{nil}, len(table.Header))
+	macro[0], macro[slices.Index(table.Header, "F1")] = Plain("macro"), Plain(Percent(r.MacroF1))
 	table.Add(macro...)
-	blocks := []Block{titlef("%s, %s matching", heading(r.About), r.Match), table}
+	blocks := []page.Block{titlef("%s, %s matching", Heading(r.About), r.Match), table}
 	if r.Collisions > 0 {
-		blocks = append(blocks, Text("The heads collided on %s.", counted(r.Collisions, "token", "tokens")))
+		blocks = append(blocks, Text("The heads collided on %s.", Counted(r.Collisions, "token", "tokens")))
 	}
-	return framed(r.About, slices.Concat(blocks, depths(r.BackOff), ruleEffects(r.Rules))...)
+	return Framed(r.About, slices.Concat(blocks, depths(r.BackOff), ruleEffects(r.Rules))...)
 }
 
 // Comparison lays out models side by side, a tag a row.
-func Comparison(c *nerlib.Comparison) Page {
-	table := newTable(1, across(c.Models, func(m nerlib.Contender) string { return m.Model }, "F1", "gold")...)
-	add := func(name Line, gold string, cell func(nerlib.Contender) Line) {
-		table.Add(across(c.Models, cell, name, faint(gold))...)
+func Comparison(c *nerlib.Comparison) page.Page {
+	table := NewTable(1, across(c.Models, func(m nerlib.Contender) string { return m.Model }, "F1", "gold")...)
+	add := func(name page.Line, gold string, cell func(nerlib.Contender) page.Line) {
+		table.Add(across(c.Models, cell, name, Faint(gold))...)
 	}
 	total := 0
 	for _, label := range c.Tags {
 		total += c.Gold[label]
-		add(tag(label), number(c.Gold[label]), func(m nerlib.Contender) Line {
+		add(Tag(label), number(c.Gold[label]), func(m nerlib.Contender) page.Line {
 			return beside(c, m, func(m nerlib.Contender) nerlib.Estimate { return m.Tags[label] })
 		})
 	}
-	add(strong("all"), number(total), func(m nerlib.Contender) Line { return overall(c, m) })
+	add(Strong("all"), number(total), func(m nerlib.Contender) page.Line { return overall(c, m) })
 	if c.Models[0].UnseenF1 != nil {
-		add(plain("unseen text"), number(total-c.Seen.Entities), func(m nerlib.Contender) Line { return plain(percent(*m.UnseenF1)) })
+		add(Plain("unseen text"), number(total-c.Seen.Entities), func(m nerlib.Contender) page.Line { return Plain(Percent(*m.UnseenF1)) })
 	}
-	add(plain("macro"), "", func(m nerlib.Contender) Line { return plain(percent(m.MacroF1)) })
-	add(plain("95% interval"), "", func(m nerlib.Contender) Line {
-		return plain(percent(m.Interval.Low) + "–" + percent(m.Interval.High))
+	add(Plain("macro"), "", func(m nerlib.Contender) page.Line { return Plain(Percent(m.MacroF1)) })
+	add(Plain("95% interval"), "", func(m nerlib.Contender) page.Line {
+		return Plain(Percent(m.Interval.Low) + "–" + Percent(m.Interval.High))
 	})
 	if len(c.Models) > 1 {
-		add(plain("p against best"), "", significance)
+		add(Plain("p against best"), "", significance)
 	}
-	add(plain("collisions"), "", func(m nerlib.Contender) Line { return plain(whole(m.Collisions)) })
+	add(Plain("collisions"), "", func(m nerlib.Contender) page.Line { return Plain(whole(m.Collisions)) })
 	if c.BackOff > 0 {
-		add(plain("precision"), "", func(m nerlib.Contender) Line { return plain(percent(m.Precision)) })
-		add(plain("mean depth"), "", func(m nerlib.Contender) Line { return Text("%.2f", m.MeanDepth) })
+		add(Plain("precision"), "", func(m nerlib.Contender) page.Line { return Plain(Percent(m.Precision)) })
+		add(Plain("mean depth"), "", func(m nerlib.Contender) page.Line { return Text("%.2f", m.MeanDepth) })
 	}
 
 	about := c.About
 	about.Model = "Models"
-	blocks := []Block{titlef("%s, %s matching", heading(about), c.Match), table,
-		notef("The bootstrap resamples, and Wilcoxon's test pairs, %s %s.", number(c.Units), c.Unit)}
-	return framed(c.About, slices.Concat(blocks, seenNote(c), comparisonNotes(c))...)
+	blocks := []page.Block{titlef("%s, %s matching", Heading(about), c.Match), table,
+		Notef("The bootstrap resamples, and Wilcoxon's test pairs, %s %s.", number(c.Units), c.Unit)}
+	return Framed(c.About, slices.Concat(blocks, seenNote(c), comparisonNotes(c))...)
 }
 
-func seenNote(c *nerlib.Comparison) Page {
+func seenNote(c *nerlib.Comparison) page.Page {
 	if c.Seen.Sentences == 0 {
 		return nil
 	}
-	text := counted(c.Seen.Sentences, "sentence", "sentences") + " of " + c.Corpus
+	text := Counted(c.Seen.Sentences, "sentence", "sentences") + " of " + c.Corpus
 	if c.Seen.Units > 0 {
 		text += fmt.Sprintf(", with all of %s of its %s %s", number(c.Seen.Units), number(c.Units), c.Unit)
 	}
-	return Page{notef("At least one model trained on %s. The test of significance and the stars leave that text out.", text)}
+	return page.Page{Notef("At least one model trained on %s. The test of significance and the stars leave that text out.", text)}
 }
 
 // beside shows a model's F1 among its rivals': in bold if none is better.
-func beside(c *nerlib.Comparison, m nerlib.Contender, of func(nerlib.Contender) nerlib.Estimate) Line {
-	line := plain(percent(of(m).F1))
+func beside(c *nerlib.Comparison, m nerlib.Contender, of func(nerlib.Contender) nerlib.Estimate) page.Line {
+	line := Plain(Percent(of(m).F1))
 	if !slices.ContainsFunc(c.Models, func(other nerlib.Contender) bool { return of(other).F1 > of(m).F1 }) {
-		line[0].Style = Strong
+		line[0].Style = page.Strong
 	}
 	if m.Seeds > 1 {
-		line = append(line, Run{Text: " ±" + percent(of(m).Spread), Style: Faint})
+		line = append(line, page.Run{Text: " ±" + Percent(of(m).Spread), Style: page.Faint})
 	}
 	return line
 }
 
-func overall(c *nerlib.Comparison, m nerlib.Contender) Line {
+func overall(c *nerlib.Comparison, m nerlib.Contender) page.Line {
 	line := beside(c, m, func(m nerlib.Contender) nerlib.Estimate { return m.Estimate })
 	if m.Star {
 		line[0].Text = "*" + line[0].Text
@@ -110,16 +111,17 @@ func overall(c *nerlib.Comparison, m nerlib.Contender) Line {
 }
 
 // Comparisons lays out the same models on several corpora, a corpus a row.
-func Comparisons(all []*nerlib.Comparison) Page {
+func Comparisons(all []*nerlib.Comparison) page.Page {
 	models := all[0].Models
-	table := newTable(1, across(models, func(m nerlib.Contender) string { return m.Model }, "F1")...)
+	table := NewTable(1, across(models, func(m nerlib.Contender) string { return m.Model }, "F1")...)
 	about, means := nerlib.About{Corpus: all[0].Corpus}, make([]float64, len(models))
-	var macros [][]Line
-	var seen Page
+	var macros [][]page.Line
+	var seen page.Page
 	for _, c := range all {
 		seen = append(seen, seenNote(c)...)
-		table.Add(across(c.Models, func(m nerlib.Contender) Line { return overall(c, m) }, plain(c.Corpus))...)
-		macros = append(macros, across(c.Models, func(m nerlib.Contender) Line { return faint(percent(m.MacroF1)) }, faint("macro, "+c.Corpus)))
+		table.Add(across(c.Models, func(m nerlib.Contender) page.Line { return overall(c, m) }, Plain(c.Corpus))...)
+		macros = append(macros, across(c.Models, func(m nerlib.Contender) page.Line { return Faint(Percent(m.MacroF1)) },
+			Faint("macro, "+c.Corpus)))
 		for i, m := range c.Models {
 			means[i] += m.F1 / float64(len(all))
 		}
@@ -130,15 +132,15 @@ func Comparisons(all []*nerlib.Comparison) Page {
 			}
 		}
 	}
-	table.Add(across(means, func(f1 float64) Line { return plain(percent(f1)) }, strong("mean"))...)
+	table.Add(across(means, func(f1 float64) page.Line { return Plain(Percent(f1)) }, Strong("mean"))...)
 	table.Rows = append(table.Rows, macros...)
 	title := titlef("Models on %d corpora, %s matching", len(all), all[0].Match)
-	return framed(about, slices.Concat(Page{title, table}, seen, comparisonNotes(all[0]))...)
+	return Framed(about, slices.Concat(page.Page{title, table}, seen, comparisonNotes(all[0]))...)
 }
 
-func comparisonNotes(c *nerlib.Comparison) (blocks Page) {
+func comparisonNotes(c *nerlib.Comparison) (blocks page.Page) {
 	if len(c.Models) > 1 {
-		blocks = Page{Note(starsMeaning)}
+		blocks = page.Page{page.Note(starsMeaning)}
 	}
 	if c.BackOff > 0 {
 		blocks = append(blocks, backOffNote)
@@ -150,23 +152,23 @@ func comparisonNotes(c *nerlib.Comparison) (blocks Page) {
 		}
 	}
 	if len(oneSeed) < len(c.Models) {
-		blocks = append(blocks, Note("± is the standard deviation over seeds, beside their mean."))
+		blocks = append(blocks, page.Note("± is the standard deviation over seeds, beside their mean."))
 	}
 	switch {
 	case len(oneSeed) == len(c.Models):
-		blocks = append(blocks, Note("Each model has one seed, so seed noise is not counted: train with TrainOptions.Seeds 3 to see it."))
+		blocks = append(blocks, page.Note("Each model has one seed, so seed noise is not counted: train with TrainOptions.Seeds 3 to see it."))
 	case len(oneSeed) > 0:
-		blocks = append(blocks, Note(joined(oneSeed)+": one seed, so seed noise is not counted."))
+		blocks = append(blocks, page.Note(joined(oneSeed)+": one seed, so seed noise is not counted."))
 	}
 	return blocks
 }
 
-func significance(m nerlib.Contender) Line {
+func significance(m nerlib.Contender) page.Line {
 	switch {
 	case m.Wilcoxon == nil:
-		return faint("best")
+		return Faint("best")
 	case m.Wilcoxon.P < 0.001:
-		return plain("<0.001")
+		return Plain("<0.001")
 	}
 	return Text("%.3f", m.Wilcoxon.P)
 }

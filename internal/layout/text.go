@@ -6,24 +6,25 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/plots/page"
 )
 
 const mostTokens = 200 // in a heat map
 
 // Tagging lays out a text with its entities and their probabilities, and any runner-up readings.
-func Tagging(t *nerlib.Tagging) Page {
-	blocks := markedText(t.Text, t.Entities, func(i int, r *Run) {
+func Tagging(t *nerlib.Tagging) page.Page {
+	blocks := MarkedText(t.Text, t.Entities, func(i int, r *page.Run) {
 		e := t.Entities[i]
 		r.Detail = fmt.Sprintf("%.2f", e.Probability)
 		r.Hint = fmt.Sprintf("%s, probability %.3f", strings.Join(append([]string{e.Label}, e.Above...), " → "), e.Probability)
 	})
 	if len(t.Entities) == 0 {
-		blocks = append(blocks, Note("No entities."))
+		blocks = append(blocks, page.Note("No entities."))
 	}
-	var table *Table
+	var table *page.Table
 	for i, r := range t.Readings {
 		if i == 0 || r.Sentence != t.Readings[i-1].Sentence || r.Head != t.Readings[i-1].Head {
-			table = &Table{Header: []string{"probability", "reading"}, Numeric: []bool{true}}
+			table = &page.Table{Header: []string{"probability", "reading"}, Numeric: []bool{true}}
 			if r.Head != "" {
 				table.Header[1] += " by the head of " + r.Head
 			}
@@ -32,42 +33,42 @@ func Tagging(t *nerlib.Tagging) Page {
 		table.Add(Text("%.4f", r.Probability), marked([]rune(r.Text), r.Entities, nil))
 		blocks[len(blocks)-1] = *table
 	}
-	return framed(t.About, blocks...)
+	return Framed(t.About, blocks...)
 }
 
-// Marginals lays out a heat map of tokens by tags: one for each head, if the model has several.
-func Marginals(m *nerlib.Marginals) Page {
-	return marginals(m, func(_ nerlib.Table, heatMap Page) Page { return heatMap })
-}
-
-func marginals(m *nerlib.Marginals, finish func(t nerlib.Table, heatMap Page) Page) Page {
+// LiveMarginals lays out a heat map of tokens by tags: one for each head, if the model has several.
+// In HTML, a reader can pin and forbid tags in any table that has a Chain.
+func LiveMarginals(m *nerlib.Marginals) page.Page {
 	if len(m.Tokens) == 0 {
-		return framed(m.About, Note("The text has no tokens."))
+		return Framed(m.About, page.Note("The text has no tokens."))
 	}
-	var rows []Line
+	var rows []page.Line
 	for _, token := range m.Tokens {
-		rows = append(rows, plain(token))
+		rows = append(rows, Plain(token))
 	}
-	var blocks []Block
+	var blocks []page.Block
 	for _, t := range m.Tables() {
 		if len(m.Heads) > 0 {
-			blocks = append(blocks, Title("The head of "+t.Name))
+			blocks = append(blocks, page.Title("The head of "+t.Name))
 		}
 		summed, parents := t.Summed()
 		heatMap := heat(rows, t.Tags, summed, nil)
 		if len(parents) > 0 {
-			heatMap = append(heatMap, Note("A parent includes the tags under it: "+joined(parents)+"."))
+			heatMap = append(heatMap, page.Note("A parent includes the tags under it: "+joined(parents)+"."))
 		}
-		blocks = append(blocks, finish(t, heatMap)...)
+		if t.Chain != nil {
+			heatMap = page.Page{page.Picture{Live: liveMarginals(m.Tokens, t), Instead: heatMap}}
+		}
+		blocks = append(blocks, heatMap...)
 	}
-	return framed(m.About, blocks...)
+	return Framed(m.About, blocks...)
 }
 
 // heat leaves out, among many tags, those that never show. open, if given, is a mask.
-func heat(rows []Line, names []string, p [][]float64, open [][]bool) Page {
+func heat(rows []page.Line, names []string, p [][]float64, open [][]bool) page.Page {
 	const visible, few = 0.005, 8
-	h := Heat{Corner: "token", Rows: rows[:min(len(rows), mostTokens)]}
-	h.Cells = make([][]Cell, len(h.Rows))
+	h := page.Heat{Corner: "token", Rows: rows[:min(len(rows), mostTokens)]}
+	h.Cells = make([][]page.Cell, len(h.Rows))
 	var unseen []string
 	for j, name := range names {
 		if len(names) > few && !slices.ContainsFunc(p[:len(h.Rows)], func(row []float64) bool { return row[j] >= visible }) {
@@ -76,31 +77,31 @@ func heat(rows []Line, names []string, p [][]float64, open [][]bool) Page {
 		}
 		h.Columns = append(h.Columns, name)
 		for t := range h.Rows {
-			cell := Cell{Text: "·", Level: p[t][j], Closed: open != nil && !open[t][j]}
+			cell := page.Cell{Text: "·", Level: p[t][j], Closed: open != nil && !open[t][j]}
 			if p[t][j] >= visible {
 				cell.Text = fmt.Sprintf("%.2f", p[t][j])
 			}
 			h.Cells[t] = append(h.Cells[t], cell)
 		}
 	}
-	page := Page{h}
+	out := page.Page{h}
 	if len(unseen) > 0 {
-		page = append(page, Note("Left out, being under 0.005 at every token: "+joined(unseen)+"."))
+		out = append(out, page.Note("Left out, being under 0.005 at every token: "+joined(unseen)+"."))
 	}
 	if len(rows) > mostTokens {
-		page = append(page, notef("Capped at the first %d of %s tokens.", mostTokens, number(len(rows))))
+		out = append(out, Notef("Capped at the first %d of %s tokens.", mostTokens, number(len(rows))))
 	}
-	return page
+	return out
 }
 
 // Explanation walks through the loss of one sentence.
-func Explanation(e *nerlib.Explanation) Page {
-	var rows []Line
-	allows, listed := Table{Header: []string{"gold label", "allows"}}, map[string]bool{}
+func Explanation(e *nerlib.Explanation) page.Page {
+	var rows []page.Line
+	allows, listed := page.Table{Header: []string{"gold label", "allows"}}, map[string]bool{}
 	for t, token := range e.Tokens {
-		rows = append(rows, plain(token))
+		rows = append(rows, Plain(token))
 		if e.Gold[t] != e.Tags[0] {
-			rows[t] = Line{{Text: token, Style: Entity, Tag: e.Gold[t]}}
+			rows[t] = page.Line{{Text: token, Style: page.Entity, Tag: e.Gold[t]}}
 		}
 		if !listed[e.Gold[t]] {
 			var allowed []string
@@ -109,27 +110,27 @@ func Explanation(e *nerlib.Explanation) Page {
 					allowed = append(allowed, e.Tags[j])
 				}
 			}
-			listed[e.Gold[t]], allows.Rows = true, append(allows.Rows, []Line{tag(e.Gold[t]), tags(allowed)})
+			listed[e.Gold[t]], allows.Rows = true, append(allows.Rows, []page.Line{Tag(e.Gold[t]), tags(allowed)})
 		}
 	}
-	page := Page{titlef("Sentence %d of %s, as %s learns from it", e.Sentence, e.Corpus, e.Model), allows,
-		Title("From the text alone (× is ruled out by the gold labels)")}
-	page = append(page, heat(rows, e.Tags, e.Marginals, e.Mask)...)
-	page = append(append(page, Title("Given the gold labels")), heat(rows, e.Tags, e.Masked, e.Mask)...)
-	page = append(page, Table{Numeric: []bool{false, true}, Rows: [][]Line{
-		{plain("log Z"), Text("%.4f", e.LogZ), faint("all paths")},
-		{plain("log Z_y"), Text("%.4f", e.LogZy), faint("the paths that agree with the gold labels")},
-		{strong("loss"), strong(fmt.Sprintf("%.4f", e.Loss)), faint("log Z − log Z_y: training moves the first map towards the second")},
+	out := page.Page{titlef("Sentence %d of %s, as %s learns from it", e.Sentence, e.Corpus, e.Model), allows,
+		page.Title("From the text alone (× is ruled out by the gold labels)")}
+	out = append(out, heat(rows, e.Tags, e.Marginals, e.Mask)...)
+	out = append(append(out, page.Title("Given the gold labels")), heat(rows, e.Tags, e.Masked, e.Mask)...)
+	out = append(out, page.Table{Numeric: []bool{false, true}, Rows: [][]page.Line{
+		{Plain("log Z"), Text("%.4f", e.LogZ), Faint("all paths")},
+		{Plain("log Z_y"), Text("%.4f", e.LogZy), Faint("the paths that agree with the gold labels")},
+		{Strong("loss"), Strong(fmt.Sprintf("%.4f", e.Loss)), Faint("log Z − log Z_y: training moves the first map towards the second")},
 	}})
-	return framed(e.About, append(page, hiddenTags(e)...)...)
+	return Framed(e.About, append(out, hiddenTags(e)...)...)
 }
 
 // hiddenTags says what the model believes about the tags that the corpus never marks.
-func hiddenTags(e *nerlib.Explanation) Page {
+func hiddenTags(e *nerlib.Explanation) page.Page {
 	if len(e.Hidden) == 0 {
-		return Page{plain("Here an unmarked token allows only O: the model is told that it is no entity at all.")}
+		return page.Page{Plain("Here an unmarked token allows only O: the model is told that it is no entity at all.")}
 	}
-	table := newTable(2, "tag", "most likely at", "probability")
+	table := NewTable(2, "tag", "most likely at", "probability")
 	for _, name := range e.Hidden {
 		j, best := slices.Index(e.Tags, name), 0
 		for t := range e.Tokens {
@@ -138,13 +139,13 @@ func hiddenTags(e *nerlib.Explanation) Page {
 			}
 		}
 		if e.Masked[best][j] >= 0.005 {
-			table.Add(tag(name), plain(e.Tokens[best]), Text("%.2f", e.Masked[best][j]))
+			table.Add(Tag(name), Plain(e.Tokens[best]), Text("%.2f", e.Masked[best][j]))
 		}
 	}
 	const consequence = ", so the loss lets the model find that among the unmarked tokens. "
-	line := slices.Concat(plain("This corpus never marks "), tags(e.Hidden), plain(consequence))
+	line := slices.Concat(Plain("This corpus never marks "), tags(e.Hidden), Plain(consequence))
 	if len(table.Rows) == 0 {
-		return Page{append(line, Run{Text: "Here it finds none."})}
+		return page.Page{append(line, page.Run{Text: "Here it finds none."})}
 	}
-	return Page{append(line, Run{Text: "Here it believes:"}), table}
+	return page.Page{append(line, page.Run{Text: "Here it believes:"}), table}
 }

@@ -4,21 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots"
 	"github.com/tagloom/tagloom/plots/page"
+	"github.com/tagloom/tagloom/plots/report"
 )
-
-const firstSentences = 10 // of a corpus
 
 // Show displays results: corpora, hierarchies, models, whatever a model answers,
 // experiments, figures and pages. The statistics of several corpora share a table. A
@@ -66,85 +61,15 @@ func all[T any](results []any) (values []T, ok bool) {
 	return values, len(values) > 0
 }
 
+// layOut is [report.Of], but it knows a Tagger, and shows a hierarchy with the counts of the workspace's corpora.
 func layOut(result any) page.Page {
 	switch r := result.(type) {
-	case page.Page:
-		return r
-	case page.Block:
-		return page.Page{r}
-	case *plots.Figure:
-		instead := page.Note("This figure cannot be shown here: its Save method writes it to a file.")
-		return page.Page{page.Picture{Figure: r, Instead: page.Page{instead}}}
-
-	case *data.Corpus:
-		return layout.Sentences(layout.NewSample(r, 0, firstSentences, ""))
-	case data.Document:
-		return layOut(&r)
-	case *data.Document:
-		return layout.Sentences(layout.NewSample(&data.Corpus{Name: r.ID, Documents: []data.Document{*r}}, 0, len(r.Sentences), ""))
-	case *data.Sentence:
-		return layOut(data.Document{Text: r.Text, Sentences: []data.Sentence{*r}})
-	case *data.Stats:
-		return layout.Stats(r)
-	case *layout.Sample:
-		return layout.Sentences(r)
-	case catalog.Entry:
-		return layout.Catalog(r)
-	case []catalog.Entry:
-		return layout.Catalog(r...)
+	case Tagger:
+		return report.Of(r.Model)
 	case *hierarchy.Hierarchy:
 		return page.Page{layout.Explorer(r, Workspace().AnnotatedIn(r))}
-	case *hierarchy.TagSet:
-		return page.Page{tagSetTable(r)}
-
-	case Tagger:
-		return layout.Model(r.Model)
-	case *nerlib.Model:
-		return layout.Model(r)
-	case *nerlib.Tagging:
-		return layout.Tagging(r)
-	case *nerlib.Prediction:
-		return layOut(&data.Corpus{Name: "the prediction", Documents: r.Documents, Synthetic: r.Synthetic})
-	case *nerlib.Marginals:
-		return layout.LiveMarginals(r)
-	case *nerlib.Explanation:
-		return layout.Explanation(r)
-	case *nerlib.Report:
-		return layout.Scores(r)
-	case *nerlib.Comparison:
-		return layout.Comparison(r)
-	case *nerlib.Collisions:
-		return layout.Collisions(r)
-	case *nerlib.Errors:
-		return layout.Errors(r)
-	case *nerlib.Features:
-		return layout.Features(r)
-	case *nerlib.Redaction:
-		return layout.Redaction(r)
-	case *nerlib.RedactionReport:
-		return layout.RedactionScores(r)
-	case *nerlib.Calibration:
-		return page.Page{layout.CalibrationPicture(r)}
-	case *nerlib.Suggestion:
-		return layout.Suggestion(r)
-	case *nerlib.Suspects:
-		return layout.Suspects(r)
-
-	case *experiment.Results:
-		return layout.Experiment(r)
-	case []experiment.Job:
-		return layout.Jobs(r)
-
-	case *workspace.Trained:
-		return layout.Trained(r)
-	case *workspace.Workspace:
-		return layout.Listing(r.List())
-	case *workspace.Listing:
-		return layout.Listing(r)
-	case [][]string:
-		return page.Page{table(r)}
 	}
-	return page.Page{layout.Text("%+v", result)}
+	return report.Of(result)
 }
 
 func draw(results []any) (page.Picture, error) {
@@ -183,7 +108,7 @@ func draw(results []any) (page.Picture, error) {
 	case *nerlib.Marginals:
 		return layout.MarginalsPicture(r), nil
 	case *nerlib.Calibration:
-		return layout.CalibrationPicture(r), nil
+		return report.CalibrationPicture(r), nil
 	case *hierarchy.Hierarchy:
 		explorer := layout.Explorer(r, Workspace().AnnotatedIn(r))
 		explorer.Figure = plots.Hierarchy(r, true)
@@ -192,33 +117,4 @@ func draw(results []any) (page.Picture, error) {
 		return layout.ExperimentPicture(r), nil
 	}
 	return page.Picture{}, fmt.Errorf("nb.Plot has no figure for the type %T; try nb.Show", results[0])
-}
-
-func tagSetTable(t *hierarchy.TagSet) page.Table {
-	rows := [][]string{{t.Name(), "stands for"}}
-	for _, label := range slices.Concat(t.Labels(), []string{hierarchy.Other}) {
-		rows = append(rows, []string{label, strings.Join(t.Fine(label), ", ")})
-	}
-	return table(rows)
-}
-
-// table aligns to the right the columns that hold only numbers.
-func table(rows [][]string) (t page.Table) {
-	if len(rows) == 0 {
-		return t
-	}
-	width := len(slices.MaxFunc(rows, func(a, b []string) int { return len(a) - len(b) }))
-	padded := func(row []string) []string { return slices.Concat(row, make([]string, width-len(row))) }
-	t.Header, t.Numeric = padded(rows[0]), slices.Repeat([]bool{true}, width)
-	for _, row := range rows[1:] {
-		var cells []page.Line
-		for j, text := range padded(row) {
-			if _, err := strconv.ParseFloat(text, 64); err != nil && text != "" {
-				t.Numeric[j] = false
-			}
-			cells = append(cells, page.Line{{Text: text}})
-		}
-		t.Rows = append(t.Rows, cells)
-	}
-	return t
 }
