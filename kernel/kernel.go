@@ -131,7 +131,7 @@ func runNotebook(c *command.Call, s *setup) (*command.Result, error) {
 		switch {
 		case sameFile(file, out):
 			return nil, fmt.Errorf("--out %s would overwrite this command's own input; choose another place", out)
-		case c.Workspace.Owns(out):
+		case c.Storage().Owns(out):
 			return nil, fmt.Errorf("--out %s lies among the workspace's own files; choose another place", out)
 		case isFolder(out):
 			return nil, fmt.Errorf("--out %s is a folder; name a file", out)

@@ -34,7 +34,7 @@ func Experiment(r *experiment.Results) *Figure {
 			drawSizes(p, r)
 		case r.Experiment == "active":
 			drawActive(p, r)
-		case r.Experiment == "extension" && len(r.Leads()) > 0:
+		case r.Experiment == "extension" && len(withLead(r)) > 0:
 			drawLeads(p, r)
 		default:
 			drawResults(p, r)
@@ -113,17 +113,17 @@ func drawResults(p *page, r *experiment.Results) {
 func drawLeads(p *page, r *experiment.Results) {
 	p.title, p.facts = "Hier's lead against collisions", append(p.facts, string(r.Consolidate)+" consolidation")
 	most, low, high := 1.0, 0.0, 0.0
-	for _, lead := range r.Leads() {
-		most, low, high = max(most, lead.Collisions), min(low, 100*lead.Lead), max(high, 100*lead.Lead)
+	for _, lead := range withLead(r) {
+		most, low, high = max(most, lead.Collisions), min(low, 100*(*lead.Lead)), max(high, 100*(*lead.Lead))
 	}
 	x := countAxis("Collisions of the baseline (tokens)", int(math.Ceil(1.05*most)))
 	frame := newFrame(x, axisOver("Hier's F1 minus the baseline's (points)", low, high), 320, 200)
 	frame.Add(line(axisLine, plotter.XY{}, plotter.XY{X: x.high}))
 	for i, baseline := range []string{string(nerlib.Indep), string(nerlib.MTL)} {
 		var points plotter.XYs
-		for _, lead := range r.Leads() {
+		for _, lead := range withLead(r) {
 			if lead.Model == baseline {
-				points = append(points, plotter.XY{X: lead.Collisions, Y: 100 * lead.Lead})
+				points = append(points, plotter.XY{X: lead.Collisions, Y: 100 * (*lead.Lead)})
 			}
 		}
 		if marker := newPen(baseline, i).marker; len(points) > 0 {
@@ -179,4 +179,9 @@ func drawSizes(p *page, r *experiment.Results) {
 		p.add(bySize, byShare)
 	}
 	p.note("Blends have %d training tokens.", most)
+}
+
+// withLead returns the baselines' results for which Hier's lead is known.
+func withLead(r *experiment.Results) []experiment.Result {
+	return slices.DeleteFunc(slices.Clone(r.Results), func(one experiment.Result) bool { return one.Lead == nil })
 }

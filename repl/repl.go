@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/tagloom/tagloom/internal/command"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
@@ -27,10 +28,10 @@ const (
 
 // Main runs the program with its arguments, on the standard streams, and returns its exit status.
 func Main(table command.Table, args []string) int {
-	f := &front{table: table, console: newConsole()}
 	dir, rest := takeWorkspace(args)
-	var err error
-	if f.workspace, err = workspace.Open(dir); err != nil {
+	w, err := workspace.Open(dir)
+	f := &front{table: table, workspace: (*storage.Workspace)(w), console: newConsole()}
+	if err != nil {
 		return f.console.fail(err)
 	}
 	switch {
@@ -72,7 +73,7 @@ func takeWorkspace(args []string) (dir string, rest []string) {
 // A front is a table of commands with the places where they work and speak.
 type front struct {
 	table     command.Table
-	workspace *workspace.Workspace
+	workspace *storage.Workspace
 	console   *console
 	input     input
 	prompting bool // Ctrl-C must never end the program
@@ -80,9 +81,8 @@ type front struct {
 
 func (f *front) session() command.Session {
 	s := command.Session{
-		Workspace: f.workspace, Out: f.console.stream(), Show: f.console.show, Progress: f.console.progress, Warn: f.console.warn,
-		Note: f.console.note,
-		Ask:  f.ask,
+		Workspace: (*workspace.Workspace)(f.workspace), Out: f.console.stream(), Show: f.console.show,
+		Progress: f.console.progress, Warn: f.console.warn, Note: f.console.note, Ask: f.ask,
 	}
 	if movesCursor(os.Stdout) {
 		s.Clear = func() { fmt.Print(ansi.CursorHomePosition, ansi.EraseEntireScreen) }

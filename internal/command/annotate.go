@@ -11,7 +11,9 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/annotation"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/annotate"
 	"github.com/tagloom/tagloom/nerlib/workspace"
@@ -49,7 +51,7 @@ func next(c *Call) (*Result, error) {
 		return nil, errors.New("a batch is written with --out FILE.jsonl for doccano or FILE.json for Label Studio, or with --out and --format")
 	}
 	opts.Limit = c.integer("top", 10)
-	batch, err := m.Next(c, pool, nerlib.NextOptions{Options: opts, Done: annotate.Labelled(labelled...)})
+	batch, err := m.Next(c, pool, nerlib.NextOptions{Options: opts, Done: annotation.Labelled(labelled...)})
 	if err != nil || !c.Has("out") {
 		return laidOut(layout.Batch)(batch, err)
 	}
@@ -58,7 +60,7 @@ func next(c *Call) (*Result, error) {
 		return nil, err
 	}
 	const back = "Wrote %d sentences to %s, for %s. To take its export back: annotate NAME %s --file EXPORT"
-	return orError(done(batch, back, len(batch.Sentences), c.Flag("out"), tool, pool), annotate.Send(path, tool, pool, batch))
+	return orError(done(batch, back, len(batch.Sentences), c.Flag("out"), tool, pool), annotation.Send(path, tool, pool, batch))
 }
 
 func annotateCommand() Command {
@@ -137,7 +139,7 @@ func (c *Call) annotateOptions() (opts annotate.Options, err error) {
 		opts.Asking, err = c.options()
 	}
 	name := c.Args[0] + "-model"
-	if err := cmp.Or(err, c.Workspace.CheckName(workspace.Model, name)); err != nil {
+	if err := cmp.Or(err, c.Storage().CheckName(storage.Model, name)); err != nil {
 		return opts, err
 	}
 	config.Kind, config.From, opts.Hierarchy = "", opts.Model, config.Hierarchy
@@ -210,7 +212,7 @@ func (c *Call) receive(pool *data.Corpus) (*Result, error) {
 		return nil, err
 	}
 	batch.Synthetic = pool.Synthetic
-	corpus, err := annotate.Receive(c.Workspace, c.Args[0], batch)
+	corpus, err := annotation.Receive(c.Storage(), c.Args[0], batch)
 	if err != nil {
 		return nil, err
 	}
@@ -221,7 +223,7 @@ func (c *Call) receive(pool *data.Corpus) (*Result, error) {
 // answered leaves out the guesses that came back as they went out, unless they are said to be confirmed.
 func (c *Call) answered(batch *data.Corpus) (*data.Corpus, error) {
 	const why = "still the model's guess, and doccano does not say whether anyone has checked them; if someone has, add --confirmed"
-	rest, unchanged := annotate.Answered(batch)
+	rest, unchanged := annotation.Answered(batch)
 	switch {
 	case unchanged == 0 || c.Has("confirmed"):
 		return batch, nil

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
@@ -82,6 +83,9 @@ type Session struct {
 	scripts []string // the files of those that are running
 	replace bool     // the command, or the script that it is in, has --replace
 }
+
+// Storage returns the workspace with the methods that only commands need.
+func (s *Session) Storage() *storage.Workspace { return (*storage.Workspace)(s.Workspace) }
 
 // Progress is how far a long piece of work has come.
 type Progress struct {
@@ -227,11 +231,10 @@ func (t Table) run(ctx context.Context, s Session, words []word) (*Result, error
 	if call.Out == nil {
 		call.Out = io.Discard
 	}
-	call.command, call.Workspace = command, call.Workspace.Reporting(call.encoderReporter())
+	call.command, call.Workspace = command, (*workspace.Workspace)(call.Storage().Step(asText(words)).Reporting(call.encoderReporter()))
 	if err := call.takeDefaults(); err != nil {
 		return nil, err
 	}
-	defer call.Workspace.Step(asText(words))()
 	result, err := command.Run(call)
 	call.tellDefaults(result)
 	if result != nil {

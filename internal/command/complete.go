@@ -11,7 +11,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/hierarchy"
-	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/internal/storage"
 )
 
 // A Suggestion is a word that could be typed, with a hint to show beside it.
@@ -134,8 +134,8 @@ func expandHome(path string) string {
 }
 
 func corpusNames(c *Call, typed string) (all []Suggestion) {
-	for _, name := range c.Workspace.Names(workspace.Corpus) {
-		stats, err := c.Workspace.Stats(name)
+	for _, name := range c.Storage().Names(storage.Corpus) {
+		stats, err := c.Storage().Stats(name)
 		if err != nil {
 			continue
 		}
@@ -150,7 +150,7 @@ func corpusNames(c *Call, typed string) (all []Suggestion) {
 }
 
 func modelNames(c *Call, _ string) (all []Suggestion) {
-	for _, m := range c.Workspace.List().Models {
+	for _, m := range c.Storage().List().Models {
 		hint := string(m.Kind) + " model"
 		if m.HasDevF1() {
 			hint += fmt.Sprintf(", dev F1 %.1f", 100*m.DevF1)
@@ -168,14 +168,14 @@ func named(names []string, hint string) (all []Suggestion) {
 }
 
 func hierarchyNames(c *Call, _ string) []Suggestion {
-	stored := c.Workspace.Names(workspace.Hierarchy)
-	ready := slices.DeleteFunc(workspace.ReadyHierarchies(), func(name string) bool { return slices.Contains(stored, name) })
+	stored := c.Storage().Names(storage.Hierarchy)
+	ready := slices.DeleteFunc(storage.ReadyHierarchies(), func(name string) bool { return slices.Contains(stored, name) })
 	return append(named(stored, "hierarchy"), named(ready, "ready-made hierarchy")...)
 }
 
 func storedNames(c *Call, typed string) []Suggestion {
 	return slices.Concat(corpusNames(c, typed), modelNames(c, typed), runNames(c, typed), rulesNames(c, typed),
-		named(c.Workspace.Names(workspace.Hierarchy), "hierarchy"), named(c.Workspace.Names(workspace.Vectors), "vectors"))
+		named(c.Storage().Names(storage.Hierarchy), "hierarchy"), named(c.Storage().Names(storage.Vectors), "vectors"))
 }
 
 func catalogNames(kinds ...catalog.Kind) Completer {
@@ -190,7 +190,7 @@ func catalogNames(kinds ...catalog.Kind) Completer {
 }
 
 func vectorNames(c *Call, typed string) []Suggestion {
-	return slices.Concat(named(c.Workspace.Names(workspace.Vectors), "vectors"), catalogNames(catalog.KindVectors)(c, typed), Paths(c, typed))
+	return slices.Concat(named(c.Storage().Names(storage.Vectors), "vectors"), catalogNames(catalog.KindVectors)(c, typed), Paths(c, typed))
 }
 
 // hierarchyInLine returns the hierarchy that the line names, or that of the model that it names; or nil.
@@ -212,7 +212,7 @@ func tagSetNames(c *Call, _ string) (all []Suggestion) {
 			all = append(all, Suggestion{t.Name(), strings.Join(t.Labels(), ", ")})
 		}
 	}
-	for _, name := range c.Workspace.Names(workspace.Corpus) {
+	for _, name := range c.Storage().Names(storage.Corpus) {
 		if !slices.ContainsFunc(all, func(s Suggestion) bool { return s.Text == name }) {
 			all = append(all, Suggestion{name, "the tag-set of this corpus"})
 		}
@@ -248,7 +248,7 @@ func tagNames(c *Call, _ string) (all []Suggestion) {
 	}
 	for _, arg := range c.Args[max(0, len(c.Args)-1):] {
 		name, _, _ := strings.Cut(arg, ":")
-		if stats, err := c.Workspace.Stats(name); err == nil {
+		if stats, err := c.Storage().Stats(name); err == nil {
 			for _, label := range slices.Sorted(maps.Keys(stats.Tags)) {
 				if h == nil || !h.Has(label) {
 					all = append(all, Suggestion{label, fmt.Sprintf("%d in %s", stats.Tags[label], name)})

@@ -13,8 +13,8 @@ import (
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib/experiment"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -161,9 +161,9 @@ func derive(c *Call) (*Result, error) {
 		}
 	}
 	corpus, err := old.Derive(c.Args[0], d)
-	earlier, _ := c.Workspace.Stats(c.Args[0])
+	earlier, _ := c.Storage().Stats(c.Args[0])
 	if err == nil {
-		err = c.Workspace.From(workspace.Origin{Derived: old.Name}).PutCorpus(corpus)
+		err = c.Storage().From(storage.Origin{Derived: old.Name}).PutCorpus(corpus)
 	}
 	if err != nil {
 		return nil, err
@@ -186,7 +186,7 @@ func (c *Call) tagSet(h *hierarchy.Hierarchy, name string) (*hierarchy.TagSet, e
 	if err == nil {
 		return t, nil
 	}
-	if !c.Workspace.Has(workspace.Corpus, name) {
+	if !c.Storage().Has(storage.Corpus, name) {
 		return h.ParseTagSet(name)
 	}
 	corpus, err := c.Workspace.Corpus(name)

@@ -54,7 +54,7 @@ func defaultsCommands() []Command {
 			Run: func(c *Call) (*Result, error) {
 				f, err := findSettable(c.Args[0])
 				if err == nil {
-					err = c.Workspace.SetDefault(f.Name, "")
+					err = c.Storage().SetDefault(f.Name, "")
 				}
 				return c.listDefaults(err)
 			}},
@@ -74,7 +74,7 @@ func set(c *Call) (*Result, error) {
 	}
 	value, err := c.checkDefault(f, c.Args[1])
 	if err == nil {
-		err = c.Workspace.SetDefault(f.Name, value)
+		err = c.Storage().SetDefault(f.Name, value)
 	}
 	return c.listDefaults(err)
 }
@@ -109,7 +109,7 @@ func (c *Call) listDefaults(err error) (*Result, error) {
 	var value struct {
 		Defaults map[string]string `json:"defaults"`
 	}
-	value.Defaults, err = c.Workspace.Defaults()
+	value.Defaults, err = c.Storage().Defaults()
 	if len(value.Defaults) == 0 {
 		value.Defaults = map[string]string{}
 		return orError(done(value, "This workspace has no defaults."), err)
@@ -130,7 +130,7 @@ func (c *Call) takeDefaults() error {
 	if _, trains := c.command.flag("encoder"); !trains {
 		return nil
 	}
-	stored, err := c.Workspace.Defaults()
+	stored, err := c.Storage().Defaults()
 	if c.Has("vectors") {
 		delete(stored, "encoder")
 	}

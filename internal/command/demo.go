@@ -8,6 +8,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/clinic"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
@@ -78,10 +79,10 @@ func (c *Call) demoCorpus(name string) (*data.Corpus, error) {
 	if err != nil {
 		return nil, err
 	}
-	if stored, err := c.Workspace.Stats(name); err == nil && !stored.Synthetic {
+	if stored, err := c.Storage().Stats(name); err == nil && !stored.Synthetic {
 		return fresh, nil
 	}
-	if err := c.Workspace.PutCorpus(fresh); !errors.Is(err, workspace.ErrWouldReplace) {
+	if err := c.Workspace.PutCorpus(fresh); !errors.Is(err, storage.ErrWouldReplace) {
 		return fresh, err
 	}
 	return fresh, nil
@@ -90,12 +91,12 @@ func (c *Call) demoCorpus(name string) (*data.Corpus, error) {
 // demoName is the kind's own name, unless one of the user's models has that.
 func (c *Call) demoName(kind nerlib.Kind) string {
 	name := string(kind)
-	ours := func(m workspace.ModelItem) bool {
+	ours := func(m storage.ModelItem) bool {
 		return m.Name == name && m.Kind == kind && slices.Equal(m.Corpora, clinic.Names())
 	}
-	for models := c.Workspace.List().Models; ; name = "demo-" + name {
-		taken := slices.ContainsFunc(models, func(m workspace.ModelItem) bool { return m.Name == name })
-		if c.Workspace.CheckName(workspace.Model, name) == nil && (!taken || slices.ContainsFunc(models, ours)) {
+	for models := c.Storage().List().Models; ; name = "demo-" + name {
+		taken := slices.ContainsFunc(models, func(m storage.ModelItem) bool { return m.Name == name })
+		if c.Storage().CheckName(storage.Model, name) == nil && (!taken || slices.ContainsFunc(models, ours)) {
 			return name
 		}
 	}

@@ -97,7 +97,7 @@ func (c *Call) encoderAdvice(info nerlib.Info, corpora []*data.Corpus) page.Page
 			}
 		}
 	}
-	if info.Kind == nerlib.MaxEnt || info.Encoder.Hash != "" || c.Has("json") || tokens >= little || !c.Workspace.FirstTime("encoder") {
+	if info.Kind == nerlib.MaxEnt || info.Encoder.Hash != "" || c.Has("json") || tokens >= little || !c.Storage().FirstTime("encoder") {
 		return nil
 	}
 	return page.Page{page.Note("On so little real text a pretrained encoder is usually far more accurate: " +
@@ -109,7 +109,7 @@ func cacheCommands() []Command {
 		if err != nil {
 			return nil, err
 		}
-		item, err := c.Workspace.Cache()
+		item, err := c.Storage().Cache()
 		size := func(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 		return orError(done(item, "The cache of states takes %s of at most %s, in %s", size(item.Bytes), size(item.Limit), item.Dir), err)
 	}
@@ -119,7 +119,7 @@ func cacheCommands() []Command {
 				Text that is tagged or redacted is never kept.`,
 			Example: "cache", Run: func(c *Call) (*Result, error) { return show(c, nil) }},
 		{Name: "cache clear", Summary: "delete the cached states", Help: "No model changes; the states are computed again when needed.",
-			Example: "cache clear", Run: func(c *Call) (*Result, error) { return show(c, c.Workspace.ClearCache()) }},
+			Example: "cache clear", Run: func(c *Call) (*Result, error) { return show(c, c.Storage().ClearCache()) }},
 		{Name: "cache limit", Summary: "set the most that the cache may take",
 			Help:    "Past it, the states that were used longest ago are dropped. It starts at 8GiB, and 0 turns the cache off.",
 			Example: "cache limit 8GiB", Args: []Arg{{Name: "SIZE", Text: true}},
@@ -129,7 +129,7 @@ func cacheCommands() []Command {
 				if err != nil || bytes >= 1<<62 || errNumber == nil && bytes > 0 {
 					return nil, fmt.Errorf("%q is not a size with its unit, such as 500MB or 8GiB", c.Args[0])
 				}
-				return show(c, c.Workspace.SetCacheLimit(int64(bytes)))
+				return show(c, c.Storage().SetCacheLimit(int64(bytes)))
 			}},
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
@@ -120,7 +121,7 @@ func experimentCommand(c Command, call func(*Call) experimenter) Command {
 	}, training, []Flag{tagSetFlag, matchFlag, consolidateFlag, decodeFlag})
 	c.Run = func(c *Call) (*Result, error) {
 		corpora, err := c.corpora(c.Args[1:])
-		if err := cmp.Or(c.Workspace.CheckName(workspace.Run, c.Args[0]), err); err != nil {
+		if err := cmp.Or(c.Storage().CheckName(storage.Run, c.Args[0]), err); err != nil {
 			return nil, err
 		}
 		opts, err := c.experimentOptions(corpora)
@@ -186,7 +187,7 @@ func (c *Call) experimentOptions(corpora []*data.Corpus) (opts experiment.Option
 	tagSet := opts.Scoring.TagSet
 	isAsked := func(t *hierarchy.TagSet) bool { return t.Name() == tagSet }
 	inHierarchy := opts.Hierarchy != nil && slices.ContainsFunc(opts.Hierarchy.TagSets(), isAsked)
-	if !inHierarchy && c.Workspace.Has(workspace.Corpus, tagSet) {
+	if !inHierarchy && c.Storage().Has(storage.Corpus, tagSet) {
 		opts.Scoring.Like, err = c.Workspace.Corpus(tagSet)
 	}
 	return opts, err
@@ -237,5 +238,9 @@ func runJob(c *Call) (*Result, error) {
 			Job string `json:"job"`
 		}{c.Args[1]}, "The job is done."), experiment.RunJob(c, c.Workspace, c.Args[0], c.Args[1]))
 	}
-	return laidOut(layout.Jobs)(experiment.Jobs(c.Workspace, c.Args[0]))
+	results, err := c.results()
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Value: results.AllJobs, Page: layout.Jobs(results.AllJobs)}, nil
 }

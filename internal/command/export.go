@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -36,13 +36,13 @@ func export(c *Call) (*Result, error) {
 	kind, err := c.kindOf(name)
 	switch {
 	case hasSplit || err != nil && c.Has("format"):
-		kind = workspace.Corpus
-	case errors.Is(err, workspace.ErrNotFound) && slices.Contains(workspace.ReadyHierarchies(), name):
-		kind = workspace.Hierarchy
+		kind = storage.Corpus
+	case errors.Is(err, storage.ErrNotFound) && slices.Contains(storage.ReadyHierarchies(), name):
+		kind = storage.Hierarchy
 	case err != nil:
 		return nil, err
 	}
-	if kind != workspace.Corpus && c.Has("format") {
+	if kind != storage.Corpus && c.Has("format") {
 		return nil, fmt.Errorf("--format is for corpora, and %s is a %s", name, kind)
 	}
 	path, err := c.outPath()
@@ -54,19 +54,19 @@ func export(c *Call) (*Result, error) {
 	}
 	result := wrote(c)
 	switch kind {
-	case workspace.Corpus:
+	case storage.Corpus:
 		corpus, err := c.Workspace.Corpus(ref)
 		if err != nil {
 			return nil, err
 		}
 		return orError(result, format.WriteFile(path, c.Flag("format"), corpus))
-	case workspace.Hierarchy:
+	case storage.Hierarchy:
 		h, err := c.Workspace.Hierarchy(name)
 		if err != nil {
 			return nil, err
 		}
 		return orError(result, format.Save(c, path, h.Write))
-	case workspace.Model:
+	case storage.Model:
 		seeds, err := c.Workspace.Seeds(name)
 		if err != nil {
 			return nil, err
@@ -80,15 +80,15 @@ func export(c *Call) (*Result, error) {
 		opts := nerlib.SaveOptions{WithoutEncoder: c.Has("without-encoder")}
 		return orError(result, format.Save(c, path, func(w io.Writer) error { return seeds[0].Save(w, opts) }))
 	}
-	if kind == workspace.Rules {
+	if kind == storage.Rules {
 		return nil, errors.New("rules are not exported: share the file that they were read from")
 	}
 	return nil, errors.New("neither vectors nor runs are exported: a model takes its vectors along, and report writes a run")
 }
 
 // checkExportPath refuses a path that promises something other than what a model or a hierarchy is written as.
-func checkExportPath(kind workspace.Kind, path string) error {
-	own := map[workspace.Kind][]string{workspace.Model: {".safetensors"}, workspace.Hierarchy: {".yaml", ".yml"}}[kind]
+func checkExportPath(kind storage.Kind, path string) error {
+	own := map[storage.Kind][]string{storage.Model: {".safetensors"}, storage.Hierarchy: {".yaml", ".yml"}}[kind]
 	if ext := strings.ToLower(filepath.Ext(path)); own != nil && ext != "" && !slices.Contains(own, ext) {
 		return fmt.Errorf("cannot write %s: a %s is written as %s, so give the file that extension", path, kind, own[0])
 	}

@@ -186,7 +186,7 @@ func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 		_, err = opts.Hierarchy.TagSet(opts.TagSet)
 		unknown = err != nil
 	}
-	if _, err := c.Workspace.Stats(opts.TagSet); unknown && err == nil {
+	if _, err := c.Storage().Stats(opts.TagSet); unknown && err == nil {
 		opts.Like, err = c.Workspace.Corpus(opts.TagSet)
 		return opts, err
 	}

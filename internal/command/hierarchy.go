@@ -19,7 +19,7 @@ func hierarchyCommands() []Command {
 		Example: "export clinic --out tags.yaml\nhierarchy load tags tags.yaml",
 		Args:    []Arg{{Name: "NAME"}, {Name: "FILE", Complete: Paths}},
 		Run: func(c *Call) (*Result, error) {
-			return c.storedHierarchy(c.Workspace.LoadHierarchy(c.Args[0], expandHome(c.Args[1])))
+			return c.storedHierarchy(c.Storage().LoadHierarchy(c.Args[0], expandHome(c.Args[1])))
 		},
 	}, {
 		Name: "hierarchy new", Summary: "start a hierarchy from the labels of corpora",
@@ -87,7 +87,7 @@ func showHierarchy(c *Call) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	explorer := layout.Explorer(h, c.Workspace.AnnotatedIn(h), tagSets...)
+	explorer := layout.Explorer(h, c.Storage().AnnotatedIn(h), tagSets...)
 	return &Result{Value: describe(c.Args[0], h, tagSets...), Page: page.Page{explorer}}, nil
 }
 

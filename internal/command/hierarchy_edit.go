@@ -9,7 +9,7 @@ import (
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/internal/message"
-	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/internal/storage"
 )
 
 // An edit changes a builder that holds a copy of h, and says what came of it.
@@ -19,7 +19,7 @@ type edit func(h *hierarchy.Hierarchy, b *hierarchy.Builder) (outcome string, er
 func (c *Call) editHierarchy(change edit) (*Result, error) {
 	var outcome string
 	var before *hierarchy.Hierarchy
-	after, err := c.Workspace.EditHierarchy(c.Args[0], func(h *hierarchy.Hierarchy) (_ *hierarchy.Hierarchy, err error) {
+	after, err := c.Storage().EditHierarchy(c.Args[0], func(h *hierarchy.Hierarchy) (_ *hierarchy.Hierarchy, err error) {
 		b := h.Edit()
 		if outcome, err = change(h, b); err != nil {
 			return nil, err
@@ -45,8 +45,8 @@ func (c *Call) warnOfUnfit(before, after *hierarchy.Hierarchy) {
 			lost = append(lost, label)
 		}
 	}
-	for _, name := range c.Workspace.Names(workspace.Corpus) {
-		stats, err := c.Workspace.Stats(name)
+	for _, name := range c.Storage().Names(storage.Corpus) {
+		stats, err := c.Storage().Stats(name)
 		if err != nil || !slices.ContainsFunc(lost, func(label string) bool { return stats.Tags[label] > 0 }) {
 			continue
 		}
@@ -195,7 +195,7 @@ func diffCommand() Command {
 // hierarchyOrModels returns the hierarchy with a name, else that of the model with it.
 func (c *Call) hierarchyOrModels(name string) (*hierarchy.Hierarchy, error) {
 	h, err := c.Workspace.Hierarchy(name)
-	if !errors.Is(err, workspace.ErrNotFound) || !c.Workspace.Has(workspace.Model, name) {
+	if !errors.Is(err, storage.ErrNotFound) || !c.Storage().Has(storage.Model, name) {
 		return h, err
 	}
 	m, err := c.Workspace.Model(name)

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
 func importCommand() Command {
@@ -24,7 +24,7 @@ func importCommand() Command {
 			"tagset":    "the tag-set there that has its labels (the one that fits)",
 		}),
 		Run: func(c *Call) (*Result, error) {
-			if err := c.Workspace.CheckName(workspace.Model, c.Args[0]); err != nil {
+			if err := c.Storage().CheckName(storage.Model, c.Args[0]); err != nil {
 				return nil, err
 			}
 			source, read := expandHome(c.Args[1]), c.importTagger

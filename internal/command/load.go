@@ -10,7 +10,7 @@ import (
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/layout"
-	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -61,7 +61,7 @@ func loadCommand() Command {
 }
 
 func load(c *Call) (*Result, error) {
-	read, put := c.readFiles, c.Workspace.From(workspace.Origin{Files: c.paths()}).PutSplits
+	read, put := c.readFiles, c.Storage().From(storage.Origin{Files: c.paths()}).PutSplits
 	if len(c.Args) == 1 {
 		entry, err := catalog.Find(c.Args[0])
 		if err != nil {
@@ -72,13 +72,13 @@ func load(c *Call) (*Result, error) {
 			if err != nil {
 				return nil, err
 			}
-			item := workspace.VectorsItem{Name: entry.Name, Words: table.Len(), Dimension: table.Dim()}
+			item := storage.VectorsItem{Name: entry.Name, Words: table.Len(), Dimension: table.Dim()}
 			return done(item, "Stored the vectors %s.", entry.Name), nil
 		}
 		read = c.readCatalog
 		put = func(corpus *data.Corpus) (*data.Corpus, error) { return corpus, c.Workspace.PutCorpus(corpus) }
 	}
-	if err := c.Workspace.CheckName(workspace.Corpus, c.Args[0]); err != nil {
+	if err := c.Storage().CheckName(storage.Corpus, c.Args[0]); err != nil {
 		return nil, err
 	}
 	corpus, summary, err := read()
@@ -144,7 +144,7 @@ type replacedSplit struct {
 
 // replacedBy returns the stored splits that go when a corpus is loaded. One from the catalogue replaces them all.
 func (c *Call) replacedBy(corpus *data.Corpus) (replaced []replacedSplit) {
-	stored, err := c.Workspace.Stats(corpus.Name)
+	stored, err := c.Storage().Stats(corpus.Name)
 	if err != nil {
 		return nil
 	}

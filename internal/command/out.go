@@ -96,7 +96,7 @@ func (c *Call) outPath(inputs ...string) (string, error) { return c.pathToWrite(
 // pathToWrite is outPath for any flag.
 func (c *Call) pathToWrite(flag string, inputs ...string) (string, error) {
 	path := expandHome(c.Flag(flag))
-	if c.Workspace.Owns(path) {
+	if c.Storage().Owns(path) {
 		return "", fmt.Errorf("--%s %s lies among the workspace's own files; choose another place", flag, path)
 	}
 	if _, err := os.Stat(filepath.Dir(filepath.Clean(path))); err != nil {

@@ -112,7 +112,7 @@ func plotCommands() []Command {
 					return drawnHierarchy{}, err
 				}
 				picture := layout.HierarchyPicture(h, !c.Has("declared"))
-				picture.Live = layout.Explorer(h, c.Workspace.AnnotatedIn(h)).Live
+				picture.Live = layout.Explorer(h, c.Storage().AnnotatedIn(h)).Live
 				return drawnHierarchy{describe(c.Args[0], h), picture}, nil
 			},
 			func(v drawnHierarchy) page.Picture { return v.picture }),

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
 func suggestCommand() Command {
@@ -19,7 +19,7 @@ func suggestCommand() Command {
 		Args:    []Arg{{Name: "NAME"}, corporaArg}, Flags: probeFlags(),
 		Run: func(c *Call) (*Result, error) {
 			corpora, err := c.corpora(c.Args[1:])
-			if err := cmp.Or(c.Workspace.CheckName(workspace.Hierarchy, c.Args[0]), err); err != nil {
+			if err := cmp.Or(c.Storage().CheckName(storage.Hierarchy, c.Args[0]), err); err != nil {
 				return nil, err
 			}
 			opts, err := c.probeOptions(func(probe, probes int) string { return fmt.Sprintf("%s %d/%d", corpora[probe], probe+1, probes) })

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/internal/command"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
@@ -214,7 +215,7 @@ func TestRandomCommandsLoseNoWork(t *testing.T) {
 		}
 		m := &model{things: map[string]*thing{}, atPrompt: seed%2 == 0}
 		if m.atPrompt {
-			t.Cleanup(w.KeepRemoved())
+			t.Cleanup((*storage.Workspace)(w).KeepRemoved())
 		}
 		var lines []string
 		for n := range 50 {

@@ -7,14 +7,14 @@ import (
 
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib/experiment"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
 var runArg = Arg{Name: "RUN", Complete: runNames}
 
-func runNames(c *Call, _ string) []Suggestion { return named(c.Workspace.Names(workspace.Run), "run") }
+func runNames(c *Call, _ string) []Suggestion { return named(c.Storage().Names(storage.Run), "run") }
 
 func (c *Call) results() (*experiment.Results, error) { return experiment.Open(c.Workspace, c.Args[0]) }
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/rules"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
 var (
@@ -16,7 +16,7 @@ var (
 )
 
 func rulesNames(c *Call, _ string) []Suggestion {
-	return named(c.Workspace.Names(workspace.Rules), "rules")
+	return named(c.Storage().Names(storage.Rules), "rules")
 }
 
 func rulesCommand() Command {
@@ -32,7 +32,7 @@ func rulesCommand() Command {
 			if err != nil {
 				return nil, err
 			}
-			return laidOut(layout.Rules)(workspace.RulesItem{Name: c.Args[0], Rules: r.List()}, nil)
+			return laidOut(layout.Rules)(storage.RulesItem{Name: c.Args[0], Rules: r.List()}, nil)
 		},
 	}
 }
@@ -42,10 +42,10 @@ func (c *Call) readRules() (*rules.Rules, error) {
 		return c.Workspace.Rules(c.Args[0])
 	}
 	r, err := rules.Load(expandHome(c.Args[1]))
-	if err := cmp.Or(c.Workspace.CheckName(workspace.Rules, c.Args[0]), err); err != nil {
+	if err := cmp.Or(c.Storage().CheckName(storage.Rules, c.Args[0]), err); err != nil {
 		return nil, err
 	}
-	return r, c.Workspace.From(workspace.Origin{Files: c.paths()}).PutRules(c.Args[0], r)
+	return r, c.Storage().From(storage.Origin{Files: c.paths()}).PutRules(c.Args[0], r)
 }
 
 // rules returns those that --rules names, or nil.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/tagloom/tagloom/internal/layout"
-	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -56,7 +56,7 @@ func sessionCommands() []Command {
 var errShell = errors.New("a line that starts with ! goes to the shell only when it is typed at the prompt, in a terminal")
 
 func undo(c *Call) (*Result, error) {
-	undone, err := c.Workspace.Undo()
+	undone, err := c.Storage().Undo()
 	result := done(undone, "Took back: %s", undone.Step)
 	for _, l := range undone.Labels {
 		const gone = "That took labels out of %s (sentences: %d, entities: %d). redo brings them back."
@@ -69,17 +69,17 @@ func rename(c *Call) (*Result, error) {
 	from, to := c.Args[0], c.Args[1]
 	kind, err := c.kindOf(from)
 	if err == nil {
-		err = c.Workspace.Rename(kind, from, to)
+		err = c.Storage().Rename(kind, from, to)
 	}
 	return orError(done(struct {
-		Old  string         `json:"old"`
-		New  string         `json:"new"`
-		Kind workspace.Kind `json:"kind"`
+		Old  string       `json:"old"`
+		New  string       `json:"new"`
+		Kind storage.Kind `json:"kind"`
 	}{from, to, kind}, "The %s %s is now %s.", kind, from, to), err)
 }
 
 func history(c *Call) (*Result, error) {
-	all := c.Workspace.History()
+	all := c.Storage().History()
 	first := max(0, len(all)-c.integer("limit", 20))
 	value := struct {
 		Lines []string `json:"lines"`

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/internal/layout"
-	"github.com/tagloom/tagloom/nerlib/workspace"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
 func listCommand() Command {
 	return Command{
 		Name: "list", Summary: "list what the workspace holds", Example: "list",
-		Run: func(c *Call) (*Result, error) { return laidOut(layout.Listing)(c.Workspace.List(), nil) },
+		Run: func(c *Call) (*Result, error) { return laidOut(layout.Listing)(c.Storage().List(), nil) },
 	}
 }
 
@@ -22,12 +22,12 @@ var kindFlag = choice("kind", "which is meant, if several things have the name",
 	"corpus", "a corpus", "hierarchy", "a hierarchy", "model", "a model", "vectors", "word vectors", "run", "a run of an experiment",
 	"rules", "rules")
 
-func (c *Call) kindOf(name string) (workspace.Kind, error) {
+func (c *Call) kindOf(name string) (storage.Kind, error) {
 	if c.Has("kind") {
-		return workspace.Kind(c.Flag("kind")), nil
+		return storage.Kind(c.Flag("kind")), nil
 	}
-	kind, err := c.Workspace.KindOf(name)
-	if err != nil && !errors.Is(err, workspace.ErrNotFound) {
+	kind, err := c.Storage().KindOf(name)
+	if err != nil && !errors.Is(err, storage.ErrNotFound) {
 		err = fmt.Errorf("%w; say which with --kind", err)
 	}
 	return kind, err
@@ -44,18 +44,18 @@ func removeCommand() Command {
 			name := c.Args[0]
 			kind, err := c.kindOf(name)
 			if err == nil {
-				err = c.Workspace.Remove(kind, name)
+				err = c.Storage().Remove(kind, name)
 			}
 			if err != nil {
 				return nil, err
 			}
 			result := done(struct {
-				Removed string         `json:"removed"`
-				Kind    workspace.Kind `json:"kind"`
+				Removed string       `json:"removed"`
+				Kind    storage.Kind `json:"kind"`
 			}{name, kind}, "Removed the %s %s.", kind, name)
-			if kind == workspace.Corpus {
-				result.Page = append(result.Page, traces(c.Workspace.List(), name)...)
-				if cache, _ := c.Workspace.Cache(); cache.Bytes > 0 {
+			if kind == storage.Corpus {
+				result.Page = append(result.Page, traces(c.Storage().List(), name)...)
+				if cache, _ := c.Storage().Cache(); cache.Bytes > 0 {
 					result.Page = append(result.Page, page.Note("The cache may hold an encoder's states of its text, until: cache clear"))
 				}
 			}
@@ -65,7 +65,7 @@ func removeCommand() Command {
 }
 
 // traces says where the text of a removed corpus may live on.
-func traces(left *workspace.Listing, corpus string) (shown page.Page) {
+func traces(left *storage.Listing, corpus string) (shown page.Page) {
 	for _, m := range left.Models {
 		if m.Encoder.Hash == "" && slices.ContainsFunc(m.Corpora, func(ref string) bool { return strings.HasPrefix(ref+":", corpus+":") }) {
 			shown = append(shown, page.Note("The model "+m.Name+" still holds words of it."))

@@ -12,6 +12,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
@@ -204,7 +205,7 @@ func (c *Call) plainConfig() (nerlib.Config, error) {
 func train(c *Call) (*Result, error) {
 	corpora, err := c.corpora(c.Args[1:])
 	kind := nerlib.Kind(c.Flag("model"))
-	if err := cmp.Or(c.Workspace.CheckName(workspace.Model, c.Args[0]), err, c.checkFlagsFor(kind)); err != nil {
+	if err := cmp.Or(c.Storage().CheckName(storage.Model, c.Args[0]), err, c.checkFlagsFor(kind)); err != nil {
 		return nil, err
 	}
 	opts := workspace.TrainOptions{Seeds: c.integer("seeds", 1), Resume: c.Has("resume"), NoRehearsal: c.turnedOff("rehearse")}

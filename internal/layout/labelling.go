@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/annotate"
 	"github.com/tagloom/tagloom/nerlib/rules"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -54,7 +54,7 @@ func Keys(tags []string) page.Page {
 }
 
 // Rules lays out rules, in their order.
-func Rules(item workspace.RulesItem) page.Page {
+func Rules(item storage.RulesItem) page.Page {
 	table := page.Table{Header: []string{"rule", "tag", "matches"}, Numeric: []bool{true}}
 	for i, r := range item.Rules {
 		table.Add(numeral(i+1), ruleTag(r), source(r))
@@ -96,7 +96,7 @@ func ruleEffects(effects []nerlib.RuleEffect) page.Page {
 	return page.Page{page.Title("Entities that the rules changed"), table}
 }
 
-func storedRules(items []workspace.RulesItem) page.Table {
+func storedRules(items []storage.RulesItem) page.Table {
 	table := NewTable(1, "rules", "how many")
 	for _, item := range items {
 		table.Add(Strong(item.Name), numeral(len(item.Rules)))

@@ -6,9 +6,9 @@ import (
 
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/live"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/crf"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots"
 	"github.com/tagloom/tagloom/plots/page"
 )
@@ -61,7 +61,7 @@ func liveColumns(columns []nerlib.Column, tagOf []int) (kept []live.Column) {
 
 // Explorer is [Hierarchy], but in HTML a reader chooses a tag-set and a gold label, and sees
 // the fine tags that the loss allows, beside the counts of the corpora.
-func Explorer(h *hierarchy.Hierarchy, corpora []workspace.Annotated, tagSets ...*hierarchy.TagSet) page.Picture {
+func Explorer(h *hierarchy.Hierarchy, corpora []storage.Annotated, tagSets ...*hierarchy.TagSet) page.Picture {
 	var e live.Explorer
 	drawn := map[string]bool{}
 	var add func(names []string, depth int)

@@ -17,9 +17,9 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/crf"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -159,8 +159,8 @@ func testExplorer(t *testing.T, open func(page.Page) *rod.Page) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	notes := workspace.Annotated{Stats: &data.Stats{Name: "notes", Tags: map[string]int{"Name": 1234}}, TagSet: h.TagSets()[0]}
-	tab := open(page.Page{Explorer(h, []workspace.Annotated{notes}, h.TagSets()[1])})
+	notes := storage.Annotated{Stats: &data.Stats{Name: "notes", Tags: map[string]int{"Name": 1234}}, TagSet: h.TagSets()[0]}
+	tab := open(page.Page{Explorer(h, []storage.Annotated{notes}, h.TagSets()[1])})
 	menus := tab.MustElements("select")
 	agrees := func(set *hierarchy.TagSet, label string) {
 		t.Helper()

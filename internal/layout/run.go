@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots"
 	"github.com/tagloom/tagloom/plots/page"
 )
@@ -117,7 +117,7 @@ func Jobs(jobs []experiment.Job) page.Page {
 	return page.Page{table}
 }
 
-func runs(items []workspace.RunItem) page.Table {
+func runs(items []storage.RunItem) page.Table {
 	table := page.Table{Header: []string{"run", "experiment", "jobs done"}, Numeric: []bool{false, false, true}}
 	for _, r := range items {
 		table.Add(Strong(r.Name), Plain(r.Experiment), Text("%d of %d", r.Done, r.Jobs))

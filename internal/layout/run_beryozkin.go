@@ -109,7 +109,7 @@ func averages(r *experiment.Results, models []string) page.Table {
 func leads(r *experiment.Results) (out page.Page) {
 	for _, baseline := range count.Distinct(where(r.Results, hasHeads), byModel) {
 		var ahead, all [2]int
-		for _, lead := range r.Leads() {
+		for _, lead := range where(r.Results, func(one experiment.Result) bool { return one.Lead != nil }) {
 			side := 0
 			if lead.Collisions > 100 {
 				side = 1
@@ -118,7 +118,7 @@ func leads(r *experiment.Results) (out page.Page) {
 				continue
 			}
 			all[side]++
-			if lead.Lead > 0 {
+			if *lead.Lead > 0 {
 				ahead[side]++
 			}
 		}

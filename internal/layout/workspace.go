@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tagloom/tagloom/data/catalog"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 	"github.com/tagloom/tagloom/plots/page"
@@ -95,7 +96,7 @@ func remarks(synthetic, unfinished bool, seeds int) page.Line {
 }
 
 // Listing lays out what a workspace holds.
-func Listing(l *workspace.Listing) page.Page {
+func Listing(l *storage.Listing) page.Page {
 	corpora := page.Table{Header: []string{"corpus", "train", "dev", "test", "tags", ""}, Numeric: []bool{false, true, true, true, true}}
 	for _, c := range l.Corpora {
 		corpora.Add(Strong(c.Name), orDash(c.Splits["train"].Tokens), orDash(c.Splits["dev"].Tokens),
@@ -127,7 +128,7 @@ func Listing(l *workspace.Listing) page.Page {
 	} else if len(l.Corpora) > 0 {
 		out = append(out, page.Note("Splits are counted in tokens."))
 	}
-	return append(out, page.Note("Ready-made hierarchies: "+joined(workspace.ReadyHierarchies())+"."),
+	return append(out, page.Note("Ready-made hierarchies: "+joined(storage.ReadyHierarchies())+"."),
 		page.Note("The workspace is "+l.Workspace))
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/plots"
@@ -67,7 +68,7 @@ func layOut(result any) page.Page {
 	case Tagger:
 		return report.Of(r.Model)
 	case *hierarchy.Hierarchy:
-		return page.Page{layout.Explorer(r, Workspace().AnnotatedIn(r))}
+		return page.Page{layout.Explorer(r, (*storage.Workspace)(Workspace()).AnnotatedIn(r))}
 	}
 	return report.Of(result)
 }
@@ -110,7 +111,7 @@ func draw(results []any) (page.Picture, error) {
 	case *nerlib.Calibration:
 		return report.CalibrationPicture(r), nil
 	case *hierarchy.Hierarchy:
-		explorer := layout.Explorer(r, Workspace().AnnotatedIn(r))
+		explorer := layout.Explorer(r, (*storage.Workspace)(Workspace()).AnnotatedIn(r))
 		explorer.Figure = plots.Hierarchy(r, true)
 		return explorer, nil
 	case *experiment.Results:

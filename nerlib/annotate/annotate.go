@@ -12,6 +12,8 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/annotation"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
@@ -36,7 +38,7 @@ type Loop struct {
 	Saved, Skipped int // in this sitting
 
 	opts      Options
-	workspace *workspace.Workspace
+	workspace *storage.Workspace
 	corpus    *data.Corpus
 	pool      *data.Corpus
 	sentences []data.Document // the pool's, one each
@@ -55,11 +57,12 @@ func Open(w *workspace.Workspace, name string, pool *data.Corpus, opts Options) 
 	if errors.Is(err, workspace.ErrNotFound) {
 		corpus, err = &data.Corpus{Name: name}, nil
 	}
-	if err := cmp.Or(w.CheckName(workspace.Corpus, name), err); err != nil {
+	files := (*storage.Workspace)(w)
+	if err := cmp.Or(files.CheckName(storage.Corpus, name), err); err != nil {
 		return nil, err
 	}
 	corpus.Synthetic = corpus.Synthetic || pool.Synthetic
-	l := &Loop{opts: opts, workspace: w, corpus: corpus, pool: pool}
+	l := &Loop{opts: opts, workspace: files, corpus: corpus, pool: pool}
 	l.offer(opts.Tags...)
 	for _, d := range pool.Documents {
 		for i := range d.Sentences {
@@ -82,7 +85,7 @@ func (l *Loop) Current(ctx context.Context) (*Draft, error) {
 	if len(l.queue) > 0 {
 		return l.queue[0], nil
 	}
-	labelled := Labelled(l.corpus)
+	labelled := annotation.Labelled(l.corpus)
 	done := func(n int, s *data.Sentence) bool {
 		return labelled(n, s) || slices.ContainsFunc(l.past, func(d *Draft) bool { return d.Number == n })
 	}
@@ -204,21 +207,10 @@ func (l *Loop) store(change func(*data.Corpus)) error {
 		c.Scheme.Labels = slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, l.corpus.Labels()))))
 		c.Synthetic = c.Synthetic || l.corpus.Synthetic
 		change(c)
-		leaveUnannotated(c, min(earlier, len(c.Documents)), before)
+		annotation.LeaveUnannotated(c, min(earlier, len(c.Documents)), before)
 	})
 	if err == nil {
 		l.corpus, l.learnt = stored, false
 	}
 	return err
-}
-
-// leaveUnannotated marks the first documents of a corpus as unknown for the tags that it has gained since they were labelled.
-func leaveUnannotated(c *data.Corpus, documents int, tagsThen []string) {
-	added := slices.DeleteFunc(c.Labels(), func(tag string) bool { return slices.Contains(tagsThen, tag) })
-	if len(added) == 0 {
-		return
-	}
-	for _, s := range (&data.Corpus{Documents: c.Documents[:documents]}).Sentences() {
-		s.LeaveUnannotated(added...)
-	}
 }

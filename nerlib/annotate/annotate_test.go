@@ -13,6 +13,8 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/annotation"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/annotate"
 	"github.com/tagloom/tagloom/nerlib/workspace"
@@ -114,17 +116,17 @@ func TestAGuessThatComesBackIsNoAnswer(t *testing.T) {
 		{Sentence: 1, Text: "Odo sank.", Spans: []data.Span{{Start: 0, End: 1, Label: "City"}}},
 		{Sentence: 0, Text: "🚀 Ilsa left.", Spans: []data.Span{{Start: 1, End: 2, Label: "Name"}}},
 	}}
-	check(annotate.Send(path, "doccano", text, batch))
+	check(annotation.Send(path, "doccano", text, batch))
 	check(os.WriteFile(path, []byte(strings.Replace(string(must(os.ReadFile(path))), "City", "Name", 1)), 0o600))
 	back, _, err := format.Read(t.Context(), "answers", []string{path}, format.Options{})
-	answered, unchanged := annotate.Answered(must(back, err))
+	answered, unchanged := annotation.Answered(must(back, err))
 	w := must(workspace.Open(t.TempDir()))
-	must(annotate.Receive(w, "answers", answered))
+	must(annotation.Receive((*storage.Workspace)(w), "answers", answered))
 	same(t, "from doccano", fmt.Sprint(unchanged, stored(w)), "1 [[{0 1 Name}]]")
-	must(annotate.Receive(w, "answers", back))
+	must(annotation.Receive((*storage.Workspace)(w), "answers", back))
 	same(t, "once all are confirmed", stored(w), "[[{0 1 Name}] [{1 2 Name}]]")
 
-	check(annotate.Send(path, "label-studio", text, batch))
+	check(annotation.Send(path, "label-studio", text, batch))
 	if _, _, err := format.Read(t.Context(), "answers", []string{path}, format.Options{}); !strings.Contains(fmt.Sprint(err), "predictions") {
 		t.Errorf("Label Studio's tasks, with no answers, give %v", err)
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
 // A frozenConfig is what all the jobs of a run take from a [nerlib.Config]. It
@@ -47,7 +47,7 @@ func freeze(config nerlib.Config) (f frozenConfig, err error) {
 	return f, nil
 }
 
-func (f frozenConfig) thaw(store workspace.RunStore) (config nerlib.Config, err error) {
+func (f frozenConfig) thaw(store storage.RunStore) (config nerlib.Config, err error) {
 	for name, text := range f.Fields {
 		value := reflect.ValueOf(&config).Elem().FieldByName(name)
 		if !value.CanSet() || json.Unmarshal(text, value.Addr().Interface()) != nil {

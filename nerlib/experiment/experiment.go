@@ -21,6 +21,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
@@ -66,19 +67,24 @@ type Status struct {
 	News    string        `json:"-"` // what has just happened, if anything
 }
 
+func runStore(w *workspace.Workspace) storage.RunStore { return (*storage.Workspace)(w).Runs() }
+
 // run carries out a plan. If jobs fail or ctx ends, it returns the results so far together with an error.
 func (p *planner) run(ctx context.Context, name string) (*Results, error) {
-	if err := p.workspace.CheckName(workspace.Run, name); err != nil {
+	if err := (*storage.Workspace)(p.workspace).CheckName(storage.Run, name); err != nil {
 		return nil, err
 	}
 	p.finish()
-	w := &worker{plan: &p.plan, store: p.workspace.Runs(), config: p.opts.Config, corpora: p.pinned}
+	w := &worker{plan: &p.plan, store: runStore(p.workspace), config: p.opts.Config, corpora: p.pinned}
 	t, err := newTracker(ctx, w, cmp.Or(p.opts.Threads, runtime.GOMAXPROCS(0)), p.opts.Status)
 	if err != nil {
 		return nil, err
 	}
 	if p.opts.DryRun {
-		results := &Results{About: p.about(name), Results: []Result{}, Planned: p.list(w.store)}
+		results := p.emptyResults(name)
+		for _, j := range p.Jobs {
+			results.Planned = append(results.Planned, j.describe(w.store))
+		}
 		results.Status, results.Seconds = t.status, t.status.Left.Seconds()
 		return results, nil
 	}
@@ -113,7 +119,7 @@ func (p *planner) run(ctx context.Context, name string) (*Results, error) {
 
 // put stores the plan. Its inputs are pinned only while jobs need them, so a finished run holds no corpus.
 func (p *planner) put(name string, pin bool) error {
-	record := workspace.RunRecord{Experiment: p.Experiment, Files: []string{arrayKey(p.workspace, name)}}
+	record := storage.RunRecord{Experiment: p.Experiment, Files: []string{arrayKey(p.workspace, name)}}
 	for _, j := range p.Jobs {
 		record.Jobs, record.Files = append(record.Jobs, j.Key), append(record.Files, p.modelKey(j.training))
 	}
@@ -124,7 +130,7 @@ func (p *planner) put(name string, pin bool) error {
 	if record.Plan, err = json.Marshal(p.plan); err != nil {
 		return err
 	}
-	return p.workspace.Runs().Put(name, record)
+	return runStore(p.workspace).Put(name, record)
 }
 
 // Open returns the results of a stored run, as far as it has come.
@@ -133,7 +139,7 @@ func Open(w *workspace.Workspace, name string) (*Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.results(name, w.Runs()), nil
+	return p.results(name, runStore(w)), nil
 }
 
 // A Job describes one job of a run.
@@ -144,23 +150,7 @@ type Job struct {
 	Error string `json:"error,omitempty"` // of its last attempt
 }
 
-// Jobs lists the jobs of a stored run.
-func Jobs(w *workspace.Workspace, name string) ([]Job, error) {
-	p, err := readPlan(w, name)
-	if err != nil {
-		return nil, err
-	}
-	return p.list(w.Runs()), nil
-}
-
-func (p *plan) list(store workspace.RunStore) (jobs []Job) {
-	for _, j := range p.Jobs {
-		jobs = append(jobs, j.describe(store))
-	}
-	return jobs
-}
-
-func (j job) describe(store workspace.RunStore) Job {
+func (j job) describe(store storage.RunStore) Job {
 	if _, done := readOutcome(store, j); done {
 		return Job{j.Key, j.String(), true, ""}
 	}
@@ -177,7 +167,7 @@ func RunJob(ctx context.Context, w *workspace.Workspace, name, key string) error
 	if at < 0 {
 		return fmt.Errorf("the run %s has no job %q", name, key)
 	}
-	one := &worker{plan: p, store: w.Runs()}
+	one := &worker{plan: p, store: runStore(w)}
 	if _, done := readOutcome(one.store, p.Jobs[at]); done {
 		return nil
 	}

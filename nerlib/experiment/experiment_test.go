@@ -13,6 +13,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/catalog"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/score"
@@ -34,8 +35,9 @@ func TestHierLearnsTheExtendedTagAndConcatDoesNot(t *testing.T) {
 	if cell.Model = "concat"; find(t, r, cell).Tags["Location"].F1 > 0.5 {
 		t.Errorf("concat: %+v", find(t, r, cell))
 	}
-	if len(r.Results) != 5 || len(r.Leads()) != 2 || !r.Synthetic {
-		t.Errorf("%d results, %d leads, synthetic %v", len(r.Results), len(r.Leads()), r.Synthetic)
+	leads := slices.DeleteFunc(slices.Clone(r.Results), func(one experiment.Result) bool { return one.Lead == nil })
+	if len(r.Results) != 5 || len(leads) != 2 || !r.Synthetic {
+		t.Errorf("%d results, %d leads, synthetic %v", len(r.Results), len(leads), r.Synthetic)
 	}
 }
 
@@ -120,7 +122,7 @@ func TestAnotherDecodingScoresTheStoredModels(t *testing.T) {
 	keys := map[nerlib.Decoding]string{}
 	for _, opts.Scoring.Decode = range []nerlib.Decoding{"", nerlib.Viterbi, nerlib.Summed} {
 		r := must(experiment.Integration(t.Context(), w, "r", opts, []*data.Corpus{notes, news}, nil))
-		keys[r.Decode] = must(experiment.Jobs(w, "r"))[0].Hash
+		keys[r.Decode] = must(experiment.Open(w, "r")).AllJobs[0].Hash
 		if trained := r.Seconds > 0; trained == (r.Decode == nerlib.Summed) {
 			t.Errorf("the jobs of decoding %q trained for %g s", r.Decode, r.Seconds)
 		}
@@ -194,7 +196,7 @@ func TestRemovingARunKeepsWhatAnotherUses(t *testing.T) {
 		must(experiment.Integration(t.Context(), w, name, opts, []*data.Corpus{notes, news}, nil))
 	}
 	check(t, w.Remove(workspace.Run, "a"))
-	if runs := w.List().Runs; !slices.Equal(runs, []workspace.RunItem{{Name: "b", Experiment: "integration", Jobs: 3, Done: 3}}) {
+	if runs := (*storage.Workspace)(w).List().Runs; !slices.Equal(runs, []storage.RunItem{{Name: "b", Experiment: "integration", Jobs: 3, Done: 3}}) {
 		t.Error(runs)
 	}
 	check(t, w.Remove(workspace.Run, "b"))
@@ -235,7 +237,7 @@ func TestAJobNeedsOnlyTheStoredRun(t *testing.T) {
 	if _, err := experiment.Integration(ctx, w, "r", opts, []*data.Corpus{notes, news}, nil); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
-	for _, j := range must(experiment.Jobs(w, "r")) {
+	for _, j := range must(experiment.Open(w, "r")).AllJobs {
 		check(t, experiment.RunJob(t.Context(), openAt(w.Dir()), "r", j.Hash))
 	}
 	got := must(experiment.Open(w, "r"))

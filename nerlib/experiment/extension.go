@@ -226,22 +226,3 @@ func (p *planner) single() nerlib.Kind {
 	p.Recipes[kind], _ = p.Config.recipe(kind) // it is a kind that exists
 	return kind
 }
-
-// A Lead is how far Hier is ahead of a baseline, the Model, on one triplet.
-type Lead struct {
-	Cell
-	Lead       float64 // in F1
-	Collisions float64 // of the baseline
-}
-
-// Leads returns Hier's lead over Indep and over MTL, for each triplet that has their results.
-func (r *Results) Leads() (leads []Lead) {
-	for _, baseline := range r.Results {
-		cell := baseline.Cell
-		cell.Model = string(nerlib.Hier)
-		if hier, found := r.Find(cell); found && baseline.Consolidations != nil {
-			leads = append(leads, Lead{baseline.Cell, hier.F1 - baseline.F1, baseline.Collisions})
-		}
-	}
-	return leads
-}

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
 // The files of a job, and of its model.
@@ -34,18 +34,18 @@ type outcome struct {
 }
 
 // readOutcome reports whether a job is done. A damaged result is as good as none.
-func readOutcome(store workspace.RunStore, j job) (o outcome, done bool) {
-	o, err := workspace.Result[outcome](store, j.Key)
+func readOutcome(store storage.RunStore, j job) (o outcome, done bool) {
+	o, err := storage.Result[outcome](store, j.Key)
 	return o, err == nil && len(o.Tests) == len(j.Tests)
 }
 
 // failure returns why a job's last attempt failed, or "".
-func failure(store workspace.RunStore, j job) string {
+func failure(store storage.RunStore, j job) string {
 	text, _ := os.ReadFile(store.Path(j.Key, errorSuffix))
 	return string(text)
 }
 
-func recordFailure(store workspace.RunStore, j job, why error) error {
+func recordFailure(store storage.RunStore, j job, why error) error {
 	return store.Write(j.Key, errorSuffix, func(w io.Writer) error {
 		_, err := io.WriteString(w, why.Error())
 		return err
@@ -55,7 +55,7 @@ func recordFailure(store workspace.RunStore, j job, why error) error {
 // A worker does jobs. Several goroutines may use one.
 type worker struct {
 	plan    *plan
-	store   workspace.RunStore
+	store   storage.RunStore
 	config  nerlib.Config
 	corpora map[string]*data.Corpus // those that are in memory, by checksum
 }
@@ -82,7 +82,7 @@ func (w *worker) do(ctx context.Context, j job) (err error) {
 	if err != nil {
 		return err
 	}
-	return workspace.PutResult(w.store, j.Key, o)
+	return storage.PutResult(w.store, j.Key, o)
 }
 
 func (w *worker) trainAndTest(ctx context.Context, j job) (outcome, error) {

@@ -120,7 +120,7 @@ func hash[T any](what string, value T) string {
 func (p *plan) modelKey(t training) string { return hash(p.Recipes[t.Kind], t) }
 
 func readPlan(w *workspace.Workspace, name string) (*plan, error) {
-	text, err := w.Runs().Plan(name)
+	text, err := runStore(w).Plan(name)
 	if err != nil {
 		return nil, err
 	}
@@ -209,7 +209,7 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 		if _, err := p.tagSet(c); err != nil {
 			return nil, err
 		}
-		input := Input{c.String(), w.Runs().Checksum(c), c.Stats().Counts, c.Synthetic}
+		input := Input{c.String(), runStore(w).Checksum(c), c.Stats().Counts, c.Synthetic}
 		if !slices.Contains(p.Inputs, input) {
 			p.Inputs = append(p.Inputs, input)
 		}
@@ -233,7 +233,7 @@ func (p *planner) warn(format string, args ...any) {
 // pin returns a view of a whole corpus.
 func (p *planner) pin(c *data.Corpus) view {
 	tokens := c.Stats().Splits[cmp.Or(c.Selected, data.Train)].Tokens
-	v := view{Corpus: p.workspace.Runs().Checksum(c), Name: c.Name, Selected: c.Selected, Tokens: tokens}
+	v := view{Corpus: runStore(p.workspace).Checksum(c), Name: c.Name, Selected: c.Selected, Tokens: tokens}
 	p.pinned[v.Corpus] = c
 	return v
 }

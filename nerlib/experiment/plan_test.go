@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
@@ -44,7 +45,7 @@ func planned(t *testing.T, run experimenter, opts Options) *worker {
 	if err != nil {
 		t.Fatal(errRun, err)
 	}
-	return &worker{plan: p, store: w.Runs(), config: opts.Config}
+	return &worker{plan: p, store: (*storage.Workspace)(w).Runs(), config: opts.Config}
 }
 
 // ids returns the first word of every sentence, which is its document's id.

@@ -6,26 +6,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/score"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
 // Results are what a run has found so far. They hold no corpus text.
 type Results struct {
-	About
-	// Results lacks the figures that wait for a job.
-	Results []Result `json:"results"`
-	// Total has, for Domains, the first model's F1 over all domains, by strict and by fuzzy matching.
-	Total map[score.Match]map[Side]float64 `json:"total,omitempty"`
-	// Curve has the points of Active.
-	Curve []Point `json:"curve,omitempty"`
-	// Planned lists the jobs of a dry run.
-	Planned []Job `json:"planned,omitempty"`
-}
-
-// About says what a run is of.
-type About struct {
 	Name       string `json:"run"`
 	Experiment string `json:"experiment"` // extension, integration, refinement, domains, curve or active
 	Status
@@ -47,6 +34,16 @@ type About struct {
 	Domains     []Domain                        `json:"domains,omitempty"`
 	Synthetic   bool                            `json:"synthetic"`
 	Warnings    []string                        `json:"warnings,omitempty"`
+
+	// Results lacks the figures whose jobs have not finished.
+	Results []Result `json:"results"`
+	// Total has, for Domains, the first model's F1 over all domains, by strict and by fuzzy matching.
+	Total map[score.Match]map[Side]float64 `json:"total,omitempty"`
+	// Curve has the points of Active.
+	Curve []Point `json:"curve,omitempty"`
+	// Planned lists the jobs of a dry run, and AllJobs those of a stored run.
+	Planned []Job `json:"planned,omitempty"`
+	AllJobs []Job `json:"-"`
 }
 
 // An Input is a corpus as it was when a run started.
@@ -91,6 +88,8 @@ type Result struct {
 	Matches map[score.Match]Score `json:"matches,omitempty"`
 	// Seconds is the time that its models trained for, a seed.
 	Seconds float64 `json:"seconds"`
+	// Lead is Hier's F1 minus this result's, for a model with several heads. It is nil until both are known.
+	Lead *float64 `json:"-"`
 
 	// Wilcoxon pairs the F1 of each Unit of text with that of the best rival. The best has none.
 	Wilcoxon *score.Test `json:"wilcoxon,omitempty"`
@@ -110,23 +109,29 @@ func (r *Results) Find(cell Cell) (Result, bool) {
 	return Result{}, false
 }
 
-func (p *plan) about(name string) About {
-	return About{
+func (p *plan) emptyResults(name string) *Results {
+	return &Results{
 		Name: name, Experiment: p.Experiment, Status: Status{Jobs: len(p.Jobs)}, Inputs: p.Inputs, Checksums: p.Config.checksums(),
 		Settings: map[nerlib.Kind]nerlib.Settings{}, NoPOS: p.Config.Fields["NoPOS"] != nil, Seeds: p.Seeds,
 		Match: p.Match, Consolidate: p.Consolidate, Decode: p.Decode, TagSet: p.TagSet, Folds: p.Folds, Domains: p.Domains,
 		Synthetic: slices.ContainsFunc(p.Inputs, func(in Input) bool { return in.Synthetic }), Warnings: slices.Clone(p.Warnings),
+		Results: []Result{},
 	}
 }
 
-func (p *plan) results(name string, store workspace.RunStore) *Results {
-	r, outcomes := &Results{About: p.about(name), Results: []Result{}}, make([]*outcome, len(p.Jobs))
+func (p *plan) results(name string, store storage.RunStore) *Results {
+	r, outcomes := p.emptyResults(name), make([]*outcome, len(p.Jobs))
 	for i, j := range p.Jobs {
 		o, done := readOutcome(store, j)
+		described := Job{Hash: j.Key, What: j.String(), Done: done}
 		if !done {
-			if described := j.describe(store); described.Error != "" {
-				r.Failed, r.Failures = r.Failed+1, append(r.Failures, described)
-			}
+			described.Error = failure(store, j)
+		}
+		r.AllJobs = append(r.AllJobs, described)
+		if described.Error != "" {
+			r.Failed, r.Failures = r.Failed+1, append(r.Failures, described)
+		}
+		if !done {
 			continue
 		}
 		outcomes[i], r.Done, r.Seconds = &o, r.Done+1, r.Seconds+o.Seconds
@@ -145,8 +150,19 @@ func (p *plan) results(name string, store workspace.RunStore) *Results {
 		}
 	}
 	p.awardStars(r.Results)
+	r.setLeads()
 	r.Total, r.Curve = total(r.Results), curveOf(r.Results)
 	return r
+}
+
+func (r *Results) setLeads() {
+	for i, baseline := range r.Results {
+		cell := baseline.Cell
+		cell.Model = string(nerlib.Hier)
+		if hier, found := r.Find(cell); found && baseline.Consolidations != nil {
+			r.Results[i].Lead = new(hier.F1 - baseline.F1)
+		}
+	}
 }
 
 func (p *plan) result(of row, outcomes []*outcome) Result {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
@@ -197,8 +198,8 @@ func TestSlurm(t *testing.T) {
 		}
 		// The tasks cannot end while the test holds their jobs.
 		var releases []func()
-		for _, j := range must(experiment.Jobs(t.w, "r")) {
-			releases = append(releases, must(t.w.Runs().Lock(t.Context(), j.Hash)))
+		for _, j := range must(experiment.Open(t.w, "r")).AllJobs {
+			releases = append(releases, must((*storage.Workspace)(t.w).Runs().Lock(t.Context(), j.Hash)))
 		}
 		output("scontrol", "release", id)
 		eventually(test, "task 1 ran", func() bool { return len(jobFiles(t.w, "*_1.log")) == 1 })

@@ -1,228 +1,72 @@
 package workspace
 
 import (
-	"bytes"
-	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
+	"context"
 
-	"github.com/edsrzf/mmap-go"
-
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/data/catalog"
+	"github.com/tagloom/tagloom/data/vectors"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 )
 
-// Files in the store are named by a hash and one of these.
-const (
-	finishedSuffix   = ".safetensors"
-	unfinishedSuffix = ".unfinished.safetensors"
-	checkpointSuffix = ".checkpoint.safetensors"
-	vectorsSuffix    = ".vectors"
-)
-
-var storedName = regexp.MustCompile(`^[0-9a-f]{16,64}\.(vectors|((unfinished|checkpoint)\.)?safetensors)$`)
-
-func (w *Workspace) stored(hash, suffix string) string {
-	return filepath.Join(w.dir, storeFolder, filepath.Base(hash+suffix))
+// TrainOptions say what to train. The workspace sets the Config's Checkpoint and Resume.
+type TrainOptions struct {
+	nerlib.Config
+	// Seeds is how many models to train, with seeds counting up from the Config's; default 1.
+	Seeds int
+	// Resume continues from the last finished epoch of the same training, if there is one.
+	Resume bool
+	// NoRehearsal leaves out the stored corpora that Config.From was trained on, which are otherwise added to the new ones.
+	NoRehearsal bool
+	// Starting is called before each seed that has to be trained, counting from 0.
+	Starting func(seed int)
 }
 
-// A modelRecord ties a name to files in the store.
-type modelRecord struct {
-	Format int          `json:"format"`
-	Info   *nerlib.Info `json:"info,omitempty"` // of the first seed, for listing
-	Seeds  []training   `json:"seeds"`          // none if no training has ended yet
-	// Cached are the name's earlier trainings and those under way, newest first.
-	Cached []training `json:"cached,omitempty"`
+// Trained is the outcome of [Workspace.Train].
+type Trained struct {
+	Models     []*nerlib.Model // one for each seed
+	Remembered bool            // all of them were cached, so nothing was trained
+	Unstored   bool            // training was stopped, and the name keeps the finished model that it had
 }
 
-type training struct {
-	Key        string `json:"key"` // its fingerprint
-	Vectors    string `json:"vectors,omitempty"`
-	Encoder    string `json:"encoder,omitempty"` // its hash
-	Unfinished bool   `json:"unfinished,omitempty"`
+// Train trains a model and stores it under a name. If the workspace has trained
+// on the same inputs before, it takes that model instead.
+//
+// If ctx ends after an epoch has finished, it returns the best model so far, marked unfinished,
+// together with the context's error. That model is stored only if the name has no finished one.
+func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, corpora ...*data.Corpus) (*Trained, error) {
+	trained, err := w.storage().Train(ctx, name, storage.TrainOptions(opts), corpora...)
+	return (*Trained)(trained), err
 }
 
-func (t training) suffix() string {
-	if t.Unfinished {
-		return unfinishedSuffix
-	}
-	return finishedSuffix
-}
-
-// Model returns a stored model: the first, if it was trained with several seeds.
-func (w *Workspace) Model(name string) (*nerlib.Model, error) {
-	models, err := w.models(name, 1)
-	if err != nil {
-		return nil, err
-	}
-	return models[0], nil
-}
+// Model returns a stored model. If it was trained with several seeds, this is the first.
+func (w *Workspace) Model(name string) (*nerlib.Model, error) { return w.storage().Model(name) }
 
 // Seeds returns the models stored under a name, one for each seed.
-func (w *Workspace) Seeds(name string) ([]*nerlib.Model, error) { return w.models(name, maxSeeds) }
-
-func (w *Workspace) models(name string, most int) ([]*nerlib.Model, error) {
-	defer w.steady()()
-	record, err := readRecord[modelRecord](w, Model, name)
-	if err != nil {
-		return nil, err
-	}
-	if len(record.Seeds) == 0 {
-		return nil, cutOff(name)
-	}
-	var models []*nerlib.Model
-	for _, t := range record.Seeds[:min(most, len(record.Seeds))] {
-		m, err := w.readModel(t)
-		if err != nil {
-			return nil, fmt.Errorf("model %s: %w", name, err)
-		}
-		models = append(models, m.Named(name))
-	}
-	return models, nil
-}
-
-func cutOff(name string) error {
-	return fmt.Errorf("the training of %s is under way or was cut off; train it again with TrainOptions.Resume", name)
-}
-
-func (w *Workspace) readModel(t training) (*nerlib.Model, error) {
-	path := w.stored(t.Key, t.suffix())
-	f, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the workspace is damaged: %s is missing", path)
-	} else if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	// Mapping spares a one-shot command a copy. Load keeps none of the bytes, and stored files never change in place.
-	var file mmap.MMap
-	if info, err := f.Stat(); err != nil {
-		return nil, err
-	} else if info.Size() > 0 { // an empty file cannot be mapped, and Load calls it damaged
-		if file, err = mmap.Map(f, mmap.RDONLY, 0); err != nil {
-			return nil, inFile(path, err)
-		}
-		defer file.Unmap() //nolint:errcheck // it was only read
-	}
-	m, err := nerlib.Load(file, nerlib.LoadOptions{Vectors: w.table, Encoder: w.findEncoder})
-	return m, inFile(path, err)
-}
+func (w *Workspace) Seeds(name string) ([]*nerlib.Model, error) { return w.storage().Seeds(name) }
 
 // PutModel stores a model that was trained or loaded elsewhere.
 func (w *Workspace) PutModel(name string, m *nerlib.Model) error {
-	if err := w.CheckName(Model, name); err != nil {
-		return err
-	}
-	if m.Info().Unfinished && w.isFinished(name) && !w.replace {
-		return refusal("%s is a finished model, and the new one is unfinished", name)
-	}
-	var file bytes.Buffer
-	if err := m.Save(&file, withoutShared); err != nil {
-		return err
-	}
-	hash, info := sha256.Sum256(file.Bytes()), m.Info()
-	return w.publish(name, []*nerlib.Model{m}, []training{{hex.EncodeToString(hash[:16]), info.Vectors, info.Encoder.Hash, info.Unfinished}})
+	return w.storage().PutModel(name, m)
 }
 
-// isFinished reports whether a name has a model whose training ran to its end.
-func (w *Workspace) isFinished(name string) bool {
-	record, err := readRecord[modelRecord](w, Model, name)
-	return err == nil && len(record.Seeds) > 0 && !record.Seeds[0].Unfinished
+// Suggest proposes a hierarchy for the corpora, as [nerlib.Suggest] does, and stores it under
+// a name. It caches its probe models, so running it again or with another corpus costs little.
+func (w *Workspace) Suggest(
+	ctx context.Context, name string, opts nerlib.ScoutOptions, corpora ...*data.Corpus,
+) (*nerlib.Suggestion, error) {
+	return w.storage().Suggest(ctx, name, opts, corpora...)
 }
 
-// keepModel writes a model's files. The caller holds the lock.
-func (w *Workspace) keepModel(m *nerlib.Model, t training) error {
-	if err := w.keepVectors(m.Vectors()); err != nil {
-		return err
-	}
-	return w.write(w.stored(t.Key, t.suffix()), func(out io.Writer) error { return m.Save(out, withoutShared) })
+// Suspects looks for wrong labels, as [nerlib.FindSuspects] does. It caches each probe
+// model as soon as it is trained, so a search that is repeated or was stopped costs little.
+func (w *Workspace) Suspects(ctx context.Context, c *data.Corpus, opts nerlib.SuspectOptions) (*nerlib.Suspects, error) {
+	return w.storage().Suspects(ctx, c, opts)
 }
 
-// publish points a name at models. The record is written last, so that it only ever names whole files.
-func (w *Workspace) publish(name string, models []*nerlib.Model, seeds []training) error {
-	const remembered = 8 // trainings of a name beside its present ones; the seeds that these replace count as one
-	return w.change(func() error {
-		if err := w.keepEncoder(models[0].Encoder()); err != nil {
-			return err
-		}
-		for i, t := range seeds {
-			if _, err := w.readModel(t); err != nil || t.Unfinished {
-				if err := w.keepModel(models[i], t); err != nil {
-					return err
-				}
-			}
-		}
-		err := w.updateRecord(name, func(r *modelRecord) {
-			earlier, room := append(r.Seeds, r.Cached...), remembered+max(0, len(r.Seeds)-1)
-			r.Seeds, r.Cached, r.Info = seeds, nil, new(models[0].Info())
-			r.Info.Name, r.Info.Curve, r.Info.Warnings = "", nil, nil
-			for _, t := range earlier {
-				if len(r.Cached) < room && !hasKey(r.Seeds, t.Key) && !hasKey(r.Cached, t.Key) {
-					r.Cached = append(r.Cached, training{Key: t.Key, Vectors: t.Vectors, Encoder: t.Encoder})
-				}
-			}
-		})
-		if err == nil {
-			_ = w.sweep() // the model is stored; what is left over goes another time
-		}
-		return err
-	})
-}
-
-func hasKey(trainings []training, key string) bool {
-	return slices.ContainsFunc(trainings, func(t training) bool { return t.Key == key })
-}
-
-// updateRecord changes a model's record, and starts afresh if it is missing or damaged. The caller holds the lock.
-func (w *Workspace) updateRecord(name string, update func(*modelRecord)) error {
-	record, err := readRecord[modelRecord](w, Model, name)
-	if errors.Is(err, ErrNotFound) || errors.Is(err, errDamaged) {
-		record = modelRecord{Format: formatVersion}
-	} else if err != nil {
-		return err
-	}
-	update(&record)
-	if len(record.Seeds)+len(record.Cached) == 0 {
-		return w.remove(w.path(Model, name))
-	}
-	return writeRecord(w, Model, name, record)
-}
-
-// sweep deletes the files of the store that no record names, nor any that undo or redo has kept.
-// It deletes nothing
-// if a record cannot be read. The caller holds the lock.
-func (w *Workspace) sweep() error {
-	pinned, errRuns := w.sweepJobs()
-	models, errModels := records[modelRecord](w, Model)
-	tables, errVectors := records[vectorsRecord](w, Vectors)
-	if err := cmp.Or(errRuns, errModels, errVectors); err != nil {
-		return err
-	}
-	wanted := map[string]bool{}
-	for _, hash := range pinned {
-		wanted[hash+vectorsSuffix] = true
-	}
-	for _, record := range models {
-		for _, t := range append(record.Seeds, record.Cached...) {
-			wanted[t.Key+t.suffix()], wanted[t.Key+finishedSuffix], wanted[t.Vectors+vectorsSuffix] = true, true, true
-			wanted[t.Key+checkpointSuffix], wanted[t.Encoder] = !exists(w.stored(t.Key, finishedSuffix)), true
-		}
-	}
-	for _, record := range tables {
-		wanted[record.Hash+vectorsSuffix] = true
-	}
-	entries, err := os.ReadDir(filepath.Join(w.dir, storeFolder))
-	for _, entry := range entries {
-		if storedName.MatchString(entry.Name()) && !wanted[entry.Name()] {
-			err = errors.Join(err, w.remove(w.stored(entry.Name(), "")))
-		}
-	}
-	return errors.Join(err, w.sweepEncoders(wanted))
+// Vectors returns the word vectors that source names: a file, a stored name, or an entry
+// of the catalogue. A file is parsed once, and then stored under the file's name.
+func (w *Workspace) Vectors(ctx context.Context, source string, download catalog.Options) (*vectors.Table, error) {
+	return w.storage().Vectors(ctx, source, download)
 }

@@ -1,207 +1,111 @@
-// Package workspace keeps named corpora, hierarchies, models and word vectors in
-// a folder, so that the prompt, a notebook and a program see the same things.
+// Package workspace keeps named corpora, hierarchies, models, rules and word vectors in
+// a folder, so that the prompt, a notebook and a Go program all see the same items.
 //
-// Every file is written whole or not at all, under a lock, and only its owner can
-// read it. Training is remembered by its inputs, so running a script or a cell
-// again costs nothing. docs/workspace.md describes the files.
+// Every file is written atomically, under a lock, and only its owner can read it. Trained models are cached by their
+// inputs, so running a script or a cell again costs nothing. docs/workspace.md describes the files.
 package workspace
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
-
-	"github.com/tagloom/tagloom/data/catalog"
-	"github.com/tagloom/tagloom/data/vectors"
-	"github.com/tagloom/tagloom/internal/message"
-	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/storage"
+	"github.com/tagloom/tagloom/nerlib/rules"
 )
 
-// ErrNotFound is matched by the error for a name that the workspace lacks.
-var ErrNotFound = errors.New("not found")
+var (
+	// ErrNotFound is matched by the error for a name that the workspace lacks.
+	ErrNotFound = storage.ErrNotFound
+	// ErrWouldReplace is matched by the error for a change that would overwrite something that a person made: labels or rules
+	// of which there is no other copy, or a hierarchy that has been edited. [Workspace.Replacing] allows such a change.
+	ErrWouldReplace = storage.ErrWouldReplace
+)
 
-// A Kind is a kind of stored thing. Each kind has names of its own.
+// A Kind is a kind of stored item. Items of different kinds may share a name.
 type Kind string
 
 // The kinds.
 const (
-	Corpus    Kind = "corpus"
-	Hierarchy Kind = "hierarchy"
-	Model     Kind = "model"
-	Vectors   Kind = "vectors"
-	Run       Kind = "run"
-	Rules     Kind = "rules"
+	Corpus    = Kind(storage.Corpus)
+	Hierarchy = Kind(storage.Hierarchy)
+	Model     = Kind(storage.Model)
+	Vectors   = Kind(storage.Vectors)
+	Run       = Kind(storage.Run)
+	Rules     = Kind(storage.Rules)
 )
 
-// Kinds returns the kinds of stored thing.
-func Kinds() []Kind { return []Kind{Corpus, Hierarchy, Model, Vectors, Run, Rules} }
-
-var shelves = map[Kind]struct{ folder, suffix string }{
-	Run:       {"runs", ".run.json"},
-	Rules:     {"rules", ".rules.jsonl"},
-	Corpus:    {"corpora", ".corpus.jsonl"},
-	Hierarchy: {"hierarchies", ".hierarchy.yaml"},
-	Model:     {"models", ".model.json"},
-	Vectors:   {"vectors", ".vectors.json"},
-}
-
-// A Workspace is a folder. It is made when something is first stored in it.
+// A Workspace is a handle on a folder, which is created when something is first stored in it.
 // Several goroutines and processes may use it at once.
-type Workspace struct {
-	*folder
-	replace bool                // see Replacing
-	origin  Origin              // see From
-	report  pretrained.Reporter // see Reporting
-}
+type Workspace storage.Workspace
 
-// A folder is the state that all handles on one workspace share.
-type folder struct {
-	dir string
-	// fault, in tests, may fail any step that changes the disk.
-	fault func() error
+func (w *Workspace) storage() *storage.Workspace { return (*storage.Workspace)(w) }
 
-	encoders pretrained.Library
-
-	step         atomic.Pointer[step] // nil outside one
-	keepsRemoved atomic.Bool
-	// The workspace's lock guards these two.
-	removals map[string]*removal // by the folder of their step
-	removing *removal            // the one under way, or nil
-
-	changing sync.Mutex // held with the lock, so that the race detector sees it too
-
-	mu     sync.Mutex
-	tables map[string]*vectors.Table // by hash; they stay mapped, since models use them
-}
-
-// Open returns the workspace in dir; if that is empty, in $TAGLOOM_WORKSPACE, else in ./.tagloom.
+// Open returns the workspace in dir. If dir is empty it uses $TAGLOOM_WORKSPACE, and then ./.tagloom.
 func Open(dir string) (*Workspace, error) {
-	dir, err := filepath.Abs(cmp.Or(dir, os.Getenv("TAGLOOM_WORKSPACE"), ".tagloom"))
-	if err != nil {
-		return nil, err
-	}
-	if target, err := os.Readlink(dir); err == nil && !exists(dir) { // it links to a workspace that has been deleted, and is made anew
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(filepath.Dir(dir), target)
-		}
-		dir = target
-	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("the workspace %s is a file, not a folder", dir)
-	}
-	w := &Workspace{folder: &folder{
-		dir: dir, fault: func() error { return nil }, removals: map[string]*removal{}, tables: map[string]*vectors.Table{},
-	}}
-	w.encoders.Cache, w.encoders.Copies = w.cacheFolder, filepath.Join(dir, encodersFolder)
-	return w, nil
+	w, err := storage.Open(dir, newEncoders)
+	return (*Workspace)(w), err
 }
 
 // Dir returns the workspace's folder, as an absolute path.
-func (w *Workspace) Dir() string { return w.dir }
+func (w *Workspace) Dir() string { return w.storage().Dir() }
 
-// Owns reports whether path lies among the workspace's own files.
-func (w *Workspace) Owns(path string) bool {
-	parent, err := os.Stat(filepath.Dir(path))
-	return err == nil && slices.ContainsFunc(slices.Collect(maps.Keys(folders())), func(folder string) bool {
-		own, err := os.Stat(filepath.Join(w.dir, folder))
-		return err == nil && os.SameFile(parent, own)
-	})
+// Replacing returns a handle on the same workspace that also overwrites what a person made; see [ErrWouldReplace].
+func (w *Workspace) Replacing() *Workspace { return (*Workspace)(w.storage().Replacing()) }
+
+// Step returns a handle on the same workspace whose changes [Workspace.Undo] takes back together. If another step changes
+// the workspace in between, the changes before it and after it are undone separately. A change that belongs
+// to no step cannot be undone, and neither can the earlier changes to the same item.
+func (w *Workspace) Step(name string) *Workspace { return (*Workspace)(w.storage().Step(name)) }
+
+// Undo takes back the last step, and returns its name.
+func (w *Workspace) Undo() (step string, err error) {
+	undone, err := w.storage().Undo()
+	return undone.Step, err
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.+-]*$`)
+// Redo repeats the step that was last undone, and returns its name.
+func (w *Workspace) Redo() (step string, err error) { return w.storage().Redo() }
 
-func checkName(kind Kind, name string) error {
-	if !slices.Contains(Kinds(), kind) {
-		return fmt.Errorf("a workspace stores nothing of the kind %q", kind)
-	}
-	if !validName.MatchString(name) || len(name) > 100 || !filepath.IsLocal(name) {
-		return fmt.Errorf("%q cannot name a %s: use up to 100 letters, digits and _ . + -, starting with a letter or a digit", name, kind)
-	}
-	return nil
+// Names returns the sorted names of the stored items of one kind.
+func (w *Workspace) Names(kind Kind) []string { return w.storage().Names(storage.Kind(kind)) }
+
+// Has reports whether an item is stored.
+func (w *Workspace) Has(kind Kind, name string) bool {
+	return w.storage().Has(storage.Kind(kind), name)
 }
 
-// CheckName reports why a thing could not be stored under this name, if there is a reason.
-func (w *Workspace) CheckName(kind Kind, name string) error {
-	for _, other := range w.Names(kind) {
-		if other != name && strings.EqualFold(other, name) {
-			return fmt.Errorf("there is a %s named %q already, and some disks cannot tell that from %q", kind, other, name)
-		}
-	}
-	return checkName(kind, name)
+// Rename gives an item a name that no other item of its kind has. A corpus keeps its tag-set.
+func (w *Workspace) Rename(kind Kind, from, to string) error {
+	return w.storage().Rename(storage.Kind(kind), from, to)
 }
 
-func (w *Workspace) path(kind Kind, name string) string {
-	return filepath.Join(w.dir, shelves[kind].folder, name+shelves[kind].suffix)
+// Remove deletes an item, its earlier versions, and every cached file that nothing else uses: a model's earlier trainings
+// and checkpoints, or a corpus's probe models and download. Removing a corpus also clears the cache of encoders' states.
+// Corpora that were derived from a corpus, and models that were trained on it, stay.
+func (w *Workspace) Remove(kind Kind, name string) error {
+	return w.storage().Remove(storage.Kind(kind), name)
 }
 
-// Names returns the sorted names of the stored things of one kind.
-func (w *Workspace) Names(kind Kind) []string {
-	entries, _ := os.ReadDir(filepath.Join(w.dir, shelves[kind].folder)) // no folder, no names
-	var names []string
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), shelves[kind].suffix); ok && checkName(kind, name) == nil {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
+// Corpus returns a stored corpus. ref is its name, or NAME:SPLIT for one split of it.
+func (w *Workspace) Corpus(ref string) (*data.Corpus, error) { return w.storage().Corpus(ref) }
+
+// PutCorpus stores a corpus under its name, in place of any corpus that had the name.
+// If that would lose labels which a person gave, or which were read from files, its error matches [ErrWouldReplace].
+func (w *Workspace) PutCorpus(c *data.Corpus) error { return w.storage().PutCorpus(c) }
+
+// Hierarchy returns the stored hierarchy with this name, or else the ready-made one.
+func (w *Workspace) Hierarchy(name string) (*hierarchy.Hierarchy, error) {
+	return w.storage().Hierarchy(name)
 }
 
-// Has reports whether a thing is stored.
-func (w *Workspace) Has(kind Kind, name string) bool { return slices.Contains(w.Names(kind), name) }
-
-// open opens a stored thing's file.
-func (w *Workspace) open(kind Kind, name string) (*os.File, error) {
-	if checkName(kind, name) != nil {
-		return nil, w.notFound(name, kind)
-	}
-	f, err := os.Open(w.path(kind, name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, w.notFound(name, kind)
-	}
-	return f, err
+// PutHierarchy stores a hierarchy. Models that were trained with an earlier hierarchy of that name keep theirs.
+// If a person wrote or edited the earlier one, its error matches [ErrWouldReplace].
+func (w *Workspace) PutHierarchy(name string, h *hierarchy.Hierarchy) error {
+	return w.storage().PutHierarchy(name, h)
 }
 
-type notFoundError string
+// Rules returns stored rules.
+func (w *Workspace) Rules(name string) (*rules.Rules, error) { return w.storage().Rules(name) }
 
-func (e notFoundError) Error() string      { return string(e) }
-func (notFoundError) Is(target error) bool { return target == ErrNotFound }
-
-func (w *Workspace) notFound(name string, kinds ...Kind) error {
-	what, known := "anything named", []string(nil)
-	for _, kind := range kinds {
-		known = append(known, w.Names(kind)...)
-	}
-	if len(kinds) == 1 {
-		what = "the " + string(kinds[0])
-	}
-	if slices.Equal(kinds, []Kind{Hierarchy}) {
-		known = append(known, ReadyHierarchies()...)
-	}
-	advice := message.DidYouMean(name, known)
-	if _, err := catalog.Find(name); err == nil && slices.Equal(kinds, []Kind{Corpus}) {
-		advice = fmt.Sprintf("; it is in the catalogue, so run: load %s", name)
-	}
-	return notFoundError(fmt.Sprintf("cannot find %s %q in the workspace %s%s", what, name, w.dir, advice))
-}
-
-// KindOf returns the kind of the one stored thing that has this name.
-func (w *Workspace) KindOf(name string) (Kind, error) {
-	kinds := slices.DeleteFunc(Kinds(), func(kind Kind) bool { return !w.Has(kind, name) })
-	switch len(kinds) {
-	case 0:
-		return "", w.notFound(name, Kinds()...)
-	case 1:
-		return kinds[0], nil
-	}
-	return "", fmt.Errorf("%q names both a %s and a %s", name, kinds[0], kinds[1])
-}
+// PutRules stores rules, together with their word lists.
+// If the workspace has the only copy of earlier rules of that name, its error matches [ErrWouldReplace].
+func (w *Workspace) PutRules(name string, r *rules.Rules) error { return w.storage().PutRules(name, r) }

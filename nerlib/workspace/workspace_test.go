@@ -1,197 +1,94 @@
-package workspace
+package workspace_test
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/data/catalog"
-	"github.com/tagloom/tagloom/data/clinic"
-	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/storage"
+	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
-func TestWhereAWorkspaceIs(t *testing.T) {
-	t.Chdir(t.TempDir())
-	t.Setenv("TAGLOOM_WORKSPACE", "")
-	same(t, "by default", must(Open("")).Dir(), must(filepath.Abs(".tagloom")))
-	t.Setenv("TAGLOOM_WORKSPACE", "set")
-	same(t, "from the environment", must(Open("")).Dir(), must(filepath.Abs("set")))
-	same(t, "when given", must(Open("given")).Dir(), must(filepath.Abs("given")))
-	wantError(t, errorOf(Open(textFile(t, "file", ""))), "is a file, not a folder")
+func check(err error) { must(0, err) }
+
+// same compares a value, as it prints, with a text.
+func same[T any](t *testing.T, what string, got T, want string) {
+	t.Helper()
+	if fmt.Sprint(got) != want {
+		t.Errorf("%s:\n got %v\nwant %s", what, got, want)
+	}
 }
 
-func TestReadingAndMistakesDoNotMakeTheWorkspace(t *testing.T) {
+func fresh(t *testing.T) *workspace.Workspace {
+	return must(workspace.Open(filepath.Join(t.TempDir(), "workspace")))
+}
+
+// reopened is the workspace as the next process finds it.
+func reopened(w *workspace.Workspace) *workspace.Workspace { return must(workspace.Open(w.Dir())) }
+
+func files(w *workspace.Workspace) *storage.Workspace { return (*storage.Workspace)(w) }
+
+// notes is a tiny synthetic corpus about one person.
+func notes(name, person string) *data.Corpus {
+	c := &data.Corpus{Name: name, Synthetic: true}
+	for _, split := range []data.Split{data.Train, data.Dev, data.Test} {
+		d := data.FromWords(
+			data.Words{Words: []string{person, "left", "Tolvik"}, Spans: []data.Span{{End: 1, Label: "Name"}, {Start: 2, End: 3, Label: "City"}}},
+			data.Words{Words: []string{"we", "saw", person}, Spans: []data.Span{{Start: 2, End: 3, Label: "Name"}}})
+		d.Split = split
+		c.Documents = append(c.Documents, d)
+	}
+	return c
+}
+
+func tiny(epochs int) workspace.TrainOptions {
+	return workspace.TrainOptions{Config: nerlib.Config{Epochs: epochs, Patience: nerlib.Off, Hidden: 4, Rate: 0.05, Threads: 1}}
+}
+
+func exported(m *nerlib.Model) []byte {
+	var file bytes.Buffer
+	check(m.Save(&file, nerlib.SaveOptions{}))
+	return file.Bytes()
+}
+
+func TestAStepHoldsOnlyTheChangesMadeThroughIt(t *testing.T) {
 	w := fresh(t)
-	same(t, "the history and the problems", fmt.Sprint(w.History(), w.List().Problems), "[] []")
-	for _, err := range []error{errorOf(w.Corpus("c")), errorOf(w.Model("m")), errorOf(w.Hierarchy("h")), errorOf(w.KindOf("x")),
-		w.Remove(Model, "m")} {
-		if !errors.Is(err, ErrNotFound) {
-			t.Errorf("a missing thing gives %v", err)
+	first, second := w.Step("first"), w.Step("second")
+	check(w.PutCorpus(notes("outside", "Una")))
+	check(second.PutCorpus(notes("b", "Odo")))
+	check(first.PutCorpus(notes("a1", "Ilsa")))
+	check(first.Replacing().PutCorpus(notes("a2", "Ilsa")))
+
+	same(t, "the step undone", must(w.Undo()), "first")
+	same(t, "what is left", w.Names(workspace.Corpus), "[b outside]")
+	same(t, "the step undone next", must(w.Undo()), "second")
+	same(t, "what is left then", w.Names(workspace.Corpus), "[outside]")
+	same(t, "the step redone", must(w.Redo()), "second")
+}
+
+func TestTheStepsOfTwoGoroutinesDoNotMix(t *testing.T) {
+	w := fresh(t)
+	var writers sync.WaitGroup
+	for _, name := range []string{"a", "b"} {
+		step := w.Step(name)
+		writers.Go(func() {
+			for i := range 4 {
+				check(step.PutCorpus(notes(fmt.Sprint(name, i), "Ilsa")))
+			}
+		})
+	}
+	writers.Wait()
+	for before := w.Names(workspace.Corpus); len(before) > 0; before = w.Names(workspace.Corpus) {
+		undone := must(w.Undo())
+		gone := slices.DeleteFunc(before, func(name string) bool { return w.Has(workspace.Corpus, name) })
+		if len(gone) == 0 || slices.ContainsFunc(gone, func(name string) bool { return !strings.HasPrefix(name, undone) }) {
+			t.Fatalf("undoing the step %s took back %v", undone, gone)
 		}
 	}
-	wantError(t, errorOf(w.EditHierarchy("clinic", addTag("O"))), "cannot be a tag")
-	wantError(t, w.PutHierarchy("empty", must(hierarchy.New().Build())), "at least one tag")
-	wantError(t, errorOf(w.Train(t.Context(), "m", tiny(-1), notes("notes", "Ilsa"))), "epochs")
-	wantError(t, errorOf(w.Train(t.Context(), "m", TrainOptions{Seeds: 101}, notes("notes", "Ilsa"))), "seeds")
-	wantError(t, errorOf(w.Vectors(t.Context(), "missing.vec", catalog.Options{})), "no such file")
-	if exists(w.dir) {
-		t.Error("the workspace was made")
-	}
-}
-
-func TestANameCannotReachOutside(t *testing.T) {
-	root := t.TempDir()
-	w, neighbour := must(Open(filepath.Join(root, "mine"))), furnish(t, must(Open(filepath.Join(root, "other"))))
-	check(w.AddHistory("list"))
-	check(os.WriteFile(filepath.Join(w.dir, "README"), nil, 0o600))
-	m, before := must(neighbour.Model("m")), files(root)
-
-	for _, name := range []string{
-		"", ".", "..", "../x", `..\x`, "a/b", "a/../../x", filepath.Join(root, "x"), "a:b", "a\x00", "a\n", ".hidden", "-flag", "a b", "\xff",
-		strings.Repeat("x", 101),
-		"../../other/corpora/notes", "../../other/models/m", "../../other/hierarchies/tags",
-	} {
-		for _, err := range []error{
-			w.PutCorpus(notes(name, "Ilsa")), errorOf(w.PutSplits(notes(name, "Ilsa"))), w.PutHierarchy(name, tags()), w.PutModel(name, m),
-			errorOf(w.Train(t.Context(), name, tiny(1), notes("notes", "Ilsa"))),
-		} {
-			wantError(t, err, "cannot name a")
-		}
-		for _, err := range []error{
-			errorOf(w.Corpus(name)), errorOf(w.Stats(name)), errorOf(w.Model(name)), errorOf(w.EditHierarchy(name, addTag("X"))),
-			w.Remove(Corpus, name), w.Remove(Model, name), w.Remove(Hierarchy, name), w.Remove(Vectors, name),
-		} {
-			wantError(t, err, "cannot find")
-		}
-	}
-	wantError(t, w.Remove("no kind", "README"), "cannot find")
-	same(t, "the files", files(root), fmt.Sprint(before))
-
-	weights := filepath.Base(only(neighbour, "store/*.safetensors"))
-	check(writeRecord(w, Model, "edited", modelRecord{Format: 1,
-		Seeds: []training{{Key: "../../other/store/" + strings.TrimSuffix(weights, finishedSuffix)}}}))
-	wantError(t, errorOf(w.Model("edited")), "is missing")
-}
-
-func TestNames(t *testing.T) {
-	w := fresh(t)
-	for _, name := range []string{"notes", "Åre-2.0+x", "東京", "_1"} {
-		check(w.PutCorpus(notes(name, "Ilsa")))
-	}
-	check(w.PutHierarchy("notes", tags()))
-	check(w.PutHierarchy("Clinic", tags()))
-	same(t, "the corpora", w.Names(Corpus), "[_1 notes Åre-2.0+x 東京]")
-	same(t, "the kind of one", must(w.KindOf("東京")), "corpus")
-	wantError(t, errorOf(w.KindOf("notes")), "both a corpus and a hierarchy")
-	wantError(t, w.PutCorpus(notes("Notes", "Ilsa")), "some disks cannot tell")
-	wantError(t, errorOf(w.EditHierarchy("clinic", addTag("X"))), "some disks cannot tell")
-	wantError(t, errorOf(w.Corpus("ntoes")), `did you mean "notes"?`)
-	wantError(t, errorOf(w.Corpus("notes:tset")), `did you mean "test"?`)
-	wantError(t, errorOf(w.Corpus("wnut17")), "run: load wnut17")
-	wantError(t, errorOf(w.Hierarchy("papre")), `did you mean "paper"?`)
-	if !w.Owns(w.path(Corpus, "new")) || w.Owns(filepath.Join(w.dir, "..", "out.jsonl")) {
-		t.Error("Owns does not tell its own files from others")
-	}
-}
-
-func TestACorpusComesBackAsItWas(t *testing.T) {
-	w := fresh(t)
-	awkward := notes("awkward", "12 500")
-	loose := must(data.Annotate("\ufeff 🚀\x1b[31m <Åda>\r\n\r\n\t\"Voss\"\u2028\x00 "+strings.Repeat("x", 70_000),
-		[]data.Mark{{Start: 15, End: 19, Label: "a&b"}}))
-	loose.Loose = true
-	awkward.Documents = append(awkward.Documents, loose, data.Document{ID: "empty"})
-	derived := must(must(clinic.Corpus("clinic-t1")).Derive("derived",
-		data.Derivation{Hierarchy: clinic.Hierarchy(), Without: []string{"City"}}))
-	for _, c := range []*data.Corpus{awkward, derived} {
-		check(w.PutCorpus(c))
-		if !reflect.DeepEqual(must(w.Corpus(c.Name)), c) {
-			t.Errorf("%s came back changed", c)
-		}
-		same(t, "its counts", *must(w.Stats(c.Name)), fmt.Sprint(*c.Stats()))
-	}
-	dev := must(w.Corpus("awkward:dev"))
-	same(t, "one split", fmt.Sprint(dev, " ", len(dev.Documents)), "awkward:dev 1")
-}
-
-func TestACorpusThatWouldNotComeBackIsRefused(t *testing.T) {
-	w := fresh(t)
-	check(w.PutCorpus(notes("notes", "Ilsa")))
-	before := contents(t, w)
-	for _, spoil := range []func(*data.Document){
-		func(d *data.Document) { d.Text += "\xff" },
-		func(d *data.Document) { d.Text = "" },
-		func(d *data.Document) { d.Text = strings.ToUpper(d.Text) },
-		func(d *data.Document) { d.Sentences[0].Spans[1].End = 9 },
-		func(d *data.Document) { slices.Reverse(d.Sentences[0].Tokens) },
-	} {
-		c := notes("notes", "Odo")
-		spoil(&c.Documents[1])
-		wantError(t, w.PutCorpus(c), "corpus notes: document 1")
-	}
-	same(t, "the workspace", contents(t, w), fmt.Sprint(before))
-}
-
-func TestPutSplitsKeepsTheOthers(t *testing.T) {
-	w := fresh(t)
-	first, second := notes("c", "Ilsa", data.Train, data.Test), notes("c", "Odo", data.Dev, data.Test)
-	first.Scheme, second.Scheme = data.Scheme{TagSet: "T1", Labels: []string{"Age"}}, data.Scheme{Labels: []string{"Date"}}
-	must(w.PutSplits(first))
-	whole := must(w.PutSplits(second))
-	var people []string
-	for _, d := range whole.Documents {
-		people = append(people, string(d.Split), d.Sentences[0].Word(0))
-	}
-	same(t, "the splits", people, "[train Ilsa dev Odo test Odo]")
-	same(t, "what it annotates", fmt.Sprint(whole.Scheme.TagSet, whole.Labels()), "T1[Age City Date Name]")
-	same(t, "what is stored", *must(w.Corpus("c")), fmt.Sprint(*whole))
-
-	rewrite(w.path(Corpus, "c"), halve)
-	wantError(t, errorOf(w.PutSplits(second)), "damaged", "remove c to load it afresh")
-}
-
-func TestEditingAReadyHierarchyStoresACopy(t *testing.T) {
-	w := fresh(t)
-	for _, name := range ReadyHierarchies() {
-		must(w.Hierarchy(name))
-	}
-	must(w.EditHierarchy("clinic", addTag("Pet")))
-	same(t, "edited", must(w.Hierarchy("clinic")).Has("Pet"), "true")
-	check(w.Remove(Hierarchy, "clinic"))
-	same(t, "removed", must(w.Hierarchy("clinic")).Has("Pet"), "false")
-}
-
-func TestHistory(t *testing.T) {
-	w := fresh(t)
-	for _, line := range []string{"list", "list", "help", "list"} {
-		check(w.AddHistory(line))
-	}
-	same(t, "the history", w.History(), "[list help list]")
-	rewrite(w.historyPath(), func(old []byte) []byte { return append(old, strings.Repeat("x\n", historyLines-3)...) })
-	check(w.AddHistory("last"))
-	lines := w.History()
-	same(t, "a full history", fmt.Sprintf("%d %s %s", len(lines), lines[0], lines[len(lines)-1]), "1000 help last")
-}
-
-func TestRemovingACatalogueCorpusDeletesItsDownload(t *testing.T) {
-	for _, variable := range []string{"XDG_CACHE_HOME", "HOME", "LocalAppData"} {
-		t.Setenv(variable, t.TempDir())
-	}
-	cache := filepath.Join(must(os.UserCacheDir()), "tagloom", "catalog")
-	folder := filepath.Join(cache, "wnut17@"+must(catalog.Find("wnut17")).Commit[:12])
-	check(os.MkdirAll(folder, 0o700))
-	check(os.WriteFile(filepath.Join(folder, "download"), nil, 0o600))
-	w := fresh(t)
-	check(w.PutCorpus(notes("wnut17", "Ilsa")))
-	check(w.PutHierarchy("wnut17", tags()))
-	check(w.Remove(Hierarchy, "wnut17"))
-	same(t, "downloads, with the corpus still there", len(files(cache)), "1")
-	check(w.Remove(Corpus, "wnut17"))
-	same(t, "what is left", append(files(cache), files(w.dir)...), "[]")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
@@ -92,9 +93,7 @@ func Of(result any) page.Page {
 	case *workspace.Trained:
 		return layout.Trained(r)
 	case *workspace.Workspace:
-		return layout.Listing(r.List())
-	case *workspace.Listing:
-		return layout.Listing(r)
+		return layout.Listing((*storage.Workspace)(r).List())
 	case [][]string:
 		return page.Page{table(r)}
 	}

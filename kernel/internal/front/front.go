@@ -18,6 +18,7 @@ import (
 
 	"github.com/go-zeromq/zmq4"
 
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/kernel/internal/output"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
@@ -61,7 +62,7 @@ func Serve(ctx context.Context, connectionFile string, w *workspace.Workspace, p
 		return err
 	}
 	defer f.heedInterrupts()()
-	defer w.KeepRemoved()()
+	defer (*storage.Workspace)(w).KeepRemoved()()
 	if f.gonb, err = startGoNB(working, end, program, connectionFile, f); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"bufio"
@@ -36,8 +36,7 @@ func (w *Workspace) Hierarchy(name string) (*hierarchy.Hierarchy, error) {
 	return hierarchy.Ready(name)
 }
 
-// PutHierarchy stores a hierarchy that the program can make again. Models that were trained with an earlier one of that name keep it.
-// If a person has edited or written the earlier one, its error matches [ErrWouldReplace]; see [Workspace.Replacing].
+// PutHierarchy stores a hierarchy that a program generated. It refuses to replace one that a person has written or edited.
 func (w *Workspace) PutHierarchy(name string, h *hierarchy.Hierarchy) error {
 	return w.putHierarchy(name, h, generated)
 }
@@ -51,7 +50,7 @@ func (w *Workspace) LoadHierarchy(name, path string) (*hierarchy.Hierarchy, erro
 	return h, w.putHierarchy(name, h, loaded)
 }
 
-func (w *Workspace) putHierarchy(name string, h *hierarchy.Hierarchy, how making) error {
+func (w *Workspace) putHierarchy(name string, h *hierarchy.Hierarchy, how provenance) error {
 	var yaml bytes.Buffer
 	if err := cmp.Or(w.checkHierarchy(name, h), h.Write(&yaml)); err != nil {
 		return err
@@ -60,25 +59,25 @@ func (w *Workspace) putHierarchy(name string, h *hierarchy.Hierarchy, how making
 		if old, err := os.ReadFile(w.path(Hierarchy, name)); err == nil && bytes.Equal(old, yaml.Bytes()) {
 			return nil // and it still counts as edited
 		}
-		if err := w.keepHierarchy(name, how, yaml.Bytes()); err != nil {
+		if err := w.checkHierarchyOverwrite(name, how, yaml.Bytes()); err != nil {
 			return err
 		}
-		return w.write(w.path(Hierarchy, name), writeAll(bytes.NewBuffer(append(how.stamp(yaml.Bytes()), yaml.Bytes()...))))
+		return w.write(w.path(Hierarchy, name), writeBytes(append(how.stamp(yaml.Bytes()), yaml.Bytes()...)))
 	})
 }
 
-// A making is how a hierarchy came to be stored. The first line of its file says that, with a checksum
+// A provenance says how a hierarchy came to be stored. The first line of its file, the stamp, records that with a checksum
 // of the rest. So any edit shows, whether a command makes it or a text editor.
-type making string
+type provenance string
 
 const (
-	generated making = "generated"
-	loaded    making = "loaded"
+	generated provenance = "generated"
+	loaded    provenance = "loaded"
 
 	stampStart = "# tagloom: unedited since it was "
 )
 
-func (how making) stamp(yaml []byte) []byte {
+func (how provenance) stamp(yaml []byte) []byte {
 	return fmt.Appendf(nil, "%s%s, if its checksum is %08x\n", stampStart, how, crc32.ChecksumIEEE(yaml))
 }
 
@@ -92,8 +91,8 @@ func cutStamp(file io.Reader) (stamp []byte, yaml io.Reader) {
 	return stamp, io.MultiReader(strings.NewReader("\n"), in)
 }
 
-// keepHierarchy refuses to replace a stored hierarchy that is a person's work with other YAML.
-func (w *Workspace) keepHierarchy(name string, how making, yaml []byte) error {
+// checkHierarchyOverwrite returns an error if storing this YAML would overwrite a hierarchy that a person has written or edited.
+func (w *Workspace) checkHierarchyOverwrite(name string, how provenance, yaml []byte) error {
 	old, err := os.ReadFile(w.path(Hierarchy, name))
 	if errors.Is(err, fs.ErrNotExist) || w.replace {
 		return nil

@@ -1,7 +1,8 @@
-package workspace
+package storage
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -35,8 +36,8 @@ func folders() map[string][]string {
 		jobsFolder:     {strings.Repeat("[0-9a-f]", 32) + ".*"},
 		storeFolder:    {"*" + finishedSuffix, "*" + vectorsSuffix},
 	}
-	for _, shelf := range shelves {
-		all[shelf.folder] = []string{"*" + shelf.suffix}
+	for _, location := range locations {
+		all[location.folder] = []string{"*" + location.suffix}
 	}
 	return all
 }
@@ -82,7 +83,7 @@ func readRecord[T any](w *Workspace, kind Kind, name string) (record T, err erro
 }
 
 func writeRecord[T any](w *Workspace, kind Kind, name string, record T) error {
-	return w.write(w.path(kind, name), func(out io.Writer) error { return writeSealed(out, record) })
+	return w.write(w.path(kind, name), func(out io.Writer) error { return writeChecksummed(out, record) })
 }
 
 func inFile(path string, err error) error {
@@ -94,7 +95,7 @@ func inFile(path string, err error) error {
 
 func (w *Workspace) lock() *flock.Flock { return flock.New(filepath.Join(w.dir, stateFolder, "lock")) }
 
-// change makes the workspace if need be, and runs do while no one else can change it.
+// change creates the workspace if necessary, and runs do while it holds the workspace's lock.
 func (w *Workspace) change(do func() error) error {
 	entries, _ := os.ReadDir(w.dir)
 	ours := len(entries) == 0 // a folder with other files in it keeps its permissions, and its place in git
@@ -122,7 +123,7 @@ func (w *Workspace) change(do func() error) error {
 		return fmt.Errorf("locking the workspace %s: %w", w.dir, err)
 	}
 	defer lock.Close()
-	// Whoever began these was killed, or they would hold the lock.
+	// These were left by a process that was killed while writing, since no other process holds the lock.
 	leftovers, _ := fs.Glob(os.DirFS(filepath.Join(w.dir, stateFolder)), partial+"*")
 	for _, name := range leftovers {
 		if err := w.remove(filepath.Join(w.dir, stateFolder, name)); err != nil {
@@ -141,9 +142,9 @@ func ignoreInGit(dir string, patterns ...string) error {
 	return atomic.WriteFile(path, strings.NewReader(strings.Join(patterns, "\n")+"\n"))
 }
 
-// steady keeps others from changing the workspace until the function that it
+// readLock keeps others from changing the workspace until the function that it
 // returns is called. A workspace that cannot be locked cannot be changed either.
-func (w *Workspace) steady() (release func()) {
+func (w *Workspace) readLock() (release func()) {
 	lock := w.lock()
 	_ = lock.RLock()
 	return func() { _ = lock.Close() }
@@ -169,12 +170,22 @@ func (w *Workspace) writeAs(fill func(io.Writer) error, path func() string) erro
 	} {
 		if err := step(); err != nil {
 			_ = f.Close()
-			_ = w.remove(f.Name()) // else the next change does
+			_ = w.remove(f.Name()) // if this fails, the next change deletes it
 			return err
 		}
 	}
 	return nil
 }
+
+// writeAll and writeBytes return a fill function for write.
+func writeAll(from io.WriterTo) func(io.Writer) error {
+	return func(out io.Writer) error {
+		_, err := from.WriteTo(out)
+		return err
+	}
+}
+
+func writeBytes(content []byte) func(io.Writer) error { return writeAll(bytes.NewReader(content)) }
 
 type faultyWriter struct {
 	io.Writer
@@ -189,12 +200,12 @@ func (f faultyWriter) Write(p []byte) (int, error) {
 	return f.Writer.Write(p)
 }
 
-// remove deletes a file as part of the present step. The caller holds the lock.
+// remove deletes a file as part of the handle's step. The caller holds the lock.
 func (w *Workspace) remove(path string) error {
 	return w.journal(path, func() error { return w.delete(path) })
 }
 
-// delete leaves no note of it for undo, unless a removal that can be taken back is under way.
+// delete deletes a file without recording it in the journal. A removal that can be undone keeps its content.
 func (w *Workspace) delete(path string) error {
 	if err := w.fault(); err != nil {
 		return err

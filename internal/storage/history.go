@@ -1,7 +1,6 @@
-package workspace
+package storage
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,9 +24,6 @@ func (w *Workspace) AddHistory(line string) error {
 			return nil
 		}
 		lines = append(lines[max(0, len(lines)+1-historyLines):], line)
-		return w.write(w.historyPath(), func(out io.Writer) error {
-			_, err := io.WriteString(out, strings.Join(lines, "\n")+"\n")
-			return err
-		})
+		return w.write(w.historyPath(), writeBytes([]byte(strings.Join(lines, "\n")+"\n")))
 	})
 }

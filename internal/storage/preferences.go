@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"encoding/json"
@@ -14,10 +14,10 @@ const preferencesFile = "preferences.json"
 
 // preferences are what the user has chosen for the workspace as a whole.
 type preferences struct {
-	Format     int               `json:"format"`
-	Defaults   map[string]string `json:"defaults,omitempty"`
-	CacheLimit int64             `json:"cache_limit"`
-	Told       []string          `json:"told,omitempty"`
+	Format      int               `json:"format"`
+	Defaults    map[string]string `json:"defaults,omitempty"`
+	CacheLimit  int64             `json:"cache_limit"`
+	AdviceGiven []string          `json:"told,omitempty"`
 }
 
 func (w *Workspace) preferencesPath() string {
@@ -26,7 +26,7 @@ func (w *Workspace) preferencesPath() string {
 
 func (w *Workspace) preferences() (preferences, error) {
 	path := w.preferencesPath()
-	p := preferences{Format: formatVersion, CacheLimit: usualCacheLimit}
+	p := preferences{Format: formatVersion, CacheLimit: defaultCacheLimit}
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return p, nil
@@ -41,7 +41,7 @@ func (w *Workspace) preferences() (preferences, error) {
 	return p, inFile(path, err)
 }
 
-func (w *Workspace) prefer(update func(*preferences)) error {
+func (w *Workspace) updatePreferences(update func(*preferences)) error {
 	return w.change(func() error {
 		p, err := w.preferences()
 		if err != nil {
@@ -52,16 +52,15 @@ func (w *Workspace) prefer(update func(*preferences)) error {
 	})
 }
 
-// Defaults returns the values that commands which train take for flags that they are not given, by the flags' names.
-// The workspace only keeps them: its own calls do as their options say.
+// Defaults returns the default values of training flags, by flag name. Only the commands use them.
 func (w *Workspace) Defaults() (map[string]string, error) {
 	p, err := w.preferences()
 	return p.Defaults, err
 }
 
-// SetDefault stores one of those, or removes it if the value is empty.
+// SetDefault stores the default value of a flag, or removes it if the value is empty.
 func (w *Workspace) SetDefault(flag, value string) error {
-	return w.prefer(func(p *preferences) {
+	return w.updatePreferences(func(p *preferences) {
 		if p.Defaults == nil {
 			p.Defaults = map[string]string{}
 		}
@@ -74,8 +73,8 @@ func (w *Workspace) SetDefault(flag, value string) error {
 
 // FirstTime reports whether it has not been called with this topic before. It is for advice that is given once.
 func (w *Workspace) FirstTime(topic string) bool {
-	if p, err := w.preferences(); err != nil || slices.Contains(p.Told, topic) {
+	if p, err := w.preferences(); err != nil || slices.Contains(p.AdviceGiven, topic) {
 		return false
 	}
-	return w.prefer(func(p *preferences) { p.Told = append(p.Told, topic) }) == nil
+	return w.updatePreferences(func(p *preferences) { p.AdviceGiven = append(p.AdviceGiven, topic) }) == nil
 }

@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"bufio"
@@ -12,10 +12,10 @@ import (
 	"github.com/tagloom/tagloom/nerlib/rules"
 )
 
-// checkedVersion is the first in which rules have a checksum.
-const checkedVersion = 2
+// rulesVersion is the format version of rules files. Version 1 had no checksum.
+const rulesVersion = 2
 
-// A file of rules is two lines of JSON: this header, and the rules whole, with the words of their lists.
+// A file of rules is two lines of JSON: this header, and the complete rules, with the words of their lists.
 type rulesHeader struct {
 	Format int          `json:"format"`
 	Rules  []rules.Rule `json:"rules"`
@@ -29,8 +29,7 @@ type RulesItem struct {
 	Rules []rules.Rule `json:"rules"`
 }
 
-// PutRules stores rules under a name, in place of any that had it. Their files are no longer needed.
-// If the workspace has the only copy of the earlier rules, its error matches [ErrWouldReplace].
+// PutRules stores rules under a name. It refuses to overwrite rules of which the workspace has the only copy.
 func (w *Workspace) PutRules(name string, r *rules.Rules) error {
 	if err := w.CheckName(Rules, name); err != nil {
 		return err
@@ -42,11 +41,11 @@ func (w *Workspace) PutRules(name string, r *rules.Rules) error {
 	return w.change(func() error {
 		old, text, err := w.readRules(name, true)
 		if err == nil && !w.replace && !w.mayReplace(old.Origin, w.origin) && !bytes.Equal(text, whole.Bytes()) {
-			return refusal("this would replace the rules %s, and the file that they were read from is not known to be there still", name)
+			return refusal("this would replace the rules %s, and the workspace may have their only copy", name)
 		}
 		return w.write(w.path(Rules, name), func(out io.Writer) error {
-			header := rulesHeader{checkedVersion, r.List(), w.origin.absolute(), crc32.ChecksumIEEE(whole.Bytes())}
-			return errors.Join(writeSealed(out, header), writeAll(&whole)(out))
+			header := rulesHeader{rulesVersion, r.List(), w.origin.absolute(), crc32.ChecksumIEEE(whole.Bytes())}
+			return errors.Join(writeChecksummed(out, header), writeAll(&whole)(out))
 		})
 	})
 }
@@ -73,15 +72,15 @@ func (w *Workspace) readRules(name string, whole bool) (header rulesHeader, text
 	defer f.Close()
 	in := bufio.NewReader(f)
 	line, _ := in.ReadBytes('\n') // a short line does not decode
-	err = decodeUpTo(checkedVersion, line, &header)
-	if err == nil && header.Format >= checkedVersion && !bytes.Contains(line, []byte(sealKey)) {
+	err = decodeUpTo(rulesVersion, line, &header)
+	if err == nil && header.Format >= rulesVersion && !bytes.Contains(line, []byte(checksumKey)) {
 		err = errDamaged
 	}
 	if err != nil || !whole {
 		return header, nil, inFile(f.Name(), err)
 	}
 	text, err = io.ReadAll(in)
-	if err == nil && (!bytes.HasSuffix(text, []byte("\n")) || header.Format >= checkedVersion && crc32.ChecksumIEEE(text) != header.CRC32) {
+	if err == nil && (!bytes.HasSuffix(text, []byte("\n")) || header.Format >= rulesVersion && crc32.ChecksumIEEE(text) != header.CRC32) {
 		err = errDamaged
 	}
 	return header, text, inFile(f.Name(), err)

@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"errors"
@@ -6,27 +6,34 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // ErrWouldReplace is matched by the error for a change that would overwrite something that a person made.
 var ErrWouldReplace = errors.New("it would replace someone's work")
 
-type replaceError string
+type replaceError struct{ error }
 
-func (e replaceError) Error() string      { return string(e) }
+func (e replaceError) Unwrap() error      { return e.error }
 func (replaceError) Is(target error) bool { return target == ErrWouldReplace }
 
 func refusal(format string, args ...any) error {
-	return replaceError(fmt.Sprintf(format, args...) + ". Choose another name, or overwrite it with Workspace.Replacing")
+	return replaceError{message.Errorf("%s. Choose another name, or overwrite it with %s", fmt.Sprintf(format, args...), message.Replacing)}
 }
 
-// Replacing returns a handle on the same workspace that also overwrites what a person made:
-// labels and rules of which there is no other copy, and hierarchies that have been edited.
-func (w *Workspace) Replacing() *Workspace { return &Workspace{w.folder, true, w.origin, w.report} }
+// Replacing returns a handle that also overwrites what a person made.
+func (w *Workspace) Replacing() *Workspace {
+	handle := *w
+	handle.replace = true
+	return &handle
+}
 
-// From returns a handle on the same workspace that notes where the corpora and rules which it stores came from.
+// From returns a handle that records this origin for the corpora and rules which it stores.
 func (w *Workspace) From(origin Origin) *Workspace {
-	return &Workspace{w.folder, w.replace, origin, w.report}
+	handle := *w
+	handle.origin = origin
+	return &handle
 }
 
 // An Origin says where a corpus or rules came from, and so whether the workspace has their only copy.
@@ -47,8 +54,9 @@ func (o Origin) absolute() *Origin {
 	return &o
 }
 
-// mayReplace reports whether something of the origin next may take the place of something of the origin old. That is
-// nil if a person made it here, or if nothing is known. Only files replace what came from files, which must still be there.
+// mayReplace reports whether an item with the origin old may be overwritten by one with the origin next. old is nil if a person
+// made the item here, or if its origin is unknown. An item that was read from files may only be replaced from files, and only while
+// its own files still exist.
 func (w *Workspace) mayReplace(old *Origin, next Origin) bool {
 	switch {
 	case old == nil:

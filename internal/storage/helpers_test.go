@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"bytes"
@@ -53,10 +53,19 @@ func same[T any](t *testing.T, what string, got T, want string) {
 	}
 }
 
-func fresh(t *testing.T) *Workspace { return must(Open(filepath.Join(t.TempDir(), "workspace"))) }
+// noEncoders stands in for the pretrained encoders, which package workspace provides and tests.
+type noEncoders struct{ Encoders }
+
+func (noEncoders) ClearCache(string) error { return nil }
+
+func open(dir string) (*Workspace, error) {
+	return Open(dir, func(string, CacheFolder) Encoders { return noEncoders{} })
+}
+
+func fresh(t *testing.T) *Workspace { return must(open(filepath.Join(t.TempDir(), "workspace"))) }
 
 // reopened is the workspace as the next process finds it.
-func reopened(w *Workspace) *Workspace { return must(Open(w.dir)) }
+func reopened(w *Workspace) *Workspace { return must(open(w.dir)) }
 
 func copyOf(t *testing.T, dir string) *Workspace {
 	w := fresh(t)
@@ -173,7 +182,7 @@ func contents(t *testing.T, w *Workspace) map[string]string {
 			content, err := contentOf(w, kind, name)
 			if err == nil {
 				all[string(kind)+" "+name] = fmt.Sprintf("%.6x", sha256.Sum256(content))
-			} else if err.Error() != cutOff(name).Error() {
+			} else if err.Error() != errUnfinished(name).Error() {
 				t.Fatalf("the %s %s is not whole: %v", kind, name, err)
 			}
 		}

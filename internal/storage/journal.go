@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"bytes"
@@ -27,21 +27,21 @@ const (
 	stepsKept   = 10 // on each stack
 )
 
-// A step is the changes that one command made, or that taking it back made.
+// A step is the changes that one command made, or that undoing it made.
 type step struct {
-	Format  int       `json:"format"`
-	Name    string    `json:"name"`
-	Changes []changed `json:"changes"`
+	Format  int          `json:"format"`
+	Name    string       `json:"name"`
+	Changes []fileChange `json:"changes"`
 	// Removed is set if the step is a removal, which leaves no copy on disk and so has no Changes; see removal.go.
 	Removed item `json:"removed,omitzero"`
 	// Labels is set if the step's folder has the only copy of some labels. New changes do not drop it from the redo stack.
 	Labels bool `json:"labels,omitempty"`
 
-	folder string // empty until it changes something that has a name
+	folder string // empty until the step changes a named item
 }
 
-// A changed is a file that a step wrote or deleted. What it held before is in the step's folder, under its number.
-type changed struct {
+// A fileChange describes a file that a step wrote or deleted. What it held before is in the step's folder, under its number.
+type fileChange struct {
 	Path    string    `json:"path"` // within the workspace; empty once the file has been removed for good
 	Existed bool      `json:"existed"`
 	Left    time.Time `json:"left,omitzero"` // when it was last modified, as the step left it; zero if it was deleted
@@ -50,8 +50,8 @@ type changed struct {
 // copyOf returns the path of what change i replaced.
 func (s *step) copyOf(i int) string { return filepath.Join(s.folder, strconv.Itoa(i)) }
 
-func (s *step) indexOf(within string) int {
-	return slices.IndexFunc(s.Changes, func(c changed) bool { return c.Path == within })
+func (s *step) indexOf(relative string) int {
+	return slices.IndexFunc(s.Changes, func(c fileChange) bool { return c.Path == relative })
 }
 
 func (s *step) save() error {
@@ -65,14 +65,15 @@ func readStep(folder string) (*step, error) {
 	return s, inFile(journal, cmp.Or(err, decode(text, s)))
 }
 
-// Step makes all changes through w one step for [Workspace.Undo], until end is called. A change that
-// is no part of a step cannot be taken back, and neither can the earlier changes of the same thing.
-func (w *Workspace) Step(name string) (end func()) {
-	outer := w.step.Swap(&step{Format: formatVersion, Name: name})
-	return func() { w.step.Store(outer) }
+// Step returns a handle whose changes [Workspace.Undo] takes back together. A change that
+// belongs to no step cannot be undone, and neither can the earlier changes to the same item.
+func (w *Workspace) Step(name string) *Workspace {
+	handle := *w
+	handle.step = &step{Format: formatVersion, Name: name}
+	return &handle
 }
 
-// stepFolders returns those of a stack, oldest first.
+// stepFolders returns the folders of a stack's steps, oldest first.
 func (w *Workspace) stepFolders(on stack) (folders []string) {
 	dir := filepath.Join(w.dir, stateFolder, string(on))
 	entries, _ := os.ReadDir(dir) // no folder, no steps
@@ -82,7 +83,7 @@ func (w *Workspace) stepFolders(on stack) (folders []string) {
 	return folders
 }
 
-// steps returns those of a stack that can be read, oldest first.
+// steps returns the readable steps of a stack, oldest first.
 func (w *Workspace) steps(on stack) (all []*step) {
 	for _, folder := range w.stepFolders(on) {
 		if s, err := readStep(folder); err == nil {
@@ -113,12 +114,12 @@ func (w *Workspace) push(on stack, s *step) error {
 	return cmp.Or(os.MkdirAll(s.folder, 0o700), ignoreInGit(s.folder, "*"))
 }
 
-// begin puts a step on top of the undo stack, unless it is there. As in an editor, a new step ends what could be redone.
+// begin puts a step on top of the undo stack, unless it is there. As in an editor, a new step clears the redo stack.
 func (w *Workspace) begin(s *step) error {
 	if folders := w.stepFolders(undoStack); len(folders) > 0 && folders[len(folders)-1] == s.folder {
 		return nil
 	}
-	s.Changes = nil // if another process has made a step since this one began, this one goes on as a new one
+	s.Changes = nil // if another handle or process has pushed a step since this one began, this one continues as a new entry
 	return cmp.Or(w.dropRedo(), w.push(undoStack, s))
 }
 
@@ -131,26 +132,26 @@ func (w *Workspace) dropRedo() (err error) {
 	return err
 }
 
-// isNamed reports whether a file is one that users know by name, and not one that those refer to.
+// isNamed reports whether a file holds a named item or the preferences, as opposed to data that those refer to.
 func (w *Workspace) isNamed(path string) bool {
 	return path == w.preferencesPath() ||
 		slices.ContainsFunc(Kinds(), func(kind Kind) bool { return filepath.Dir(path) == filepath.Dir(w.path(kind, "")) })
 }
 
-func (w *Workspace) within(path string) string {
-	within, _ := filepath.Rel(w.dir, path) // every path here was made from the folder
-	return within
+func (w *Workspace) relative(path string) string {
+	relative, _ := filepath.Rel(w.dir, path) // every path here was made from the folder
+	return relative
 }
 
-// journal makes a change to a file, and notes it in the present step. The caller holds the lock.
-// Files of the store need no note: a sweep keeps them while a record in a step names them.
+// journal makes a change to a file, and records it in the handle's step. The caller holds the lock.
+// Files in the store folder are not recorded: deleteUnused keeps them as long as a record in a step refers to them.
 func (w *Workspace) journal(path string, change func() error) error {
-	s, within := w.step.Load(), w.within(path)
+	s, relative := w.step, w.relative(path)
 	if !w.isNamed(path) {
 		return change()
 	}
 	unjournaled := func() error {
-		_, err := w.forget(undoStack, within)
+		_, err := w.dropFromJournal(undoStack, relative)
 		return cmp.Or(err, w.dropRedo(), change())
 	}
 	if s == nil {
@@ -159,14 +160,14 @@ func (w *Workspace) journal(path string, change func() error) error {
 	if err := w.begin(s); err != nil {
 		return err
 	}
-	at := s.indexOf(within)
+	at := s.indexOf(relative)
 	if at < 0 {
 		at = len(s.Changes)
 		err := os.Link(path, s.copyOf(at))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) { // this disk has no hard links
 			return cmp.Or(os.RemoveAll(s.folder), unjournaled())
 		}
-		s.Changes = append(s.Changes, changed{Path: within, Existed: err == nil})
+		s.Changes = append(s.Changes, fileChange{Path: relative, Existed: err == nil})
 	}
 	err := change()
 	s.Changes[at].Left = modified(path)
@@ -194,7 +195,7 @@ func records[T any](w *Workspace, kind Kind) (all []T, err error) {
 	}
 	for _, s := range append(w.steps(undoStack), w.steps(redoStack)...) {
 		for i, c := range s.Changes {
-			if !c.Existed || filepath.Dir(c.Path) != shelves[kind].folder {
+			if !c.Existed || filepath.Dir(c.Path) != locations[kind].folder {
 				continue
 			}
 			var record T

@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"bytes"
@@ -106,7 +106,7 @@ func TestEveryItemIsWholeWhicheverWriteFails(t *testing.T) {
 func TestTwoProcessesLoseNothing(t *testing.T) {
 	const variable, rounds = "TAGLOOM_TEST_WRITER", 10
 	if me := os.Getenv(variable); me != "" {
-		w := must(Open(""))
+		w := must(open(""))
 		for i := range rounds {
 			own := fmt.Sprint(me, i)
 			must(w.EditHierarchy("clinic", addTag(own)))
@@ -187,7 +187,7 @@ func TestDamagedAndNewerFilesSaySo(t *testing.T) {
 		{Corpus, "notes", "corpora/*.jsonl", replace("Ilsa", "Elsa"), damaged, false},
 		{Corpus, "notes", "corpora/*.jsonl", replace(`"tokens":[0,4`, `"tokens":[0,999`), damaged, false},
 		{Corpus, "notes", "corpora/*.jsonl", replace(`"lines":3`, `"lines":2`), damaged, false},
-		{Corpus, "notes", "corpora/*.jsonl", replace(`"format":1`, `"format":3`), newer, true},
+		{Corpus, "notes", "corpora/*.jsonl", replace(`"format":2`, `"format":3`), newer, true},
 		{Hierarchy, "tags", "hierarchies/*.yaml", replace("]", ""), "not valid YAML", true},
 		{Hierarchy, "tags", "hierarchies/*.yaml", replace("version: 1", "version: 2"), newer, true},
 		{Rules, "house", "rules/*.jsonl", replace(`"list":"Ilsa"`, `"list":`), damaged, false},
@@ -232,7 +232,7 @@ func TestOnlyTheOwnerCanRead(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no permission bits")
 	}
-	made := must(Open(t.TempDir()))
+	made := must(open(t.TempDir()))
 	check(os.Chmod(made.dir, 0o755))
 	for _, w := range []*Workspace{fresh(t), made} {
 		stopped(t, furnish(t, w), "unfinished", tiny(3), 1)
@@ -261,7 +261,7 @@ func TestGitSeesNothingOfAWorkspace(t *testing.T) {
 	check(os.WriteFile(filepath.Join(project, "used", "corpora", "mine.txt"), nil, 0o600))
 	before := must(os.Stat(filepath.Join(project, "used"))).Mode()
 	for _, dir := range []string{"own", "used"} {
-		stopped(t, furnish(t, must(Open(filepath.Join(project, dir)))), "unfinished", tiny(3), 1)
+		stopped(t, furnish(t, must(open(filepath.Join(project, dir)))), "unfinished", tiny(3), 1)
 	}
 	same(t, "what git sees", git("status", "--porcelain", "--untracked-files=all"), "?? used/corpora/mine.txt\n")
 	same(t, "the mode of the folder in use", must(os.Stat(filepath.Join(project, "used"))).Mode(), before.String())
@@ -310,5 +310,5 @@ func TestPartialLabelsAndRulesOpenWhole(t *testing.T) {
 	same(t, "their matches", r.Match(&data.Document{Sentences: []data.Sentence{*s}}), "[{1 3 0} {4 5 1}]")
 
 	check(w.PutCorpus(notes("whole", "Odo")))
-	same(t, "the version of a corpus with no partial label", must(w.header("whole")).Format, "1")
+	same(t, "the version of a corpus with no partial label", must(w.header("whole")).Format, "2")
 }

@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"github.com/tagloom/tagloom/data"
@@ -14,7 +14,7 @@ type Listing struct {
 	Vectors     []VectorsItem   `json:"vectors"`
 	Runs        []RunItem       `json:"runs"`
 	Rules       []RulesItem     `json:"rules,omitempty"`
-	// Problems says, for each thing that is left out above, why it cannot be used.
+	// Problems says, for each item that is left out above, why it cannot be used.
 	Problems []string `json:"problems,omitempty"`
 }
 
@@ -25,7 +25,7 @@ type HierarchyItem struct {
 	TagSets []string `json:"tagsets"`
 }
 
-// A ModelItem describes a stored model, without its curve.
+// A ModelItem describes a stored model, without its training curve.
 type ModelItem struct {
 	nerlib.Info
 	Seeds int `json:"seeds"`
@@ -41,19 +41,19 @@ type VectorsItem struct {
 // List describes what the workspace holds. It reads only the head of each file.
 func (w *Workspace) List() *Listing {
 	l := &Listing{w.dir, []*data.Stats{}, []HierarchyItem{}, []ModelItem{}, []VectorsItem{}, []RunItem{}, nil, nil}
-	sound := func(err error) bool {
+	valid := func(err error) bool {
 		if err != nil {
 			l.Problems = append(l.Problems, err.Error())
 		}
 		return err == nil
 	}
 	for _, name := range w.Names(Corpus) {
-		if stats, err := w.Stats(name); sound(err) {
+		if stats, err := w.Stats(name); valid(err) {
 			l.Corpora = append(l.Corpora, stats)
 		}
 	}
 	for _, name := range w.Names(Hierarchy) {
-		if h, err := w.Hierarchy(name); sound(err) {
+		if h, err := w.Hierarchy(name); valid(err) {
 			item := HierarchyItem{name, len(h.FineTags()), []string{}}
 			for _, t := range h.TagSets() {
 				item.TagSets = append(item.TagSets, t.Name())
@@ -64,25 +64,25 @@ func (w *Workspace) List() *Listing {
 	for _, name := range w.Names(Model) {
 		record, err := readRecord[modelRecord](w, Model, name)
 		if err == nil && record.Info == nil {
-			err = cutOff(name)
+			err = errUnfinished(name)
 		}
-		if sound(err) {
+		if valid(err) {
 			record.Info.Name = name
 			l.Models = append(l.Models, ModelItem{*record.Info, len(record.Seeds)})
 		}
 	}
 	for _, name := range w.Names(Vectors) {
-		if table, err := w.storedVectors(name, ""); sound(err) {
+		if table, err := w.storedVectors(name, ""); valid(err) {
 			l.Vectors = append(l.Vectors, VectorsItem{name, table.Len(), table.Dim()})
 		}
 	}
 	for _, name := range w.Names(Run) {
-		if item, err := w.runItem(name); sound(err) {
+		if item, err := w.runItem(name); valid(err) {
 			l.Runs = append(l.Runs, item)
 		}
 	}
 	for _, name := range w.Names(Rules) {
-		if header, _, err := w.readRules(name, false); sound(err) {
+		if header, _, err := w.readRules(name, false); valid(err) {
 			l.Rules = append(l.Rules, RulesItem{name, header.Rules})
 		}
 	}

@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"cmp"
@@ -18,25 +18,25 @@ type Labels struct {
 	Entities  int    `json:"entities"`
 }
 
-// origins has that of each split. A split that has none was labelled in the workspace, or stored before origins were noted.
+// origins gives the origin of each split. A split without one was labelled in the workspace, or stored by an older release.
 type origins map[data.Split]*Origin
 
 var allSplits = []data.Split{data.Train, data.Dev, data.Test}
 
-// labelling identifies a sentence's text together with its labels.
-func labelling(s *data.Sentence) [sha256.Size]byte {
+// labelHash identifies a sentence's text together with its labels.
+func labelHash(s *data.Sentence) [sha256.Size]byte {
 	given := slices.DeleteFunc(slices.Clone(s.Labelled()), func(span data.Span) bool { return data.Unannotated(span.Label) != nil })
 	return sha256.Sum256(fmt.Appendf(nil, "%q %v %v", s.Text, s.Tokens, given))
 }
 
-// missing counts the sentences that old has in the chosen splits, and that next lacks or labels otherwise.
+// missing counts the sentences that old has in the chosen splits, and that next lacks or labels differently.
 func missing(old, next *data.Corpus, chosen func(data.Split) bool) Labels {
 	lost, kept := Labels{Corpus: old.Name}, map[[sha256.Size]byte]bool{}
 	if !slices.ContainsFunc(allSplits, chosen) {
 		return lost
 	}
 	for _, s := range next.Sentences() {
-		kept[labelling(s)] = true
+		kept[labelHash(s)] = true
 	}
 	for _, split := range allSplits {
 		part, err := old.Select(split)
@@ -44,7 +44,7 @@ func missing(old, next *data.Corpus, chosen func(data.Split) bool) Labels {
 			continue
 		}
 		for _, s := range part.Sentences() {
-			if !kept[labelling(s)] {
+			if !kept[labelHash(s)] {
 				lost.Sentences, lost.Entities = lost.Sentences+1, lost.Entities+len(s.Spans)
 			}
 		}
@@ -52,8 +52,8 @@ func missing(old, next *data.Corpus, chosen func(data.Split) bool) Labels {
 	return lost
 }
 
-// keepLabels returns the origins of next, or refuses to store it if that would lose the only copy of some of old's labels.
-func (w *Workspace) keepLabels(old, next *data.Corpus, had origins) (origins, error) {
+// checkCorpusOverwrite returns the origins of next, or refuses to store it if that would lose the only copy of some of old's labels.
+func (w *Workspace) checkCorpusOverwrite(old, next *data.Corpus, had origins) (origins, error) {
 	from := w.origin
 	onlyCopy := func(split data.Split) bool { return old.Has(split) && !w.mayReplace(had[split], from) }
 	lost := missing(old, next, onlyCopy)
@@ -65,10 +65,10 @@ func (w *Workspace) keepLabels(old, next *data.Corpus, had origins) (origins, er
 	takesOver := len(from.Files) == 0 && lost.Sentences == 0 && hadOnlyCopy
 	for _, split := range allSplits {
 		switch {
-		case takesOver || !next.Has(split): // it now has the only copy itself
+		case takesOver || !next.Has(split): // the workspace now has the only copy
 		case from.Derived != next.Name:
 			now[split] = from.absolute()
-		case !hadOnlyCopy: // it can be made again as its earlier self could
+		case !hadOnlyCopy: // derived from itself, so it inherits the old origin
 			now[split] = cmp.Or(had[data.Train], had[data.Dev], had[data.Test])
 		}
 	}

@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"context"
@@ -23,15 +23,14 @@ import (
 )
 
 const (
-	jobsFolder   = "jobs" // what runs pin and what their jobs make, named by hash
+	jobsFolder   = "jobs" // the inputs that runs need and the files that their jobs write, named by hash
 	pinnedSuffix = ".corpus.jsonl"
 	resultSuffix = ".result.json"
 )
 
 var jobFileName = regexp.MustCompile(`^([0-9a-f]{32})\.`)
 
-// A RunStore holds the files of experiments. Package experiment is the way to
-// use it, and gives them their meaning.
+// A RunStore holds the files of experiments. Package experiment gives them their meaning.
 type RunStore struct{ w *Workspace }
 
 // Runs returns the workspace's store of experiments.
@@ -44,7 +43,7 @@ type RunRecord struct {
 	Files      []string // the hashes of other files that its jobs make
 	Plan       json.RawMessage
 
-	// Corpora, by their checksums, and Vectors are pinned until the record is replaced.
+	// Corpora, by checksum, and Vectors are pinned: the store keeps copies of them until the record is replaced.
 	Corpora map[string]*data.Corpus
 	Vectors *vectors.Table
 }
@@ -101,12 +100,12 @@ func (s RunStore) Put(name string, run RunRecord) error {
 		if run.Vectors != nil {
 			record.Vectors = run.Vectors.Hash()
 		}
-		if err := w.keepVectors(run.Vectors); err != nil {
+		if err := w.writeVectors(run.Vectors); err != nil {
 			return err
 		}
 		err := writeRecord(w, Run, name, record)
 		if err == nil {
-			_ = w.sweep() // the run is stored; what is left over goes another time
+			_ = w.deleteUnused() // the run is stored; a later change deletes what is left over
 		}
 		return err
 	})
@@ -121,17 +120,18 @@ func (s RunStore) Plan(name string) (json.RawMessage, error) {
 // Checksum returns a hash of a corpus's text, labels, splits and tag-set, but not of its name.
 func (RunStore) Checksum(c *data.Corpus) string {
 	hash := sha256.New()
-	_ = encodePinned(hash, c) // a hash takes whatever it is given
+	_ = encodePinned(hash, c) // writing to a hash cannot fail
 	return hex.EncodeToString(hash.Sum(nil)[:16])
 }
 
+// encodePinned writes a corpus file whose bytes are part of every job's hash. Changing them, even the version, would orphan stored results.
 func encodePinned(out io.Writer, c *data.Corpus) error {
 	sum, stats := crc32.NewIEEE(), c.Stats()
 	stats.Name = ""
 	enc := json.NewEncoder(io.MultiWriter(out, sum))
 	err := enc.Encode(corpusHeader{Format: formatVersion, Scheme: c.Scheme, Stats: stats, Lines: len(c.Documents)})
 	for _, d := range c.Documents {
-		err = errors.Join(err, enc.Encode(store(d)))
+		err = errors.Join(err, enc.Encode(toStored(d)))
 	}
 	return errors.Join(err, enc.Encode(corpusFooter{sum.Sum32()}))
 }
@@ -165,10 +165,10 @@ func (s RunStore) Write(hash, suffix string, fill func(io.Writer) error) error {
 
 // PutResult stores what a job found, a JSON object with a "format" of 1, and so marks the job as done.
 func PutResult[T any](s RunStore, job string, result T) error {
-	return s.Write(job, resultSuffix, func(out io.Writer) error { return writeSealed(out, result) })
+	return s.Write(job, resultSuffix, func(out io.Writer) error { return writeChecksummed(out, result) })
 }
 
-// Result undoes [PutResult]. It refuses a result that is damaged.
+// Result reads what [PutResult] stored. It refuses a result that is damaged.
 func Result[T any](s RunStore, job string) (result T, err error) {
 	text, err := os.ReadFile(s.Path(job, resultSuffix))
 	if err == nil {
@@ -177,7 +177,7 @@ func Result[T any](s RunStore, job string) (result T, err error) {
 	return result, err
 }
 
-// Lock waits until no one else holds a hash, and holds it until release is called or the process ends.
+// Lock waits for the lock with this hash, and holds it until release is called or the process ends.
 func (s RunStore) Lock(ctx context.Context, hash string) (release func(), err error) {
 	lock := flock.New(s.Path(hash, ".lock"))
 	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
@@ -186,9 +186,9 @@ func (s RunStore) Lock(ctx context.Context, hash string) (release func(), err er
 	return func() { _ = lock.Close() }, nil
 }
 
-// sweepJobs deletes the files of the jobs folder that no run names, and returns
+// deleteUnusedJobs deletes the files of the jobs folder that no run names, and returns
 // the hashes of the vectors that runs pin. The caller holds the lock.
-func (w *Workspace) sweepJobs() (pinnedVectors []string, err error) {
+func (w *Workspace) deleteUnusedJobs() (pinnedVectors []string, err error) {
 	runs, err := records[runRecord](w, Run)
 	if err != nil {
 		return nil, err

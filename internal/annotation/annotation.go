@@ -1,4 +1,6 @@
-package annotate
+// Package annotation exchanges batches of sentences with the annotation tools doccano and Label Studio,
+// and keeps track of which sentences have been labelled, and for which tags.
+package annotation
 
 import (
 	"fmt"
@@ -8,8 +10,8 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
 // Labelled returns a [nerlib.NextOptions.Done] for the sentences whose text the corpora have, however it is spaced.
@@ -17,7 +19,7 @@ func Labelled(corpora ...*data.Corpus) func(int, *data.Sentence) bool {
 	texts := map[string]bool{}
 	for _, c := range corpora {
 		for _, d := range c.Documents {
-			texts[unspaced(d.Text)] = true // which another tool may have cut otherwise
+			texts[unspaced(d.Text)] = true // which another tool may have split into other sentences
 		}
 		for _, s := range c.Sentences() {
 			texts[unspaced(s.Text)] = true
@@ -75,8 +77,8 @@ func Answered(c *data.Corpus) (answered *data.Corpus, unchanged int) {
 }
 
 // Receive adds a batch that has come back to the train split of a stored corpus, which need not exist.
-// If it labels a text otherwise than an earlier answer did, it is refused, unless w is [workspace.Workspace.Replacing].
-func Receive(w *workspace.Workspace, name string, batch *data.Corpus) (*data.Corpus, error) {
+// If it labels a text differently from an earlier answer, it is refused, unless w is [storage.Workspace.Replacing].
+func Receive(w *storage.Workspace, name string, batch *data.Corpus) (*data.Corpus, error) {
 	again := map[string]bool{}
 	for _, d := range batch.Documents {
 		again[unspaced(d.Text)] = true
@@ -91,8 +93,19 @@ func Receive(w *workspace.Workspace, name string, batch *data.Corpus) (*data.Cor
 			c.Documents = append(c.Documents, d)
 		}
 		if len(c.Scheme.Labels) > 0 { // else nothing says which tags the earlier texts were read for
-			leaveUnannotated(c, earlier, before)
+			LeaveUnannotated(c, earlier, before)
 			c.Scheme.Labels = c.Labels()
 		}
 	})
+}
+
+// LeaveUnannotated marks the first documents of a corpus as unknown for the tags that it has gained since they were labelled.
+func LeaveUnannotated(c *data.Corpus, documents int, tagsThen []string) {
+	added := slices.DeleteFunc(c.Labels(), func(tag string) bool { return slices.Contains(tagsThen, tag) })
+	if len(added) == 0 {
+		return
+	}
+	for _, s := range (&data.Corpus{Documents: c.Documents[:documents]}).Sentences() {
+		s.LeaveUnannotated(added...)
+	}
 }

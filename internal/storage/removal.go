@@ -1,10 +1,9 @@
-package workspace
+package storage
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,19 +12,19 @@ import (
 	"github.com/tagloom/tagloom/data/catalog"
 )
 
-// mostHeld is the most bytes of one removal that are held in memory. A larger removal cannot be taken back.
-const mostHeld = 1 << 30
+// maxHeldBytes is the most bytes of one removal that are held in memory. A larger removal cannot be undone.
+const maxHeldBytes = 1 << 30
 
-// An item is a stored thing.
+// An item identifies something that is stored.
 type item struct {
 	Kind Kind   `json:"kind"`
 	Name string `json:"name"`
 }
 
-// A removal is all that Remove took off the disk. It is only in memory, so nothing of it outlives the process.
+// A removal holds everything that Remove deleted. It is kept only in memory, so the deleted text does not outlive the process.
 type removal struct {
 	files   []heldFile
-	history []forgotten
+	history []droppedChange
 	bytes   int64
 }
 
@@ -35,26 +34,26 @@ type heldFile struct {
 	modified time.Time
 }
 
-// A forgotten is a change that was taken out of a step.
-type forgotten struct {
+// A droppedChange is a change that was taken out of a step, because its item was removed.
+type droppedChange struct {
 	step  step // its name and folder
 	index int
-	changed
+	fileChange
 }
 
-// hold reads a file that is about to be deleted, if a removal is under way that may be taken back.
+// hold reads a file that is about to be deleted, if a removal is under way that can be undone.
 func (r *removal) hold(path string) {
 	info, err := os.Stat(path)
 	if r == nil || err != nil || info.IsDir() {
 		return
 	}
 	r.bytes += info.Size()
-	if r.bytes > mostHeld {
+	if r.bytes > maxHeldBytes {
 		return
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		r.bytes += mostHeld
+		r.bytes += maxHeldBytes
 	}
 	r.files = append(r.files, heldFile{path, content, info.ModTime()})
 }
@@ -67,7 +66,7 @@ func (w *Workspace) KeepRemoved() (release func()) {
 		if len(w.stepFolders(undoStack)) == 0 {
 			return
 		}
-		_ = w.change(func() (err error) { // else Undo passes over their steps
+		_ = w.change(func() (err error) { // if this fails, Undo skips those steps
 			for folder := range w.removals {
 				err = errors.Join(err, os.RemoveAll(folder))
 			}
@@ -77,19 +76,17 @@ func (w *Workspace) KeepRemoved() (release func()) {
 	}
 }
 
-// Remove deletes a stored thing, its earlier versions, and every cached copy that nothing else uses: a
-// model's earlier trainings and checkpoints, and a corpus's probes and download. With a corpus goes the whole cache of encoders' states.
-// Corpora derived from a corpus, and models trained on it, stay.
+// Remove deletes an item, its earlier versions, and every cached file that nothing else uses.
 func (w *Workspace) Remove(kind Kind, name string) error {
 	if !w.Has(kind, name) {
 		return w.notFound(name, kind)
 	}
 	return w.change(func() error {
-		return w.removeItem(item{kind, name}, w.step.Load(), func(_ stack, s *step) error { return w.begin(s) })
+		return w.removeItem(item{kind, name}, w.step, func(_ stack, s *step) error { return w.begin(s) })
 	})
 }
 
-// removeItem removes a thing as one step, which may be nil, and which push puts on the undo stack. The caller holds the lock.
+// removeItem removes an item in the step s, which may be nil. push puts that step on the undo stack. The caller holds the lock.
 func (w *Workspace) removeItem(it item, s *step, push func(stack, *step) error) error {
 	if err := checkName(it.Kind, it.Name); err != nil {
 		return err
@@ -102,7 +99,7 @@ func (w *Workspace) removeItem(it item, s *step, push func(stack, *step) error) 
 			return err
 		}
 		defer func() {
-			if held.bytes <= mostHeld {
+			if held.bytes <= maxHeldBytes {
 				w.removals[s.folder] = held
 			}
 		}()
@@ -114,7 +111,7 @@ func (w *Workspace) removeItem(it item, s *step, push func(stack, *step) error) 
 		return err
 	}
 	for _, on := range []stack{undoStack, redoStack} {
-		gone, err := w.forget(on, w.within(path))
+		gone, err := w.dropFromJournal(on, w.relative(path))
 		if err != nil {
 			return err
 		}
@@ -123,11 +120,11 @@ func (w *Workspace) removeItem(it item, s *step, push func(stack, *step) error) 
 	return w.removeCopies(it)
 }
 
-// removeCopies deletes what is cached of a thing that has been removed.
+// removeCopies deletes the cached files of an item that has been removed.
 func (w *Workspace) removeCopies(it item) error {
 	if it.Kind == Corpus {
-		// States are kept by their text alone, which they could give away, so all of them go.
-		if err := cmp.Or(w.forgetProbes(it.Name, 0), w.ClearCache()); err != nil {
+		// Encoder states could reveal the text, and are not indexed by corpus, so all of them are deleted.
+		if err := cmp.Or(w.deleteProbes(it.Name, 0), w.ClearCache()); err != nil {
 			return err
 		}
 	}
@@ -136,17 +133,17 @@ func (w *Workspace) removeCopies(it item) error {
 			return err
 		}
 	}
-	if err := w.sweep(); err != nil && (it.Kind == Model || it.Kind == Vectors || it.Kind == Run) {
+	if err := w.deleteUnused(); err != nil && (it.Kind == Model || it.Kind == Vectors || it.Kind == Run) {
 		return fmt.Errorf("%s is removed, but its cached copies stay for now: %w", it.Name, err)
 	}
 	return nil
 }
 
-// forget takes a file's changes out of a stack, and deletes the copies of it there. On the undo
+// dropFromJournal takes a file's changes out of a stack, and deletes the copies of it there. On the undo
 // stack it follows the file back through any renaming, and stops at the step that made it.
-func (w *Workspace) forget(on stack, within string) (gone []forgotten, err error) {
+func (w *Workspace) dropFromJournal(on stack, relative string) (gone []droppedChange, err error) {
 	for _, s := range slices.Backward(w.steps(on)) {
-		at := s.indexOf(within)
+		at := s.indexOf(relative)
 		if at < 0 {
 			continue
 		}
@@ -155,14 +152,14 @@ func (w *Workspace) forget(on stack, within string) (gone []forgotten, err error
 			indices = []int{0, 1}
 		}
 		if s.isRename() && made {
-			within, made = s.Changes[1-at].Path, false
+			relative, made = s.Changes[1-at].Path, false
 		}
 		for _, i := range indices {
-			gone = append(gone, forgotten{step{Format: s.Format, Name: s.Name, Labels: s.Labels, folder: s.folder}, i, s.Changes[i]})
-			s.Changes[i] = changed{}
+			gone = append(gone, droppedChange{step{Format: s.Format, Name: s.Name, Labels: s.Labels, folder: s.folder}, i, s.Changes[i]})
+			s.Changes[i] = fileChange{}
 			err = errors.Join(err, w.delete(s.copyOf(i)))
 		}
-		if slices.ContainsFunc(s.Changes, func(c changed) bool { return w.isNamed(filepath.Join(w.dir, c.Path)) }) {
+		if slices.ContainsFunc(s.Changes, func(c fileChange) bool { return w.isNamed(filepath.Join(w.dir, c.Path)) }) {
 			err = errors.Join(err, s.save())
 		} else {
 			err = errors.Join(err, os.RemoveAll(s.folder))
@@ -174,7 +171,7 @@ func (w *Workspace) forget(on stack, within string) (gone []forgotten, err error
 	return gone, err
 }
 
-// restore takes back a removal, and gives the thing its earlier steps again. The caller holds the lock.
+// restore undoes a removal, and puts the item's earlier changes back in their steps. The caller holds the lock.
 func (w *Workspace) restore(s *step) error {
 	held := w.removals[s.folder]
 	if w.Has(s.Removed.Kind, s.Removed.Name) {
@@ -182,9 +179,8 @@ func (w *Workspace) restore(s *step) error {
 	}
 	// Backwards, so that the files which a record names are there before it is.
 	for _, f := range slices.Backward(held.files) {
-		fill := func(out io.Writer) error { _, err := out.Write(f.content); return err }
 		link := filepath.Join(w.dir, stateFolder, partial+"restored")
-		if err := w.write(link, fill); err != nil {
+		if err := w.write(link, writeBytes(f.content)); err != nil {
 			return err
 		}
 		if err := cmp.Or(os.Chtimes(link, f.modified, f.modified), w.putBack(link, f.path, true), os.Remove(link)); err != nil {
@@ -196,8 +192,8 @@ func (w *Workspace) restore(s *step) error {
 		if err != nil { // nothing else was left of it
 			earlier = &f.step
 		}
-		earlier.Changes = append(earlier.Changes, make([]changed, max(0, f.index+1-len(earlier.Changes)))...)
-		earlier.Changes[f.index] = f.changed
+		earlier.Changes = append(earlier.Changes, make([]fileChange, max(0, f.index+1-len(earlier.Changes)))...)
+		earlier.Changes[f.index] = f.fileChange
 		if err := earlier.save(); err != nil {
 			return err
 		}

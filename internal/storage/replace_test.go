@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"bytes"
@@ -61,9 +61,8 @@ func TestAChangedRecordIsNoticed(t *testing.T) {
 func TestUndoAndRedoKeepAModelsFiles(t *testing.T) {
 	w := fresh(t)
 	defer w.KeepRemoved()()
-	step := func(do func()) { defer w.Step("step")(); do() }
-	step(func() { train(t, w, "m", tiny(1)) })
-	step(func() { check(w.Remove(Model, "m")) })
+	train(t, w.Step("train"), "m", tiny(1))
+	check(w.Step("remove").Remove(Model, "m"))
 	for _, entry := range must(os.ReadDir(w.dir + "/" + storeFolder)) {
 		if strings.HasSuffix(entry.Name(), finishedSuffix) {
 			t.Errorf("%s is still on disk", entry.Name())
@@ -72,7 +71,7 @@ func TestUndoAndRedoKeepAModelsFiles(t *testing.T) {
 	must(w.Undo())
 	must(w.Model("m"))
 	must(w.Undo())
-	check(w.change(w.sweep))
+	check(w.change(w.deleteUnused))
 	must(w.Redo())
 	must(w.Model("m"))
 }

@@ -1,13 +1,12 @@
-package workspace
+package storage
 
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 )
 
-// Rename gives a stored thing a name that nothing of its kind has. A corpus keeps the tag-set that its old name gave it.
+// Rename gives a stored item a name that nothing of its kind has. A corpus keeps the tag-set that its old name gave it.
 func (w *Workspace) Rename(kind Kind, from, to string) error {
 	if !w.Has(kind, from) {
 		return w.notFound(from, kind)
@@ -32,10 +31,7 @@ func (w *Workspace) copyAs(kind Kind, from, to string) error {
 		if err != nil {
 			return err
 		}
-		return w.write(w.path(kind, to), func(out io.Writer) error {
-			_, err := out.Write(content)
-			return err
-		})
+		return w.write(w.path(kind, to), writeBytes(content))
 	}
 	c, origins, err := w.corpus(from)
 	if err != nil {
@@ -47,5 +43,5 @@ func (w *Workspace) copyAs(kind Kind, from, to string) error {
 	} else {
 		c.Scheme.Source = cmp.Or(c.Scheme.Source, from)
 	}
-	return cmp.Or(w.writeCorpus(c, origins), w.forgetProbes(from, 0))
+	return cmp.Or(w.writeCorpus(c, origins), w.deleteProbes(from, 0))
 }

@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"cmp"
@@ -21,16 +21,16 @@ type Undone struct {
 }
 
 // Undo takes back the last step.
-func (w *Workspace) Undo() (Undone, error) { return w.turn(undoStack, redoStack) }
+func (w *Workspace) Undo() (Undone, error) { return w.reverseTop(undoStack, redoStack) }
 
-// Redo makes again the step that was last taken back, and returns its name.
+// Redo repeats the step that was last undone, and returns its name.
 func (w *Workspace) Redo() (name string, err error) {
-	redone, err := w.turn(redoStack, undoStack)
+	redone, err := w.reverseTop(redoStack, undoStack)
 	return redone.Step, err
 }
 
-// turn reverses the top step of one stack, and puts the reversal on the other.
-func (w *Workspace) turn(from, to stack) (undone Undone, err error) {
+// reverseTop reverses the top step of one stack, and puts the reversal on the other.
+func (w *Workspace) reverseTop(from, to stack) (undone Undone, err error) {
 	nothing := fmt.Errorf("there is nothing to %s", from)
 	if len(w.stepFolders(from)) == 0 {
 		return undone, nothing
@@ -65,11 +65,11 @@ func (w *Workspace) turn(from, to stack) (undone Undone, err error) {
 	return undone, err
 }
 
-// reverse puts back the files that a step replaced. It first keeps the present ones in a new step, so a kill loses neither.
+// reverse puts back the files that a step replaced. It first saves the current files in a new step, so a crash loses neither.
 func (w *Workspace) reverse(s *step, from, to stack) (lost []Labels, err error) {
 	for i, c := range s.Changes {
 		path := filepath.Join(w.dir, c.Path)
-		reversed := modified(path).Equal(modified(s.copyOf(i))) // by an attempt that was cut off
+		reversed := modified(path).Equal(modified(s.copyOf(i))) // by an earlier attempt that was killed
 		if c.Path != "" && (!filepath.IsLocal(c.Path) || w.isNamed(path) && !modified(path).Equal(c.Left) && !reversed) {
 			return nil, fmt.Errorf("cannot %s %q: %s has been changed since. To keep that change too, rename what it holds and try again",
 				from, s.Name, path)
@@ -88,8 +88,8 @@ func (w *Workspace) reverse(s *step, from, to stack) (lost []Labels, err error) 
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, errors.Join(err, os.RemoveAll(back.folder))
 		}
-		back.Changes = append(back.Changes, changed{c.Path, err == nil, modified(s.copyOf(i))})
-		if name, isCorpus := strings.CutSuffix(filepath.Base(path), shelves[Corpus].suffix); isCorpus && from == undoStack && !s.isRename() {
+		back.Changes = append(back.Changes, fileChange{c.Path, err == nil, modified(s.copyOf(i))})
+		if name, isCorpus := strings.CutSuffix(filepath.Base(path), locations[Corpus].suffix); isCorpus && from == undoStack && !s.isRename() {
 			lost = append(lost, w.labelsOnlyIn(name, s.copyOf(i))...)
 		}
 	}
@@ -109,7 +109,7 @@ func (w *Workspace) reverse(s *step, from, to stack) (lost []Labels, err error) 
 	return lost, nil
 }
 
-// putBack makes a path lead to the file of a step's copy, or to nothing.
+// putBack restores a path from a step's copy, or deletes it if it did not exist before the step.
 func (w *Workspace) putBack(copied, path string, existed bool) (err error) {
 	if existed {
 		link := filepath.Join(w.dir, stateFolder, partial+"link")

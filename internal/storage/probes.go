@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"cmp"
@@ -18,15 +18,14 @@ import (
 	"github.com/tagloom/tagloom/nerlib"
 )
 
-// probesKept is how many probes a corpus keeps: those of the most folds, and two more.
+// probesKept is how many probe models are cached for a corpus: the largest number of folds, plus two.
 const probesKept = 12
 
-// Suggest proposes a hierarchy for the corpora, as [nerlib.Suggest] does, and stores it under
-// a name. It remembers its probes, so running it again or with another corpus costs little.
+// Suggest is [nerlib.Suggest] with cached probe models. It stores the proposed hierarchy under a name.
 func (w *Workspace) Suggest(
 	ctx context.Context, name string, opts nerlib.ScoutOptions, corpora ...*data.Corpus,
 ) (*nerlib.Suggestion, error) {
-	if err := cmp.Or(w.CheckName(Hierarchy, name), w.keepHierarchy(name, generated, nil)); err != nil { // before the probes train
+	if err := cmp.Or(w.CheckName(Hierarchy, name), w.checkHierarchyOverwrite(name, generated, nil)); err != nil { // before the probes train
 		return nil, err
 	}
 	opts.Train = w.trainProbe
@@ -40,14 +39,13 @@ func (w *Workspace) Suggest(
 	return s, nil
 }
 
-// Suspects looks for wrong labels, as [nerlib.FindSuspects] does. It remembers each
-// probe as it is finished, so a search that is repeated or was stopped costs little.
+// Suspects is [nerlib.FindSuspects] with cached probe models.
 func (w *Workspace) Suspects(ctx context.Context, c *data.Corpus, opts nerlib.SuspectOptions) (*nerlib.Suspects, error) {
 	opts.Train = w.trainProbe
 	return nerlib.FindSuspects(ctx, c, opts)
 }
 
-// probePrefix starts the files of a corpus's probes. No record names them, so no sweep takes them.
+// probePrefix starts the file names of a corpus's probes. deleteUnused leaves files with such names alone.
 func probePrefix(corpus string) string {
 	hash := sha256.Sum256([]byte(corpus))
 	return fmt.Sprintf("scout-%x-", hash[:8])
@@ -65,7 +63,7 @@ func (w *Workspace) trainProbe(ctx context.Context, config nerlib.Config, corpor
 			Vectors: func(string) (*vectors.Table, error) { return config.Vectors, nil },
 			Encoder: func(nerlib.EncoderInfo) *nerlib.Encoder { return config.Encoder },
 		})
-		if err == nil { // a damaged probe is as good as none
+		if err == nil { // a damaged probe is trained again
 			return m, nil
 		}
 	}
@@ -79,15 +77,15 @@ func (w *Workspace) trainProbe(ctx context.Context, config nerlib.Config, corpor
 		return nil, err
 	}
 	return m, w.change(func() error {
-		if err := w.forgetProbes(corpora[0].Name, probesKept-1); err != nil {
+		if err := w.deleteProbes(corpora[0].Name, probesKept-1); err != nil {
 			return err
 		}
 		return w.write(path, func(out io.Writer) error { return m.Save(out, withoutShared) })
 	})
 }
 
-// forgetProbes deletes all but the newest of a corpus's probes. The caller holds the lock.
-func (w *Workspace) forgetProbes(corpus string, keep int) error {
+// deleteProbes deletes all but the newest of a corpus's probes. The caller holds the lock.
+func (w *Workspace) deleteProbes(corpus string, keep int) error {
 	entries, err := os.ReadDir(filepath.Join(w.dir, storeFolder))
 	var files []fs.FileInfo
 	for _, entry := range entries {

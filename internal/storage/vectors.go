@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"context"
@@ -21,8 +21,7 @@ type vectorsRecord struct {
 
 var notInName = regexp.MustCompile(`[^\pL\pM\pN_.+-]+`)
 
-// Vectors returns word vectors: those in a file, those stored under a name, or
-// those of the catalogue. A file is parsed once, and then stored under its own name.
+// Vectors returns the word vectors that source names: a file, a stored name, or an entry of the catalogue.
 func (w *Workspace) Vectors(ctx context.Context, source string, download catalog.Options) (*vectors.Table, error) {
 	path, name := source, strings.TrimLeft(notInName.ReplaceAllString(filepath.Base(source), "_"), ".+-")
 	archive, _, _ := strings.Cut(source, ".zip:")
@@ -67,7 +66,7 @@ func (w *Workspace) Vectors(ctx context.Context, source string, download catalog
 		}
 		w.forgetTable(record.Hash)
 		if err = writeRecord(w, Vectors, name, record); err == nil {
-			_ = w.sweep() // the vectors that had this name; else they go another time
+			_ = w.deleteUnused() // the vectors that had this name; if this fails, a later change deletes them
 		}
 		return err
 	})
@@ -77,7 +76,7 @@ func (w *Workspace) Vectors(ctx context.Context, source string, download catalog
 	return w.table(record.Hash)
 }
 
-// storedVectors returns nil if a source is given and they came from another.
+// storedVectors returns the vectors with a name. It returns nil if a source is given and they were read from a different one.
 func (w *Workspace) storedVectors(name, source string) (*vectors.Table, error) {
 	record, err := readRecord[vectorsRecord](w, Vectors, name)
 	if err != nil || source != "" && record.Source != source {
@@ -99,15 +98,15 @@ func (w *Workspace) table(hash string) (*vectors.Table, error) {
 	return w.tables[hash], nil
 }
 
-// forgetTable makes table open a file anew, once it has been replaced.
+// forgetTable makes table reopen a file that has been replaced.
 func (w *Workspace) forgetTable(hash string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	delete(w.tables, hash)
 }
 
-// keepVectors stores a model's vectors unless a sound copy is there. The caller holds the lock.
-func (w *Workspace) keepVectors(table *vectors.Table) error {
+// writeVectors stores a model's vectors unless an intact copy is there. The caller holds the lock.
+func (w *Workspace) writeVectors(table *vectors.Table) error {
 	if table == nil {
 		return nil
 	}
@@ -119,11 +118,4 @@ func (w *Workspace) keepVectors(table *vectors.Table) error {
 	}
 	defer w.forgetTable(table.Hash())
 	return w.write(w.stored(table.Hash(), vectorsSuffix), writeAll(table))
-}
-
-func writeAll(from io.WriterTo) func(io.Writer) error {
-	return func(out io.Writer) error {
-		_, err := from.WriteTo(out)
-		return err
-	}
 }

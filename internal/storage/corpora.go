@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"bufio"
@@ -41,7 +41,7 @@ func (w *Workspace) Stats(name string) (*data.Stats, error) {
 	return header.Stats, err
 }
 
-// An Annotated is a stored corpus as a hierarchy sees it.
+// An Annotated is the counts of a stored corpus, with its tag-set in some hierarchy.
 type Annotated struct {
 	Stats  *data.Stats
 	TagSet *hierarchy.TagSet
@@ -77,8 +77,7 @@ func (w *Workspace) header(name string) (corpusHeader, error) {
 	return header, nil
 }
 
-// PutCorpus stores a corpus under its name, in place of any that had it. If that would lose labels which a person
-// gave, or which came from files, its error matches [ErrWouldReplace]; see [Workspace.Replacing] and [Workspace.From].
+// PutCorpus stores a corpus under its name. It refuses to overwrite labels that cannot be made again; see [Origin].
 func (w *Workspace) PutCorpus(c *data.Corpus) error {
 	if err := w.CheckName(Corpus, c.Name); err != nil {
 		return err
@@ -88,7 +87,7 @@ func (w *Workspace) PutCorpus(c *data.Corpus) error {
 		if err != nil {
 			return err
 		}
-		now, err := w.keepLabels(old, c, had)
+		now, err := w.checkCorpusOverwrite(old, c, had)
 		if err != nil {
 			return err
 		}
@@ -97,7 +96,7 @@ func (w *Workspace) PutCorpus(c *data.Corpus) error {
 }
 
 // EditCorpus changes a stored corpus, or a new one that is empty, and loses no change that someone else makes meanwhile.
-// The workspace is locked while edit runs, so that should do nothing else. The splits that it changes count as a person's work.
+// The workspace is locked while edit runs, so edit must not use it. The splits that edit changes count as a person's work.
 func (w *Workspace) EditCorpus(name string, edit func(*data.Corpus)) (c *data.Corpus, err error) {
 	return w.editCorpus(name, edit, false)
 }
@@ -131,7 +130,7 @@ func (w *Workspace) editCorpus(name string, edit func(*data.Corpus), onlyAdds bo
 }
 
 // PutSplits stores the splits that c has, and keeps the other splits of the
-// stored corpus of that name. It returns the whole, and refuses as [Workspace.PutCorpus] does.
+// stored corpus of that name. It returns the whole corpus, and refuses as [Workspace.PutCorpus] does.
 func (w *Workspace) PutSplits(c *data.Corpus) (*data.Corpus, error) {
 	if err := w.CheckName(Corpus, c.Name); err != nil {
 		return nil, err
@@ -159,7 +158,7 @@ func (w *Workspace) PutSplits(c *data.Corpus) (*data.Corpus, error) {
 			whole.Scheme.Labels = slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Scheme.Labels, c.Scheme.Labels))))
 			whole.Scheme.TagSet, whole.Scheme.Usual = cmp.Or(c.Scheme.TagSet, old.Scheme.TagSet), cmp.Or(old.Scheme.Usual, c.Scheme.Usual)
 		}
-		now, err := w.keepLabels(old, &whole, had)
+		now, err := w.checkCorpusOverwrite(old, &whole, had)
 		if err != nil {
 			return err
 		}

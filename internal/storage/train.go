@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"bytes"
@@ -18,32 +18,23 @@ import (
 
 const maxSeeds = 100
 
-// TrainOptions say what to train. The workspace sets the Config's Checkpoint and Resume.
+// TrainOptions has the fields of workspace.TrainOptions, where they are documented.
 type TrainOptions struct {
 	nerlib.Config
-	// Seeds is how many models to train, with seeds counting up from the Config's; default 1.
-	Seeds int
-	// Resume goes on from the last finished epoch of the same training, if there is one.
-	Resume bool
-	// NoRehearsal leaves out the stored corpora that Config.From was trained on, which are otherwise added to the new ones.
+	Seeds       int
+	Resume      bool
 	NoRehearsal bool
-	// Starting is called before each seed that has to be trained, counting from 0.
-	Starting func(seed int)
+	Starting    func(seed int)
 }
 
-// Trained is the outcome of [Workspace.Train].
+// Trained has the fields of workspace.Trained, where they are documented.
 type Trained struct {
-	Models     []*nerlib.Model // one for each seed
-	Remembered bool            // all were stored already, so nothing was trained
-	// Unstored means that training was stopped, and that the name keeps the finished model which it had.
-	Unstored bool
+	Models     []*nerlib.Model
+	Remembered bool
+	Unstored   bool
 }
 
-// Train trains a model and stores it under a name. If the workspace has trained
-// on the same inputs before, it takes that model instead.
-//
-// If ctx ends after an epoch has finished, it returns the best model so far, marked unfinished,
-// together with the context's error. That model is stored only if the name has no finished one.
+// Train stores a model for each seed under a name. It trains only those whose fingerprint is not in the store yet.
 func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, corpora ...*data.Corpus) (*Trained, error) {
 	if err := w.CheckName(Model, name); err != nil {
 		return nil, err
@@ -67,7 +58,7 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 			t.Vectors = config.Vectors.Hash()
 		}
 		m, err := w.readModel(t)
-		if err != nil { // a damaged model is as good as none
+		if err != nil { // it is missing or damaged
 			result.Remembered = false
 			if opts.Starting != nil {
 				opts.Starting(i)
@@ -78,11 +69,11 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 				config.Warn(warning)
 			}
 		}
-		opts.Warn = nil // one seed's warnings are those of all
+		opts.Warn = nil // every seed gives the same warnings
 		if m == nil {
 			break
 		}
-		// Beside finished seeds, an unfinished one would only blur their mean.
+		// An unfinished seed is dropped if there are finished ones, since it would distort their mean.
 		t.Unfinished = stopped != nil
 		if !t.Unfinished || i == 0 {
 			result.Models, seeds = append(result.Models, m.Named(name)), append(seeds, t)
@@ -101,7 +92,7 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 	return result, stopped
 }
 
-// rehearsal returns the stored corpora that the initial model learnt from, and that the new training does not name.
+// rehearsal returns the stored corpora that the initial model was trained on, and that the new training does not name.
 func (w *Workspace) rehearsal(opts TrainOptions, named []*data.Corpus) (old []*data.Corpus) {
 	from := opts.From
 	if from == nil || opts.NoRehearsal {
@@ -110,7 +101,7 @@ func (w *Workspace) rehearsal(opts TrainOptions, named []*data.Corpus) (old []*d
 	renamed := slices.ContainsFunc(named, from.HasLearnt) // a corpus that is missing may be one of these
 	for _, ref := range from.Info().Corpora {
 		if slices.ContainsFunc(from.Info().Marked, func(m nerlib.Marked) bool { return m.Corpus == ref }) {
-			continue // its labels were sparse, as rules give them, and the new ones are there to outgrow them
+			continue // its labels were sparse, as rules give them, and the new labels are meant to replace them
 		}
 		name, _, _ := strings.Cut(ref, ":")
 		if slices.ContainsFunc(named, func(c *data.Corpus) bool { return c.Name == name }) {
@@ -119,8 +110,8 @@ func (w *Workspace) rehearsal(opts TrainOptions, named []*data.Corpus) (old []*d
 		if c, err := w.Corpus(ref); err == nil && from.HasLearnt(c) {
 			old = append(old, c)
 		} else if opts.Warn != nil && !renamed {
-			opts.Warn(fmt.Sprintf("the workspace lacks %s as %s learnt it, so it cannot be rehearsed, and the new model may forget some of it. "+
-				"If you have that corpus, load it and name it beside the new one", ref, opts.From.Info().Name))
+			opts.Warn(fmt.Sprintf("the workspace lacks the version of %s that %s was trained on, so it cannot be rehearsed, and the new "+
+				"model may forget some of it. If you have that corpus, load it and name it beside the new one", ref, from.Info().Name))
 		}
 	}
 	return old
@@ -129,7 +120,7 @@ func (w *Workspace) rehearsal(opts TrainOptions, named []*data.Corpus) (old []*d
 func (w *Workspace) trainOne(
 	ctx context.Context, name string, t training, config nerlib.Config, resume bool, corpora []*data.Corpus,
 ) (*nerlib.Model, error) {
-	if config.Vectors != nil { // or a model of damaged vectors would be remembered as one of sound vectors
+	if config.Vectors != nil { // otherwise a model of damaged vectors would be cached under the fingerprint of intact ones
 		if err := config.Vectors.Verify(); err != nil {
 			return nil, err
 		}
@@ -144,7 +135,7 @@ func (w *Workspace) trainOne(
 			return nil, err
 		}
 	}
-	// The name claims each file before it is written, or a sweep would take it.
+	// The record must refer to each file before it is written, or deleteUnused would delete it.
 	claimed := false
 	claim := func(write func() error) error {
 		return w.change(func() error {
@@ -165,14 +156,14 @@ func (w *Workspace) trainOne(
 	m, err := nerlib.Train(ctx, config, corpora...)
 	switch {
 	case err == nil:
-		if err := claim(func() error { return w.keepModel(m, t) }); err != nil {
+		if err := claim(func() error { return w.writeModel(m, t) }); err != nil {
 			return nil, err
 		}
-	case claimed && cmp.Or(ctx.Err(), errDisk) == nil: // it would fail the same way again
+	case claimed && cmp.Or(ctx.Err(), errDisk) == nil: // resuming would fail in the same way, so the checkpoint is dropped
 		_ = w.change(func() error {
 			return cmp.Or(w.updateRecord(name, func(r *modelRecord) {
 				r.Cached = slices.DeleteFunc(r.Cached, func(other training) bool { return other.Key == t.Key })
-			}), w.sweep())
+			}), w.deleteUnused())
 		})
 	}
 	return m, err

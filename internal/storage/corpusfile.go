@@ -1,4 +1,4 @@
-package workspace
+package storage
 
 import (
 	"bufio"
@@ -12,8 +12,8 @@ import (
 	"github.com/tagloom/tagloom/data"
 )
 
-// partialVersion is the first that has partial labels, which an earlier tagloom would read as Other. Other corpora stay version 1.
-const partialVersion = 2
+// corpusVersion is the format version of corpus files. Version 1 had no partial labels.
+const corpusVersion = 2
 
 // A corpus file is lines of JSON: a header, each document, and a checksum of all that.
 type corpusHeader struct {
@@ -49,7 +49,7 @@ type corpusFooter struct {
 }
 
 func decodeHeader(line []byte) (header corpusHeader, err error) {
-	if err = decodeUpTo(partialVersion, line, &header); err == nil && header.Stats == nil {
+	if err = decodeUpTo(corpusVersion, line, &header); err == nil && header.Stats == nil {
 		err = errDamaged
 	}
 	return header, err
@@ -60,17 +60,13 @@ func (w *Workspace) writeCorpus(c *data.Corpus, from origins) error {
 		sum := crc32.NewIEEE()
 		enc := json.NewEncoder(io.MultiWriter(out, sum))
 		enc.SetEscapeHTML(false)
-		header := corpusHeader{formatVersion, c.Scheme, c.Stats(), len(c.Documents), from}
-		if c.IsPartial() {
-			header.Format = partialVersion
-		}
-		if err := enc.Encode(header); err != nil {
+		if err := enc.Encode(corpusHeader{corpusVersion, c.Scheme, c.Stats(), len(c.Documents), from}); err != nil {
 			return err
 		}
 		for i, d := range c.Documents {
-			stored := store(d)
-			back, sound := stored.document()
-			if !sound || !utf8.ValidString(d.Text) ||
+			stored := toStored(d)
+			back, valid := stored.document()
+			if !valid || !utf8.ValidString(d.Text) ||
 				!slices.EqualFunc(back.Sentences, d.Sentences, func(a, b data.Sentence) bool { return a.Text == b.Text }) {
 				return fmt.Errorf("corpus %s: document %d is not UTF-8, or has sentences, tokens or spans out of order or out of place", c.Name, i)
 			}
@@ -97,8 +93,8 @@ func readCorpus(r io.Reader, name string) (*data.Corpus, origins, error) {
 	for range header.Lines {
 		var stored storedDocument
 		err := json.Unmarshal(next(), &stored)
-		d, sound := stored.document()
-		if err != nil || !sound {
+		d, valid := stored.document()
+		if err != nil || !valid {
 			return nil, nil, errDamaged
 		}
 		c.Documents = append(c.Documents, d)
@@ -110,7 +106,7 @@ func readCorpus(r io.Reader, name string) (*data.Corpus, origins, error) {
 	return c, header.Origins, nil
 }
 
-func store(d data.Document) storedDocument {
+func toStored(d data.Document) storedDocument {
 	stored := storedDocument{d.ID, d.Domain, d.Split, d.Loose, d.Raw, d.Text, make([]storedSentence, len(d.Sentences))}
 	for i, s := range d.Sentences {
 		tokens, at := make([]int, 0, 2*len(s.Tokens)), 0
@@ -122,8 +118,8 @@ func store(d data.Document) storedDocument {
 	return stored
 }
 
-// document also reports whether everything is in order and in range.
-func (stored storedDocument) document() (d data.Document, sound bool) {
+// document converts a stored document back, and reports whether its offsets are in order and in range.
+func (stored storedDocument) document() (d data.Document, valid bool) {
 	d = data.Document{ID: stored.ID, Domain: stored.Domain, Split: stored.Split, Loose: stored.Loose, Raw: stored.Raw, Text: stored.Text}
 	end := 0
 	for _, s := range stored.Sentences {
