@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -24,7 +25,7 @@ type Agreement struct {
 // Documents that only one has are left out, with a warning.
 // Matching by tokens counts the pieces that both sides' tokens cut the text into.
 func Score(gold, predicted *data.Corpus, opts Options) (*Report, error) {
-	match, err := score.ParseMatch(string(opts.Match))
+	match, err := scoring.ParseMatch(string(opts.Match))
 	if err := cmp.Or(err, checkSpans(gold), checkSpans(predicted)); err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func Score(gold, predicted *data.Corpus, opts Options) (*Report, error) {
 	b.spellAs(gold.Labels(), predicted.Labels())
 	cuts := slices.Compact(slices.Sorted(slices.Values(slices.Concat([]int{0}, a.ends, b.ends))))
 	ours, theirs := a.inPieces(cuts), b.inPieces(cuts)
-	tally := &score.Tally{Match: match}
+	tally := &scoring.Tally{Match: match}
 	tally.Add(ours, theirs)
 	report.finish(tally)
 	report.Agreement = agreement(ours, theirs, len(cuts)-1, match == score.Binary)
@@ -147,7 +148,7 @@ func firstDifference(gold, predicted *data.Corpus, a, b visibleText) error {
 }
 
 func agreement(a, b []data.Span, tokens int, binary bool) *Agreement {
-	labelled, unlabelled := score.Tally{Match: score.Token}, score.Tally{Match: score.Binary}
+	labelled, unlabelled := scoring.Tally{Match: score.Token}, scoring.Tally{Match: score.Binary}
 	labelled.Add(a, b)
 	inside := unlabelled.Add(a, b)
 	if binary {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -107,7 +108,7 @@ func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model
 		seeds := reports[result.Models[i].Model]
 		result.Models[i].average(seeds, result.Tags)
 		all, _ := unseenByUnit(units, make([]bool, len(seen)), seeds)
-		result.Models[i].Interval = score.Bootstrap(all, 0)
+		result.Models[i].Interval = scoring.Bootstrap(all, 0)
 		for _, report := range seeds {
 			for n, trained := range report.TrainedOn {
 				seen[n] = seen[n] || trained
@@ -120,7 +121,7 @@ func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model
 
 // test finds the best model, and tests the others against it, on the sentences that are not seen.
 func (c *Comparison) test(units []data.Document, seen []bool, reports map[string][]*Report) {
-	rivals := make([]score.Rival, len(c.Models))
+	rivals := make([]scoring.Rival, len(c.Models))
 	for i := range c.Models {
 		var counts []score.Counts
 		var total score.Counts
@@ -134,12 +135,12 @@ func (c *Comparison) test(units []data.Document, seen []bool, reports map[string
 			rivals[i].F1, c.Models[i].UnseenF1 = total.F1(), new(total.F1())
 		}
 	}
-	best, stars := score.Stars(rivals)
+	best, stars := scoring.Stars(rivals)
 	c.Best = c.Models[best].Model
 	for i := range c.Models {
 		c.Models[i].Star = stars[i]
 		if i != best {
-			c.Models[i].Wilcoxon = new(score.Wilcoxon(rivals[i].Units, rivals[best].Units))
+			c.Models[i].Wilcoxon = new(scoring.Wilcoxon(rivals[i].Units, rivals[best].Units))
 		}
 	}
 }

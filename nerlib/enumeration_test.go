@@ -14,6 +14,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/crf"
+	"github.com/tagloom/tagloom/nerlib/internal/fastcrf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
@@ -394,7 +395,7 @@ func TestLossEqualsEnumeration(t *testing.T) {
 				near(t, "log Z", got.LogZ, y.logZ)
 				near(t, "log Z_y", got.LogZy, y.logZ+math.Log(share))
 				near(t, "the loss", got.Loss, -math.Log(share))
-				near(t, "the loss of training", must(new(crf.Loss).Compute(got.Lattice.Emissions, got.Lattice.Transitions, got.Lattice.Mask, nil)),
+				near(t, "the loss of training", must(new(fastcrf.Loss).Compute(got.Lattice.Emissions, got.Lattice.Transitions, got.Lattice.Mask, nil)),
 					-math.Log(share))
 				for token := range y.words {
 					want := map[string]float64{}

@@ -9,6 +9,7 @@ import (
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -53,7 +54,7 @@ func (m *Model) Errors(ctx context.Context, c *data.Corpus, opts Options) (*Erro
 	err = q.Scan(ctx, q.gold.Documents, nil, func(r *lattice.Reading) {
 		gold, predicted := exact.Gold(r.Sentence), exact.InBytes(r.Sentence, exact.Judged(r.Sentence, q.Named(r.Spans)))
 		result.confuse(exact.Begun(gold), predicted)
-		for _, found := range score.Mistakes(gold, predicted) {
+		for _, found := range scoring.Mistakes(gold, predicted) {
 			if found.Kind == score.Missed && found.Gold.Start < 0 {
 				continue // the sentence that it starts in has it
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
@@ -54,7 +55,7 @@ type Report struct {
 	sentences []score.Counts
 }
 
-func (r *Report) finish(tally *score.Tally) {
+func (r *Report) finish(tally *scoring.Tally) {
 	r.Match, r.Scores, r.Tags = tally.Match, tally.Total.Scores(), map[string]score.Scores{}
 	for _, label := range slices.Sorted(maps.Keys(tally.Tags)) {
 		r.Tags[label] = tally.Tags[label].Scores()
@@ -79,7 +80,7 @@ func (m *Model) Evaluate(ctx context.Context, c *data.Corpus, opts Options) (*Re
 }
 
 func evaluate(ctx context.Context, s *tagger.Scanner, gold *data.Corpus, match score.Match, effects ...RuleEffect) (*Report, error) {
-	report, tally, tokens, start := &Report{Rules: effects}, &exact.Tally{Tally: score.Tally{Match: match}}, 0, time.Now()
+	report, tally, tokens, start := &Report{Rules: effects}, &exact.Tally{Tally: scoring.Tally{Match: match}}, 0, time.Now()
 	if s.BackOff != nil {
 		report.BackOff = &BackedOff{}
 	}

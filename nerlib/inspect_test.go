@@ -13,6 +13,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -148,7 +149,7 @@ func TestCompare(t *testing.T) {
 	near(t, "F1", worse.F1, 8.0/13)
 	same(t, "five documents differ, all one way", *worse.Wilcoxon, fmt.Sprint(score.Test{P: 2.0 / 32, Pairs: 8, Nonzero: 5}))
 	per, loc := score.Counts{Correct: 1, Predicted: 1, Gold: 1}, score.Counts{Gold: 1}
-	same(t, "the interval", worse.Interval, fmt.Sprint(score.Bootstrap([]score.Counts{per, per, per, loc, loc, loc, loc,
+	same(t, "the interval", worse.Interval, fmt.Sprint(scoring.Bootstrap([]score.Counts{per, per, per, loc, loc, loc, loc,
 		{Correct: 1, Predicted: 1, Gold: 2}}, 0)))
 
 	same(t, "seeds", mixed.Seeds, "2")

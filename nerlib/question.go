@@ -11,6 +11,7 @@ import (
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
@@ -33,7 +34,7 @@ type question struct {
 
 func (m *Model) ask(opts Options, gold *data.Corpus) (*question, error) {
 	threads, consolidate := cmp.Or(opts.Threads, runtime.GOMAXPROCS(0)), cmp.Or(opts.Consolidate, ByMarginal)
-	match, err := score.ParseMatch(string(opts.Match))
+	match, err := scoring.ParseMatch(string(opts.Match))
 	if err := cmp.Or(err, checkThreads(threads), oneOf("consolidation", consolidate, Consolidations()...),
 		oneOf("decoding", cmp.Or(opts.Decode, Viterbi), Decodings()...), opts.Precision.check(),
 		require(opts.Limit >= 0, "the limit cannot be negative")); err != nil {

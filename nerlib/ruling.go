@@ -10,20 +10,21 @@ import (
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/ruleset"
 	"github.com/tagloom/tagloom/nerlib/rules"
 )
 
 // A ruling is rules, as evidence in the lattice of one question.
 type ruling struct {
 	*rules.Rules
-	rows    [][]*lattice.Rows                // [rule][view]
-	matches map[*data.Sentence][]rules.Match // in the documents that are being scanned
+	rows    [][]*lattice.Rows                  // [rule][view]
+	matches map[*data.Sentence][]ruleset.Match // in the documents that are being scanned
 }
 
 func (r *ruling) match(documents []data.Document) {
-	r.matches = map[*data.Sentence][]rules.Match{}
+	r.matches = map[*data.Sentence][]ruleset.Match{}
 	for i := range documents {
-		for j, matches := range r.MatchSentences(&documents[i]) {
+		for j, matches := range (*ruleset.Set)(r.Rules).MatchSentences(&documents[i]) {
 			if matches != nil {
 				r.matches[&documents[i].Sentences[j]] = matches
 			}
@@ -149,7 +150,7 @@ func (q *question) statesOf(claim lattice.Claim) (states [][]bool, exact bool) {
 // evidence returns, by view, what pins and rules say of a sentence. A pin overrules a match that it touches.
 func (q *question) evidence(r *lattice.Reading) []lattice.Evidence {
 	pinned := q.pinned[r.Sentence]
-	var matches []rules.Match
+	var matches []ruleset.Match
 	if q.ruling != nil {
 		matches = q.ruling.matches[r.Sentence]
 	}

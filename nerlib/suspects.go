@@ -11,6 +11,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/doubt"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -62,7 +63,7 @@ func FindSuspects(ctx context.Context, c *data.Corpus, opts SuspectOptions) (*Su
 		foldOf[n] = place % folds
 	}
 
-	labels, tally := labelsByUse(sentences), &score.Tally{Match: score.Strict}
+	labels, tally := labelsByUse(sentences), &scoring.Tally{Match: score.Strict}
 	usage, suspects := doubt.NewUsage(sentences, labels), []Suspect{}
 	for fold := range folds {
 		var rest, held []data.Sentence

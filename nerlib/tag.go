@@ -3,6 +3,7 @@ package nerlib
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
@@ -101,7 +102,7 @@ func nBest(r *lattice.Reading, n int) (all []Reading) {
 		others = slices.DeleteFunc(others, func(spans []crf.Span) bool { return slices.Equal(spans, decoded) })
 		for _, spans := range append([][]crf.Span{decoded}, others[:min(len(others), n-1)]...) {
 			next := Reading{Sentence: r.Number, Text: r.Sentence.Text, Entities: r.Sentence.Entities(r.Named(spans)...),
-				Probability: r.Distribution(k).ReadingProbability(view.Reader, spans)}
+				Probability: math.Exp(r.Distribution(k).LogReadingProbability(view.Reader, spans))}
 			if len(r.Heads) > 1 {
 				next.Head = view.Name
 			}

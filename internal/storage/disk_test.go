@@ -307,7 +307,8 @@ func TestPartialLabelsAndRulesOpenWhole(t *testing.T) {
 	same(t, "its labels", s.Labelled(), "[{0 1 ?} {1 3 ?Name} {4 5 !City} {6 7 City}]")
 	r := must(w.Rules("house"))
 	same(t, "the rules", r.List(), `[{Name false   staff.txt 2 true} {City true M\pL+   0 false}]`)
-	same(t, "their matches", r.Match(&data.Document{Sentences: []data.Sentence{*s}}), "[{1 3 0} {4 5 1}]")
+	labelled := r.Label(&data.Corpus{Documents: []data.Document{{Sentences: []data.Sentence{*s}}}})
+	same(t, "their matches", labelled.Documents[0].Sentences[0].Labelled(), "[{0 1 ?} {1 3 Name} {3 4 ?} {4 5 !City} {5 7 ?}]")
 
 	check(w.PutCorpus(notes("whole", "Odo")))
 	same(t, "the version of a corpus with no partial label", must(w.header("whole")).Format, "2")

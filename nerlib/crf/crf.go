@@ -16,12 +16,14 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/tagloom/tagloom/nerlib/internal/transition"
 )
 
 // ErrNoPath means that every path is forbidden.
 var ErrNoPath = errors.New("crf: no path is allowed")
 
-var never = math.Inf(-1)
+var never = transition.Never
 
 // A Mask, [T][S], says which states each token may take. A nil Mask allows all.
 type Mask [][]bool
@@ -45,7 +47,7 @@ func (m Mask) apply(emissions [][]float64) [][]float64 {
 // A Distribution is a probability for every path through one sentence.
 type Distribution struct {
 	emissions   [][]float64 // [T][S] the score of state s at token t
-	transitions *Transitions
+	transitions *transition.Table
 
 	logAlpha [][]float64 // [T][S] the weight of the tokens up to t, ending in s
 	logBeta  [][]float64 // [T][S] the weight of the tokens after t, given s at t
@@ -54,26 +56,30 @@ type Distribution struct {
 
 // New runs the forward-backward algorithm on emissions, [T][S].
 func New(emissions [][]float64, transitions *Transitions) (*Distribution, error) {
-	T, S := len(emissions), transitions.states
-	d := &Distribution{emissions, transitions, grid(T, S), grid(T, S), 0}
+	return forwardBackward(emissions, transitions.table())
+}
+
+func forwardBackward(emissions [][]float64, transitions *transition.Table) (*Distribution, error) {
+	T, S := len(emissions), transitions.States
+	d := &Distribution{emissions, transitions, transition.Grid(T, S), transition.Grid(T, S), 0}
 	if T == 0 {
 		return d, nil
 	}
-	work, here := newScratch(S), make([]float64, S)
+	work, here := transition.NewScratch(S), make([]float64, S)
 
-	add(d.logAlpha[0], transitions.start, emissions[0])
+	add(d.logAlpha[0], transitions.Start, emissions[0])
 	for t := 1; t < T; t++ {
-		transitions.forward.step(here, d.logAlpha[t-1], work)
+		transitions.Forward.Step(here, d.logAlpha[t-1], work)
 		add(d.logAlpha[t], here, emissions[t])
 	}
-	copy(d.logBeta[T-1], transitions.end)
+	copy(d.logBeta[T-1], transitions.End)
 	for t := T - 1; t > 0; t-- {
 		add(here, d.logBeta[t], emissions[t])
-		transitions.backward.step(d.logBeta[t-1], here, work)
+		transitions.Backward.Step(d.logBeta[t-1], here, work)
 	}
 
-	add(here, d.logAlpha[T-1], transitions.end)
-	d.logZ = logSumExp(here)
+	add(here, d.logAlpha[T-1], transitions.End)
+	d.logZ = transition.LogSumExp(here)
 	if d.logZ == never {
 		return nil, ErrNoPath
 	}
@@ -85,7 +91,7 @@ func (d *Distribution) LogZ() float64 { return d.logZ }
 
 // Marginals returns, as [T][S], the probability that token t is in state s.
 func (d *Distribution) Marginals() [][]float64 {
-	p := grid(len(d.emissions), d.transitions.states)
+	p := transition.Grid(len(d.emissions), d.transitions.States)
 	for t := range p {
 		for s := range p[t] {
 			p[t][s] = d.probability(d.logAlpha[t][s] + d.logBeta[t][s])
@@ -102,7 +108,7 @@ func (d *Distribution) probability(logWeight float64) float64 {
 // Given returns the distribution over the paths that the mask allows. If the
 // mask holds the paths that agree with a gold sequence y, its LogZ is log Z_y.
 func (d *Distribution) Given(mask Mask) (*Distribution, error) {
-	return New(mask.apply(d.emissions), d.transitions)
+	return forwardBackward(mask.apply(d.emissions), d.transitions)
 }
 
 // LogProbability returns the log probability of one path.
@@ -114,10 +120,10 @@ func (d *Distribution) LogProbability(path []int) float64 {
 	return min(0, score+d.transitions.Score(before, Edge)-d.logZ)
 }
 
-// expected returns how often a path is expected to step from one state to another.
-func (d *Distribution) expected(from, to int) float64 {
+// Expected returns how often a path is expected to step from one state to another. Either may be Edge.
+func (d *Distribution) Expected(from, to int) float64 {
 	switch last := len(d.emissions) - 1; {
-	case from == Edge && to == Edge:
+	case last < 0, from == Edge && to == Edge:
 		return 0
 	case from == Edge:
 		return d.probability(d.logAlpha[0][to] + d.logBeta[0][to])
@@ -131,37 +137,8 @@ func (d *Distribution) expected(from, to int) float64 {
 	return sum
 }
 
-func grid(rows, cols int) [][]float64 {
-	cells, g := make([]float64, rows*cols), make([][]float64, rows)
-	for i := range g {
-		g[i] = cells[i*cols:][:cols:cols]
-	}
-	return g
-}
-
 func add(sum, a, b []float64) {
 	for i := range sum {
 		sum[i] = a[i] + b[i]
 	}
-}
-
-func logSumExp(xs []float64) float64 {
-	top, sum := largest(xs), 0.0
-	if top == never {
-		return never
-	}
-	for _, x := range xs {
-		sum += math.Exp(x - top)
-	}
-	return top + math.Log(sum)
-}
-
-func largest(xs []float64) float64 {
-	top := never
-	for _, x := range xs {
-		if x > top {
-			top = x
-		}
-	}
-	return top
 }

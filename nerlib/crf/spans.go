@@ -1,6 +1,10 @@
 package crf
 
-import "math"
+import (
+	"math"
+
+	"github.com/tagloom/tagloom/nerlib/internal/transition"
+)
 
 // A Span gives a label to the tokens [Start, End).
 type Span struct{ Start, End, Label int }
@@ -52,12 +56,7 @@ func (d *Distribution) SpanProbability(r Reader, span Span) float64 {
 	return d.finish(r, logWeight, span.End)
 }
 
-// ReadingProbability returns the probability of the paths that read as exactly these spans.
-func (d *Distribution) ReadingProbability(r Reader, spans []Span) float64 {
-	return math.Exp(d.LogReadingProbability(r, spans))
-}
-
-// LogReadingProbability returns its log, which a long sentence does not underflow.
+// LogReadingProbability returns the log probability of all the paths that give exactly these spans.
 func (d *Distribution) LogReadingProbability(r Reader, spans []Span) float64 {
 	if len(d.emissions) == 0 {
 		return 0
@@ -66,8 +65,8 @@ func (d *Distribution) LogReadingProbability(r Reader, spans []Span) float64 {
 	for t, want := range demandsOf(len(d.emissions), spans) {
 		logWeight = d.advance(r, logWeight, t, want)
 	}
-	add(logWeight, logWeight, d.transitions.end)
-	return min(0, logSumExp(logWeight)-d.logZ)
+	add(logWeight, logWeight, d.transitions.End)
+	return min(0, transition.LogSumExp(logWeight)-d.logZ)
 }
 
 func demandsOf(tokens int, spans []Span) []demand {
@@ -82,14 +81,14 @@ func demandsOf(tokens int, spans []Span) []demand {
 
 // advance is one step of the forward algorithm, over the steps into token t that meet a demand.
 func (d *Distribution) advance(r Reader, before []float64, t int, want demand) []float64 {
-	next := make([]float64, d.transitions.states)
+	next := make([]float64, d.transitions.States)
 	for to := range next {
 		next[to] = never
 		if r.Labels[to] != want.label {
 			continue
 		}
 		if t == 0 {
-			next[to] = d.transitions.start[to]
+			next[to] = d.transitions.Start[to]
 		}
 		for from, logWeight := range before {
 			if logWeight != never && r.continues(from, to) == want.continues {
@@ -108,7 +107,7 @@ func (d *Distribution) finish(r Reader, before []float64, t int) float64 {
 		switch {
 		case logWeight == never:
 		case t == len(d.emissions):
-			p += d.probability(logWeight + d.transitions.end[from])
+			p += d.probability(logWeight + d.transitions.End[from])
 		default:
 			for to, emission := range d.emissions[t] {
 				if !r.continues(from, to) {

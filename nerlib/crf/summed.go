@@ -3,6 +3,8 @@ package crf
 import (
 	"math"
 	"slices"
+
+	"github.com/tagloom/tagloom/nerlib/internal/transition"
 )
 
 // Summed returns the best well-formed reading through the summed marginals: of
@@ -17,11 +19,11 @@ func (d *Distribution) Summed(r Reader) []Span {
 	// A marginal that has underflowed must not forbid every reading.
 	log := func(x float64) float64 { return math.Log(max(x, math.SmallestNonzeroFloat64)) }
 
-	best := grid(T+1, L) // [T+1][L] the score of the best reading of t tokens that ends in label l
+	best := transition.Grid(T+1, L) // [T+1][L] the score of the best reading of t tokens that ends in label l
 	continues := make([][]bool, T)
 	for t := range p {
 		continues[t] = make([]bool, L)
-		before := largest(best[t])
+		before := transition.Largest(best[t])
 		for l, m := range p[t] {
 			best[t+1][l] = before + log(m.begin)
 			if inside := best[t][l] + log(m.inside); m.inside > 0 && inside > best[t+1][l] {
@@ -32,7 +34,7 @@ func (d *Distribution) Summed(r Reader) []Span {
 
 	var spans []Span
 	for end := T; end > 0; {
-		l, start := slices.Index(best[end], largest(best[end])), end-1
+		l, start := slices.Index(best[end], transition.Largest(best[end])), end-1
 		for continues[start][l] {
 			start--
 		}
@@ -52,7 +54,7 @@ type summedMarginal struct{ begin, inside float64 }
 // summedMarginals returns them as [T][L]. Whether a token continues a span
 // depends on the state before it too, so they are sums over pairs of states.
 func (d *Distribution) summedMarginals(r Reader) [][]summedMarginal {
-	joined := make([][]int, d.transitions.states) // [S] the states whose span s continues
+	joined := make([][]int, d.transitions.States) // [S] the states whose span s continues
 	for to := range joined {
 		for from := range joined {
 			if r.continues(from, to) && d.transitions.Score(from, to) != never {

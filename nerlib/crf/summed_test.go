@@ -6,29 +6,31 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/tagloom/tagloom/nerlib/internal/transition"
 )
 
 func TestSummedEqualsEnumeration(t *testing.T) {
 	for seed := range uint64(600) {
-		l, name := randomLattice(seed), fmt.Sprint("seed ", seed)
-		d, err := New(l.emissions, l.transitions)
+		l, name := RandomLattice(seed), fmt.Sprint("seed ", seed)
+		d, err := New(l.Emissions, l.Transitions)
 		if err != nil {
 			continue
 		}
-		T := len(l.emissions)
+		T := len(l.Emissions)
 		marginals := make([]map[demand]float64, T)
 		for token := range marginals {
 			marginals[token] = map[demand]float64{}
 		}
-		for i, path := range l.paths {
-			for token, want := range demandsOf(T, l.reader.Read(path)) {
-				marginals[token][want] += math.Exp(l.scores[i] - d.LogZ())
+		for i, path := range l.Paths {
+			for token, want := range demandsOf(T, l.Reader.Read(path)) {
+				marginals[token][want] += math.Exp(l.Scores[i] - d.LogZ())
 			}
 		}
-		for token, row := range d.summedMarginals(l.reader) {
+		for token, row := range d.summedMarginals(l.Reader) {
 			for label, m := range row {
-				near(t, name+": a begin", m.begin, marginals[token][demand{label, false}])
-				near(t, name+": an inside", m.inside, marginals[token][demand{label, true}])
+				Near(t, name+": a begin", m.begin, marginals[token][demand{label, false}])
+				Near(t, name+": an inside", m.inside, marginals[token][demand{label, true}])
 			}
 		}
 
@@ -45,45 +47,46 @@ func TestSummedEqualsEnumeration(t *testing.T) {
 			return top
 		}
 		product := 1.0
-		for token, want := range demandsOf(T, d.Summed(l.reader)) {
+		for token, want := range demandsOf(T, d.Summed(l.Reader)) {
 			product *= marginals[token][want]
 		}
-		near(t, name+": the product of the marginals", product, best(0, 0))
+		Near(t, name+": the product of the marginals", product, best(0, 0))
 	}
 }
 
 func TestSummedOfNothingAndOfALongSentence(t *testing.T) {
 	reader := Reader{Labels: []int{0, 1, 1}, Joins: func(int, int) bool { return true }}
 	for tokens, want := range map[int][]Span{0: nil, 5000: {{0, 5000, 1}}} {
-		d, _ := New(grid(tokens, 3), NewTransitions(3, free))
+		d, _ := New(transition.Grid(tokens, 3), NewTransitions(3, free))
 		if got := d.Summed(reader); !slices.Equal(got, want) {
 			t.Errorf("%d tokens read as %v", tokens, got)
 		}
-		near(t, "its log probability", d.LogReadingProbability(reader, want), float64(tokens)*math.Log(2.0/3))
+		Near(t, "its log probability", d.LogReadingProbability(reader, want), float64(tokens)*math.Log(2.0/3))
 	}
 }
 
 // taggerLattice draws normal scores for four tokens, over Other and the begin and
 // inside of each fine tag. labels gives each fine tag's label. As in Hier, an
 // inside may follow any tag of its own label.
-func taggerLattice(seed uint64, labels []int, spread float64) (*Distribution, Reader) {
+func taggerLattice(seed uint64, labels []int, spread float64) (*Distribution, *Transitions, Reader) {
 	r, reader := rand.New(rand.NewPCG(seed, 1)), Reader{Labels: []int{0}, Joins: func(_, to int) bool { return to%2 == 0 }}
 	for _, label := range labels {
 		reader.Labels = append(reader.Labels, label, label)
 	}
-	emissions := grid(4, len(reader.Labels))
+	emissions := transition.Grid(4, len(reader.Labels))
 	for _, row := range emissions {
 		for s := range row {
 			row[s] = spread * r.NormFloat64()
 		}
 	}
-	d, _ := New(emissions, NewTransitions(len(reader.Labels), func(from, to int) float64 {
+	transitions := NewTransitions(len(reader.Labels), func(from, to int) float64 {
 		if to > 0 && to%2 == 0 && !reader.continues(from, to) {
 			return never
 		}
 		return r.NormFloat64()
-	}))
-	return d, reader
+	})
+	d, _ := New(emissions, transitions)
+	return d, transitions, reader
 }
 
 // likeliestReading adds up every path of a taggerLattice by its reading.
@@ -115,9 +118,9 @@ func Example_likeliestReading() {
 		for _, spread := range []float64{1, 3} {
 			viterbi, summed := 0, 0
 			for seed := range uint64(lattices) {
-				d, reader := taggerLattice(seed, labels, spread)
+				d, transitions, reader := taggerLattice(seed, labels, spread)
 				want := likeliestReading(d, reader)
-				path, _ := Viterbi(d.emissions, d.transitions)
+				path, _ := Viterbi(d.emissions, transitions)
 				if slices.Equal(demandsOf(4, reader.Read(path)), want[:]) {
 					viterbi++
 				}

@@ -13,6 +13,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
@@ -171,7 +172,7 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 		p.opts.Recase = cmp.Or(opts.Recase, new(true))
 	}
 	var errMatch, errFlat, errConfig error
-	p.Match, errMatch = score.ParseMatch(string(opts.Scoring.Match))
+	p.Match, errMatch = scoring.ParseMatch(string(opts.Scoring.Match))
 	p.Config, errConfig = freeze(p.opts.Config)
 	if p.hierarchy == nil {
 		p.hierarchy, errFlat = data.Flat(corpora...)

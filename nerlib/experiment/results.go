@@ -233,7 +233,8 @@ func (r row) score(outcomes []*outcome, by nerlib.Consolidation, match score.Mat
 		}
 	}
 	s = Score{Estimate: mean(totals, score.Counts.F1), Tags: map[string]nerlib.Estimate{}}
-	s.Precision, s.Recall = mean(totals, score.Counts.Precision).F1, mean(totals, score.Counts.Recall).F1
+	s.Precision = mean(totals, func(c score.Counts) float64 { return c.Scores().Precision }).F1
+	s.Recall = mean(totals, func(c score.Counts) float64 { return c.Scores().Recall }).F1
 	for label, counts := range tags {
 		s.Tags[label] = mean(counts, score.Counts.F1)
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/nerlib"
-	"github.com/tagloom/tagloom/nerlib/score"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 )
 
 // contest returns what a result shares with its rivals, and whether it has any:
@@ -49,7 +49,7 @@ func star(results []*Result) {
 			seen[unit] = true
 		}
 	}
-	rivals := make([]score.Rival, len(results))
+	rivals := make([]scoring.Rival, len(results))
 	for i, r := range results {
 		rivals[i].F1 = r.F1
 		for unit, f1 := range r.units {
@@ -58,11 +58,11 @@ func star(results []*Result) {
 			}
 		}
 	}
-	best, stars := score.Stars(rivals)
+	best, stars := scoring.Stars(rivals)
 	for i, r := range results {
 		r.Star = stars[i]
 		if i != best {
-			r.Wilcoxon = new(score.Wilcoxon(rivals[i].Units, rivals[best].Units))
+			r.Wilcoxon = new(scoring.Wilcoxon(rivals[i].Units, rivals[best].Units))
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -92,7 +93,7 @@ func (t *tested) add(by nerlib.Consolidation, gold *data.Corpus, cutting data.Cu
 	}
 	t.Tallies[by] = map[score.Match]tally{}
 	for _, match := range []score.Match{score.Strict, score.Fuzzy, score.Token, score.Binary} {
-		all, byUnit, rest := exact.Tally{Tally: score.Tally{Match: match}}, [][3]int(nil), predicted
+		all, byUnit, rest := exact.Tally{Tally: scoring.Tally{Match: match}}, [][3]int(nil), predicted
 		for _, unit := range units {
 			var sum score.Counts
 			for i := range unit.Sentences {

@@ -1,139 +1,60 @@
 // Package rules has patterns and word lists that say what some tokens are, or are not.
 //
-// Given to a model through its Options, they are evidence inside its lattice. [Rules.Label]
-// makes a partial corpus of raw text with them instead. docs/few-labels.md describes the file.
+// Given to a model through its Options, they constrain its predictions. [Rules.Label] instead
+// turns raw text into a partially annotated corpus. docs/few-labels.md describes the file.
 package rules
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-	"sync"
+	"io"
+	"os"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
-	"github.com/tagloom/tagloom/nerlib/internal/pattern"
+	"github.com/tagloom/tagloom/nerlib/internal/ruleset"
 )
 
-// Rules are in order: the first that matches a token wins. They never change, and are safe to use from several goroutines.
-type Rules struct {
-	rules    []*rule
-	indexing sync.Once
-	sieve    *pattern.Sieve
-}
+// Rules is a list of rules, of which the first that matches a token wins. It never changes, and is safe for concurrent use.
+type Rules ruleset.Set
 
-// A Rule describes one.
-type Rule struct {
-	Tag string `json:"tag"`           // O for tokens that are in no entity
-	Not bool   `json:"not,omitempty"` // its tokens are not under the tag
+// A Rule describes one pattern or word list. It gives its matches a Tag or, if Not is set, forbids that tag.
+// It has either a Pattern, perhaps with a Check, or a number of Words, perhaps from a File. Either may IgnoreCase.
+type Rule ruleset.Rule
 
-	Pattern    string `json:"pattern,omitempty"`
-	Check      string `json:"check,omitempty"` // the checksum that its matches must have: luhn or iban
-	File       string `json:"file,omitempty"`  // that its words were read from
-	Words      int    `json:"words,omitempty"` // how many it has
-	IgnoreCase bool   `json:"ignore_case,omitempty"`
-}
-
-// Label returns its tag as a label: with [data.Not] before one that it forbids.
-func (r Rule) Label() string {
-	if r.Not {
-		return data.Not + r.Tag
+// Load reads rules from a YAML file; see [Read].
+func Load(path string) (*Rules, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	return r.Tag
+	defer f.Close()
+	return Read(f, path)
 }
 
-type rule struct {
-	Rule
-	List string `json:"list,omitempty"` // its words, a line each
-
-	pattern *pattern.Pattern
-	phrases phrases
+// Read reads rules as YAML. Files of words are relative to the folder of path, and errors start with path.
+//
+//	rules:
+//	  - {tag: O, words: [Parkinson, Foley]}
+//	  - {tag: Email, pattern: '\S+@\S+\.\w+'}
+//	  - {not: City, words: [reading], ignore-case: true}
+//	  - {tag: Name, file: staff.txt}
+func Read(r io.Reader, path string) (*Rules, error) {
+	set, err := ruleset.Read(r, path)
+	return (*Rules)(set), err
 }
 
-// List describes the rules.
-func (r *Rules) List() []Rule {
-	list := make([]Rule, len(r.rules))
-	for i, one := range r.rules {
-		list[i] = one.Rule
+// List describes the rules, in order.
+func (r *Rules) List() (list []Rule) {
+	for _, rule := range (*ruleset.Set)(r).List() {
+		list = append(list, Rule(rule))
 	}
 	return list
 }
 
-func (r *rule) compile() (err error) {
-	switch {
-	case r.Tag == "":
-		return errors.New("it has no tag")
-	case (r.Pattern == "") == (r.List == ""):
-		return errors.New("it needs either a pattern, or words or a file")
-	case r.Check != "" && (r.Pattern == "" || checksums[r.Check] == nil):
-		return errors.New("its check must be luhn or iban, and needs a pattern")
-	case r.Pattern == "":
-		return nil
-	}
-	if r.pattern, err = pattern.Compile(r.Pattern, r.IgnoreCase, checksums[r.Check]); err != nil {
-		return fmt.Errorf("%s (patterns are RE2's, with no look-arounds or back-references)",
-			strings.Replace(err.Error(), "error parsing regexp", "its pattern is wrong", 1))
-	}
-	return nil
-}
+// Label returns a corpus with the text of c, labelled by the rules alone. The labels of all other
+// tokens are unknown. Adjacent matches of one tag, such as a first and a last name, are one entity.
+func (r *Rules) Label(c *data.Corpus) *data.Corpus { return (*ruleset.Set)(r).Label(c) }
 
-// MarshalJSON gives the rules whole, with the words of their files.
-func (r *Rules) MarshalJSON() ([]byte, error) { return json.Marshal(r.rules) }
+// MarshalJSON encodes the rules with the words of their files, so that those files are no longer needed.
+func (r *Rules) MarshalJSON() ([]byte, error) { return (*ruleset.Set)(r).MarshalJSON() }
 
 // UnmarshalJSON undoes MarshalJSON.
-func (r *Rules) UnmarshalJSON(text []byte) error {
-	if err := json.Unmarshal(text, &r.rules); err != nil {
-		return err
-	}
-	for i, one := range r.rules {
-		if one == nil || one.compile() != nil {
-			return fmt.Errorf("rule %d is damaged", i+1)
-		}
-	}
-	return nil
-}
-
-// InAnyCase returns the rules with every list of a tag's words made to ignore letter case.
-// Rules for O, and those that forbid, stay as they are.
-func (r *Rules) InAnyCase() *Rules {
-	loose := &Rules{}
-	for _, one := range r.rules {
-		same := &rule{Rule: one.Rule, List: one.List, pattern: one.pattern}
-		same.IgnoreCase = one.IgnoreCase || one.List != "" && !one.Not && one.Tag != hierarchy.Other
-		loose.rules = append(loose.rules, same)
-	}
-	return loose
-}
-
-// Label returns a corpus with the text of c, and what the rules say of it in place of its labels. All
-// other tokens are unknown. Matches of one tag that touch, as a first and a last name do, are one entity.
-func (r *Rules) Label(c *data.Corpus) *data.Corpus {
-	var matches [][]Match // by sentence
-	for i := range c.Documents {
-		matches = append(matches, r.MatchSentences(&c.Documents[i])...)
-	}
-	labelled := c.Edit(func(s *data.Sentence) {
-		var spans []data.Span
-		for _, m := range matches[0] {
-			label, last := r.rules[m.Rule].Label(), len(spans)-1
-			if last >= 0 && spans[last].End == m.Start && spans[last].Label == label {
-				spans[last].End = m.End
-			} else {
-				spans = append(spans, data.Span{Start: m.Start, End: m.End, Label: label})
-			}
-		}
-		s.Spans, s.Partial, s.Marks, matches = spans, nil, nil, matches[1:]
-		spans = slices.DeleteFunc(append(s.Unmarked(), spans...), func(span data.Span) bool { return span.Label == hierarchy.Other })
-		slices.SortFunc(spans, func(a, b data.Span) int { return a.Start - b.Start })
-		s.SetLabelled(spans)
-	})
-	labelled.Scheme = data.Scheme{}
-	for _, one := range r.rules {
-		if one.Tag != hierarchy.Other && !one.Not && !slices.Contains(labelled.Scheme.Labels, one.Tag) {
-			labelled.Scheme.Labels = append(labelled.Scheme.Labels, one.Tag)
-		}
-	}
-	return labelled
-}
+func (r *Rules) UnmarshalJSON(text []byte) error { return (*ruleset.Set)(r).UnmarshalJSON(text) }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -37,7 +38,7 @@ type Reading struct {
 // and the gold mentions for which the witnesses together prefer another label.
 func (u *Usage) Doubts(sentence int, r Reading) (all []Doubt) {
 	gold := u.sentences[sentence].Spans
-	for _, m := range score.Mistakes(gold, r.Spans) {
+	for _, m := range scoring.Mistakes(gold, r.Spans) {
 		d := Doubt{m, byTagger * u.leastMargin(sentence, r, m)}
 		switch m.Kind {
 		case score.WrongTag:

@@ -9,6 +9,7 @@ import (
 	"sort"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -86,7 +87,7 @@ func Judged(s *data.Sentence, predicted []data.Span) []data.Span {
 
 // A Tally takes sentences in their order, and counts an entity once however many it reaches.
 type Tally struct {
-	score.Tally
+	scoring.Tally
 	found bool // under fuzzy matching, the entity that the last sentence left open
 }
 
@@ -109,7 +110,7 @@ func (t *Tally) Sentence(s *data.Sentence, predicted []data.Span) score.Counts {
 		byLabel.Gold--
 		t.Tags[gold[0].Label], t.Total.Gold, counts.Gold = byLabel, t.Total.Gold-1, counts.Gold-1
 	}
-	withoutLast := score.Tally{Match: t.Match}
+	withoutLast := scoring.Tally{Match: t.Match}
 	t.found = withoutLast.Add(gold[:len(gold)-1], predicted).Correct < counts.Correct
 	return counts
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
@@ -45,7 +46,7 @@ func TestAWholeTokenIsNotTheEntityInsideIt(t *testing.T) {
 	s := &tokenized(t, "Googlers met", 0, 6)[0]
 	equal(t, "words", s.Words(), []string{"Googlers", "met"})
 	for match, correct := range map[score.Match]int{score.Strict: 0, score.Fuzzy: 1, score.Token: 1, score.Binary: 1} {
-		tally := Tally{Tally: score.Tally{Match: match}}
+		tally := Tally{Tally: scoring.Tally{Match: match}}
 		equal(t, string(match), tally.Sentence(s, []data.Span{org(0, 1)}), score.Counts{Correct: correct, Predicted: 1, Gold: 1})
 	}
 }
@@ -69,7 +70,7 @@ func TestAnEntityAcrossTwoSentencesCountsOnce(t *testing.T) {
 		{"fuzzy, the second half", score.Fuzzy, nil, japan, 1},
 		{"fuzzy, both halves", score.Fuzzy, yahoo, japan, 1},
 	} {
-		tally := Tally{Tally: score.Tally{Match: c.match}}
+		tally := Tally{Tally: scoring.Tally{Match: c.match}}
 		sum := tally.Sentence(&sentences[0], c.first)
 		sum.Add(tally.Sentence(&sentences[1], c.second))
 		want := score.Counts{Correct: c.correct, Predicted: len(c.first) + len(c.second), Gold: 1}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/crf"
+	"github.com/tagloom/tagloom/nerlib/internal/fastcrf"
 )
 
 // A Reading is what a model makes of one sentence.
@@ -131,7 +132,7 @@ func (r *Reading) Suspicions() []Suspicion {
 				all[t] = s
 			}
 		}
-		if crf.QuickMarginals(r.Heads[k].Emissions, view.Transitions, weigh) {
+		if fastcrf.Marginals(r.Heads[k].Emissions, view.Transitions, weigh) {
 			continue
 		}
 		for t, byForm := range r.Distribution(k).Marginals() {
@@ -184,7 +185,7 @@ func (r *Reading) WeighQuickly(d *Decoder) {
 	}
 	warm := r.By(d)
 	for k, view := range warm.Views {
-		quick := crf.SpanProbabilities(warm.Heads[k].Emissions, view.Transitions, view.Reader, r.Spans)
+		quick := fastcrf.SpanProbabilities(warm.Heads[k].Emissions, view.Transitions, view.Reader, r.Spans)
 		if quick == nil {
 			r.Weigh(d)
 			return

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tagloom/tagloom/nerlib/crf"
+	"github.com/tagloom/tagloom/nerlib/internal/fastcrf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
@@ -21,7 +21,7 @@ const (
 )
 
 // outside returns those discounts for so many tokens.
-func outside(band *lattice.Band, tokens int) crf.Discounts {
+func outside(band *lattice.Band, tokens int) fastcrf.Discounts {
 	row := make([]float32, len(band.Entity))
 	for form, entity := range band.Entity {
 		row[form] = float32(math.Exp(-slight))
@@ -29,7 +29,7 @@ func outside(band *lattice.Band, tokens int) crf.Discounts {
 			row[form] = 1
 		}
 	}
-	return slices.Repeat(crf.Discounts{row}, tokens)
+	return slices.Repeat(fastcrf.Discounts{row}, tokens)
 }
 
 // weighBands gives each passage of the batch the weight of its corpus's penalty.

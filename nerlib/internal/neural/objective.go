@@ -11,6 +11,7 @@ import (
 
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/encoder"
+	"github.com/tagloom/tagloom/nerlib/internal/fastcrf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/nn"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
@@ -84,7 +85,7 @@ type Objective struct {
 }
 
 type worker struct {
-	crf.Loss
+	fastcrf.Loss
 	cells     []float64
 	emissions [][]float64
 }
@@ -161,7 +162,7 @@ func (o *Objective) sum() (sum float64, err error) {
 
 func (o *Objective) forward(cost *simd.Matrix, in []simd.Matrix) {
 	for head, transitions := range o.transitions {
-		transitions.Reset(o.net.transitionScore(in[1], head), func(n int, do func(from, to int)) { o.graph.Split(n, 16, do) })
+		fastcrf.Table(transitions).Reset(o.net.transitionScore(in[1], head), func(n int, do func(from, to int)) { o.graph.Split(n, 16, do) })
 	}
 	o.dScores.Resize(in[0].Rows, in[0].Cols)
 	for len(o.shares) < len(o.batch.Passages) {
@@ -196,7 +197,7 @@ func (o *Objective) passage(i int, scores simd.Matrix, w *worker) error {
 	}
 
 	// add adds the gradient of the loss of one sentence's evidence, times a weight.
-	add := func(at int, evidence crf.Discounts, weight float64) (float64, error) {
+	add := func(at int, evidence fastcrf.Discounts, weight float64) (float64, error) {
 		loss, err := w.Compute(emissions[at:at+len(evidence)], o.transitions[target.Head], nil, evidence)
 		if err != nil {
 			return 0, err
@@ -212,7 +213,7 @@ func (o *Objective) passage(i int, scores simd.Matrix, w *worker) error {
 	}
 	at := 0
 	for _, n := range target.sentences {
-		loss, err := add(at, crf.Discounts(target.Evidence[at:at+n]), 1)
+		loss, err := add(at, fastcrf.Discounts(target.Evidence[at:at+n]), 1)
 		if err == nil && target.band != nil && share.penalty != 0 {
 			_, err = add(at, outside(target.band, n), share.penalty)
 		}

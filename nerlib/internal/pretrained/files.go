@@ -15,7 +15,7 @@ import (
 	"sync"
 
 	"github.com/tagloom/tagloom/internal/hub"
-	"github.com/tagloom/tagloom/nerlib/internal/pieces"
+	"github.com/tagloom/tagloom/nerlib/internal/subword"
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
@@ -25,14 +25,14 @@ const configFile, weightsFile, tokenizerFile = "config.json", "model.safetensors
 type Bundle map[string][]byte
 
 // BundleNames lists the files that a bundle may have, the configuration first.
-func BundleNames() []string { return append([]string{configFile, weightsFile}, pieces.Files...) }
+func BundleNames() []string { return append([]string{configFile, weightsFile}, subword.Files...) }
 
 // files are a model's files, opened.
 type files struct {
 	hash      string
 	config    transformer.Config
 	weights   *transformer.Weights
-	tokenizer func() (*pieces.Tokenizer, error)
+	tokenizer func() (*subword.Tokenizer, error)
 
 	small   Bundle            // all but the weights
 	large   *io.SectionReader // the weights
@@ -55,8 +55,8 @@ func openSnapshot(ctx context.Context, s *hub.Snapshot) (*files, error) {
 	if _, err := transformer.ParseConfig(small[configFile]); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.ID, err)
 	}
-	for i, name := range pieces.Files {
-		if i == pieces.Usual && small[tokenizerFile] != nil {
+	for i, name := range subword.Files {
+		if i == subword.Usual && small[tokenizerFile] != nil {
 			break
 		}
 		if err := fetch(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -122,8 +122,8 @@ func newFiles(small Bundle, large *io.SectionReader, weightsDigest string) (f *f
 	if f.config.Window < smallestWindow {
 		return nil, fmt.Errorf("it reads only %d pieces at once", f.config.Window)
 	}
-	f.tokenizer = sync.OnceValues(func() (*pieces.Tokenizer, error) {
-		return pieces.Load(func(name string) ([]byte, error) {
+	f.tokenizer = sync.OnceValues(func() (*subword.Tokenizer, error) {
+		return subword.Load(func(name string) ([]byte, error) {
 			if content, found := small[name]; found {
 				return content, nil
 			}

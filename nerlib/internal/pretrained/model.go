@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/tagloom/tagloom/nerlib/internal/pieces"
+	"github.com/tagloom/tagloom/nerlib/internal/subword"
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
@@ -62,7 +62,7 @@ func (m *Model) Config(ctx context.Context) (transformer.Config, error) {
 }
 
 // Tokenizer returns the model's own.
-func (m *Model) Tokenizer(ctx context.Context) (*pieces.Tokenizer, error) {
+func (m *Model) Tokenizer(ctx context.Context) (*subword.Tokenizer, error) {
 	f, err := m.open(ctx)
 	if err != nil {
 		return nil, err

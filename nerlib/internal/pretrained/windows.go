@@ -1,6 +1,6 @@
 package pretrained
 
-import "github.com/tagloom/tagloom/nerlib/internal/pieces"
+import "github.com/tagloom/tagloom/nerlib/internal/subword"
 
 // smallestWindow has room for the two special pieces, and for an overlap.
 const smallestWindow = 6
@@ -27,7 +27,7 @@ func (l Layout) Pieces() (n int) {
 }
 
 type cutter struct {
-	tokenizer *pieces.Tokenizer
+	tokenizer *subword.Tokenizer
 	window    int
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tagloom/tagloom/nerlib/rules"
+	"github.com/tagloom/tagloom/nerlib/internal/ruleset"
 )
 
 //go:embed recognisers.yaml
@@ -15,8 +15,8 @@ var recognisersFile string
 // The labels that this package gives by itself. Some are tags of recognisers too.
 const dateLabel, idLabel, nameLabel, addressLabel, hiddenLabel = "Date", "ID", "Name", "Address", "Hidden"
 
-var recognisers = sync.OnceValue(func() *rules.Rules {
-	all, err := rules.Read(strings.NewReader(recognisersFile), "recognisers.yaml")
+var recognisers = sync.OnceValue(func() *ruleset.Set {
+	all, err := ruleset.Read(strings.NewReader(recognisersFile), "recognisers.yaml")
 	if err != nil {
 		panic(err) // the file is a part of the program, and a test reads it
 	}

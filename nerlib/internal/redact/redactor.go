@@ -6,6 +6,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/ruleset"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 	"github.com/tagloom/tagloom/nerlib/rules"
 )
@@ -36,7 +37,7 @@ type Settings struct {
 type Redactor struct {
 	Settings
 	scan      tagger.Scan
-	anyCase   *rules.Rules
+	anyCase   *ruleset.Set
 	ofRule    []finding          // by rule of the user's: its label and source
 	ofOwn     []finding          // likewise by recogniser
 	ofHeading map[string]finding // likewise by the tag that a heading promises
@@ -78,7 +79,7 @@ func New(s Settings) *Redactor {
 	if s.Rules == nil {
 		return r
 	}
-	r.anyCase = s.Rules.InAnyCase()
+	r.anyCase = (*ruleset.Set)(s.Rules).InAnyCase()
 	for _, rule := range s.Rules.List() {
 		label, kept := s.Labels.Of(rule.Tag)
 		f := finding{Label: label, By: listed, Probability: 1}

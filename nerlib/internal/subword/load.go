@@ -1,0 +1,222 @@
+package subword
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"unicode/utf8"
+)
+
+const (
+	tokenizerFile = "tokenizer.json"
+	configFile    = "tokenizer_config.json"
+	addedFile     = "added_tokens.json"
+	bertFile      = "vocab.txt"
+	robertaFile   = "vocab.json"
+	mergesFile    = "merges.txt"
+)
+
+// Files names the files that [Load] may read. No model needs all of them.
+var Files = []string{tokenizerFile, configFile, bertFile, addedFile, robertaFile, mergesFile}
+
+// Usual is how many of those, from the first on, are all that Load reads of a model that has the first.
+const Usual = 2
+
+// Load makes the tokenizer that a model's tokenizer.json describes or, if it has none, its
+// vocab.txt, or its vocab.json and merges.txt. For a file that the model lacks, read returns [fs.ErrNotExist].
+func Load(read func(name string) ([]byte, error)) (*Tokenizer, error) {
+	var settings config
+	if err := readJSON(read, configFile, &settings); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var whole description
+	absence := readJSON(read, tokenizerFile, &whole)
+	if absence == nil {
+		t, err := whole.build(settings)
+		return t, inFile(tokenizerFile, err)
+	}
+	if !errors.Is(absence, fs.ErrNotExist) {
+		return nil, absence
+	}
+	if err := readJSON(read, addedFile, &settings.addedIDs); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	t, err := settings.loadBERT(read)
+	if errors.Is(err, fs.ErrNotExist) {
+		t, err = settings.loadRoBERTa(read)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the tokenizer needs %s, which Python's save_pretrained writes, or %s, or %s and %s: %w",
+			tokenizerFile, bertFile, robertaFile, mergesFile, absence)
+	}
+	return t, err
+}
+
+var byteOrderMark = []byte("\uFEFF")
+
+func readJSON[T any](read func(string) ([]byte, error), name string, into *T) error {
+	content, err := read(name)
+	if err != nil {
+		return err
+	}
+	return inFile(name, json.Unmarshal(bytes.TrimPrefix(content, byteOrderMark), into))
+}
+
+func readText(read func(string) ([]byte, error), name string) (string, error) {
+	content, err := read(name)
+	content = bytes.TrimPrefix(content, byteOrderMark)
+	if err == nil && !utf8.Valid(content) {
+		err = fmt.Errorf("%s: it is not in UTF-8", name)
+	}
+	return string(content), err
+}
+
+func inFile(name string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func unsupported(kind, name string) error {
+	return fmt.Errorf("the %s %q is not supported; choose a model with the tokenizer of BERT, RoBERTa or XLM-R", kind, name)
+}
+
+// A description is the content of tokenizer.json.
+type description struct {
+	AddedTokens   []addedToken    `json:"added_tokens"`
+	Normalizer    *normalizerSpec `json:"normalizer"`
+	PreTokenizer  *splitterSpec   `json:"pre_tokenizer"`
+	Model         modelSpec       `json:"model"`
+	PostProcessor processorSpec   `json:"post_processor"`
+}
+
+func (d description) build(settings config) (*Tokenizer, error) {
+	t := &Tokenizer{}
+	vocab, err := readVocabulary(d.Model.Vocab)
+	if err != nil {
+		return nil, err
+	}
+	var modelErr, normalizerErr, splitterErr, edgesErr error
+	t.model, t.Unknown, modelErr = d.Model.build(vocab, d.AddedTokens)
+	t.normalize, normalizerErr = d.Normalizer.build(settings.bertOptions)
+	t.split, splitterErr = d.PreTokenizer.build()
+	t.First, t.Last, edgesErr = d.PostProcessor.edges()
+	if err := cmp.Or(modelErr, normalizerErr, splitterErr, edgesErr); err != nil {
+		return nil, err
+	}
+	return t.finish(vocab.size, d.AddedTokens)
+}
+
+// finish takes in the added tokens, and counts the ids.
+func (t *Tokenizer) finish(vocabSize int, added []addedToken) (*Tokenizer, error) {
+	ids := []int32{t.First, t.Last, t.Unknown}
+	for _, token := range added {
+		ids = append(ids, token.ID)
+		switch {
+		case token.Special:
+		case token.SingleWord:
+			return nil, unsupported("added token's option", "single_word")
+		case token.Normalized:
+			t.normalized.add(t.normalize(token.Content), token)
+		default:
+			t.verbatim.add(token.Content, token)
+		}
+	}
+	if slices.Min(ids) < 0 {
+		return nil, errors.New("a special or added token has no id")
+	}
+	t.Size = max(vocabSize, int(slices.Max(ids))+1)
+	return t, nil
+}
+
+// A modelSpec has the fields of all three models.
+type modelSpec struct {
+	Type          string          `json:"type"`
+	Vocab         json.RawMessage `json:"vocab"`
+	Merges        json.RawMessage `json:"merges"`
+	UnknownToken  string          `json:"unk_token"`
+	UnknownID     *int32          `json:"unk_id"`
+	FuseUnknown   bool            `json:"fuse_unk"`
+	Prefix        string          `json:"continuing_subword_prefix"`
+	Suffix        string          `json:"end_of_word_suffix"`
+	MaxCharacters int             `json:"max_input_chars_per_word"`
+	ByteFallback  bool            `json:"byte_fallback"`
+	IgnoreMerges  bool            `json:"ignore_merges"`
+	Dropout       float64         `json:"dropout"`
+}
+
+// kind returns the model's type, which older files leave to be told from its fields.
+func (m modelSpec) kind() string {
+	switch {
+	case m.Type != "":
+		return m.Type
+	case m.Merges != nil:
+		return "BPE"
+	case bytes.HasPrefix(m.Vocab, []byte("[")):
+		return "Unigram"
+	case m.MaxCharacters > 0:
+		return "WordPiece"
+	}
+	return "WordLevel"
+}
+
+func (m modelSpec) build(vocab vocabulary, added []addedToken) (_ model, unknown int32, _ error) {
+	if m.ByteFallback {
+		return nil, none, unsupported("model's option", "byte_fallback")
+	}
+	switch m.kind() {
+	case "WordPiece":
+		unknown, err := vocab.need(m.UnknownToken)
+		return &wordPiece{vocab, unknown, m.Prefix, cmp.Or(m.MaxCharacters, bertMaxCharacters)}, unknown, err
+	case "BPE":
+		b, err := newBPE(m, vocab, listedMerges(m.Merges))
+		unknown, absent := vocab.need(cmp.Or(m.UnknownToken, "<unk>")) // RoBERTa's model never needs it, and so does not name it
+		return b, unknown, cmp.Or(err, absent)
+	case "Unigram":
+		if m.UnknownID == nil || len(vocab.scores) == 0 {
+			return nil, none, errors.New("the Unigram model needs an unk_id, and a score for each piece")
+		}
+		return newUnigram(vocab, *m.UnknownID, added), *m.UnknownID, nil
+	}
+	return nil, none, unsupported("model", m.kind())
+}
+
+// A processorSpec says what is put around a sequence.
+type processorSpec struct {
+	Type       string             `json:"type"`
+	Processors []processorSpec    `json:"processors"`
+	CLS        [2]json.RawMessage `json:"cls"` // the token and its id
+	SEP        [2]json.RawMessage `json:"sep"`
+	Single     []struct {
+		SpecialToken struct{ ID string }
+	} `json:"single"`
+	SpecialTokens map[string]struct{ IDs []int32 } `json:"special_tokens"`
+}
+
+func (p processorSpec) edges() (first, last int32, err error) {
+	switch p.Type {
+	case "BertProcessing", "RobertaProcessing":
+		if json.Unmarshal(p.CLS[1], &first) == nil && json.Unmarshal(p.SEP[1], &last) == nil {
+			return first, last, nil
+		}
+	case "TemplateProcessing":
+		if len(p.Single) == 3 {
+			before, after := p.SpecialTokens[p.Single[0].SpecialToken.ID].IDs, p.SpecialTokens[p.Single[2].SpecialToken.ID].IDs
+			if len(before) == 1 && len(after) == 1 {
+				return before[0], after[0], nil
+			}
+		}
+	case "Sequence":
+		steps := slices.DeleteFunc(p.Processors, func(step processorSpec) bool { return step.Type == "ByteLevel" }) // it only moves offsets
+		if len(steps) == 1 {
+			return steps[0].edges()
+		}
+	}
+	return none, none, fmt.Errorf("the post-processor %q does not put one token before a sequence and one after it, as an encoder's does",
+		cmp.Or(p.Type, "null"))
+}

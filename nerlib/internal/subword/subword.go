@@ -1,0 +1,73 @@
+// Package pieces cuts words into the pieces that a pretrained transformer reads.
+//
+// It reads a model's own files, and gives the ids that Hugging Face's tokenizers
+// give to text that is already split into words. A word goes through four steps:
+//
+//  1. Tokens that were added to the vocabulary are picked out whole.
+//  2. A normalizer rewrites the rest.
+//  3. A pre-tokenizer splits it into parts, at punctuation for instance.
+//  4. A model cuts each part into pieces: WordPiece, BPE or Unigram.
+//
+// There is one difference. A word that spells a special token, such as [SEP] or
+// <s>, is cut like any other text, so that no text can pass for a sentence's edge.
+//
+// Only the components that BERT, DistilBERT, RoBERTa, XLM-R and their kin use are
+// here. Any other is refused by name.
+//
+// Wu et al. (2016), "Google's Neural Machine Translation System"; Sennrich, Haddow
+// and Birch (2016), "Neural Machine Translation of Rare Words with Subword Units";
+// Kudo (2018), "Subword Regularization".
+package subword
+
+import "strings"
+
+// A Tokenizer cuts words into pieces. It is safe for concurrent use.
+type Tokenizer struct {
+	First, Last int32 // open and close a sequence: [CLS] and [SEP], or <s> and </s>
+	Unknown     int32 // [UNK] or <unk>
+	Size        int   // every id is below it
+
+	verbatim, normalized addedTokens // those found before the normalizer, and after it
+	normalize            normalizer
+	split                splitter
+	model                model
+}
+
+// A model appends the ids of one part of a word.
+type model interface {
+	cut(ids []int32, part string) []int32
+}
+
+// Append appends the ids of a word's pieces, as they are after a space. It appends
+// nothing for a word that the normalizer drops, such as a lone zero-width space.
+// Bytes that are not UTF-8 are read as U+FFFD.
+func (t *Tokenizer) Append(ids []int32, word string) []int32 {
+	for word = strings.ToValidUTF8(word, "\uFFFD"); word != ""; {
+		before, id, after := t.verbatim.find(word)
+		ids = t.appendNormalized(ids, t.normalize(before))
+		if id != none {
+			ids = append(ids, id)
+		}
+		word = after
+	}
+	return ids
+}
+
+func (t *Tokenizer) appendNormalized(ids []int32, text string) []int32 {
+	for text != "" {
+		before, id, after := t.normalized.find(text)
+		if before != "" {
+			for _, part := range t.split(nil, before) {
+				ids = t.model.cut(ids, part)
+			}
+		}
+		if id != none {
+			ids = append(ids, id)
+		}
+		text = after
+	}
+	return ids
+}
+
+// none stands where there is no id.
+const none = -1
