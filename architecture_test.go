@@ -84,9 +84,13 @@ func TestTheLibraryNamesNoFlag(t *testing.T) {
 // rooms lists folders from the bottom up. A package imports only from its own room, and from earlier lines.
 var rooms = [][]string{
 	{"internal/message", "internal/count", "internal/live", "internal/download"},
+	{"internal/text"},
 	{"hierarchy", "internal/hub"},
-	{"internal/text", "internal/files", "internal/outfile"},
+	{"internal/files", "internal/outfile"},
 	{"data"},
+	{"internal/codec"},
+	{"data/format", "data/vectors", "data/clinic"},
+	{"data/catalog"},
 	{"internal/tables"},
 	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/pattern", "nerlib/internal/memory"},
 	{"nerlib/internal/scoring"},

@@ -61,7 +61,8 @@ func (c *Corpus) Has(split Split) bool {
 // Select returns one split of the corpus. It keeps the whole corpus's tag-set.
 func (c *Corpus) Select(split Split) (*Corpus, error) {
 	if !c.Has(split) {
-		return nil, fmt.Errorf("%s has no %s split; load one with Options.Split %[2]s, or make one with Corpus.Resplit 80,10,10", c, split)
+		return nil, message.Errorf("%s has no %s split", c.String(), split).
+			Advise("load one with %s %s, or make one with %s 80,10,10", message.Split, split, message.Resplit)
 	}
 	part := c.with(slices.DeleteFunc(slices.Clone(c.Documents), func(d Document) bool { return !d.In(split) }))
 	part.Selected = split

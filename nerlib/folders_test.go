@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // contentOf reads all the files under a folder.
@@ -164,7 +165,7 @@ func TestNoUnredactedOutputStaysInTheFolder(t *testing.T) {
 	wantError(t, errorOf(runJob(t.Context(), other, true)), `holds output that is not redacted: "a.txt.jsonl"`)
 
 	var warnings []string
-	job.Replace, job.Warn = true, func(message string) { warnings = append(warnings, message) }
+	job.Replace, job.Warn = true, func(warning message.Text) { warnings = append(warnings, warning.String()) }
 	must(runJob(t.Context(), job, true))
 	must(runJob(t.Context(), other, true))
 	same(t, "the folder", contentOf(t, job.Out), "map[README:mine a.txt:[Name] b.txt:[Name]]")

@@ -23,7 +23,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 
-	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/plots/internal/sheet"
 )
 
@@ -81,7 +81,7 @@ func (f *Figure) Save(path string) error {
 	if err != nil {
 		return fmt.Errorf("cannot save %s: %w", path, err)
 	}
-	return format.Save(context.Background(), path, func(w io.Writer) error {
+	return outfile.Save(context.Background(), path, func(w io.Writer) error {
 		_, err := whole.WriteTo(w)
 		return err
 	})

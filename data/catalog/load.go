@@ -11,12 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/clinic"
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/data/vectors"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // Load returns the named corpus with all its splits, tied to its tag-set in the
@@ -63,7 +62,7 @@ func (r record) corpus(ctx context.Context, opts Options) (*data.Corpus, *format
 func addSummary(sum, more *format.Summary) {
 	sum.Format, sum.Files = more.Format, sum.Files+more.Files
 	for _, note := range more.Notes {
-		if at := slices.IndexFunc(sum.Notes, func(n format.Note) bool { return n.What == note.What }); at >= 0 {
+		if at := slices.IndexFunc(sum.Notes, func(n format.Note) bool { return n.What.String() == note.What.String() }); at >= 0 {
 			sum.Notes[at].Count += note.Count
 		} else {
 			note.First = filepath.Base(note.First) // the cache's long folder says nothing
@@ -104,17 +103,14 @@ func (r record) rows(ctx context.Context, opts Options) ([][]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		text, err := unicode.UTF8BOM.NewDecoder().String(string(content))
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", p, err)
-		}
+		list := string(text.TrimBOM(content))
 		if len(r.Columns) == 0 {
-			for line := range strings.Lines(text) {
+			for line := range strings.Lines(list) {
 				rows = append(rows, []string{line})
 			}
 			continue
 		}
-		table, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+		table, err := csv.NewReader(strings.NewReader(list)).ReadAll()
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", p, err)
 		}

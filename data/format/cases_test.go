@@ -109,7 +109,7 @@ func TestFoldersAsToolsSaveThem(t *testing.T) {
 func TestWorkOnOneTextIsLimited(t *testing.T) {
 	for want, record := range map[string]string{
 		"deeper than the limit": `{"text":"` + strings.Repeat("a ", 5000) + `","label":[` + strings.Repeat(`[0,9999,"X"],`, 500) + `[0,1,"X"]]}`,
-		"200 annotations":       `{"data":{"text":"a"},"annotations":[` + strings.Repeat(`{},`, mostAnnotations) + `{}]}`,
+		"200 annotations":       `{"data":{"text":"a"},"annotations":[` + strings.Repeat(`{},`, 200) + `{}]}`,
 	} {
 		if _, _, err := Read(t.Context(), "test", []string{saved(t, "a.json", record)}, Options{}); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -10,30 +9,31 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // check completes the summary with what only shows once all files are read.
-func (r *reading) check(c *data.Corpus, list []*files.File) {
-	warn := func(n int, what string) { r.count(what, n, list[0].String) }
+func (r *collector) check(c *data.Corpus, list []*files.File) {
+	warn := func(n int, format string, args ...any) { r.Count(message.Textf(format, args...), n, list[0].Name) }
 	stats := c.Stats()
 	if stats.Entities == 0 {
-		warn(r.summary.Files, "files read without finding any entity")
+		warn(r.files, "files read without finding any entity")
 	}
-	if into := oneSpelling(stats.Tags); len(into) > 0 && !r.opts.KeepCase {
+	if into := oneSpelling(stats.Tags); len(into) > 0 && !r.Options.KeepCase {
 		example := slices.Min(slices.Collect(maps.Keys(into)))
-		warn(respell(c, into), fmt.Sprintf("entities whose label differs from another only in letter case, read as one: %s as %s "+
-			"(Options.KeepCase keeps them apart)", example, into[example]))
+		warn(respell(c, into), "entities whose label differs from another only in letter case, read as one: %s as %s "+
+			"(%s keeps them apart)", example, into[example], message.KeepCase)
 	}
 	labels := slices.Sorted(maps.Keys(stats.Tags))
 	if a, b, found := unknownScheme(labels); found {
-		warn(stats.Tags[a]+stats.Tags[b], fmt.Sprintf("entities whose labels, such as %s and %s, look like a scheme that was not recognised "+
-			"(write them as B-PER and I-PER, or choose other tags with Options.TagColumn)", a, b))
+		warn(stats.Tags[a]+stats.Tags[b], "entities whose labels, such as %s and %s, look like a scheme that was not recognised "+
+			"(write them as B-PER and I-PER, or choose other tags with %s)", a, b, message.TagColumn)
 	}
 	if at := slices.IndexFunc(labels, meansOutside.MatchString); at >= 0 && stats.Tagged == stats.Tokens {
-		warn(stats.Tags[labels[at]], fmt.Sprintf("entities labelled %s, and no token is outside an entity (if that is what it means, write O)",
-			labels[at]))
+		warn(stats.Tags[labels[at]], "entities labelled %s, and no token is outside an entity (if that is what it means, write O)", labels[at])
 	} else if stats.Tagged == stats.Tokens && stats.Entities > stats.Sentences {
-		warn(stats.Entities, "entities that leave no token outside, so their labels may be something else (choose others with Options.TagColumn)")
+		warn(stats.Entities, "entities that leave no token outside, so their labels may be something else (choose others with %s)",
+			message.TagColumn)
 	}
 	r.checkSplits(list)
 }
@@ -98,7 +98,7 @@ func unknownScheme(labels []string) (a, b string, found bool) {
 
 var splitName = regexp.MustCompile(`(?i)(?:^|[^a-z])(train|dev|valid|test)`)
 
-func (r *reading) checkSplits(list []*files.File) {
+func (r *collector) checkSplits(list []*files.File) {
 	var train, test []*files.File
 	for _, f := range list {
 		switch m := splitName.FindStringSubmatch(f.Stem()); {
@@ -109,6 +109,7 @@ func (r *reading) checkSplits(list []*files.File) {
 		}
 	}
 	if len(train) > 0 && len(test) > 0 {
-		r.count("files named as dev or test that share a split with training files (load each with its Options.Split)", len(test), test[0].String)
+		what := message.Textf("files named as dev or test that share a split with training files (load each with its %s)", message.Split)
+		r.Count(what, len(test), test[0].Name)
 	}
 }

@@ -2,22 +2,24 @@ package format
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/text"
 )
 
 // find returns the files to read, each once.
-func (r *reading) find(paths []string) ([]*files.File, error) {
+func (r *collector) find(ctx context.Context, paths []string) ([]*files.File, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("name a file, a folder or a glob to read")
 	}
@@ -32,7 +34,7 @@ func (r *reading) find(paths []string) ([]*files.File, error) {
 			return nil, files.Missing(p, errPath)
 		}
 		for _, match := range matches {
-			more, err := r.expand(match, errPath != nil)
+			more, err := r.expand(ctx, match, errPath != nil)
 			if err != nil {
 				return nil, err
 			}
@@ -42,7 +44,7 @@ func (r *reading) find(paths []string) ([]*files.File, error) {
 	seen := map[string]bool{}
 	var distinct []*files.File
 	for _, given := range list {
-		f := r.mainFile(given)
+		f := codec.MainFile(given, r.Options.Format)
 		if key, _ := filepath.Abs(f.Name); !seen[key] {
 			seen[key], distinct = true, append(distinct, f)
 		}
@@ -53,7 +55,7 @@ func (r *reading) find(paths []string) ([]*files.File, error) {
 }
 
 // expand returns the files that a path stands for.
-func (r *reading) expand(root string, found bool) ([]*files.File, error) {
+func (r *collector) expand(ctx context.Context, root string, found bool) ([]*files.File, error) {
 	if f := files.OnDisk(root); f != nil {
 		f.Found = found
 		if strings.EqualFold(filepath.Ext(root), ".zip") {
@@ -71,22 +73,22 @@ func (r *reading) expand(root string, found bool) ([]*files.File, error) {
 		case files.Hidden(e.Name()) && e.IsDir():
 			return filepath.SkipDir
 		case files.Hidden(e.Name()) || e.IsDir():
-			return r.ctx.Err()
+			return ctx.Err()
 		case len(list) >= files.MostFiles:
 			return fmt.Errorf("%s holds more than the limit of %d files", root, files.MostFiles)
 		}
 		if info, err := os.Stat(p); err == nil && info.Mode().IsRegular() {
-			more, err := r.expand(p, true)
+			more, err := r.expand(ctx, p, true)
 			list = append(list, more...)
 			return err
 		}
-		r.count("links to folders, broken links and special files left out", 1, func() string { return p })
+		r.Count(message.Plain("links to folders, broken links and special files left out"), 1, p)
 		return nil
 	})
 	return list, err
 }
 
-func (r *reading) unzip(archive string) ([]*files.File, error) {
+func (r *collector) unzip(archive string) ([]*files.File, error) {
 	members, z, err := files.Unzip(archive)
 	if err == nil {
 		r.closers = append(r.closers, z.Close)
@@ -94,29 +96,9 @@ func (r *reading) unzip(archive string) ([]*files.File, error) {
 	return members, err
 }
 
-// mainFile returns the file through which a document of several files is
-// read: brat's .ann, or PhysioNet's .text.
-func (r *reading) mainFile(f *files.File) *files.File {
-	var main *files.File
-	switch ext := f.Ext(); {
-	case ext == ".txt" && (r.opts.Format == "brat" || r.opts.Format == "" && (f.Found || !r.streaming)):
-		main = f.Companion(f.Stem() + ".ann")
-	case ext == ".deid" || ext == ".phrase" || ext == ".res" && f.Found:
-		main = f.Companion(strings.TrimSuffix(f.Stem(), "-phi") + ".text")
-	}
-	if main == nil {
-		return f
-	}
-	main.Found = f.Found
-	return main
-}
-
-var ancillaryFile = regexp.MustCompile(`(?i)^(readme|licen[cs]e|copying|changelog|citation)(\.\w+)?$|` +
-	`\.(md|conf|pdf|zip|py|sh|pl|ya?ml|dtd|png|jpe?g|docx?)$`)
-
 // choose leaves out those of the found files that are no part of the corpus,
 // and makes sure that the rest are in one format.
-func (r *reading) choose(list []*files.File) ([]*files.File, error) {
+func (r *collector) choose(list []*files.File) ([]*files.File, error) {
 	const other = "other"
 	example := map[string]*files.File{}
 	var unreadable error
@@ -125,48 +107,48 @@ func (r *reading) choose(list []*files.File) ([]*files.File, error) {
 			continue
 		}
 		f.Format = other
-		if ancillaryFile.MatchString(f.Base()) {
+		if codec.IsAncillary(f.Base()) {
 			continue
 		}
-		in, err := r.open(f)
+		in, err := r.Open(f)
 		if errors.Is(err, text.ErrBinary) {
 			unreadable = cmp.Or(unreadable, err)
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		f.Format = in.detect()
+		f.Format = in.Detect(codec.Possible)
 		if example[f.Format] == nil {
 			example[f.Format] = f
 		}
-		in.close()
+		in.Close()
 	}
 	r.unpacked = 0
-	annotated := slices.DeleteFunc(slices.Sorted(maps.Keys(example)), func(f string) bool { return f == "text" || f == unclear })
+	annotated := slices.DeleteFunc(slices.Sorted(maps.Keys(example)), func(f string) bool { return f == "text" || f == codec.Unclear })
 	wanted := "" // every file of text
 	switch {
-	case example[r.opts.Format] != nil:
-		wanted = r.opts.Format
-	case r.opts.Format != "":
+	case example[r.Options.Format] != nil:
+		wanted = r.Options.Format
+	case r.Options.Format != "":
 	case len(annotated) > 1:
-		return nil, fmt.Errorf("the files are in different formats: %s is %s, and %s is %s; choose one with Options.Format",
-			example[annotated[0]], annotated[0], example[annotated[1]], annotated[1])
+		return nil, message.Errorf("the files are in different formats: %s is %s, and %s is %s",
+			example[annotated[0]], annotated[0], example[annotated[1]], annotated[1]).Advise("choose one with %s", message.Format)
 	case len(annotated) == 1:
 		wanted = annotated[0]
 	}
 	list = slices.DeleteFunc(list, func(f *files.File) bool {
 		// Among column files an unclear one is read, so that a broken one is an error.
-		if f.Format == unclear && (wanted == "conll" || wanted == "uner" || wanted == "text") {
+		if f.Format == codec.Unclear && (wanted == "conll" || wanted == "uner" || wanted == "text") {
 			f.Format = wanted
 		}
 		leave := f.Found && (f.Format == other || wanted != "" && f.Format != wanted)
 		if leave {
-			r.count("files left out because they are not in the corpus's format", 1, f.String)
+			r.Count(message.Plain("files left out because they are not in the corpus's format"), 1, f.Name)
 		}
 		return leave
 	})
-	if len(list) == 0 && unreadable != nil && !r.streaming {
+	if len(list) == 0 && unreadable != nil {
 		return nil, unreadable
 	}
-	return r.goldFirst(list), nil
+	return r.GoldFirst(list), nil
 }

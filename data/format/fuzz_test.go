@@ -1,15 +1,20 @@
 package format
 
 import (
+	"bytes"
 	"compress/zlib"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/outfile"
 )
 
 // inMemory returns a file whose neighbours, whatever their name, hold other.
@@ -29,12 +34,13 @@ func fuzz(f *testing.F, format string) {
 			if s.format == "physionet" {
 				slices.Reverse(names)
 			}
-			f.Add(s.files[names[0]], s.files[field(names, 1)], false)
+			f.Add(s.files[names[0]], s.files[append(names, "")[1]], false)
 		}
 	}
 	for _, c := range savedCases(f) {
 		if c.format == format || format == "" {
 			f.Add(c.content, "", false)
+			f.Add(c.content, "", true)
 		}
 	}
 	f.Fuzz(soundOrRefused(format))
@@ -42,12 +48,17 @@ func fuzz(f *testing.F, format string) {
 
 // FuzzDocBin changes what is inside the compression, which would else hide every change behind its checksum.
 func FuzzDocBin(f *testing.F) {
-	bin := &docBin{attributes: []uint64{spacyKey("ORTH"), spacyKey("ENT_IOB"), spacyKey("ENT_TYPE"), spacyKey("SENT_START")}}
-	bin.strings = map[uint64]string{}
-	bin.add(spacyTokens(new(note("a"))))
-	f.Add(bin.pack())
-	if saved, err := zlib.NewReader(strings.NewReader(testFile(f, "groups.spacy"))); err == nil {
-		content, _ := io.ReadAll(saved)
+	ours := filepath.Join(f.TempDir(), "a.spacy")
+	if err := WriteFile(ours, "", &data.Corpus{Documents: []data.Document{note("a")}}); err != nil {
+		f.Fatal(err)
+	}
+	for _, path := range []string{ours, "testdata/groups.spacy"} {
+		deflated, _ := os.ReadFile(path)
+		inflated, err := zlib.NewReader(bytes.NewReader(deflated))
+		if err != nil {
+			f.Fatal(err)
+		}
+		content, _ := io.ReadAll(inflated)
 		f.Add(content)
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
@@ -59,11 +70,16 @@ func FuzzDocBin(f *testing.F) {
 	})
 }
 
-func soundOrRefused(format string) func(t *testing.T, text, other string, streaming bool) {
-	return func(t *testing.T, text, other string, streaming bool) {
-		r, _ := newReading(t.Context(), Options{Format: format})
-		r.streaming = streaming
-		c, _, err := r.corpus("fuzz", "fuzz", []*files.File{inMemory("fuzz", text, other)})
+func soundOrRefused(format string) func(t *testing.T, text, other string, toTag bool) {
+	return func(t *testing.T, text, other string, toTag bool) {
+		r, _ := newCollector(t.Context(), "fuzz", Options{Format: format})
+		c, _, err := r.collect("fuzz", []*files.File{inMemory("fuzz", text, other)})
+		if toTag {
+			c, err = &data.Corpus{}, nil
+			for p, errPiece := range untagged(t.Context(), inMemory("fuzz", text, other), Options{Format: format}) {
+				c.Documents, err = append(c.Documents, p.Document), errPiece
+			}
+		}
 		if err != nil {
 			if message := err.Error(); !strings.HasPrefix(message, "fuzz") || strings.ContainsAny(message, "\n\x1b") {
 				t.Fatalf("the message is %q", message)
@@ -71,15 +87,21 @@ func soundOrRefused(format string) func(t *testing.T, text, other string, stream
 			return
 		}
 		checkCorpus(t, c)
+		if toTag {
+			return
+		}
 		var out strings.Builder
-		w, _ := NewWriter(&out, "jsonl")
+		w, _ := codec.NewWriter(outfile.Stream(&out), "jsonl")
 		for _, d := range c.Documents {
-			if err := w.Write(Piece{Document: d}); err != nil {
+			if err := w.Write(codec.Piece{Document: d}); err != nil {
 				t.Fatal(err)
 			}
 		}
-		r, _ = newReading(t.Context(), Options{})
-		again, _, err := r.corpus("fuzz", "fuzz", []*files.File{inMemory("out.jsonl", out.String(), "")})
+		if err := w.Close(); err != nil {
+			t.Fatal(err)
+		}
+		r, _ = newCollector(t.Context(), "fuzz", Options{})
+		again, _, err := r.collect("fuzz", []*files.File{inMemory("out.jsonl", out.String(), "")})
 		if err != nil {
 			t.Fatalf("%v in %s", err, out.String())
 		}

@@ -1,13 +1,18 @@
 package format
 
-import "io"
+import (
+	"io"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/message"
+)
 
 // A Job says which files to tag or redact, and where the result goes. A model's stream runs it. docs/files.md has the rules.
 type Job struct {
 	// Path is a file, a folder or a glob; or "-", for Input.
 	Path  string
 	Input io.Reader
-	// Text is one to take if there is no Path.
+	// Text is the input if there is no Path.
 	Text string
 	Read Options
 	// Columns are those of a table, or the keys of JSON objects, that hold text. The
@@ -33,7 +38,16 @@ type Job struct {
 	SkipUnreadable bool
 	// Progress is told the share of the input that is done, which is negative for a pipe.
 	Progress func(done float64)
-	Warn     func(message string)
+	Warn     func(message.Text)
+}
+
+// A Piece is a document, or a part of a long one, with the entities that a model found in it.
+// The texts of a document's pieces, put end to end, are its text.
+type Piece struct {
+	data.Document
+	Offset        int       // of the piece in the document's text, in code points
+	Continues     bool      // it is not the document's first piece
+	Probabilities []float64 // of the entities, in their order; nil after redaction
 }
 
 // An Outcome says what a [Job] did with its files.
@@ -45,6 +59,6 @@ type Outcome struct {
 
 // Skipped is a file that could not be done.
 type Skipped struct {
-	File   string `json:"file"`
-	Reason string `json:"reason"` // which names the file
+	File   string       `json:"file"`
+	Reason message.Text `json:"reason"` // which names the file
 }

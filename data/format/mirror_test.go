@@ -34,7 +34,7 @@ func readTable(t *testing.T, path string) []map[string]string {
 	for _, line := range lines[1:] {
 		row := map[string]string{}
 		for i, heading := range strings.Split(lines[0], "\t") {
-			row[heading] = field(strings.Split(line, "\t"), i)
+			row[heading] = strings.Split(line+strings.Repeat("\t", i), "\t")[i]
 		}
 		rows = append(rows, row)
 	}
@@ -67,7 +67,7 @@ func TestOpenCorporaHaveTheirIndependentCounts(t *testing.T) {
 			}
 			if strings.HasPrefix(name, "gum-") { // the table counts nested mentions too
 				for _, n := range summary.Notes {
-					if strings.Contains(n.What, "entities") && strings.Contains(n.What, "left out") {
+					if strings.Contains(n.What.String(), "entities") && strings.Contains(n.What.String(), "left out") {
 						got["entities"] += n.Count
 					}
 				}

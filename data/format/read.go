@@ -8,33 +8,45 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/message"
 )
 
-// A reading is the state that the files of one Read share.
-type reading struct {
-	ctx       context.Context
-	opts      Options
-	streaming bool // long documents come in pieces, and there is no limit on their sum
-	yield     func(Piece) error
+// A collector gathers the files of one Read into a corpus. The limits on a corpus's size are its own.
+type collector struct {
+	*codec.Reader
+	corpus   *data.Corpus
+	pieces   []codec.Piece   // of the document in progress
+	versions []codec.Version // that wait until all annotators are known
 
-	summary  Summary
+	files    int
 	formats  []string
-	usual    []string               // the tag-sets that the list' formats suggest
-	labels   map[string]string      // one copy of each
-	homes    map[string]*files.File // of each OntoNotes document
-	versions []version              // that wait until all annotators are known
+	usual    []string // the tag-sets that the files' formats suggest
 	unpacked int64
 	tokens   int
 	closers  []func() error
 }
 
-func newReading(ctx context.Context, opts Options) (*reading, error) {
-	opts, err := opts.checked()
-	return &reading{ctx: ctx, opts: opts, labels: map[string]string{}, homes: map[string]*files.File{}, summary: Summary{Notes: []Note{}}}, err
+func newCollector(ctx context.Context, name string, opts Options) (r *collector, err error) {
+	const pieceBytes = 16 << 20 // so the tokens of a long document are counted before it ends
+	r = &collector{corpus: &data.Corpus{Name: name}}
+	r.Reader, err = codec.NewReader(ctx, codec.Options(opts), codec.Limits{PieceBytes: pieceBytes, Charge: r.charge})
+	return r, err
 }
 
-func (r *reading) close() {
+func (r *collector) charge(f *files.File, bytes int) error {
+	r.unpacked += int64(bytes)
+	switch {
+	case f.Size > files.MostBytes:
+		return fmt.Errorf("%s is larger than the limit of %d GiB", f, files.MostBytes>>30)
+	case r.unpacked > files.MostBytes:
+		return files.TooMuchUnpacked(f.Name)
+	}
+	return nil
+}
+
+func (r *collector) close() {
 	for _, closer := range r.closers {
 		_ = closer() // nothing was written
 	}
@@ -43,109 +55,102 @@ func (r *reading) close() {
 // Read loads a corpus from files, folders, globs and .gz, .bz2 or .zip files.
 // A corpus without a token is an error.
 func Read(ctx context.Context, name string, paths []string, opts Options) (*data.Corpus, *Summary, error) {
-	r, err := newReading(ctx, opts)
+	r, err := newCollector(ctx, name, opts)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer r.close()
-	list, err := r.find(paths)
+	list, err := r.find(ctx, paths)
 	if err != nil {
 		return nil, nil, err
 	}
-	return r.corpus(name, strings.Join(paths, ", "), list)
+	return r.collect(strings.Join(paths, ", "), list)
 }
 
-func (r *reading) corpus(name, from string, list []*files.File) (*data.Corpus, *Summary, error) {
-	c := &data.Corpus{Name: name}
-	var pieces []Piece
-	flush := func() {
-		if len(pieces) > 0 {
-			c.Documents, pieces = append(c.Documents, join(pieces)), pieces[:0]
-		}
-	}
-	r.yield = func(p Piece) error {
-		if !p.Continues {
-			flush()
-		}
-		pieces = append(pieces, p)
-		return nil
-	}
-	if err := r.readAll(list); err != nil {
-		return nil, nil, err
-	}
-	flush()
-	if r.tokens == 0 {
-		return nil, nil, fmt.Errorf("%s: the corpus is empty: there is no sentence to read%s", from, r.leftOut())
-	}
-	oneDocumentPerFile(c.Documents, list)
-	r.summary.Format = strings.Join(r.formats, ", ")
-	r.check(c, list)
-	c.Scheme.Usual = usualTagSet(r.usual, c.Labels())
-	return c, &r.summary, nil
-}
-
-func (r *reading) readAll(list []*files.File) error {
+// collect reads the files. from names them all in messages.
+func (r *collector) collect(from string, list []*files.File) (*data.Corpus, *Summary, error) {
 	for _, f := range list {
 		if err := r.readFile(f); err != nil {
-			return err
+			return nil, nil, err
 		}
 	}
-	return r.emitVersions()
+	for p, err := range r.Choose(r.versions) {
+		if err := cmp.Or(err, r.add(from, p)); err != nil {
+			return nil, nil, err
+		}
+	}
+	r.endDocument()
+	if r.tokens == 0 {
+		empty := message.Errorf("%s: the corpus is empty: there is no sentence to read", from)
+		for _, n := range r.Notes { // which may say what emptied it
+			empty.Problem = message.Textf("%s; %s: %d", empty.Problem, n.What, n.Count)
+		}
+		return nil, nil, empty
+	}
+	c := r.corpus
+	oneDocumentPerFile(c.Documents, list)
+	r.check(c, list)
+	c.Scheme.Usual = codec.UsualTagSet(r.usual, c.Labels())
+	summary := &Summary{Format: strings.Join(r.formats, ", "), Files: r.files, Notes: []Note{}}
+	for _, n := range r.Notes {
+		summary.Notes = append(summary.Notes, Note(n))
+	}
+	return c, summary, nil
 }
 
-func (r *reading) readFile(f *files.File) error {
-	in, err := r.open(f)
-	if err != nil {
-		return err
+func (r *collector) add(from string, p codec.Piece) error {
+	if !p.Continues {
+		r.endDocument()
 	}
-	defer in.close()
-	if in.Blank() && f.Ext() != ".ann" {
-		in.note(0, "empty files left out")
-		return nil
+	r.pieces = append(r.pieces, p)
+	for i := range p.Sentences {
+		r.tokens += len(p.Sentences[i].Tokens)
 	}
-	format := cmp.Or(r.opts.Format, f.Format)
-	if format == "" || in.Deflated != nil {
-		format = in.detect()
-	}
-	p, _ := parserOf(format)
-	if err := p.parse(in); err != nil {
-		return err
-	}
-	r.summary.Files++
-	if !slices.Contains(r.formats, p.name) {
-		r.formats = append(r.formats, p.name)
-	}
-	if !slices.Contains(r.usual, in.usual) {
-		r.usual = append(r.usual, in.usual)
+	if r.tokens > codec.MostTokens {
+		return fmt.Errorf("%s: the corpus passes the limit of %d million tokens", from, codec.MostTokens/1_000_000)
 	}
 	return nil
 }
 
-// Some notes quote the file, so there could be any number of them.
-const mostNotes, otherNotes = 50, "other things repaired or left out"
-
-// count adds to the summary's note on one kind of repair.
-func (r *reading) count(what string, n int, where func() string) {
-	if n == 0 {
-		return
+func (r *collector) endDocument() {
+	if len(r.pieces) > 0 {
+		r.corpus.Documents, r.pieces = append(r.corpus.Documents, join(r.pieces)), r.pieces[:0]
 	}
-	i := slices.IndexFunc(r.summary.Notes, func(n Note) bool { return n.What == what })
-	if i < 0 && len(r.summary.Notes) >= mostNotes && what != otherNotes {
-		r.count(otherNotes, n, where)
-		return
-	} else if i < 0 {
-		i, r.summary.Notes = len(r.summary.Notes), append(r.summary.Notes, Note{What: what, First: where()})
-	}
-	r.summary.Notes[i].Count += n
 }
 
-// leftOut ends the message about an empty corpus with what may have emptied it.
-func (r *reading) leftOut() string {
-	var text strings.Builder
-	for _, n := range r.summary.Notes {
-		fmt.Fprintf(&text, "; %s: %d", n.What, n.Count)
+func (r *collector) readFile(f *files.File) error {
+	in, err := r.Open(f)
+	if err != nil {
+		return err
 	}
-	return text.String()
+	defer in.Close()
+	if in.Blank() && f.Ext() != ".ann" {
+		r.Count(message.Plain("empty files left out"), 1, f.Name)
+		return nil
+	}
+	format := cmp.Or(r.Options.Format, f.Format)
+	if format == "" || in.Deflated != nil {
+		format = in.Detect(codec.Possible)
+	}
+	for item, err := range in.Items(format) {
+		err = cmp.Or(err, item.LabelErr)
+		if err == nil && item.Versions == nil {
+			err = r.add(f.Name, item.Piece)
+		}
+		if err != nil {
+			return err
+		}
+		r.versions = append(r.versions, item.Versions...)
+	}
+	r.files++
+	r.corpus.Synthetic = r.corpus.Synthetic || in.Synthetic
+	if !slices.Contains(r.formats, codec.Canonical(format)) {
+		r.formats = append(r.formats, codec.Canonical(format))
+	}
+	if !slices.Contains(r.usual, in.Usual) {
+		r.usual = append(r.usual, in.Usual)
+	}
+	return nil
 }
 
 // oneDocumentPerFile recognises a corpus that marks its documents by giving
@@ -164,7 +169,7 @@ func oneDocumentPerFile(documents []data.Document, list []*files.File) {
 }
 
 // join puts a document's pieces together.
-func join(pieces []Piece) data.Document {
+func join(pieces []codec.Piece) data.Document {
 	d := pieces[0].Document
 	if len(pieces) == 1 {
 		return d
@@ -177,6 +182,7 @@ func join(pieces []Piece) data.Document {
 			d.Sentences = append(d.Sentences, s)
 		}
 		text.WriteString(p.Text)
+		d.Raw = d.Raw || p.Raw
 	}
 	d.Text = text.String()
 	for i := range d.Sentences {

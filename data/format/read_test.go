@@ -74,7 +74,7 @@ func TestHardCases(t *testing.T) {
 				t.Errorf("got %.200s, want %.200s", got, c.want)
 			}
 			if c.note != "" && !slices.ContainsFunc(summary.Notes, func(n Note) bool {
-				return strings.Contains(n.What, c.note) && n.Count > 0 && strings.Contains(n.First, "a.txt")
+				return strings.Contains(n.What.String(), c.note) && n.Count > 0 && strings.Contains(n.First, "a.txt")
 			}) {
 				t.Errorf("no note on %q in %v", c.note, summary.Notes)
 			}
@@ -84,7 +84,7 @@ func TestHardCases(t *testing.T) {
 
 func TestBadInputGetsOneClearMessage(t *testing.T) {
 	var manyTags strings.Builder
-	for i := range mostLabels + 1 {
+	for i := range 1001 {
 		fmt.Fprintf(&manyTags, "a B-T%d\n", i)
 	}
 	one := func(text string) fileSet { return fileSet{"a.txt": text} }
@@ -184,7 +184,7 @@ func TestADiscontinuousEntityIsCounted(t *testing.T) {
 	}
 	_, summary, err := Read(t.Context(), "test", []string{filepath.Dir(text)}, Options{})
 	if err != nil || !slices.ContainsFunc(summary.Notes, func(n Note) bool {
-		return strings.Contains(n.What,
+		return strings.Contains(n.What.String(),
 			"discontinuous") && n.Count == 1
 	}) {
 		t.Errorf("got %v, %v", summary, err)

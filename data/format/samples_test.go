@@ -144,7 +144,7 @@ func TestEachFormatIsRecognisedAndRead(t *testing.T) {
 			}
 			checkCorpus(t, c)
 			d := c.Documents[0]
-			got := []string{show(c), summary.Format, c.Scheme.Usual, d.ID, d.Domain, field(d.Sentences[0].POS, 0)}
+			got := []string{show(c), summary.Format, c.Scheme.Usual, d.ID, d.Domain, append(d.Sentences[0].POS, "")[0]}
 			if want := []string{s.want, s.format, s.usual, s.id, s.domain, s.pos}; !slices.Equal(got, want) {
 				t.Errorf("got  %q\nwant %q", got, want)
 			}

@@ -10,38 +10,49 @@ import (
 	"unicode/utf8"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/codec"
+	"github.com/tagloom/tagloom/internal/files"
 )
 
 // stream yields the pieces of a file, or of the corpus in a folder, as a Source gives them.
-func stream(ctx context.Context, path string, opts Options) iter.Seq2[Piece, error] {
-	return func(yield func(Piece, error) bool) {
-		r, _ := newReading(ctx, opts)
-		r.streaming = true
-		found, err := r.find([]string{path})
-		for i := 0; i < len(found) && err == nil; i++ {
-			stored, _ := found[i].Open()
-			defer stored.Close()
-			var s *Source
-			if s, err = NewSource(ctx, found[i], stored, opts); err != nil || s.Blank() && found[i].Ext() != ".ann" {
-				continue
-			}
-			format, _ := s.Format()
-			for p, err := range s.Pieces(format) {
+const pieceBytes = 256 << 10
+
+// stream yields the pieces of a file, or of the corpus in a folder, as a model gets them.
+func stream(ctx context.Context, path string, opts Options) iter.Seq2[codec.Piece, error] {
+	return func(yield func(codec.Piece, error) bool) {
+		r, _ := newCollector(ctx, "", opts)
+		found, err := r.find(ctx, []string{path})
+		if err != nil {
+			yield(codec.Piece{}, err)
+		}
+		for _, f := range found {
+			for p, err := range untagged(ctx, f, opts) {
 				if !yield(p, err) || err != nil {
 					return
 				}
 			}
 		}
+	}
+}
+
+func untagged(ctx context.Context, f *files.File, opts Options) iter.Seq2[codec.Piece, error] {
+	return func(yield func(codec.Piece, error) bool) {
+		stored, _ := f.Open()
+		defer stored.Close()
+		in, err := codec.OpenUntagged(ctx, f, stored, codec.Options(opts))
 		if err != nil {
-			yield(Piece{}, err)
+			yield(codec.Piece{}, err)
+		} else if !in.Blank() || f.Ext() == ".ann" {
+			format, _ := in.Format()
+			in.Pieces(format)(yield)
 		}
 	}
 }
 
 // streamed returns a file's pieces, having checked their size and offsets.
-func streamed(t testing.TB, path string) []Piece {
+func streamed(t testing.TB, path string) []codec.Piece {
 	t.Helper()
-	var pieces []Piece
+	var pieces []codec.Piece
 	offset := 0
 	for p, err := range stream(t.Context(), path, Options{}) {
 		if err != nil {
@@ -87,7 +98,7 @@ func TestStreamedColumnsNeedNoBlankLines(t *testing.T) {
 		t.Errorf("%d pieces, %+v", len(pieces), stats.Counts)
 	}
 	for range stream(t.Context(), path, Options{}) {
-		break // which panics if Stream goes on
+		break // which panics if the reader goes on
 	}
 }
 
@@ -128,7 +139,7 @@ func TestPiecesAreWrittenAsOneDocument(t *testing.T) {
 	want := join(pieces)
 	for _, format := range []string{"jsonl", "brat", "i2b2"} {
 		path := t.TempDir() + "/out"
-		w, err := Create(path, format)
+		w, err := codec.Create(path, format)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -143,6 +154,46 @@ func TestPiecesAreWrittenAsOneDocument(t *testing.T) {
 		got := mustRead(t, Options{}, path).Documents
 		if len(got) != 1 || got[0].Text != text || fmt.Sprint(got[0].Entities()) != fmt.Sprint(want.Entities()) {
 			t.Errorf("%s: %d documents, entities %v", format, len(got), got[0].Entities())
+		}
+	}
+}
+
+func TestTextToTagNeedsNoUsableLabels(t *testing.T) {
+	for name, content := range map[string]string{
+		"two columns.conll": "Ilsa B-X O\nleft O B-Y\n",
+		"numbers.conll":     "Ilsa 3\nleft 0\n",
+		"numbers.jsonl":     `{"tokens":["Ilsa","left"],"ner_tags":[3,0]}`,
+		"no tags.jsonl":     `{"tokens":["Ilsa","left"]}`,
+		"no layer.tsv":      "#FORMAT=WebAnno TSV 3.3\n#T_SP=a.B|x|y\n\n#Text=Ilsa left\n1-1\t0-4\tIlsa\t_\t_\n1-2\t5-9\tleft\t_\t_\n",
+		"no gold.text":      "START_OF_RECORD=1||||1||||\nIlsa left||||END_OF_RECORD\n",
+		"task.json":         `[{"data":{"text":"Ilsa left"}}]`,
+	} {
+		path := saved(t, name, content)
+		if _, _, err := Read(t.Context(), "test", []string{path}, Options{}); err == nil {
+			t.Errorf("%s is read as a corpus", name)
+		}
+		var texts []string
+		for p, err := range untagged(t.Context(), files.OnDisk(path), Options{Format: map[string]string{"numbers.conll": "conll"}[name]}) {
+			texts = append(texts, fmt.Sprint(p.Text, " ", err))
+		}
+		if fmt.Sprint(texts) != "[Ilsa left <nil>]" {
+			t.Errorf("%s gives %q", name, texts)
+		}
+	}
+}
+
+func TestAdviceSuitsTheConsumer(t *testing.T) {
+	var got error
+	for _, got = range stream(t.Context(), saved(t, "a.txt", "a NN\nb VB\n"), Options{Format: "conll"}) {
+	}
+	if !strings.HasSuffix(fmt.Sprint(got), "B-PER; to take the file for prose, add Options.Format text") {
+		t.Errorf("text to tag: %v", got)
+	}
+	path := saved(t, "a.json", `[{"data":{"text":"Ilsa"},"predictions":[{"result":[]}]}]`)
+	for _, ignored := range []bool{false, true} {
+		_, _, err := Read(t.Context(), "test", []string{path}, Options{NoPredictions: ignored})
+		if !strings.Contains(fmt.Sprint(err), "only predictions") || strings.Contains(err.Error(), "Options.Annotator") == ignored {
+			t.Errorf("with NoPredictions %v: %v", ignored, err)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/codec"
 )
 
 // marked makes a document of a text in which each entity is written as ⟦LABEL:text⟧.
@@ -51,9 +52,9 @@ func textsOf(c *data.Corpus) (texts []string) {
 }
 
 func writeSuggestions(t *testing.T, path string, c *data.Corpus) {
-	w, err := Create(path, "label-studio")
+	w, err := codec.Create(path, "label-studio")
 	for i := 0; i < len(c.Documents) && err == nil; i++ {
-		err = w.Write(Piece{Document: c.Documents[i], Model: "names"})
+		err = w.Write(codec.Piece{Document: c.Documents[i], Model: "names"})
 	}
 	if err != nil || w.Close() != nil {
 		t.Fatal(err)
@@ -69,7 +70,7 @@ func TestTheToolsOpenOurFilesAndWeOpenTheirs(t *testing.T) {
 	}
 	c, dir := &data.Corpus{}, t.TempDir()
 	var seen [][]any
-	symbols := slices.DeleteFunc(slices.Sorted(maps.Keys(spacySymbols())), func(s string) bool {
+	symbols := slices.DeleteFunc(slices.Sorted(maps.Keys(codec.SpacySymbols())), func(s string) bool {
 		return len(s) > 1 && strings.Contains(s, "_") // our tokens end there
 	})
 	for i, text := range []string{

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/codec"
+	"github.com/tagloom/tagloom/internal/outfile"
 )
 
 var (
@@ -128,11 +130,11 @@ func TestWhatIsWritten(t *testing.T) {
 		"jsonl": `{"id":"a","raw":true,"text":"🚀 Ilsa","entities":[{"start":2,"end":6,"label":"First Name"}],"sentences":[[[0,1],[2,6]]]}` + "\n",
 	} {
 		var out strings.Builder
-		w, err := NewWriter(&out, format)
+		w, err := codec.NewWriter(outfile.Stream(&out), format)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if w.Write(Piece{Document: note("a")}) != nil || w.Close() != nil || out.String() != want {
+		if w.Write(codec.Piece{Document: note("a")}) != nil || w.Close() != nil || out.String() != want {
 			t.Errorf("got %q, want %q", out.String(), want)
 		}
 	}
@@ -170,8 +172,8 @@ func TestOutputAppearsWholeOrNotAtAll(t *testing.T) {
 	for _, format := range Writable() {
 		dir := t.TempDir()
 		path := filepath.Join(dir, "out")
-		w, err := Create(path, format)
-		if err != nil || w.Write(Piece{Document: note("a")}) != nil {
+		w, err := codec.Create(path, format)
+		if err != nil || w.Write(codec.Piece{Document: note("a")}) != nil {
 			t.Fatal(err)
 		}
 		if _, err := os.Stat(path); err == nil {
@@ -209,6 +211,18 @@ func TestTheExtensionChoosesTheFormat(t *testing.T) {
 		}
 		if _, summary, err := Read(t.Context(), "test", []string{path}, Options{}); err != nil || summary.Format != want {
 			t.Errorf("%s: %v, %v", name, summary, err)
+		}
+	}
+}
+
+func TestJSONLKeepsTheSyntheticMarker(t *testing.T) {
+	for _, synthetic := range []bool{false, true} {
+		path := filepath.Join(t.TempDir(), "a.jsonl")
+		if err := WriteFile(path, "", &data.Corpus{Documents: []data.Document{note("a")}, Synthetic: synthetic}); err != nil {
+			t.Fatal(err)
+		}
+		if got := mustRead(t, Options{}, path).Synthetic; got != synthetic {
+			t.Errorf("Synthetic %v came back as %v", synthetic, got)
 		}
 	}
 }

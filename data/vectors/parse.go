@@ -14,8 +14,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 const fastTextMagic = "\xba\x16\x4f\x2f"
@@ -35,7 +34,7 @@ type parser struct {
 
 // parse reads unpacked vectors into b. Its errors start with name, and the line if there is one.
 func parse(ctx context.Context, name string, r io.Reader, b *builder) error {
-	r = transform.NewReader(&checkedReader{ctx: ctx, r: r}, unicode.BOMOverride(transform.Nop))
+	r = text.NewUncheckedReader(&checkedReader{ctx: ctx, r: r})
 	p := parser{builder: b, in: bufio.NewReaderSize(r, maxLine)}
 	err := p.file()
 	if errors.Is(err, io.ErrUnexpectedEOF) {

@@ -3,8 +3,6 @@ package vectors
 import (
 	"archive/zip"
 	"bufio"
-	"compress/bzip2"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // openSource returns the unpacked content of src, and the file to close after reading it.
@@ -58,15 +57,7 @@ func unpack(f *os.File, member string) (io.Reader, error) {
 		}
 		r = bufio.NewReader(content)
 	}
-	switch {
-	case startsWith(r, "\x1f\x8b"):
-		return gzip.NewReader(r)
-	case startsWith(r, "BZh"):
-		if head, _ := r.Peek(10); strings.HasSuffix(string(head), "1AY&SY") { // else it is a word
-			return bzip2.NewReader(r), nil
-		}
-	}
-	return r, nil
+	return text.Unpack(r)
 }
 
 var errTooLarge = fmt.Errorf("a file of vectors may have at most %d GiB, unpacked", maxUnpacked>>30)

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 )
@@ -40,7 +40,7 @@ func Send(path, tool string, pool *data.Corpus, batch *nerlib.Batch) error {
 	for _, s := range pool.Sentences() {
 		sentences = append(sentences, s)
 	}
-	w, err := format.Create(path, tool)
+	w, err := codec.Create(path, tool)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func Send(path, tool string, pool *data.Corpus, batch *nerlib.Batch) error {
 		if tool == "doccano" {
 			d.ID += guessMark(d)
 		}
-		if err := w.Write(format.Piece{Document: d, Model: "tagloom"}); err != nil {
+		if err := w.Write(codec.Piece{Document: d, Model: "tagloom"}); err != nil {
 			return err
 		}
 	}

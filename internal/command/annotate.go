@@ -200,12 +200,13 @@ func (c *Call) converse(loop *annotate.Loop) error {
 }
 
 func (c *Call) receive(pool *data.Corpus) (*Result, error) {
-	batch, summary, err := format.Read(c, c.Args[0], []string{expandHome(c.Flag("file"))}, format.Options{DomainFrom: "none"})
+	opts := format.Options{DomainFrom: "none", NoPredictions: true}
+	batch, summary, err := format.Read(c, c.Args[0], []string{expandHome(c.Flag("file"))}, opts)
 	if err != nil {
 		return nil, err
 	}
 	for _, note := range summary.Notes {
-		c.warn(c.spell(fmt.Sprintf("%s: %d, first at %s", note.What, note.Count, note.First)))
+		c.warn(fmt.Sprintf("%s: %d, first at %s", note.What.Spell(c.flagOf), note.Count, note.First))
 	}
 	sent := len(batch.Documents)
 	if batch, err = c.answered(batch); err != nil {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
@@ -241,7 +242,7 @@ func (t Table) run(ctx context.Context, s Session, words []word) (*Result, error
 		result.Page, result.JSON = call.spellPage(result.Page), call.Has("json")
 	}
 	if err != nil {
-		err = spelledError{err, call.spell(err.Error())}
+		err = spelledError{err, call.spell(message.Spell(err, call.flagOf))}
 	}
 	return result, err
 }

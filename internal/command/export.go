@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/plots/page"
@@ -65,7 +66,7 @@ func export(c *Call) (*Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		return orError(result, format.Save(c, path, h.Write))
+		return orError(result, outfile.Save(c, path, h.Write))
 	case storage.Model:
 		seeds, err := c.Workspace.Seeds(name)
 		if err != nil {
@@ -78,7 +79,7 @@ func export(c *Call) (*Result, error) {
 			result.Page = append(result.Page, page.Note(fmt.Sprintf("It is the first of %d seeds.", len(seeds))))
 		}
 		opts := nerlib.SaveOptions{WithoutEncoder: c.Has("without-encoder")}
-		return orError(result, format.Save(c, path, func(w io.Writer) error { return seeds[0].Save(w, opts) }))
+		return orError(result, outfile.Save(c, path, func(w io.Writer) error { return seeds[0].Save(w, opts) }))
 	}
 	if kind == storage.Rules {
 		return nil, errors.New("rules are not exported: share the file that they were read from")

@@ -10,6 +10,7 @@ import (
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/plots/page"
 )
@@ -101,7 +102,7 @@ func load(c *Call) (*Result, error) {
 		return nil, err
 	}
 	for i, note := range summary.Notes {
-		summary.Notes[i].What = c.spell(note.What)
+		summary.Notes[i].What = message.Plain(note.What.Spell(c.flagOf))
 	}
 	stats := corpus.Stats()
 	shown := layout.Loaded(stats, summary)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/plots/page"
 )
@@ -69,7 +68,7 @@ func (c *Call) writePage(shown page.Page) (*Result, error) {
 		}
 	}
 	title := strings.Join(append([]string{c.command.Name}, c.Args...), " ")
-	return orError(result, format.Save(c, path, func(w io.Writer) error { return shown.Write(w, formatOf(path), title) }))
+	return orError(result, outfile.Save(c, path, func(w io.Writer) error { return shown.Write(w, formatOf(path), title) }))
 }
 
 func orError(result *Result, err error) (*Result, error) {

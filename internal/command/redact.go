@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/internal/outfile"
+	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/plots/page"
 	"github.com/tagloom/tagloom/plots/report"
@@ -66,7 +67,7 @@ func readKey(path string) ([]byte, error) {
 	if len(key) > mostBytes {
 		return nil, fmt.Errorf("--key %s is larger than the limit of %d KiB", path, mostBytes>>10)
 	}
-	return bytes.TrimSpace(bytes.TrimPrefix(key, []byte("\ufeff"))), err
+	return bytes.TrimSpace(text.TrimBOM(key)), err
 }
 
 // checkRedactionFiles refuses, before any work is done, a key or a review that lies where it would be shared or lost.
@@ -90,15 +91,9 @@ func (c *Call) writeReview(s *nerlib.RedactionSummary) error {
 	if !c.Has("review") {
 		return nil
 	}
-	f, err := outfile.Create(c, expandHome(c.Flag("review")), true)
-	if err != nil {
-		return err
-	}
-	defer f.Discard()
-	if err := report.RedactionReview(s).Write(f, "html", "Review of a redaction"); err != nil {
-		return err
-	}
-	return f.Commit()
+	return outfile.Write(c, expandHome(c.Flag("review")), func(f *outfile.File) error {
+		return report.RedactionReview(s).Write(f, "html", "Review of a redaction")
+	})
 }
 
 // tell shows the notes of a page beside a result that has standard output to itself.

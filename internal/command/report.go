@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/plots/page"
@@ -43,7 +43,7 @@ func writeReport(c *Call) (*Result, error) {
 	if results.Done < results.Jobs {
 		result.Page = append(result.Page, page.Warning("the run is unfinished, and the report lacks the figures that wait for a job"))
 	}
-	return orError(result, format.Save(c, path, func(w io.Writer) error {
+	return orError(result, outfile.Save(c, path, func(w io.Writer) error {
 		return layout.WriteExperiment(w, results, strings.TrimPrefix(filepath.Ext(path), "."))
 	}))
 }

@@ -1,15 +1,15 @@
 package command
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-// flagOf lists the options that the library's messages name, each with the flag that sets it.
-var flagOf = []string{
+// flagNames lists the options that the library's messages name, each with the flag that sets it.
+var flagNames = []string{
 	"Config.Batch", "--batch",
 	"Config.Encoder", "--encoder",
 	"Config.EntityShare", "--entity-share",
@@ -54,21 +54,19 @@ var flagOf = []string{
 	"Workspace.Replacing", "--replace",
 }
 
-// adviceOnEntities is a clause that names an option of load which tag has no use for.
-var adviceOnEntities = regexp.MustCompile(
-	`[;:][^;:\n]*Options\.(Annotator|DomainFrom|KeepCase|Labels|Nested|Offsets|Split|TagColumn)[^;\n]*`)
+// flagOf returns the flag that sets an option in this command.
+func (c *Call) flagOf(o message.Option) string {
+	if o == message.Format && c.command != nil && c.command.Name == "tag" { // whose --format is that of its output
+		return "--read-as"
+	}
+	if at := slices.Index(flagNames, string(o)); at >= 0 {
+		return flagNames[at+1]
+	}
+	return string(o)
+}
 
 // spell puts flags in place of the Go names of options.
-func (c *Call) spell(message string) string {
-	if c.command != nil && c.command.Name == "tag" { // whose --format is that of its output
-		message = adviceOnEntities.ReplaceAllString(message, "; to take the file for prose, add Options.Format text")
-		message = strings.ReplaceAll(message, "Options.Format", "--read-as")
-	}
-	if c.command != nil && c.command.Name == "annotate" { // for which a prediction is never an answer
-		message = strings.ReplaceAll(message, " (Options.Annotator predictions reads those)", "")
-	}
-	return strings.NewReplacer(flagOf...).Replace(message)
-}
+func (c *Call) spell(text string) string { return strings.NewReplacer(flagNames...).Replace(text) }
 
 // spellPage spells a page's advice. Its other blocks hold users' text.
 func (c *Call) spellPage(shown page.Page) page.Page {

@@ -11,6 +11,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/plots/page"
 )
@@ -64,7 +65,8 @@ func (c *Call) tagFile(m *nerlib.Model, opts nerlib.Options, text string) (*Resu
 		Path: expandHome(c.Flag("file")), Input: c.In, Text: text, Columns: c.flags["column"],
 		Hide: c.flags["hide"], Pass: c.flags["pass"], Patient: c.Flag("patient"),
 		Read:   format.Options{Format: c.Flag("read-as"), Encoding: c.Flag("encoding")},
-		Output: c.Out, Replace: c.replace, Format: c.Flag("format"), SkipUnreadable: c.Has("skip-unreadable"), Warn: c.warn,
+		Output: c.Out, Replace: c.replace, Format: c.Flag("format"), SkipUnreadable: c.Has("skip-unreadable"),
+		Warn: func(warning message.Text) { c.warn(warning.Spell(c.flagOf)) },
 	}
 	result, gathered := &tagged{Out: c.Flag("out"), Threshold: stream.Threshold}, &gathering{redacted: c.Has("redact"), document: -1}
 	switch {
@@ -84,9 +86,9 @@ func (c *Call) tagFile(m *nerlib.Model, opts nerlib.Options, text string) (*Resu
 		return nil, err
 	}
 	for i, skipped := range outcome.Skipped {
-		outcome.Skipped[i].Reason = c.spell(skipped.Reason)
+		outcome.Skipped[i].Reason = message.Plain(skipped.Reason.Spell(c.flagOf))
 		if err == nil {
-			c.warn("skipped " + skipped.Reason)
+			c.warn("skipped " + skipped.Reason.Spell(c.flagOf))
 		}
 	}
 	result.RedactionSummary = stream.Summary()

@@ -112,7 +112,7 @@ func Loaded(stats *data.Stats, summary *format.Summary) page.Page {
 	}
 	notes := page.Table{Header: []string{"times", "repaired or left out", "first at"}, Numeric: []bool{true}}
 	for _, n := range summary.Notes {
-		notes.Add(numeral(n.Count), Plain(n.What), Faint(n.First))
+		notes.Add(numeral(n.Count), Plain(n.What.String()), Faint(n.First))
 	}
 	return append(out, notes)
 }

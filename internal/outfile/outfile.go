@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,13 +36,6 @@ type File struct {
 
 const bufferBytes = 64 << 10
 
-// KeepMode gives the file the permissions of the one that it will replace.
-func (o *File) KeepMode() {
-	if old, err := os.Stat(o.path); err == nil && old.Mode().IsRegular() && o.file != nil {
-		_ = o.file.Chmod(old.Mode().Perm()) // not every file system has permissions
-	}
-}
-
 // CompressIfNamed compresses what is written if the path ends in .gz. Call it before the first write.
 func (o *File) CompressIfNamed() {
 	if strings.EqualFold(filepath.Ext(o.path), ".gz") {
@@ -53,7 +47,8 @@ func (o *File) CompressIfNamed() {
 // MarkRedacted makes [IsRedacted] true of the file once it is committed.
 func (o *File) MarkRedacted() { o.redacted = true }
 
-// Create starts a file. One of many is not waited for, and nothing is swept for it.
+// Create starts a file. If it is written alone, and not as one of many, Commit waits for the disk,
+// and the partial files of killed processes are first removed from its folder.
 func Create(ctx context.Context, path string, alone bool) (*File, error) {
 	out := &File{path: path, release: func() {}}
 	info, err := os.Stat(path)
@@ -75,6 +70,35 @@ func Create(ctx context.Context, path string, alone bool) (*File, error) {
 	}
 	out.Writer = bufio.NewWriterSize(out.file, bufferBytes)
 	return out, nil
+}
+
+// Stream returns a File that writes to out and leaves it open. Discard flushes it too, so that the output ends with a whole record.
+func Stream(out io.Writer) *File {
+	buffer := bufio.NewWriterSize(out, bufferBytes)
+	return &File{Writer: buffer, place: func() error { return nil }, release: func() { _ = buffer.Flush() }}
+}
+
+// Write creates a file, calls fill to write it, and commits it.
+func Write(ctx context.Context, path string, fill func(*File) error) error {
+	file, err := Create(ctx, path, true)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := fill(file); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+// Save is [Write] for a file that keeps the permissions of the one that it replaces.
+func Save(ctx context.Context, path string, fill func(io.Writer) error) error {
+	return Write(ctx, path, func(file *File) error {
+		if old, err := os.Stat(path); err == nil && old.Mode().IsRegular() && file.file != nil {
+			_ = file.file.Chmod(old.Mode().Perm()) // not every file system has permissions
+		}
+		return fill(file)
+	})
 }
 
 // isDescriptor reports whether a path stands for a file that the shell has opened.
@@ -159,13 +183,13 @@ func (o *File) Commit() error {
 	if err == nil {
 		err = o.place()
 	}
-	if err != nil {
+	switch {
+	case err != nil && o.path != "":
 		return CannotWrite(o.path, err)
-	}
-	if o.replaces {
+	case err == nil && o.replaces:
 		stamp(o.path, o.redacted)
 	}
-	return nil
+	return err
 }
 
 // Discard drops what was not committed.

@@ -2,11 +2,12 @@ package outfile
 
 import (
 	"encoding/binary"
-	"fmt"
 	"hash/crc32"
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // A file that was written here is known by its time of modification: below the tenth of a second, that is a
@@ -43,7 +44,8 @@ func IsRedacted(info fs.FileInfo) bool { return info.ModTime().Equal(stamped(inf
 // CheckReplace returns an error if writing to a path would overwrite a file that tagloom did not write, or that has been edited since.
 func CheckReplace(path string) error {
 	if IsSomeones(path) {
-		return fmt.Errorf("%s is there already, and is not as tagloom wrote it. Choose another Job.Out, or overwrite it with Job.Replace", path)
+		return message.Errorf("%s is there already, and is not as tagloom wrote it", path).
+			Advise("choose another %s, or overwrite it with %s", message.Out, message.Replace)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // A header is where a table names its columns.
@@ -17,8 +18,8 @@ type header struct {
 	names []string
 }
 
-// titleRows is how far down a header may be.
-const titleRows = 20
+// titleRows is how far down a header may be, and mostHeadRows how many rows decide the separator.
+const titleRows, mostHeadRows = 20, 200
 
 // separators returns those that the file may have, the likeliest first.
 func (in *Input) separators() string {
@@ -30,9 +31,8 @@ func (in *Input) separators() string {
 
 // headRows returns the cells of the first rows. A blank row has none.
 func (in *Input) headRows(d dialect) (rows [][]string) {
-	const most = 200
 	head, text := []byte(in.Head), in.Head
-	for len(head) > 0 && len(rows) < most {
+	for len(head) > 0 && len(rows) < mostHeadRows {
 		fields, length, err := d.scan(head, true, nil)
 		if err != nil {
 			break
@@ -46,16 +46,16 @@ func (in *Input) headRows(d dialect) (rows [][]string) {
 	return rows
 }
 
-// A shape is how well one separator cuts the first rows.
+// A shape is how well one separator splits the first rows.
 type shape struct {
 	header
 	rows, regular int // from the header on; those with as many cells as it has
 }
 
 // likeliestShape takes for the header the first full row of the commonest width.
-func (in *Input) likeliestShape() (best shape) {
-	for i, separator := range []byte(in.separators()) {
-		s := shape{header: header{dialect: dialect{separator: separator, hasLF: in.HasLF}}}
+func (in *Input) likeliestShape() shape {
+	return text.GuessSeparator(in.separators(), func(separator rune) (shape, float64) {
+		s := shape{header: header{dialect: dialect{separator: byte(separator), hasLF: in.HasLF}}}
 		rows, widths := in.headRows(s.dialect), map[int]int{}
 		for _, cells := range rows {
 			widths[len(cells)]++
@@ -72,11 +72,9 @@ func (in *Input) likeliestShape() (best shape) {
 		if len(rows) > 0 {
 			s.names = rows[s.row]
 		}
-		if i == 0 || s.regular > best.regular || s.regular == best.regular && s.columns > best.columns {
-			best = s
-		}
-	}
-	return best
+		width := float64(s.columns) / float64(s.columns+1) // below 1, so it only breaks ties
+		return s, (float64(s.regular) + width) / (mostHeadRows + 1)
+	})
 }
 
 // Columns returns the names in its header.
@@ -172,7 +170,7 @@ func (in *Input) findHeader(columns []string) (best header, err error) {
 		n, err := strconv.Atoi(column)
 		if err != nil || n < 1 || n > len(best.names) {
 			missing := slices.IndexFunc(columns, func(c string) bool { return placesOf([]string{c}, best.names) == nil })
-			return best, in.errorf("there is no column %s; it has %s", quote(columns[max(0, missing)]), List(best.names))
+			return best, in.Errorf("there is no column %s; it has %s", quote(columns[max(0, missing)]), List(best.names))
 		}
 	}
 	best.row, best.columns = -1, len(best.names)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // An objects table is JSON objects, one after another or in a list.
@@ -66,33 +68,9 @@ func (t *objects) splitObjects(text []byte, atEOF bool) (int, []byte, error) {
 	case gap > 0:
 		return gap, text[:gap], nil
 	case text[0] != '{':
-		return 0, nil, t.in.errorf("a record must be a JSON object, in braces")
+		return 0, nil, t.in.Errorf("a record must be a JSON object, in braces")
 	}
-	depth, inString := 0, false
-	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
-		case inString && c == '\\':
-			at++
-		case c == '"':
-			inString = !inString
-		case inString && c == '\n':
-			return 0, nil, t.in.errorf("the JSON record is cut off inside a string")
-		case inString:
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		}
-		if depth > mostDepth {
-			return 0, nil, t.in.errorf("the nesting is deeper than the limit of %d levels", mostDepth)
-		} else if depth == 0 {
-			return at + 1, text[:at+1], nil
-		}
-	}
-	if atEOF {
-		return 0, nil, t.in.errorf("the JSON record is cut off")
-	}
-	return 0, nil, nil
+	return t.in.SplitJSON(text, atEOF)
 }
 
 func (t *objects) EachRow(do func(*Row) error) error {
@@ -108,10 +86,11 @@ func (t *objects) EachRow(do func(*Row) error) error {
 		held, settled = nil, true
 		return err
 	}
-	err := t.in.records(t.splitObjects, func(text string) error {
-		r := &Row{Text: text, Line: t.in.line}
+	err := t.in.EachRecord(t.splitObjects, func(record []byte) error {
+		text := string(record)
+		r := &Row{Text: text, Line: t.in.Line}
 		if text[0] == '{' && !gjson.Valid(strict(text)) {
-			return t.in.errorf("the record is not valid JSON")
+			return t.in.Errorf("the record is not valid JSON")
 		}
 		if settled {
 			return t.visit(r, do)
@@ -173,7 +152,8 @@ func (t *objects) visit(r *Row, do func(*Row) error) error {
 	w := walk{columns: t.columns, seen: make([]bool, len(t.columns)), Selection: t.spelled}
 	w.object(r.Text)
 	if w.misshapen != "" && t.Redacts {
-		return t.in.ErrorAt(r.Line, "the key %s holds a value, where Job.Columns names a key inside it; name that key too", quote(w.misshapen))
+		return t.in.ErrorAt(r.Line, "the key %s holds a value, where %s names a key inside it", quote(w.misshapen), message.Columns).
+			Advise("name that key too")
 	}
 	if slices.Contains(w.seen, false) {
 		t.lacking++
@@ -220,7 +200,7 @@ func (in *Input) Keys() (keys []string, annotated bool) {
 	if !strings.HasPrefix(first, "{") || !strings.HasPrefix(strings.TrimSpace(first[1:]), `"`) {
 		return nil, true
 	}
-	if length, _, _ := (&objects{in: in}).splitObjects([]byte(first), false); length > 0 {
+	if length, _, _ := in.SplitJSON([]byte(first), false); length > 0 {
 		first = first[:length]
 	}
 	for key, value := range gjson.Parse(strict(first)).ForEach {

@@ -1,10 +1,8 @@
 package tables
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
-	"io"
 	"strings"
 )
 
@@ -126,37 +124,4 @@ func (d dialect) spell(text string, quoted bool) string {
 		return text
 	}
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-}
-
-// records cuts the input into the records that split finds, and keeps count of the lines.
-func (in *Input) records(split bufio.SplitFunc, do func(record string) error) error {
-	scanner := bufio.NewScanner(filling{in.Text})
-	scanner.Buffer(make([]byte, 0, 64<<10), mostBytes)
-	scanner.Split(split)
-	ending := "\r"
-	if in.HasLF {
-		ending = "\n"
-	}
-	for in.line = 1; scanner.Scan() && scanner.Err() == nil; { // a record that ends at bad input is only part of one
-		record := scanner.Text()
-		if err := do(record); err != nil {
-			return err
-		}
-		in.line += strings.Count(record, ending)
-	}
-	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
-		return in.errorf("the record is longer than the limit of %d MiB; a quote or a bracket may be left open", mostBytes>>20)
-	}
-	return scanner.Err()
-}
-
-// A filling reader fills the buffer, or a Scanner would start on a long record again after every few kilobytes.
-type filling struct{ io.Reader }
-
-func (f filling) Read(p []byte) (int, error) {
-	n, err := io.ReadFull(f.Reader, p)
-	if err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own, and not one that the input wraps
-		err = io.EOF
-	}
-	return n, err
 }

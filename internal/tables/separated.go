@@ -75,16 +75,17 @@ func (t *separated) EachRow(do func(*Row) error) error {
 	var fields []field
 	split := func(text []byte, atEOF bool) (length int, record []byte, err error) {
 		if fields, length, err = t.scan(text, atEOF, fields); err != nil {
-			return 0, nil, t.in.errorf("%w", err)
+			return 0, nil, t.in.Errorf("%v", err)
 		} else if length == 0 {
 			return 0, nil, nil
 		}
 		return length, text[:length], nil
 	}
 	number, before := -1, 0 // the cells of the row before
-	return t.in.records(split, func(text string) error {
+	return t.in.EachRecord(split, func(record []byte) error {
+		text := string(record)
 		number++
-		r := &Row{Text: text, Line: t.in.line}
+		r := &Row{Text: text, Line: t.in.Line}
 		if number < t.row || len(fields) == 1 && strings.TrimSpace(text) == "" {
 			for i := 0; i < len(fields) && t.redacts && number < t.row; i++ {
 				r.Cells = append(r.Cells, Cell{field: fields[i], Use: Title, Text: fields[i].text(text)})
@@ -145,12 +146,12 @@ func (t *separated) check(text string, fields []field, before int) error {
 	lacks := n < t.columns && slices.ContainsFunc(t.uses[n:], func(use Use) bool { return use == Named })
 	broken := lacks || n < t.columns && before < t.columns && before+n == t.columns+1
 	if spills || broken && t.redacts && strings.Trim(text, " \r\n"+string(t.separator)) != "" {
-		return t.in.errorf("the table has %d columns and this row has %d; a cell with %q or a line break in it must be in quotes",
+		return t.in.Errorf("the table has %d columns and this row has %d; a cell with %q or a line break in it must be in quotes",
 			t.columns, n, t.separator)
 	}
 	for _, place := range t.places {
 		if t.redacts && place+1 < min(n, t.columns) && t.uses[place+1] != Named && t.runsOn(text, fields[place], fields[place+1]) {
-			return t.in.errorf("the text in the column %s seems to run on into the column %s; a cell with %q in it must be in quotes",
+			return t.in.Errorf("the text in the column %s seems to run on into the column %s; a cell with %q in it must be in quotes",
 				quote(t.column(place)), quote(t.column(place+1)), t.separator)
 		}
 	}

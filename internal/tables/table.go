@@ -15,19 +15,10 @@ import (
 	"github.com/tagloom/tagloom/internal/text"
 )
 
-// The limits on a record, in bytes and in levels of JSON.
-const mostBytes, mostDepth = 64 << 20, 100
-
 // An Input is a file's decoded text.
 type Input struct {
 	*text.File
 	Ext string // of its name, in lower case
-
-	line int
-}
-
-func (in *Input) errorf(format string, args ...any) error {
-	return in.ErrorAt(in.line, format, args...)
 }
 
 // A Table is an input, some of whose cells are to be tagged.

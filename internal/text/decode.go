@@ -13,7 +13,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // headBytes is how much of a file decides its format and layout, and
@@ -31,6 +32,7 @@ type File struct {
 	Whole bool   // the head is all of the text
 	HasLF bool   // lines do not end in a bare CR
 	Style Style
+	Line  int // of the line or record that is being read, from 1; 0 outside any
 
 	// Deflated takes the place of the text if the file is a zlib stream.
 	Deflated io.Reader
@@ -42,15 +44,15 @@ type Options struct {
 	Encoding string
 	// Reversible refuses a byte that has no meaning in the encoding, since it could not be written back.
 	Reversible bool
-	// Check is told the size of each piece of text that is read. Its error ends the reading.
+	// Check is told the size of each block of text that is read. Its error ends the reading.
 	Check func(bytes int) error
 }
 
 // markedEncodings are those that a byte order mark names. UTF-8 needs none.
 var markedEncodings = map[string]encoding.Encoding{
-	"\ufeff":   nil,
-	"\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-	"\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	byteOrderMark: nil,
+	"\xff\xfe":    unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"\xfe\xff":    unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 }
 
 // Encoding returns the encoding of a name that browsers know, or nil for UTF-8. It also takes latin-1, utf_16 and the like.
@@ -61,8 +63,8 @@ func Encoding(name string) (e encoding.Encoding, err error) {
 	dashed := strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", "-"), "-sig")
 	e, err = htmlindex.Get(strings.NewReplacer("latin-", "latin", "utf16", "utf-16").Replace(dashed))
 	if err != nil {
-		return nil, fmt.Errorf("Options.Encoding cannot be %q; try utf-8, utf-16le, latin1, windows-1252 or another name that browsers know",
-			name)
+		return nil, message.Errorf("%s cannot be %q", message.Encoding, name).
+			Advise("try utf-8, utf-16le, latin1, windows-1252 or another name that browsers know")
 	}
 	if e == unicode.UTF8 {
 		e = nil
@@ -71,14 +73,14 @@ func Encoding(name string) (e encoding.Encoding, err error) {
 }
 
 // Unpack returns the content of a file that may be compressed with gzip or bzip2.
-func Unpack(name string, stored io.Reader) (*bufio.Reader, error) {
+func Unpack(stored io.Reader) (*bufio.Reader, error) {
 	raw := bufio.NewReader(stored)
 	magic, _ := raw.Peek(10) // an error comes back with the next read
 	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		unpacked, err := gzip.NewReader(raw)
 		if err != nil {
-			return nil, fmt.Errorf("%s: the gzip file is damaged: %w", name, err)
+			return nil, fmt.Errorf("the gzip file is damaged: %w", err)
 		}
 		return bufio.NewReader(unpacked), nil
 	case bytes.HasPrefix(magic, []byte("BZh")) && bytes.HasSuffix(magic, []byte("1AY&SY")):
@@ -101,11 +103,11 @@ func Decode(name string, raw *bufio.Reader, opts Options) (*File, error) {
 		f.Deflated = raw
 		return f, nil
 	case starts("PK\x03\x04") || starts("\xd0\xcf\x11\xe0"):
-		return nil, f.ErrorAt(0, "%w; save a spreadsheet as CSV, and give an archive the extension .zip", ErrBinary)
+		return nil, f.ErrorAt(0, "%v", ErrBinary).Advise("save a spreadsheet as CSV, and give an archive the extension .zip")
 	case starts("PAR1"):
-		return nil, f.ErrorAt(0, "%w but Parquet; this line of Python converts it: "+parquetToJSON, ErrBinary, name)
+		return nil, f.ErrorAt(0, "%v but Parquet", ErrBinary).Advise("this line of Python converts it: "+parquetToJSON, name)
 	case starts("%PDF") || starts("\x89PNG") || starts("\x1f\x8b"):
-		return nil, f.ErrorAt(0, "%w", ErrBinary)
+		return nil, f.ErrorAt(0, "%v", ErrBinary)
 	}
 	named, err := Encoding(opts.Encoding)
 	if err != nil {
@@ -117,13 +119,11 @@ func Decode(name string, raw *bufio.Reader, opts Options) (*File, error) {
 	}
 	for mark, marked := range markedEncodings {
 		if starts(mark) {
-			f.Style = Style{marked, "\ufeff"}
+			f.Style = Style{marked, byteOrderMark}
 		}
 	}
-	// The second step checks what follows a UTF-8 byte order mark.
-	decoded := transform.NewReader(raw, transform.Chain(unicode.BOMOverride(decoder), encoding.UTF8Validator))
 	opts.Reversible = opts.Reversible && f.Style.Narrow()
-	f.Text = bufio.NewReaderSize(&checkedReader{file: f, opts: opts, from: decoded}, headBytes)
+	f.Text = bufio.NewReaderSize(&checkedReader{file: f, opts: opts, from: newReader(raw, decoder)}, headBytes)
 	return f, f.readHead()
 }
 
@@ -157,8 +157,13 @@ func (f *File) Where(line int) string {
 }
 
 // ErrorAt makes an error that starts with [File.Where].
-func (f *File) ErrorAt(line int, format string, args ...any) error {
-	return fmt.Errorf("%s: %w", f.Where(line), fmt.Errorf(format, args...))
+func (f *File) ErrorAt(line int, format string, args ...any) *message.Error {
+	return message.Errorf("%s: "+format, append([]any{f.Where(line)}, args...)...)
+}
+
+// Errorf makes an error about the line that is being read.
+func (f *File) Errorf(format string, args ...any) *message.Error {
+	return f.ErrorAt(f.Line, format, args...)
 }
 
 // A checkedReader passes on decoded text, and gives errors their file and line.
@@ -176,11 +181,12 @@ func (c *checkedReader) Read(p []byte) (int, error) {
 	}
 	n, err := c.from.Read(p)
 	if nul := bytes.IndexByte(p[:n], 0); nul >= 0 {
-		n, err = nul, fmt.Errorf("%w: it holds a NUL byte; if it is UTF-16 without a byte order mark, add Options.Encoding utf-16le", ErrBinary)
+		n, err = nul, message.Errorf("%v: it holds a NUL byte", ErrBinary).
+			Advise("if it is UTF-16 without a byte order mark, add %s utf-16le", message.Encoding)
 	}
 	if undefined := bytes.Index(p[:n], []byte("\ufffd")); undefined >= 0 && c.opts.Reversible {
-		n, err = undefined, fmt.Errorf("a byte has no meaning in %s, and could not be written back; name the right Options.Encoding",
-			c.opts.Encoding)
+		n, err = undefined, message.Errorf("a byte has no meaning in %s, and could not be written back", c.opts.Encoding).
+			Advise("name the right %s", message.Encoding)
 	}
 	c.newlines += bytes.Count(p[:n], []byte("\n"))
 	if c.opts.Check != nil {
@@ -189,11 +195,11 @@ func (c *checkedReader) Read(p []byte) (int, error) {
 	switch {
 	case c.err != nil:
 	case errors.Is(err, encoding.ErrInvalidUTF8):
-		c.err = c.file.ErrorAt(c.newlines+1, "the text is not UTF-8; name its encoding, as in Options.Encoding latin1")
+		c.err = c.file.ErrorAt(c.newlines+1, "the text is not UTF-8").Advise("name its encoding, as in %s latin1", message.Encoding)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		c.err = c.file.ErrorAt(c.newlines+1, "the compressed file is cut off")
 	case err != nil && !errors.Is(err, io.EOF):
-		c.err = c.file.ErrorAt(c.newlines+1, "%w", err)
+		c.err = c.file.ErrorAt(c.newlines+1, "%v", err)
 	default:
 		c.err = err
 	}

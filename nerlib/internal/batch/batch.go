@@ -9,13 +9,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/internal/tables"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
@@ -54,7 +55,7 @@ type run struct {
 	tree     *tree // nil if all goes to one output
 
 	// Only writing uses the rest.
-	out     output
+	out     *codec.Writer
 	sink    sink // of the present file
 	totals  *Totals
 	outcome format.Outcome
@@ -104,16 +105,16 @@ func Run(ctx context.Context, job format.Job, m Model, totals *Totals) (*format.
 
 func (r *run) prepare(ctx context.Context) (err error) {
 	if r.Format != "" {
-		r.Format, err = format.ForPath("", r.Format)
+		r.Format, err = codec.ForPath("", r.Format)
 	}
-	if err := cmp.Or(err, r.Read.Check(), r.checkColumns()); err != nil {
+	if err := cmp.Or(err, codec.Options(r.Read).Check(), r.checkColumns()); err != nil {
 		return err
 	}
 	if r.list, err = r.find(ctx); err != nil {
 		return err
 	}
 	if len(r.list.hidden) > 0 {
-		r.warn("left out the hidden folders " + tables.List(r.list.hidden))
+		r.warn("left out the hidden folders %s", tables.List(r.list.hidden))
 	}
 	if r.wantsTree() {
 		r.tree, err = r.newTree()
@@ -134,9 +135,10 @@ func (r *run) checkColumns() error {
 	case slices.Contains(slices.Concat(r.Columns, r.Hide, r.Pass), ""):
 		return errors.New("a column needs a name")
 	case r.redactor == nil && len(r.Hide)+len(r.Pass)+len(r.Patient) > 0:
-		return errors.New("Job.Hide, Job.Pass and Job.Patient are for redaction")
+		return message.Errorf("%s, %s and %s are for redaction", message.Hide, message.Pass, message.Patient)
 	case r.redactor != nil && r.redactor.ShiftDates != (r.Patient != ""):
-		return errors.New("Hiding.ShiftDates and Job.Patient go together: the second names the column that says whose dates they are")
+		return message.Errorf("%s and %s go together: the second names the column that says whose dates they are",
+			message.ShiftDates, message.Patient)
 	}
 	return nil
 }
@@ -148,9 +150,9 @@ func (r *run) checkReplace(path string) error {
 	return outfile.CheckReplace(path)
 }
 
-func (r *run) warn(message string) {
+func (r *run) warn(format string, args ...any) {
 	if r.Warn != nil {
-		r.Warn(message)
+		r.Warn(message.Textf(format, args...))
 	}
 }
 
@@ -188,8 +190,8 @@ func (r *run) write(ctx context.Context, rec *record) (err error) {
 
 // open starts a file's own output, if it has one. In a tree, names has the redacted parts of its path, or is nil.
 func (r *run) open(ctx context.Context, f *file, names []string) (err error) {
-	if f.warning != "" {
-		r.warn(f.warning)
+	if f.warning != nil {
+		r.warn("%s", *f.warning)
 	}
 	path := r.Out
 	if r.tree != nil {
@@ -212,7 +214,7 @@ func (r *run) end(ctx context.Context, f *file) error {
 		return err
 	}
 	if f.table != nil && f.table.Warning() != "" {
-		r.warn(f.Name + ": " + f.table.Warning())
+		r.warn("%s: %s", f.Name, f.table.Warning())
 	}
 	r.outcome.Files++
 	if r.tree == nil {
@@ -239,9 +241,9 @@ func (r *run) skip(f *file, why error) {
 		r.out.Abort()
 		r.out = nil
 	}
-	reason := why.Error()
-	if !strings.Contains(reason, f.Name) {
-		reason = f.Name + ": " + reason
+	reason := message.Textf("%v", why)
+	if !strings.Contains(why.Error(), f.Name) {
+		reason = message.Textf("%s: %v", f.Name, why)
 	}
 	r.outcome.Skipped = append(r.outcome.Skipped, format.Skipped{File: f.Name, Reason: reason})
 }
@@ -262,16 +264,17 @@ func (r *run) abort() {
 }
 
 func (r *run) finish() error {
-	var reasons []string
+	var reasons []any
 	for _, s := range r.outcome.Skipped {
 		reasons = append(reasons, s.Reason)
 	}
+	list := message.Textf(strings.Repeat("\n%s", len(reasons)), reasons...)
 	switch {
 	case len(reasons) > 0 && r.outcome.Files == 0:
-		return fmt.Errorf("no file could be done:\n%s", strings.Join(reasons, "\n"))
+		return message.Errorf("no file could be done:%s", list)
 	case len(reasons) > 0 && !r.SkipUnreadable:
-		return fmt.Errorf("%d of %d files could not be done; the rest are, and Job.SkipUnreadable accepts that:\n%s",
-			len(reasons), len(reasons)+r.outcome.Files, strings.Join(reasons, "\n"))
+		return message.Errorf("%d of %d files could not be done; the rest are, and %s accepts that:%s",
+			len(reasons), len(reasons)+r.outcome.Files, message.SkipUnreadable, list)
 	case r.tree != nil:
 		return r.tree.finish()
 	}

@@ -1,15 +1,14 @@
 package batch
 
 import (
-	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/internal/tables"
 )
@@ -19,10 +18,14 @@ import (
 // What an earlier run made of these very inputs is removed if the job may replace files. Other tagged files are
 // refused, since they may be another job's only copy. The user's own files only get a warning.
 func (r *run) clearLeftovers(t *tree) error {
+	suffixes := map[string]bool{}
+	for _, name := range codec.Writable() {
+		suffixes[codec.Suffix(name)] = true
+	}
 	ofInputs := map[string]bool{}
 	for _, s := range r.list.sources {
 		ofInputs[t.pathOf(s.relative, true)] = true
-		for _, suffix := range append(slices.Collect(maps.Values(suffixes)), ".jsonl") {
+		for suffix := range suffixes {
 			ofInputs[strings.TrimSuffix(t.pathOf(s.relative, false), t.suffix)+suffix] = true
 		}
 	}
@@ -48,13 +51,13 @@ func (r *run) clearLeftovers(t *tree) error {
 	case err != nil:
 		return err
 	case len(tagged) > 0:
-		return fmt.Errorf("%s holds output that is not redacted: %s. Move it away, or choose another Job.Out", r.Out, tables.List(tagged))
+		return message.Errorf("%s holds output that is not redacted: %s", r.Out, tables.List(tagged)).
+			Advise("move it away, or choose another %s", message.Out)
 	case len(stale) > 0 && !r.Replace:
-		return fmt.Errorf("%s holds an earlier run's output, which may not be redacted: %s. "+
-			"Choose another Job.Out, or remove it with Job.Replace",
-			r.Out, tables.List(stale))
+		return message.Errorf("%s holds an earlier run's output, which may not be redacted: %s", r.Out, tables.List(stale)).
+			Advise("choose another %s, or remove it with %s", message.Out, message.Replace)
 	case len(others) > 0:
-		r.warn(fmt.Sprintf("%s also holds files that were not checked: %s", r.Out, tables.List(others)))
+		r.warn("%s also holds files that were not checked: %s", r.Out, tables.List(others))
 	}
 	for _, relative := range stale {
 		if err := os.Remove(filepath.Join(t.root, relative)); err != nil {

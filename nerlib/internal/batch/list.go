@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/files"
 )
 
@@ -80,7 +80,7 @@ func (r *run) find(ctx context.Context) (sourceList, error) {
 	}
 	r.list = l
 	if err == nil && !r.wantsTree() {
-		l.sources = joinCompanions(l.sources, r.Read)
+		l.sources = joinCompanions(l.sources, r.Read.Format)
 	}
 	all := make([]*files.File, len(l.sources))
 	for i, s := range l.sources {
@@ -169,14 +169,14 @@ func (l *sourceList) addArchive(path string, info fs.FileInfo) error {
 }
 
 // joinCompanions reads a document of several files once, and leaves out brat's settings.
-func joinCompanions(sources []*source, opts format.Options) []*source {
+func joinCompanions(sources []*source, format string) []*source {
 	seen := map[string]bool{}
 	isBrat := slices.ContainsFunc(sources, func(s *source) bool { return s.Ext() == ".ann" })
 	return slices.DeleteFunc(sources, func(s *source) bool {
 		if s.fault != nil || s.Beside == nil {
 			return false
 		}
-		s.File = format.MainFile(s.File, opts)
+		s.File = codec.FileToTag(s.File, format)
 		again := seen[filepath.Clean(s.Name)]
 		seen[filepath.Clean(s.Name)] = true
 		return again || isBrat && s.Found && (s.Ext() == ".conf" || s.Base() == ".stats_cache")

@@ -1,10 +1,8 @@
 package batch
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,29 +10,19 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/internal/text"
 )
 
-// An output takes the pieces of one file, or of all. A [format.Writer] is one.
-type output interface {
-	Write(format.Piece) error
-	Close() error
-	Abort()
-}
-
-// A destination is where an output's bytes go: a file that appears when it is committed, or a stream.
-type destination struct {
-	io.Writer
-	commit  func() error
-	discard func()
-}
-
 // create starts the output of one file, or with the zero plan that of several.
-func (r *run) create(ctx context.Context, path string, p plan) (output, error) {
-	if r.hands() {
-		return handed(r.Each), nil
+func (r *run) create(ctx context.Context, path string, p plan) (*codec.Writer, error) {
+	if r.callsEach() {
+		return codec.WriterFunc(func(p codec.Piece) error {
+			return r.Each(format.Piece{Document: p.Document, Offset: p.Offset, Continues: p.Continues, Probabilities: p.Probabilities})
+		}), nil
 	}
 	named, asText := cmp.Or(r.Format, "jsonl"), p.whole || r.writesText()
 	if r.tree == nil && r.Format == "" && p.table == nil && p.markup == nil && files.IsOfItsOwn(path) &&
@@ -43,100 +31,41 @@ func (r *run) create(ctx context.Context, path string, p plan) (output, error) {
 	}
 	if path != "" && r.tree == nil && !asText {
 		var err error
-		if named, err = format.ForPath(path, r.Format); err != nil {
+		if named, err = codec.ForPath(path, r.Format); err != nil {
 			return nil, err
-		} else if isFolderFormat(named) {
-			return format.Create(path, named)
+		} else if codec.WritesFolder(named) {
+			return codec.Create(path, named)
 		}
 	}
 	to, err := r.destination(ctx, path, p)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case p.whole:
+		return codec.NewTextWriter(to, p.style)
+	case asText:
+		return codec.NewTextWriter(to, text.Style{})
 	}
-	if asText {
-		if !p.whole {
-			p.style = text.Style{}
-		}
-		encoded, err := p.style.Encode(to)
-		return &textOutput{destination: to, encoded: encoded}, err
-	}
-	w, err := format.NewWriter(to, named)
-	if err != nil {
-		to.discard()
-		return nil, err
-	}
-	return &annotatedOutput{w, to}, nil
+	return codec.NewWriter(to, named)
 }
 
-func isFolderFormat(name string) bool { return name == "brat" || name == "i2b2" }
-
-func (r *run) destination(ctx context.Context, path string, p plan) (destination, error) {
+func (r *run) destination(ctx context.Context, path string, p plan) (*outfile.File, error) {
 	if path == "" {
-		out := bufio.NewWriterSize(cmp.Or(r.Output, io.Discard), 64<<10)
-		return destination{out, out.Flush, func() { _ = out.Flush() }}, nil // so that the output ends with a whole record
+		return outfile.Stream(cmp.Or(r.Output, io.Discard)), nil
 	}
 	if r.tree == nil && p.markup == nil && files.IsForeign(path) {
-		return destination{}, files.WrongExtension(path)
+		return nil, files.WrongExtension(path)
 	}
 	f, err := outfile.Create(ctx, path, r.tree == nil)
 	if err != nil {
-		return destination{}, err
+		return nil, err
 	}
 	f.CompressIfNamed()
 	if r.redactor != nil {
 		f.MarkRedacted()
 	}
-	return destination{f, f.Commit, f.Discard}, nil
+	return f, nil
 }
-
-// handed is a job's Each.
-type handed func(format.Piece) error
-
-func (h handed) Write(p format.Piece) error { return h(p) }
-func (handed) Close() error                 { return nil }
-func (handed) Abort()                       {}
-
-// An annotatedOutput writes documents with their entities.
-type annotatedOutput struct {
-	*format.Writer
-	to destination
-}
-
-func (o *annotatedOutput) Close() error {
-	defer o.to.discard()
-	if err := o.Writer.Close(); err != nil {
-		return err
-	}
-	return o.to.commit()
-}
-
-func (o *annotatedOutput) Abort() { o.to.discard() }
-
-// A textOutput writes the documents' text alone, with two line feeds between one and the next.
-type textOutput struct {
-	destination
-	encoded io.WriteCloser
-	begun   bool
-}
-
-func (o *textOutput) Write(p format.Piece) error {
-	if o.begun && !p.Continues {
-		p.Text = "\n\n" + p.Text
-	}
-	o.begun = true
-	_, err := io.WriteString(o.encoded, p.Text)
-	return err
-}
-
-func (o *textOutput) Close() error {
-	defer o.discard()
-	if err := o.encoded.Close(); err != nil {
-		return err
-	}
-	return o.commit()
-}
-
-func (o *textOutput) Abort() { o.discard() }
 
 // checkOut refuses an output that is one of the inputs, or that is in their folder already.
 func (r *run) checkOut() error {
@@ -177,5 +106,5 @@ func companionsOf(f *files.File) (paths []string) {
 }
 
 func ownInput(path string) error {
-	return fmt.Errorf("%s would overwrite the command's own input; choose another Job.Out", path)
+	return message.Errorf("%s would overwrite the command's own input", path).Advise("choose another %s", message.Out)
 }

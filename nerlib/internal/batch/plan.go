@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/tables"
 	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/markup"
@@ -24,29 +25,29 @@ type plan struct {
 	from    string // its extension
 	markup  *markup.Document
 	dates   redact.DateOrder
-	warning string
-	advice  string // for an error in reading it
+	warning *message.Text // or nil
+	advice  string        // ends an error in reading it; its %s stands for the option that names columns
 }
 
 // writesText reports whether documents are written without their entities.
 func (r *run) writesText() bool {
-	return r.redactor != nil && r.Format == "" && !r.hands() && (r.tree != nil || !files.IsAnnotations(r.Out))
+	return r.redactor != nil && r.Format == "" && !r.callsEach() && (r.tree != nil || !files.IsAnnotations(r.Out))
 }
 
-// hands reports whether the pieces go to Each.
-func (r *run) hands() bool { return r.Out == "" && r.Each != nil }
+// callsEach reports whether the pieces go to Each.
+func (r *run) callsEach() bool { return r.Out == "" && r.Each != nil }
 
-func (r *run) planFor(f *files.File, in *format.Source) (plan, error) {
+func (r *run) planFor(f *files.File, in *codec.Untagged) (plan, error) {
 	p := plan{style: in.Style, from: f.Ext()}
 	if in.Blank() && p.from != ".ann" {
-		p.whole = r.writesText() || r.hasColumns() && r.Format == "" && !r.list.several && !r.hands()
+		p.whole = r.writesText() || r.hasColumns() && r.Format == "" && !r.list.several && !r.callsEach()
 		return p, nil
 	}
 	detected, named := in.Format()
 	p.format = detected
 	if kind := encodedKind(in.Head); kind != "" && !named && r.redactor != nil {
-		return p, in.ErrorAt(0, "this is %s, whose codes may conceal a name; save it as plain text, "+
-			"or take it as it is with Options.Format text", kind)
+		return p, in.ErrorAt(0, "this is %s, whose codes may conceal a name", kind).
+			Advise("save it as plain text, or take it as it is with %s text", message.Format)
 	}
 	t := &tables.Input{File: in.File, Ext: p.from}
 	keys, annotated := t.Keys()
@@ -57,23 +58,24 @@ func (r *run) planFor(f *files.File, in *format.Source) (plan, error) {
 	case r.hasColumns() && (isJSON || isTable || files.IsTable(p.from) || !r.list.several):
 		return r.planForTable(f, in, t, p, isJSON)
 	case isTable && r.redactor != nil:
-		return p, in.ErrorAt(0, "this is a table, with the columns %s; name those to redact with Job.Columns, "+
-			"or take it for prose with Options.Format text", tables.List(t.Columns()))
+		return p, in.ErrorAt(0, "this is a table, with the columns %s", tables.List(t.Columns())).
+			Advise("name those to redact with %s, or take it for prose with %s text", message.Columns, message.Format)
 	case isTable:
 		p.format = "text"
-		p.warning = fmt.Sprintf("%s is tagged as prose; to get the table back, name some of %s with Job.Columns",
-			f, tables.List(t.Columns()))
+		p.warning = new(message.Textf("%s is tagged as prose; to get the table back, name some of %s with %s",
+			f, tables.List(t.Columns()), message.Columns))
 	case isJSON && !named && !annotated && r.redactor != nil && r.Format == "":
-		return p, in.ErrorAt(0, "these are JSON records, with the keys %s; name those that hold text with Job.Columns", tables.List(keys))
+		return p, in.ErrorAt(0, "these are JSON records, with the keys %s", tables.List(keys)).
+			Advise("name those that hold text with %s", message.Columns)
 	case isJSON && !named && !annotated:
-		p.format, p.advice = "jsonl", "; to tag other keys, name them with Job.Columns"
+		p.format, p.advice = "jsonl", "to tag other keys, name them with %s"
 	case p.format != "text" && r.tree != nil && (r.writesText() || p.from == ".ann"):
 		return p, in.ErrorAt(0, "it is a file of annotations, in the format %s, and cannot be written back", p.format)
 	case isJSON && !named:
-		p.advice = "; to leave its annotations alone, name the key of the text with Job.Columns"
+		p.advice = "to leave its annotations alone, name the key of the text with %s"
 		if r.redactor != nil && r.Format == "" && len(keys) > 0 && !r.list.several {
-			p.warning = fmt.Sprintf("%s is read as a corpus, whose other keys are left out; to keep them, name some of %s with Job.Columns",
-				f, tables.List(keys))
+			p.warning = new(message.Textf("%s is read as a corpus, whose other keys are left out; to keep them, name some of %s with %s",
+				f, tables.List(keys), message.Columns))
 		}
 	}
 	p.whole = p.format == "text" && r.writesText()
@@ -98,7 +100,7 @@ func (r *run) isTable(t *tables.Input, detected string) bool {
 	switch detected {
 	case "text":
 		return t.IsSeparated(false)
-	case "conll", "uner", "columns":
+	case "conll", "uner", codec.Unclear:
 		return t.IsSeparated(true)
 	case "rows", "word-tag", "literals", "jsonl": // a corpus, whose other cells its text alone would lose
 		return (r.writesText() || r.hasColumns()) && (detected == "rows" || files.IsTable(t.Ext))
@@ -106,8 +108,8 @@ func (r *run) isTable(t *tables.Input, detected string) bool {
 	return false
 }
 
-func (r *run) planForTable(f *files.File, in *format.Source, t *tables.Input, p plan, isJSON bool) (_ plan, err error) {
-	p.whole = !r.hands() && (r.Format == "" || isJSON && r.Format == "jsonl")
+func (r *run) planForTable(f *files.File, in *codec.Untagged, t *tables.Input, p plan, isJSON bool) (_ plan, err error) {
+	p.whole = !r.callsEach() && (r.Format == "" || isJSON && r.Format == "jsonl")
 	if isJSON {
 		p.table = tables.Objects(t, r.selection())
 	} else {
@@ -118,10 +120,10 @@ func (r *run) planForTable(f *files.File, in *format.Source, t *tables.Input, p 
 		return p, err
 	case !p.whole || r.tree != nil:
 	case r.list.several:
-		return p, in.ErrorAt(0, "a table comes back whole, so among several files it needs a folder as Job.Out")
+		return p, in.ErrorAt(0, "a table comes back whole, so among several files it needs a folder as %s", message.Out)
 	case !suits(r.Out, p.table, f):
-		return p, fmt.Errorf("cannot write %s: a table comes back as it was, so keep its extension; "+
-			"or name a Job.Format for its cells alone", r.Out)
+		return p, message.Errorf("cannot write %s: a table comes back as it was, so keep its extension", r.Out).
+			Advise("or name a %s for its cells alone", message.OutFormat)
 	}
 	return p, nil
 }
@@ -140,11 +142,11 @@ func (r *run) selection() tables.Selection {
 
 var (
 	htmlExtensions = []string{".html", ".htm", ".xhtml"}
-	htmlStart      = regexp.MustCompile(`(?is)^\x{feff}?\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*` +
+	htmlStart      = regexp.MustCompile(`(?is)^\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*` +
 		`<(?:!doctype html|html|head|body|div|p|table|h1)[\s>]`)
 )
 
-func (r *run) planForHTML(f *file, in *format.Source) (err error) {
+func (r *run) planForHTML(f *file, in *codec.Untagged) (err error) {
 	f.style = in.Style
 	f.markup, err = markup.ReadHTML(in.Text, r.redactor)
 	return r.checkMarkup(f, err)
@@ -175,12 +177,12 @@ func (r *run) checkMarkup(f *file, err error) error {
 	case r.hasColumns() && own != ".xlsx" && !r.list.several:
 		return fmt.Errorf("%s has no columns to name; all of its text is redacted", f)
 	case r.Format != "":
-		return fmt.Errorf("%s comes back as %s, so it takes no Job.Format", f, own)
+		return message.Errorf("%s comes back as %s, so it takes no %s", f, own, message.OutFormat)
 	case r.tree != nil:
 	case r.list.several:
-		return fmt.Errorf("%s comes back whole, so among several files it needs a folder as Job.Out", f)
-	case r.Out == "" && (!isText || r.hands()):
-		return fmt.Errorf("%s comes back as %s; name the file to write with Job.Out", f, own)
+		return message.Errorf("%s comes back whole, so among several files it needs a folder as %s", f, message.Out)
+	case r.Out == "" && (!isText || r.callsEach()):
+		return message.Errorf("%s comes back as %s", f, own).Advise("name the file to write with %s", message.Out)
 	case out != own && out != f.from && files.NamesFile(out) && (!isText || !slices.Contains(htmlExtensions, out)):
 		return fmt.Errorf("cannot write %s: %s comes back as it was, so give the output the extension %s", r.Out, f, own)
 	}

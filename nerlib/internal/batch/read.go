@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -14,8 +13,10 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/codec"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/tables"
+	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
@@ -35,8 +36,8 @@ type record struct {
 	fields        []redact.Field
 	probabilities [][]float64 // of the entities of each field, if they are wanted
 
-	piece format.Piece // its text is the first field
-	row   *tables.Row  // its cells are the first fields
+	piece codec.Piece // its text is the first field
+	row   *tables.Row // its cells are the first fields
 	err   error
 
 	tells bool    // the job's progress is told after it
@@ -137,18 +138,18 @@ func (r *run) read(ctx context.Context, f *file, emit func(record) error) error 
 }
 
 // start makes a file's plan, and returns its text, if it has one.
-func (r *run) start(ctx context.Context, f *file, stored *bufio.Reader) (in *format.Source, err error) {
+func (r *run) start(ctx context.Context, f *file, stored *bufio.Reader) (in *codec.Untagged, err error) {
 	const sniffed = 1024 // bytes, in which HTML must name its encoding
-	opts, mayBeMarkup := r.Read, r.redactor != nil && r.Read.Format == "" && f.Format == ""
+	opts, mayBeMarkup := codec.Options(r.Read), r.redactor != nil && r.Read.Format == "" && f.Format == ""
 	head, _ := stored.Peek(sniffed) // an error comes back with the next read
 	if mayBeMarkup && (bytes.HasPrefix(head, []byte("PK\x03\x04")) || f.Ext() == ".docx" || f.Ext() == ".xlsx") {
 		return nil, r.planForOffice(f, stored)
 	}
-	isHTML := mayBeMarkup && (slices.Contains(htmlExtensions, f.Ext()) || htmlStart.Match(head))
+	isHTML := mayBeMarkup && (slices.Contains(htmlExtensions, f.Ext()) || htmlStart.Match(text.TrimBOM(head)))
 	if isHTML && opts.Encoding == "" && bytes.Contains(bytes.ToLower(head), []byte("charset")) {
 		_, opts.Encoding, _ = charset.DetermineEncoding(head, "")
 	}
-	if in, err = format.NewSource(ctx, f.File, stored, opts); err != nil {
+	if in, err = codec.OpenUntagged(ctx, f.File, stored, opts); err != nil {
 		return nil, err
 	}
 	if isHTML && in.Text != nil {
@@ -161,7 +162,7 @@ func (r *run) start(ctx context.Context, f *file, stored *bufio.Reader) (in *for
 }
 
 // dateOrder reads a whole table beforehand, for how it writes its dates. Of a pipe it can read only the head.
-func (r *run) dateOrder(ctx context.Context, f *file, in *format.Source) (order redact.DateOrder, err error) {
+func (r *run) dateOrder(ctx context.Context, f *file, in *codec.Untagged) (order redact.DateOrder, err error) {
 	if in.Whole || f.Size == 0 {
 		order.Observe(in.Head)
 		return order, nil
@@ -171,7 +172,7 @@ func (r *run) dateOrder(ctx context.Context, f *file, in *format.Source) (order 
 		return order, err
 	}
 	defer stored.Close()
-	again, err := format.NewSource(ctx, f.File, stored, r.Read)
+	again, err := codec.OpenUntagged(ctx, f.File, stored, codec.Options(r.Read))
 	for err == nil {
 		var line []byte
 		if line, err = again.Text.ReadSlice('\n'); errors.Is(err, bufio.ErrBufferFull) {
@@ -185,10 +186,10 @@ func (r *run) dateOrder(ctx context.Context, f *file, in *format.Source) (order 
 	return order, err
 }
 
-func (r *run) readDocuments(f *file, in *format.Source, emit func(record) error) error {
+func (r *run) readDocuments(f *file, in *codec.Untagged, emit func(record) error) error {
 	for p, err := range in.Pieces(f.format) {
 		if err != nil {
-			return fmt.Errorf("%w%s", err, f.advice)
+			return f.advise(err)
 		}
 		if r.Path == "" {
 			p.ID = ""
@@ -203,6 +204,17 @@ func (r *run) readDocuments(f *file, in *format.Source, emit func(record) error)
 		}
 	}
 	return nil
+}
+
+// advise adds the plan's advice to an error of reading. It takes the place of the advice to read the file as prose.
+func (f *file) advise(err error) error {
+	if f.advice == "" {
+		return err
+	}
+	if e, typed := errors.AsType[*message.Error](err); typed && slices.Contains(e.Advice.Options(), message.Format) {
+		return e.Advise(f.advice, message.Columns)
+	}
+	return message.Errorf("%v", err).Advise(f.advice, message.Columns)
 }
 
 func (r *run) readTable(f *file, emit func(record) error) error {

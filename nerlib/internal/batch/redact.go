@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/tables"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
@@ -132,7 +132,7 @@ func (r *redaction) writeDocument(ctx context.Context) error {
 	if err := r.begin(ctx, r.scope); err != nil {
 		return err
 	}
-	next, id, domain := format.Piece{Model: r.model.Name}, "", ""
+	next, id, domain := codec.Piece{Model: r.model.Name}, "", ""
 	if len(r.id) > 0 {
 		id, domain = r.scope.HideName(&r.id[0]), r.scope.HideName(&r.id[1])
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/tables"
 )
 
@@ -45,7 +45,7 @@ func (r *run) writeCells(each *tables.Row, id string) error {
 		if len(cells) > 1 {
 			c.Tagged.ID += fmt.Sprint(":", i+1)
 		}
-		if err := r.out.Write(format.Piece{Document: c.Tagged, Probabilities: c.Probabilities, Model: r.model.Name}); err != nil {
+		if err := r.out.Write(codec.Piece{Document: c.Tagged, Probabilities: c.Probabilities, Model: r.model.Name}); err != nil {
 			return err
 		}
 	}
@@ -54,5 +54,5 @@ func (r *run) writeCells(each *tables.Row, id string) error {
 
 // writeBuffer writes a part of a file that comes back as it was.
 func (r *run) writeBuffer() error {
-	return r.out.Write(format.Piece{Document: data.Document{Text: string(r.buffer)}, Continues: true})
+	return r.out.Write(codec.Piece{Document: data.Document{Text: string(r.buffer)}, Continues: true})
 }

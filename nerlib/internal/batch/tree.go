@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/outfile"
 )
 
@@ -29,7 +31,7 @@ type tree struct {
 
 // wantsTree reports whether Out names a folder for several files.
 func (r *run) wantsTree() bool {
-	if !r.list.several || r.Out == "" || isFolderFormat(r.Format) {
+	if !r.list.several || r.Out == "" || codec.WritesFolder(r.Format) {
 		return false
 	}
 	if info, err := os.Stat(r.Out); err == nil {
@@ -46,11 +48,11 @@ func (r *run) newTree() (*tree, error) {
 	}
 	info, err := os.Stat(r.Path)
 	if within(from, root) && !within(root, from) || within(root, from) && (err == nil && info.IsDir() || root == from) {
-		return nil, fmt.Errorf("%s and the command's own input lie one within the other; choose another Job.Out", r.Out)
+		return nil, message.Errorf("%s and the command's own input lie one within the other", r.Out).Advise("choose another %s", message.Out)
 	}
 	t := &tree{
 		journal: openJournal(root, fmt.Sprintf("%q %+v %q %+v", r.model.Key, r.selection(), r.Format, r.Read)),
-		root:    root, suffix: cmp.Or(suffixes[r.Format], ".jsonl"), stable: r.redactor != nil && r.redactor.Pseudonyms,
+		root:    root, suffix: codec.Suffix(r.Format), stable: r.redactor != nil && r.redactor.Pseudonyms,
 		inputs: map[string]bool{}, taken: map[string]bool{}, folders: map[string]string{}, written: map[*source]string{},
 		filled: map[string]bool{},
 	}
@@ -84,9 +86,6 @@ func (r *run) newTree() (*tree, error) {
 	}
 	return t, nil
 }
-
-// suffixes are those of the formats that are not written as .jsonl.
-var suffixes = map[string]string{"conll": ".conll", "docbin": ".spacy", "label-studio": ".json"}
 
 // within reports whether a path is a folder, or lies in it.
 func within(path, folder string) bool {

@@ -2,7 +2,6 @@
 package names
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +11,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/encoding"
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 var (
@@ -26,7 +25,7 @@ var (
 // headingRows is how far down a list's heading may stand.
 const headingRows = 5
 
-// A row is a line of a list, cut into cells.
+// A row is a line of a list, split into cells.
 type row struct {
 	line  int
 	cells []string
@@ -37,23 +36,21 @@ type row struct {
 // table may have only one column of text. Lines that start with # are comments.
 // Errors start with the given file name.
 func ReadList(file string, r io.Reader) ([]string, error) {
-	decoder := transform.Chain(textunicode.BOMOverride(encoding.UTF8Validator), encoding.UTF8Validator)
 	const mostBytes = 64 << 20
-	content, err := io.ReadAll(io.LimitReader(transform.NewReader(r, decoder), mostBytes+1))
+	content, err := io.ReadAll(io.LimitReader(text.NewReader(r), mostBytes+1))
 	if len(content) > mostBytes {
 		return nil, fmt.Errorf("%s: a list of names may be at most %d MiB", file, mostBytes>>20)
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))
+	list := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content))
 	switch {
-	case strings.Contains(text, "\x00"):
+	case strings.Contains(list, "\x00"):
 		return nil, fmt.Errorf("%s: this is not UTF-8 text; save the list as text or CSV, in UTF-8", file)
 	case errors.Is(err, encoding.ErrInvalidUTF8):
-		return nil, fmt.Errorf("%s:%d: this is not UTF-8 text; save the list as text or CSV, in UTF-8", file, 1+strings.Count(text, "\n"))
+		return nil, fmt.Errorf("%s:%d: this is not UTF-8 text; save the list as text or CSV, in UTF-8", file, 1+strings.Count(list, "\n"))
 	case err != nil:
 		return nil, err
 	}
-	rows := cutRows(text)
-	columns, rows := findHeading(rows)
+	columns, rows := findHeading(splitRows(list))
 	var names []string
 	for _, r := range rows {
 		before := len(names)
@@ -75,49 +72,35 @@ func ReadList(file string, r io.Reader) ([]string, error) {
 
 func isText(cell string) bool { return strings.ContainsFunc(cell, unicode.IsLetter) }
 
-// cutRows cuts at the separator that most lines have, if any: "Washington, D.C." in a plain list is one name.
-func cutRows(text string) []row {
-	var whole []row
-	for i, line := range strings.Split(text, "\n") {
-		if start := strings.TrimSpace(line); start != "" && start[0] != '#' {
-			whole = append(whole, row{i + 1, []string{line}})
+// splitRows splits the lines at the separator that most of them have, if any: "Washington, D.C." in a plain list is one name.
+// Each line is read by itself, so that a stray quote cannot swallow the next.
+func splitRows(list string) []row {
+	lines := strings.Split(list, "\n")
+	return text.GuessSeparator("\t;,|", func(separator rune) (rows []row, score float64) {
+		split := 0
+		for i, line := range lines {
+			if start := strings.TrimSpace(line); start != "" && start[0] != '#' {
+				cells := cellsOf(line, separator)
+				rows, split = append(rows, row{i + 1, cells}), split+min(1, len(cells)-1)
+			}
 		}
-	}
-	best, most := cutAt(whole, '\t'), len(whole)/2
-	for _, separator := range "\t;,|" {
-		rows, cut := cutAt(whole, separator), 0
-		for _, r := range rows {
-			cut += min(1, len(r.cells)-1)
+		if split <= len(rows)/2 {
+			return rows, 0
 		}
-		if cut > most {
-			best, most = rows, cut
-		}
-	}
-	return best
+		return rows, float64(split) / float64(len(rows))
+	})
 }
 
-// cutAt reads each line by itself, so that a stray quote cannot swallow the next.
-func cutAt(whole []row, separator rune) []row {
-	rows := make([]row, len(whole))
-	for i, r := range whole {
-		line := r.cells[0]
-		cells := strings.Split(line, string(separator))
-		if strings.Contains(line, `"`) {
-			reader := csv.NewReader(strings.NewReader(strings.Trim(line, " ")))
-			reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
-			if unquoted, err := reader.Read(); err == nil {
-				cells = unquoted
-			}
+// cellsOf returns a line's cells with single spaces, and without a census list's figures.
+func cellsOf(line string, separator rune) []string {
+	cells := text.Cells(strings.Trim(line, " "), separator)
+	for i, cell := range cells {
+		if strings.Contains(cell, "  ") {
+			cell = figures.ReplaceAllString(strings.TrimSpace(cell), "")
 		}
-		for j, cell := range cells {
-			if strings.Contains(cell, "  ") {
-				cell = figures.ReplaceAllString(strings.TrimSpace(cell), "")
-			}
-			cells[j] = strings.Join(strings.Fields(cell), " ")
-		}
-		rows[i] = row{r.line, cells}
+		cells[i] = strings.Join(strings.Fields(cell), " ")
 	}
-	return rows
+	return cells
 }
 
 // findHeading returns the columns of names and the rows below their heading, or

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // An Inspection looks for identifiers in the columns that the user did not name. The zero value has seen no cell.
@@ -89,6 +91,7 @@ func (in *Inspection) Err() error {
 	if len(reasons) > 1 {
 		subject = "some columns that were not named seem"
 	}
-	return fmt.Errorf("%s to hold identifiers: %s. For each, say Job.Hide to replace its values, "+
-		"Job.Columns to redact it as text, or Job.Pass to leave it as it is", subject, strings.Join(reasons, ", "))
+	return message.Errorf("%s to hold identifiers: %s. For each, say %s to replace its values, "+
+		"%s to redact it as text, or %s to leave it as it is",
+		subject, strings.Join(reasons, ", "), message.Hide, message.Columns, message.Pass)
 }

@@ -45,8 +45,8 @@ func NewLabels(h *hierarchy.Hierarchy, all *hierarchy.TagSet, keep []string) (*L
 			}
 		}
 		if partly != "" && whole == 0 && !isRecogniser {
-			return nil, fmt.Errorf("%s cannot be kept: the tag-set %s has it only as part of %s; keep that, or name a finer Options.TagSet",
-				name, all.Name(), partly)
+			return nil, message.Errorf("%s cannot be kept: the tag-set %s has it only as part of %s", name, all.Name(), partly).
+				Advise("keep that, or name a finer %s", message.TagSet)
 		}
 		l.keptFine = append(l.keptFine, kept...)
 	}

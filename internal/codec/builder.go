@@ -1,0 +1,223 @@
+package codec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+	"unique"
+
+	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/internal/text"
+)
+
+// A builder makes documents from a format that gives one token after another.
+type builder struct {
+	in      *Source
+	piece   Piece
+	text    strings.Builder
+	tokens  int  // in the piece
+	marked  bool // the file marks its documents
+	longest int  // the length in tokens at which a sentence is split, or 0
+	spaced  bool // the file has a character for a token, and its spaces among them
+	count   int  // of documents so far
+
+	// The sentence in progress.
+	words, pos []string
+	spans      []data.Span
+	original   string // its text, if the file gives it
+	open       bool   // the last span may take the next token
+	blanks     []int  // the lines of words that are white space
+	layers     []int  // for each inner layer of tags, which of closed may take the next token, or -1
+	mentions   []mention
+	closed     []data.Span // mentions, which may be nested
+}
+
+// A mention is an entity that a bracket or an element has opened.
+type mention struct {
+	id, label string
+	start     int
+}
+
+// add appends a token to the sentence.
+func (b *builder) add(word, pos string, t tag) {
+	n := len(b.words)
+	if b.longest > 0 && (n >= b.longest && !b.continues(t) || n >= 2*b.longest) {
+		b.endSentence()
+		n = 0
+	} else if n > MostTokens {
+		b.in.fail(b.in.Errorf("the sentence passes the limit of %d million tokens", MostTokens/1_000_000))
+	}
+	if trimmed := strings.TrimSpace(word); trimmed != "" {
+		word = trimmed
+	} else {
+		b.blanks = append(b.blanks, b.in.Line)
+	}
+	b.words, b.pos = append(b.words, word), append(b.pos, unique.Make(pos).Value())
+	switch {
+	case b.continues(t):
+		if b.spans[len(b.spans)-1].Label != t.label {
+			b.in.notef(b.in.Line, "tags that differ from their entity's first only in letter case, read as one (%s keeps them apart)",
+				message.KeepCase)
+		}
+		b.spans[len(b.spans)-1].End++
+	case t.label != "":
+		if t.prefixed && !t.begins {
+			b.in.note(b.in.Line, "entities that open with an inside tag, read as IOB1")
+		}
+		b.spans = append(b.spans, data.Span{Start: n, End: n + 1, Label: t.label})
+	}
+	b.open = t.label != "" && !t.ends
+}
+
+func (b *builder) continues(t tag) bool {
+	return b.open && b.goesOn(b.spans[len(b.spans)-1], t)
+}
+
+func (b *builder) goesOn(span data.Span, t tag) bool {
+	return !t.begins && (span.Label == t.label || !b.in.Options.KeepCase && strings.EqualFold(span.Label, t.label))
+}
+
+// nest gives the last token its tag in an inner layer of entities, counted from 0.
+func (b *builder) nest(layer int, t tag) {
+	for len(b.layers) <= layer {
+		b.layers = append(b.layers, -1)
+	}
+	n, i := len(b.words)-1, b.layers[layer]
+	switch {
+	case t.label == "":
+		return
+	case i >= 0 && b.closed[i].End == n && b.goesOn(b.closed[i], t):
+		b.closed[i].End++
+	default:
+		b.layers[layer], b.closed = len(b.closed), append(b.closed, data.Span{Start: n, End: n + 1, Label: t.label})
+	}
+	if t.ends {
+		b.layers[layer] = -1
+	}
+}
+
+// endSentence closes the sentence, if it has a token.
+func (b *builder) endSentence() {
+	for range b.mentions {
+		b.in.note(b.in.Line, "entities left out because their sentence does not close them")
+	}
+	if len(b.closed) > 0 {
+		b.spans = flatten(b.in, append(b.spans, b.closed...))
+	}
+	b.mentions, b.closed, b.layers = b.mentions[:0], b.closed[:0], b.layers[:0]
+	if len(b.words) == 0 {
+		return
+	}
+	s := b.sentence()
+	b.words, b.pos, b.blanks, b.spans, b.original, b.open = b.words[:0], b.pos[:0], b.blanks[:0], nil, "", false
+	if len(s.Tokens) > 0 {
+		b.addSentence(s)
+	}
+}
+
+// addSentence appends a finished sentence to the document, on a line of its own.
+func (b *builder) addSentence(s data.Sentence) {
+	if len(b.piece.Sentences) > 0 {
+		b.text.WriteByte('\n')
+	}
+	if b.text.Len() >= b.in.limits.PieceBytes {
+		next := Piece{Offset: b.piece.Offset + utf8.RuneCountInString(b.text.String()), Continues: true}
+		b.flush()
+		next.ID, next.Domain, next.Loose, next.Raw = b.piece.ID, b.piece.Domain, b.piece.Loose, b.piece.Raw
+		b.piece = next
+	}
+	s.Offset = b.text.Len()
+	b.text.WriteString(s.Text)
+	s.Text = "" // until the document's text is whole
+	b.piece.Sentences = append(b.piece.Sentences, s)
+	b.tokens += len(s.Tokens)
+}
+
+// openMention starts an entity at the token start.
+func (b *builder) openMention(id, label string, start int) error {
+	label, err := b.in.label(b.in.Line, label)
+	b.mentions = append(b.mentions, mention{id, label, start})
+	if err == nil && len(b.mentions) > text.MostDepth {
+		return b.in.TooDeep()
+	}
+	return err
+}
+
+// closeMention ends the latest open entity with this id after the last token, and reports whether there is one.
+func (b *builder) closeMention(id string) bool {
+	for i, m := range slices.Backward(b.mentions) {
+		if m.id != id {
+			continue
+		}
+		if m.start < len(b.words) {
+			b.closed = append(b.closed, data.Span{Start: m.start, End: len(b.words), Label: m.label})
+		} else {
+			b.in.note(b.in.Line, "entities without any text left out")
+		}
+		b.mentions = slices.Delete(b.mentions, i, i+1)
+		return true
+	}
+	return false
+}
+
+// atStart reports whether no token has come yet.
+func (b *builder) atStart() bool { return b.count+b.tokens+len(b.words) == 0 }
+
+// startDocument ends the document in progress. The id may be empty.
+func (b *builder) startDocument(id string) {
+	b.marked = true
+	b.end()
+	b.piece.ID, b.piece.Domain = strings.Clone(id), strings.Clone(domainOf(id))
+}
+
+// end closes the sentence and the document.
+func (b *builder) end() {
+	b.endSentence()
+	if len(b.piece.Sentences) > 0 {
+		b.flush()
+		b.piece = Piece{}
+	}
+}
+
+func (b *builder) flush() {
+	p := &b.piece
+	if !p.Continues {
+		b.count++
+		p.Loose = !b.marked
+	}
+	if p.ID == "" && p.Loose {
+		p.ID = b.in.file.ID()
+	} else if p.ID == "" {
+		p.ID = fmt.Sprintf("%s_%d", b.in.file.ID(), b.count)
+	}
+	p.Text = b.text.String()
+	for i := range p.Sentences {
+		s := &p.Sentences[i]
+		s.Text = p.Text[s.Offset : s.Offset+s.Tokens[len(s.Tokens)-1].End]
+	}
+	b.text.Reset()
+	b.tokens = 0
+	b.in.emit(*p)
+}
+
+// comment takes in a CoNLL-U comment, such as "# text = Hello".
+func (b *builder) comment(line string) {
+	key, value, _ := strings.Cut(strings.TrimPrefix(line, "#"), "=")
+	value = strings.TrimSpace(value)
+	switch strings.TrimSpace(key) {
+	case "newdoc", "newdoc id", "newdoc_id":
+		b.startDocument(value)
+	case "document_id", "doc_id", "hipe2022:document_id":
+		if value != b.piece.ID {
+			b.startDocument(value)
+		}
+	case "meta::genre", "genre", "domain":
+		if len(b.piece.Sentences) == 0 {
+			b.piece.Domain = value
+		}
+	case "text":
+		b.original = value
+	}
+}

@@ -1,0 +1,63 @@
+package codec
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var (
+	wordHeading     = regexp.MustCompile(`^(words?|tokens?|form|text|tokentext)$`)
+	entityHeading   = regexp.MustCompile(`^(ner?|entity|entities|bio|iob)(tags?|labels?|type)?$`)
+	entityPart      = regexp.MustCompile(`^ner?(coarse|fine|nested|outer|inner)`)
+	tagHeading      = regexp.MustCompile(`^(tags?|labels?|class|gold|annotation)$`)
+	posHeading      = regexp.MustCompile(`^([ux]?pos(tags?)?|partofspeech)$`)
+	sentenceHeading = regexp.MustCompile(`^sent(ence)?(id|idx|index|no|num|number)?$`)
+	documentHeading = regexp.MustCompile(`^(doc(ument)?|note|file)(id|no|name)?$`)
+	domainHeading   = regexp.MustCompile(`^(domain|genre)$`)
+)
+
+// isHeading matches a heading by its letters alone.
+func isHeading(text string, heading *regexp.Regexp) bool {
+	return heading.MatchString(strings.ToLower(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), "")))
+}
+
+// findHeader looks for a row of headings among the first, and takes the columns from it.
+func (l *layout) findHeader(lines []string, opts Options) {
+	const mostTitleRows = 20
+	for i, line := range lines[:min(len(lines), mostTitleRows)] {
+		fields := l.fields(line)
+		if slices.ContainsFunc(fields, func(f string) bool { return f == "O" || styleOf(f) == prefixed && f[0] < 'a' }) {
+			return
+		}
+		column := func(heading *regexp.Regexp) int {
+			return slices.IndexFunc(fields, func(f string) bool { return isHeading(f, heading) })
+		}
+		tagColumn := func() int {
+			if c := column(entityHeading); c >= 0 {
+				return c
+			}
+			return column(tagHeading)
+		}
+		// Headings that only spaces part could be a title or prose, so every row must be as wide.
+		spaced := l.separator == ' ' && !strings.Contains(line, "\t")
+		if spaced && (i+1 == len(lines) || len(l.fields(lines[i+1])) != len(fields)) {
+			continue
+		}
+		// Other headings may be in any words, if the tags can be found without them.
+		findable := opts.TagColumn > 0 || len(fields) > 2 && i+1 < len(lines) && !slices.ContainsFunc(fields, isTag) &&
+			(column(entityPart) >= 0 || !spaced && slices.ContainsFunc(l.fields(lines[i+1]), isTag))
+		if column(wordHeading) >= 0 && (tagColumn() >= 0 || column(sentenceHeading) >= 0 && !spaced || findable) {
+			// Under a header, empty fields count, so the row is cut again.
+			l.header = i + 1
+			fields = l.fields(line)
+			l.width, l.word, l.tag, l.pos = len(fields), column(wordHeading), tagColumn(), column(posHeading)
+			if l.tag >= 0 && slices.IndexFunc(fields[l.tag+1:], func(f string) bool { return isHeading(f, entityHeading) }) >= 0 {
+				l.tag = -1 // as with NER1 and NER2
+			}
+			l.sentence, l.document, l.domain = column(sentenceHeading), column(documentHeading), column(domainHeading)
+			return
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package codec
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+// pieceBytes is about the size of a piece of plain text.
+const pieceBytes = 256 << 10
+
+// readText reads a file as one document without entities.
+func readText(in *Source) error {
+	buffer := make([]byte, 0, pieceBytes)
+	if in.Whole && len(in.Head) < pieceBytes {
+		buffer = make([]byte, 0, len(in.Head)+1)
+	}
+	for offset := 0; ; {
+		n, err := io.ReadFull(in.Text, buffer[len(buffer):cap(buffer)])
+		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		if err != nil && !last {
+			return err
+		}
+		buffer = buffer[:len(buffer)+n]
+		if len(buffer) == 0 {
+			return nil
+		}
+		var d data.Document
+		if last {
+			d = data.Tokenize(string(buffer))
+		} else {
+			d = firstSentences(buffer)
+		}
+		d.ID, d.Domain = in.file.ID(), domainOf(in.file.Stem())
+		in.emit(Piece{Document: d, Offset: offset, Continues: offset > 0})
+		if last || in.stopped {
+			return nil
+		}
+		offset += utf8.RuneCountInString(d.Text)
+		buffer = buffer[:copy(buffer, buffer[len(d.Text):])]
+	}
+}
+
+// firstSentences tokenises the start of a text that goes on after buffer. It
+// stops at a late blank line, which no rule matches across, or else before the last sentence,
+// which may be unfinished. If that is most of the buffer,
+// it stops at a space, or failing that between two characters.
+func firstSentences(buffer []byte) data.Document {
+	end := len(buffer) - utf8.UTFMax
+	if space := bytes.LastIndexAny(buffer, " \t\r\n"); space >= len(buffer)/2 {
+		end = space + 1
+	}
+	for end < len(buffer) && !utf8.RuneStart(buffer[end]) {
+		end--
+	}
+	d := data.Tokenize(string(buffer[:end]))
+	n := len(d.Sentences) - 1
+	for i := n; i > 0 && d.Sentences[i].Offset >= len(buffer)/2; i-- {
+		if before := d.Text[:d.Sentences[i].Offset]; strings.HasSuffix(before, "\n\n") || strings.HasSuffix(before, "\n\r\n") {
+			n = i
+			break
+		}
+	}
+	if n > 0 && d.Sentences[n].Offset >= len(buffer)/8 {
+		d.Text, d.Sentences = d.Text[:d.Sentences[n].Offset], d.Sentences[:n]
+	}
+	return d
+}
