@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 //go:embed run.py
@@ -26,7 +28,7 @@ func (s *setup) execute(ctx context.Context, file, workspace string) (notebook [
 	if err != nil {
 		return nil, 0, err
 	}
-	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
+	content = text.TrimBOM(content)
 	numbers, err := numberCells(content)
 	if err != nil {
 		return nil, 0, fmt.Errorf("%s: %w", file, err)

@@ -13,9 +13,8 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -24,7 +23,7 @@ const longestLine, deepestScript = 16 << 20, 16
 // Lines yields the lines of a script, up to one that says exit or quit.
 func Lines(r io.Reader) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		in := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(encoding.UTF8Validator)))
+		in := bufio.NewScanner(text.NewReader(r))
 		in.Buffer(nil, longestLine)
 		for in.Scan() && in.Err() == nil { // a line that ends at bad input is only part of a command
 			if IsExit(in.Text()) || !yield(in.Text(), nil) {

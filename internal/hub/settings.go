@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // settings are what Hugging Face's clients read from the environment.
@@ -32,7 +34,7 @@ func readSettings() (settings, error) {
 	}
 	if !isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
 		saved, _ := os.ReadFile(cmp.Or(pathIn("HF_TOKEN_PATH"), inHome("token"))) // most models need none
-		s.token = strings.Trim(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(saved)), "\uFEFF \t\r\n")
+		s.token = strings.TrimSpace(text.TrimBOM(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(saved))))
 	}
 	if s.cache == "" {
 		return s, errors.New("there is no folder to keep models in; set HF_HOME to one")

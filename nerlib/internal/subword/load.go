@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 const (
@@ -56,19 +58,17 @@ func Load(read func(name string) ([]byte, error)) (*Tokenizer, error) {
 	return t, err
 }
 
-var byteOrderMark = []byte("\uFEFF")
-
 func readJSON[T any](read func(string) ([]byte, error), name string, into *T) error {
 	content, err := read(name)
 	if err != nil {
 		return err
 	}
-	return inFile(name, json.Unmarshal(bytes.TrimPrefix(content, byteOrderMark), into))
+	return inFile(name, json.Unmarshal(text.TrimBOM(content), into))
 }
 
 func readText(read func(string) ([]byte, error), name string) (string, error) {
 	content, err := read(name)
-	content = bytes.TrimPrefix(content, byteOrderMark)
+	content = text.TrimBOM(content)
 	if err == nil && !utf8.Valid(content) {
 		err = fmt.Errorf("%s: it is not in UTF-8", name)
 	}

@@ -8,12 +8,13 @@
 package transformer
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // A Family is an architecture, as the model_type of a configuration spells it.
@@ -73,7 +74,7 @@ type configFile struct {
 
 // ParseConfig reads a model's config.json.
 func ParseConfig(data []byte) (Config, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data = text.TrimBOM(data)
 	var kind struct {
 		Family Family `json:"model_type"`
 	}
