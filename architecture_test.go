@@ -93,7 +93,7 @@ var rooms = [][]string{
 	{"data/catalog"},
 	{"internal/tables"},
 	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/pattern", "nerlib/internal/memory"},
-	{"nerlib/internal/scoring"},
+	{"nerlib/internal/scoring", "nerlib/internal/block"},
 	{"nerlib/internal/names", "nerlib/internal/sparse", "nerlib/internal/plan"},
 	{"nerlib/internal/ruleset", "nerlib/internal/transition"},
 	{"nerlib/rules"},

@@ -80,7 +80,7 @@ func TestTuningMovesTheTopLayersAndResumesToTheBit(t *testing.T) {
 		t.Error("a resumed training on more threads has other weights")
 	}
 	top, first := must(config.Encoder.model().Layer(t.Context(), 1)), networksOf(whole)[0].Weights[0]
-	if moved := math.Abs(float64(first.Row(0)[0] - top.Query.Weight[0])); first.Name != "tuned1.attention" || moved == 0 || moved > 0.02 {
+	if moved := math.Abs(float64(first.Row(0)[0] - top[0].Row(0)[0])); first.Name != "tuned1.attention" || moved == 0 || moved > 0.02 {
 		t.Errorf("%s has moved by %g", first.Name, moved)
 	}
 }

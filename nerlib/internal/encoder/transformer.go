@@ -17,7 +17,7 @@ import (
 type Transformer struct {
 	model   *pretrained.Model
 	weights nn.Weights
-	tuned   []nn.Block // lowest first
+	tuned   []nn.Weights // by layer, lowest first
 	lstm    nn.LSTM
 	norm    simd.Matrix // a gain of 1 and a bias of 0, since the layer above would absorb any others
 
@@ -30,7 +30,7 @@ func NewTransformer(model *pretrained.Model, tune, hidden int) *Transformer {
 	r := model.Reference()
 	e := &Transformer{model: model, norm: simd.NewMatrix(2, r.Width), packed: map[transformer.Precision]*pretrained.Runner{}}
 	for layer := r.Layers - tune; layer < r.Layers; layer++ {
-		e.tuned = append(e.tuned, e.weights.AddBlock(fmt.Sprint("tuned", layer), r.Width, r.Inner))
+		e.tuned = append(e.tuned, e.weights.AddBlock(fmt.Sprint("tuned", layer), r.Block()))
 	}
 	e.lstm = e.weights.AddLSTM("layer1", r.Width, hidden)
 	for j := range r.Width {
@@ -45,12 +45,14 @@ func (e *Transformer) Vocabulary() Vocabulary { return Vocabulary{} }
 
 func (e *Transformer) Initialize(ctx context.Context, rng *rand.Rand) error {
 	e.lstm.Randomize(rng)
-	for i, block := range e.tuned {
+	for i, weights := range e.tuned {
 		layer, err := e.model.Layer(ctx, e.model.Reference().Layers-len(e.tuned)+i)
 		if err != nil {
 			return err
 		}
-		setBlock(block, layer)
+		for k, w := range weights {
+			copy(w.Data, layer[k].Data)
+		}
 	}
 	return nil
 }
@@ -90,8 +92,11 @@ func (e *Transformer) runner(ctx context.Context, r Reading) (runner *pretrained
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.packed[r.Precision] == nil || e.packed[r.Precision].Stale() {
-		for _, block := range e.tuned {
-			options.Tuned = append(options.Tuned, layerOf(block))
+		options.Tuned = make([]transformer.Layer, len(e.tuned))
+		for i, weights := range e.tuned {
+			for _, w := range weights {
+				options.Tuned[i] = append(options.Tuned[i], w.Matrix)
+			}
 		}
 		e.packed[r.Precision], err = e.model.Runner(ctx, options)
 	}

@@ -42,8 +42,8 @@ func (p *cachedPass) Build(g *nn.Graph, b *Batch) *nn.Node {
 	states := g.Constant(&p.words)
 	if len(p.tuned) > 0 {
 		x := g.Constant(&p.pieces)
-		for _, block := range p.tuned {
-			x = g.Block(x, block, &p.starts, p.config.Heads, p.config.Epsilon)
+		for _, weights := range p.tuned {
+			x = g.Block(x, p.config.Block(), weights, &p.starts)
 			states = g.Gathered(states, x, &p.terms)
 		}
 	}
@@ -86,36 +86,4 @@ func (p *cachedPass) layOut(b *Batch, share float32) (firsts []int) {
 		firsts[i+1] = p.starts[len(p.starts)-1]
 	}
 	return firsts
-}
-
-// linears returns a layer's Linears, each with its place in a block. A block has their transposes, with the bias as a last row.
-func linears(b nn.Block, l *transformer.Layer) map[*transformer.Linear]simd.Matrix {
-	third := func(i int) simd.Matrix { return b.Attention.ColRange(i*b.Output.Cols, (i+1)*b.Output.Cols) }
-	return map[*transformer.Linear]simd.Matrix{
-		&l.Query: third(0), &l.Key: third(1), &l.Value: third(2), &l.Output: b.Output.Matrix, &l.Up: b.Up.Matrix, &l.Down: b.Down.Matrix,
-	}
-}
-
-func setBlock(b nn.Block, l transformer.Layer) {
-	for linear, m := range linears(b, &l) {
-		inputs := m.Rows - 1
-		simd.Transpose(m.RowRange(0, inputs), simd.Matrix{Rows: m.Cols, Cols: inputs, Stride: inputs, Data: linear.Weight})
-		copy(m.Row(inputs), linear.Bias)
-	}
-	for w, norm := range map[*nn.Weight]transformer.Norm{b.AttentionNorm: l.AttentionNorm, b.OutputNorm: l.OutputNorm} {
-		copy(w.Row(0), norm.Gain)
-		copy(w.Row(1), norm.Bias)
-	}
-}
-
-// layerOf undoes setBlock.
-func layerOf(b nn.Block) (l transformer.Layer) {
-	for linear, m := range linears(b, &l) {
-		inputs := m.Rows - 1
-		linear.Weight, linear.Bias = make([]float32, m.Cols*inputs), m.Row(inputs)
-		simd.Transpose(simd.Matrix{Rows: m.Cols, Cols: inputs, Stride: inputs, Data: linear.Weight}, m.RowRange(0, inputs))
-	}
-	l.AttentionNorm = transformer.Norm{Gain: b.AttentionNorm.Row(0), Bias: b.AttentionNorm.Row(1)}
-	l.OutputNorm = transformer.Norm{Gain: b.OutputNorm.Row(0), Bias: b.OutputNorm.Row(1)}
-	return l
 }

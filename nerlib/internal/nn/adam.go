@@ -25,12 +25,12 @@ type Adam struct {
 	graph     *Graph
 	weights   Weights
 	gradients []*Node
-	blocks    []block
+	chunks    []chunk
 }
 
-// A block is some rows of a gradient. Their number does not depend on the
+// A chunk is some rows of a gradient. Their number does not depend on the
 // threads, so neither does the order in which the norm is added up.
-type block struct {
+type chunk struct {
 	weight  int
 	first   int
 	rows    simd.Matrix
@@ -70,8 +70,8 @@ func (a *Adam) Step(rate, clip float64, allSteps int) error {
 	rate = rate * correction / (1 - math.Pow(beta1, float64(a.Steps)))
 	done := float64(a.Steps) / float64(allSteps+1)
 	slowRate := rate * pretrainedShare * max(0, min(done/warmUp, (1-done)/(1-warmUp)))
-	a.graph.Each(len(a.blocks), func(i, _ int) {
-		b := a.blocks[i]
+	a.graph.Each(len(a.chunks), func(i, _ int) {
+		b := a.chunks[i]
 		w, mean, square := a.weights[b.weight], a.Means[b.weight], a.Squares[b.weight]
 		selected := a.graph.weights[w].rows
 		step := simd.AdamStep{
@@ -92,24 +92,24 @@ func (a *Adam) Step(rate, clip float64, allSteps int) error {
 	return nil
 }
 
-// norm cuts the gradient into blocks, and returns its length.
+// norm splits the gradient into chunks, and returns its length.
 func (a *Adam) norm() float64 {
-	const blockSize = 16_000
-	a.blocks = a.blocks[:0]
+	const chunkSize = 16_000
+	a.chunks = a.chunks[:0]
 	for weight, node := range a.gradients {
 		gradient := Value(node)
-		for first, n := 0, 1+blockSize/gradient.Cols; first < gradient.Rows; first += n {
-			a.blocks = append(a.blocks, block{weight, first, gradient.RowRange(first, min(first+n, gradient.Rows)), 0})
+		for first, n := 0, 1+chunkSize/gradient.Cols; first < gradient.Rows; first += n {
+			a.chunks = append(a.chunks, chunk{weight, first, gradient.RowRange(first, min(first+n, gradient.Rows)), 0})
 		}
 	}
-	a.graph.Each(len(a.blocks), func(i, _ int) {
-		b := &a.blocks[i]
+	a.graph.Each(len(a.chunks), func(i, _ int) {
+		b := &a.chunks[i]
 		for row := range b.rows.Rows {
 			b.squares += blas32.Implementation().Sdot(b.rows.Cols, b.rows.Row(row), 1, b.rows.Row(row), 1)
 		}
 	})
 	sum := 0.0
-	for _, b := range a.blocks {
+	for _, b := range a.chunks {
 		sum += float64(b.squares)
 	}
 	return math.Sqrt(sum)

@@ -3,37 +3,41 @@ package nn
 import (
 	"gonum.org/v1/gonum/blas/blas32"
 
+	"github.com/tagloom/tagloom/nerlib/internal/block"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
-// A Block is the weights of one layer of a transformer (Vaswani et al. 2017).
-type Block struct {
-	Attention *Weight // [width+1][3·width]: queries, keys and values side by side, the bias last
-	Output    *Weight // [width+1][width]
-	Up, Down  *Weight // [width+1][inner] and [inner+1][width]
-
-	AttentionNorm, OutputNorm *Weight // [2][width]: the gain and the bias
-}
-
-// AddBlock appends the weights of a pretrained layer.
-func (ws *Weights) AddBlock(name string, width, inner int) Block {
-	add := func(part string, rows, cols int) *Weight {
-		w := ws.Add(name+"."+part, rows, cols)
+// AddBlock appends the weights of a pretrained transformer layer, and returns them.
+func (ws *Weights) AddBlock(name string, b block.Block) (added Weights) {
+	for _, described := range b.Weights {
+		w := ws.Add(name+"."+described.Name, described.Inputs+1, described.Outputs)
 		w.Pretrained = true
-		return w
+		added = append(added, w)
 	}
-	return Block{
-		add("attention", width+1, 3*width), add("output", width+1, width), add("up", width+1, inner), add("down", inner+1, width),
-		add("attention_norm", 2, width), add("output_norm", 2, width),
-	}
+	return added
 }
 
-// Block is a whole layer. The rows of x are sequences, one after another, which start at the given rows. The last start is their end.
-func (g *Graph) Block(x *Node, b Block, starts *[]int, heads int, epsilon float32) *Node {
-	attended := g.Affine(g.Attention(g.Affine(x, g.Weight(b.Attention)), starts, heads), g.Weight(b.Output))
-	x = g.LayerNorm(g.Sum(x, attended), g.Weight(b.AttentionNorm), epsilon)
-	fed := g.Affine(g.GELU(g.Affine(x, g.Weight(b.Up))), g.Weight(b.Down))
-	return g.LayerNorm(g.Sum(x, fed), g.Weight(b.OutputNorm), epsilon)
+// Block adds a transformer layer, with weights from [Weights.AddBlock]. The rows of x are sequences,
+// one after another. starts has the first row of each, and then the number of rows.
+func (g *Graph) Block(x *Node, b block.Block, weights Weights, starts *[]int) *Node {
+	v := [block.Vars]*Node{block.States: x}
+	for _, s := range b.Steps {
+		switch s.Op {
+		case block.Linear:
+			v[s.Out] = g.Affine(v[s.In], g.Weight(weights[s.Weight]))
+		case block.Norm:
+			v[s.Out] = g.LayerNorm(v[s.In], g.Weight(weights[s.Weight]), b.Epsilon)
+		case block.GELU:
+			v[s.Out] = g.GELU(v[s.In])
+		case block.Add:
+			v[s.Out] = g.Sum(v[s.Out], v[s.In])
+		case block.Attention:
+			v[s.Out] = g.Attention(v[s.In], starts, b.Heads)
+		default:
+			panic("nn: an op has no case for fine-tuning")
+		}
+	}
+	return v[block.States]
 }
 
 // byRow returns a kernel whose output is shaped like its first input, and is made a row at a time.

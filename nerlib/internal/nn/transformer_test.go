@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	G "gorgonia.org/gorgonia"
 
+	"github.com/tagloom/tagloom/nerlib/internal/block"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
@@ -68,7 +69,8 @@ func TestTunedLayersEqualFloat64(t *testing.T) {
 	const width, inner, heads, epsilon = 18, 21, 3, 1e-5
 	r := rand.New(rand.NewPCG(1, 0))
 	var weights Weights
-	blocks := []Block{weights.AddBlock("a", width, inner), weights.AddBlock("b", width, inner)}
+	layer := block.PostNorm(block.Shape{Width: width, Inner: inner, Heads: heads, Epsilon: epsilon})
+	blocks := []Weights{weights.AddBlock("a", layer), weights.AddBlock("b", layer)}
 	var exact []*mat.Dense
 	for _, w := range weights {
 		w.Randomize(r, w.Rows, 0.6)
@@ -81,7 +83,7 @@ func TestTunedLayersEqualFloat64(t *testing.T) {
 	defer g.Close()
 	x, states := g.Constant(pieces), g.Constant(words)
 	for _, b := range blocks {
-		x = g.Block(x, b, &starts, heads, epsilon)
+		x = g.Block(x, layer, b, &starts)
 		states = g.Gathered(states, x, &terms)
 	}
 	var nodes G.Nodes

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/tagloom/tagloom/internal/hub"
+	"github.com/tagloom/tagloom/nerlib/internal/block"
 	"github.com/tagloom/tagloom/nerlib/internal/statecache"
 )
 
@@ -29,6 +30,12 @@ type Reference struct {
 	Layers   int    `json:"layers"`
 	Width    int    `json:"width"`
 	Inner    int    `json:"inner"` // the width inside a feed-forward block
+}
+
+// Block describes the model's layers well enough to allocate their weights without its files.
+// All supported families have the same weights. One that differs must be recorded in the Reference.
+func (r Reference) Block() block.Block {
+	return block.PostNorm(block.Shape{Width: r.Width, Inner: r.Inner})
 }
 
 // A Library hands out models, each once, and holds their cache of states. The zero Library has no cache.

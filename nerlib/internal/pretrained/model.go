@@ -74,7 +74,7 @@ func (m *Model) Tokenizer(ctx context.Context) (*subword.Tokenizer, error) {
 func (m *Model) Layer(ctx context.Context, i int) (transformer.Layer, error) {
 	f, err := m.open(ctx)
 	if err != nil {
-		return transformer.Layer{}, err
+		return nil, err
 	}
 	return f.weights.Layer(i)
 }

@@ -1,7 +1,8 @@
 // Package transformer runs the encoders of the BERT family from safetensors: BERT, DistilBERT,
-// RoBERTa and XLM-R. It knows the ids of pieces, and nothing of words, tags or the names of files.
+// RoBERTa and XLM-R. It knows the ids of subwords, and nothing of words, tags or the names of files.
 //
-// [ParseConfig] and [Read] describe a model, [New] packs its weights, and [Model.Run] reads sequences.
+// [ParseConfig] and [Read] describe a model, [New] packs its weights, and [Model.Run] encodes sequences.
+// Package block describes a layer, and family.go has the table of what differs between families.
 // It has no gradients, no second segment, and no position past [Config.Window].
 //
 // It follows Devlin et al. 2019, Sanh et al. 2019, Liu et al. 2019 and Conneau et al. 2020.
@@ -17,19 +18,6 @@ import (
 	"github.com/tagloom/tagloom/internal/text"
 )
 
-// A Family is an architecture, as the model_type of a configuration spells it.
-type Family string
-
-// The families that can be run.
-const (
-	BERT       Family = "bert"
-	DistilBERT Family = "distilbert"
-	RoBERTa    Family = "roberta"
-	XLMR       Family = "xlm-roberta"
-)
-
-const whatToDo = "choose a BERT, DistilBERT, RoBERTa or XLM-R model"
-
 // A Config is the shape of a model.
 type Config struct {
 	Family     Family
@@ -38,13 +26,12 @@ type Config struct {
 	Heads      int     // of attention; they divide Width
 	Inner      int     // the width inside a feed-forward block
 	Vocabulary int     // ids lie below it
-	Window     int     // the most pieces in a sequence, the special ones included
+	Window     int     // the most subwords in a sequence, special tokens included
 	Epsilon    float32 // of LayerNorm
 
 	Labels []string // of a token classifier, in the order of its logits; nil for any other model
 
-	// RoBERTa and XLM-R give their padding piece the position that is its id, and count the others from the next.
-	firstPosition int
+	firstPosition int // 0, or the one after the padding subword's id
 }
 
 // configFile is config.json. DistilBERT has its own names for most things.
@@ -72,6 +59,13 @@ type configFile struct {
 	DistilActivation string `json:"activation"`
 }
 
+const defaultEpsilon = 1e-12
+
+func (f *configFile) fromDistilBERT() {
+	f.Layers, f.Width, f.Heads, f.Inner = f.DistilLayers, f.DistilWidth, f.DistilHeads, f.DistilInner
+	f.Activation, f.Epsilon = f.DistilActivation, defaultEpsilon
+}
+
 // ParseConfig reads a model's config.json.
 func ParseConfig(data []byte) (Config, error) {
 	data = text.TrimBOM(data)
@@ -82,22 +76,21 @@ func ParseConfig(data []byte) (Config, error) {
 		return Config{}, fmt.Errorf("the configuration is damaged: %w", err)
 	}
 	if kind.Family == "" {
-		return Config{}, errors.New(`the configuration does not name its architecture: add a "model_type", or ` + whatToDo)
+		return Config{}, errors.New(`the configuration does not name its architecture: add a "model_type", or ` + chooseSupported)
 	}
-	if !slices.Contains([]Family{BERT, DistilBERT, RoBERTa, XLMR}, kind.Family) {
-		return Config{}, fmt.Errorf("the architecture %q is not supported: %s", kind.Family, whatToDo)
+	family, supported := families[kind.Family]
+	if !supported {
+		return Config{}, fmt.Errorf("the architecture %q is not supported: %s", kind.Family, chooseSupported)
 	}
-	const usualEpsilon = 1e-12
-	f := configFile{PositionKind: "absolute", Padding: 1, Epsilon: usualEpsilon, Activation: "gelu", DistilActivation: "gelu"}
+	f := configFile{PositionKind: "absolute", Padding: 1, Epsilon: defaultEpsilon, Activation: "gelu", DistilActivation: "gelu"}
 	if err := json.Unmarshal(data, &f); err != nil {
 		return Config{}, fmt.Errorf("the configuration is damaged: %w", err)
 	}
 	c := Config{Family: f.Family, Vocabulary: f.Vocabulary}
-	switch f.Family {
-	case DistilBERT:
-		f.Layers, f.Width, f.Heads, f.Inner = f.DistilLayers, f.DistilWidth, f.DistilHeads, f.DistilInner
-		f.Activation, f.Epsilon = f.DistilActivation, usualEpsilon
-	case RoBERTa, XLMR:
+	if family.translate != nil {
+		family.translate(&f)
+	}
+	if family.afterPadding {
 		c.firstPosition = f.Padding + 1
 	}
 	c.Layers, c.Width, c.Heads, c.Inner, c.Epsilon, c.Window = f.Layers, f.Width, f.Heads, f.Inner, f.Epsilon, f.Positions-c.firstPosition
@@ -109,20 +102,20 @@ func ParseConfig(data []byte) (Config, error) {
 	return c, nil
 }
 
-func (f configFile) checkVariant() error {
+func (f *configFile) checkVariant() error {
 	switch {
 	case f.Activation != "gelu":
-		return fmt.Errorf(`the activation %q is not supported: %s with "gelu"`, f.Activation, whatToDo)
+		return fmt.Errorf(`the activation %q is not supported: %s with "gelu"`, f.Activation, chooseSupported)
 	case f.PositionKind != "absolute":
-		return fmt.Errorf(`positions of the kind %q are not supported: %s with "absolute" ones`, f.PositionKind, whatToDo)
+		return fmt.Errorf(`positions of the kind %q are not supported: %s with "absolute" ones`, f.PositionKind, chooseSupported)
 	case f.Decoder:
-		return fmt.Errorf("a decoder is not supported: %s that is an encoder", whatToDo)
+		return fmt.Errorf("a decoder is not supported: %s that is an encoder", chooseSupported)
 	}
 	return nil
 }
 
 // labels goes by the architecture, since a classifier of whole sentences has labels and weights of the same names.
-func (f configFile) labels() ([]string, error) {
+func (f *configFile) labels() ([]string, error) {
 	if !slices.ContainsFunc(f.Architectures, func(name string) bool { return strings.HasSuffix(name, "ForTokenClassification") }) {
 		return nil, nil
 	}

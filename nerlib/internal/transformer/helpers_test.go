@@ -146,7 +146,7 @@ func runModel(t testing.TB, m *Model, sequences [][]int32, threads int) (all res
 	}
 	for i, r := range results {
 		if len(r.Last) != len(sequences[i]) {
-			t.Fatalf("sequence %d has %d pieces and %d states", i, len(sequences[i]), len(r.Last))
+			t.Fatalf("sequence %d has %d subwords and %d states", i, len(sequences[i]), len(r.Last))
 		}
 		all.extend(r)
 	}

@@ -21,14 +21,14 @@ const (
 	Logits
 )
 
-// An Output has a row for each piece of one sequence. What was not wanted is empty.
+// An Output has a row for each subword of one sequence. What was not wanted is empty.
 type Output struct {
-	Last   simd.Matrix // [pieces][Width]: the states after the last layer that is run
-	Mean   simd.Matrix // [pieces][Width]: the mean of the states after each layer; zeros with [NoLayers]
-	Logits simd.Matrix // [pieces][Labels]
+	Last   simd.Matrix // [subwords][Width]: the states after the last layer that is run
+	Mean   simd.Matrix // [subwords][Width]: the mean of the states after each layer; zeros with [NoLayers]
+	Logits simd.Matrix // [subwords][Labels]
 }
 
-// Run reads sequences of ids, which bring their own special pieces, on so many threads (0 is GOMAXPROCS).
+// Run encodes sequences of ids, which include their special tokens, on a number of threads (0 is GOMAXPROCS).
 // It calls visit once with the index and the output of each: one call at a time, in no fixed order, from
 // any goroutine. The output's memory is reused when visit returns. Run stops at visit's first error.
 //
@@ -42,7 +42,7 @@ func (m *Model) Run(ctx context.Context, sequences [][]int32, want Want, threads
 		if err := m.checkSequence(ids); err != nil {
 			return err
 		}
-		q.pieces += len(ids)
+		q.subwords += len(ids)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for range q.threads {
@@ -68,24 +68,24 @@ func (m *Model) Run(ctx context.Context, sequences [][]int32, want Want, threads
 
 func (m *Model) checkSequence(ids []int32) error {
 	if len(ids) > m.config.Window {
-		return fmt.Errorf("a sequence has %d pieces, but the model reads at most %d", len(ids), m.config.Window)
+		return fmt.Errorf("a sequence has %d subwords, but the model reads at most %d", len(ids), m.config.Window)
 	}
 	for _, id := range ids {
 		if id < 0 || int(id) >= m.config.Vocabulary {
-			return fmt.Errorf("the tokenizer does not fit the weights: it gave the id %d, and they have %d pieces", id, m.config.Vocabulary)
+			return fmt.Errorf("the tokenizer does not fit the weights: it gave the id %d, and they have %d subwords", id, m.config.Vocabulary)
 		}
 	}
 	return nil
 }
 
-// A queue deals sequences out in batches, each of which one thread takes through every layer.
+// A queue splits sequences into batches, each of which one thread takes through every layer.
 type queue struct {
 	threads int
 
 	taking    sync.Mutex
 	sequences [][]int32
 	next      int
-	pieces    int // from next on
+	subwords  int // from next on
 
 	visiting sync.Mutex
 	failure  error // of visit
@@ -93,13 +93,13 @@ type queue struct {
 
 // take returns the next batch and the index of its first sequence. Batches shrink at the end, so that the threads end together.
 func (q *queue) take() (first int, taken [][]int32) {
-	const fewest = 24 // pieces that are worth a pass over the weights
+	const minRows = 24 // subwords that are worth a pass over the weights
 	q.taking.Lock()
 	defer q.taking.Unlock()
-	first, room := q.next, min(blockRows, max(fewest, (q.pieces+q.threads-1)/q.threads))
+	first, room := q.next, min(chunkRows, max(minRows, (q.subwords+q.threads-1)/q.threads))
 	for q.next < len(q.sequences) && (q.next == first || len(q.sequences[q.next]) <= room) {
 		room -= len(q.sequences[q.next])
-		q.pieces -= len(q.sequences[q.next])
+		q.subwords -= len(q.sequences[q.next])
 		q.next++
 	}
 	return first, q.sequences[first:q.next]

@@ -68,7 +68,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	w := randomBERT(tiny).weights()
 	for message, o := range map[string]Options{
 		"must be float32 or int8":  {Precision: "int4"},
-		"cannot run 4 Layers of 3": {Layers: 4},
+		"cannot run 4 layers of 3": {Layers: 4},
 		"but only 1 are run":       {Layers: 1, Tuned: make([]Layer, 2)},
 		"has 0 weights where":      {Tuned: make([]Layer, 1)},
 	} {
@@ -82,7 +82,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 func TestRunRefusesWhatTheModelCannotRead(t *testing.T) {
 	m := must(New(randomBERT(tiny).weights(), Options{Layers: 2}))
 	run := func(want Want, ids ...int32) error { return m.Run(t.Context(), [][]int32{ids}, want, 1, nil) }
-	wantError(t, run(Last, make([]int32, 401)...), "401 pieces, but the model reads at most 400")
+	wantError(t, run(Last, make([]int32, 401)...), "401 subwords, but the model reads at most 400")
 	wantError(t, run(Last, 50), "the tokenizer does not fit")
 	wantError(t, run(Last, -1), "the tokenizer does not fit")
 	wantError(t, run(Logits, 1), "with all its layers")

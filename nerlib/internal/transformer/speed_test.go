@@ -45,14 +45,14 @@ func peakRate(precision Precision) (best float64) {
 	return best
 }
 
-// BenchmarkRun reads sentences of 5 to 54 pieces. Its share of the peak counts only
+// BenchmarkRun reads sentences of 5 to 54 subwords. Its share of the peak counts only
 // the operations of the layers' weights, against the time of everything.
 func BenchmarkRun(b *testing.B) {
 	w := baseWeights(b)
-	c, lengths, pieces := w.Config, make([]int, 200), 0
+	c, lengths, subwords := w.Config, make([]int, 200), 0
 	for i := range lengths {
 		lengths[i] = 5 + i*17%50
-		pieces += lengths[i]
+		subwords += lengths[i]
 	}
 	sequences := randomSequences(c, lengths...)
 	for _, precision := range []Precision{Int8, Float32} {
@@ -63,9 +63,9 @@ func BenchmarkRun(b *testing.B) {
 					b.Fatal(err)
 				}
 			}
-			rate := float64(pieces*b.N) / b.Elapsed().Seconds()
+			rate := float64(subwords*b.N) / b.Elapsed().Seconds()
 			operations := rate * float64(2*c.Layers*c.Width*(4*c.Width+2*c.Inner))
-			b.ReportMetric(rate, "pieces/s")
+			b.ReportMetric(rate, "subwords/s")
 			b.ReportMetric(operations/1e9, "GOP/s")
 			if peak := peakRate(precision); peak > 0 {
 				b.ReportMetric(100*operations/peak, "%peak")

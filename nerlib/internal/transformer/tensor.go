@@ -24,7 +24,7 @@ type header struct {
 	tensors map[string]*safetensors.TensorInfo
 }
 
-// readHeader stands in for the library's own reader, which wants the whole file in memory.
+// readHeader replaces the safetensors library's reader, which needs the whole file in memory.
 func readHeader(file io.ReaderAt, size int64) (header, error) {
 	const longest = 16 << 20
 	first := make([]byte, 9)
@@ -72,7 +72,7 @@ func readAt(file io.ReaderAt, dst []byte, offset int64) error {
 	return fmt.Errorf("reading the weights: %w", err)
 }
 
-// A tensor is a matrix that is still in its file. A vector has one row.
+// A tensor is a matrix that is still in its file. A vector has one column.
 type tensor struct {
 	name       string
 	file       io.ReaderAt
@@ -94,9 +94,9 @@ func (h header) tensor(name string, shape ...int) (tensor, error) {
 		return tensor{}, fmt.Errorf("%s is stored as %s: use weights in F32, F16 or BF16", name, info.DType)
 	}
 	from, to := info.DataOffsets[0], info.DataOffsets[1]
-	t := tensor{name, h.file, h.start + int64(from), info.DType, 1, shape[len(shape)-1]}
+	t := tensor{name, h.file, h.start + int64(from), info.DType, shape[0], 1}
 	if len(shape) > 1 {
-		t.rows = shape[0]
+		t.cols = shape[1]
 	}
 	if from > to || to-from != uint64(t.rows)*uint64(t.cols)*t.kind.Size() {
 		return tensor{}, fmt.Errorf("the weights are damaged: the place of %s does not fit its shape", name)
@@ -125,7 +125,21 @@ func (t tensor) read(dst []float32, first int) error {
 	return nil
 }
 
-// widen converts halves, which lie in the second half of dst's own memory.
+// A stack is tensors of one shape, read as if the rows of each came after those of the one before.
+type stack []tensor
+
+func (s stack) read(dst []float32, first int) error {
+	for rows, cols := s[0].rows, s[0].cols; len(dst) > 0; {
+		n := min(len(dst)/cols, rows-first%rows)
+		if err := s[first/rows].read(dst[:n*cols], first%rows); err != nil {
+			return err
+		}
+		dst, first = dst[n*cols:], first+n
+	}
+	return nil
+}
+
+// widen converts 16-bit floats, which lie in the second half of dst's own memory.
 func widen(dst []float32, halves []uint16, kind safetensors.DType) {
 	var buffer [1024]uint16
 	for len(dst) > 0 {
@@ -142,8 +156,3 @@ func widen(dst []float32, halves []uint16, kind safetensors.DType) {
 }
 
 func finite(x []float32) bool { return math.Abs(float64(simd.Sum(x))) <= math.MaxFloat32 }
-
-func (t tensor) all() ([]float32, error) {
-	numbers := make([]float32, t.rows*t.cols)
-	return numbers, t.read(numbers, 0)
-}
