@@ -83,7 +83,7 @@ func TestTheLibraryNamesNoFlag(t *testing.T) {
 
 // rooms lists folders from the bottom up. A package imports only from its own room, and from earlier lines.
 var rooms = [][]string{
-	{"internal/message", "internal/count", "internal/live", "internal/download"},
+	{"internal/message", "internal/memory", "internal/count", "internal/live", "internal/download"},
 	{"internal/text"},
 	{"hierarchy", "internal/hub"},
 	{"internal/files", "internal/outfile"},
@@ -92,7 +92,7 @@ var rooms = [][]string{
 	{"data/format", "data/vectors", "data/clinic"},
 	{"data/catalog"},
 	{"internal/tables"},
-	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/pattern", "nerlib/internal/memory"},
+	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/pattern"},
 	{"nerlib/internal/scoring", "nerlib/internal/block"},
 	{"nerlib/internal/names", "nerlib/internal/sparse", "nerlib/internal/plan"},
 	{"nerlib/internal/ruleset", "nerlib/internal/transition"},

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tagloom/tagloom/internal/command"
+	"github.com/tagloom/tagloom/internal/memory"
 	"github.com/tagloom/tagloom/repl"
 )
 
@@ -17,5 +18,16 @@ func main() {
 	usual := debug.SetGCPercent(-1)
 	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
 
+	if os.Getenv("GOMEMLIMIT") == "" {
+		time.AfterFunc(20*time.Millisecond, limitMemory)
+	}
+
 	os.Exit(repl.Main(command.New(notebookCommands()...), os.Args[1:]))
+}
+
+// limitMemory makes the garbage collector work harder when memory runs short.
+// It repeats, because other programs take and release memory while a prompt is open.
+func limitMemory() {
+	debug.SetMemoryLimit(memory.SoftLimit())
+	time.AfterFunc(5*time.Second, limitMemory)
 }

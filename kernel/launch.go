@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"github.com/tagloom/tagloom/internal/memory"
 	"github.com/tagloom/tagloom/kernel/internal/front"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
@@ -27,7 +29,8 @@ func (s *setup) launch(ctx context.Context, connectionFile string, w *workspace.
 		return err
 	}
 	gonb := exec.Command(filepath.Join(s.tools, "bin", "gonb"), "--raw_error", "--kernel")
-	gonb.Env = slices.Concat(os.Environ(), s.cellSettings(), []string{workspaceVariable + "=" + w.Dir()})
+	memoryLimit := []string{fmt.Sprint("GOMEMLIMIT=", memory.SoftLimit())} // for cells, which are programs; the user's own comes later and wins
+	gonb.Env = slices.Concat(memoryLimit, os.Environ(), s.cellSettings(), []string{workspaceVariable + "=" + w.Dir()})
 	gonb.Stdout, gonb.Stderr = os.Stdout, os.Stderr
 	return front.Serve(ctx, connectionFile, w, gonb)
 }

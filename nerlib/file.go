@@ -10,10 +10,10 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/memory"
 	"github.com/tagloom/tagloom/nerlib/internal/archive"
 	"github.com/tagloom/tagloom/nerlib/internal/calibrate"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
-	"github.com/tagloom/tagloom/nerlib/internal/memory"
 )
 
 // A modelHeader is all of a model but its weights and words.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tagloom/tagloom/internal/memory"
 	"github.com/tagloom/tagloom/nerlib/internal/encoder"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
-	"github.com/tagloom/tagloom/nerlib/internal/memory"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 )
 

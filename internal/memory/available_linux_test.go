@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"testing"
 	"testing/fstest"
 )
@@ -31,5 +32,19 @@ func TestTheTightestControlGroupCounts(t *testing.T) {
 func TestCheckRefusesOnlyWhatCannotFit(t *testing.T) {
 	if Check(20<<20, "a little") != nil || Check(1e15, "a petabyte") == nil {
 		t.Errorf("it takes %g bytes to be available", available())
+	}
+}
+
+func TestTheSoftLimitIsBelowWhatTheProcessCanHave(t *testing.T) {
+	before := debug.SetMemoryLimit(-1)
+	room := available()
+	if err := Check(room/2, "work"); err != nil {
+		t.Error(err)
+	}
+	if limit := float64(SoftLimit()); limit < room/2 || limit > room {
+		t.Errorf("with %s available, the limit is %s", size(room), size(limit))
+	}
+	if debug.SetMemoryLimit(-1) != before {
+		t.Error("the package changed the runtime's limit")
 	}
 }

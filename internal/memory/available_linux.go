@@ -27,7 +27,7 @@ func available() float64 {
 	return room
 }
 
-// groupRoom returns the least that a process's control groups leave, as in a container or a Slurm job. Cached files give way.
+// groupRoom returns the least that a process's control groups leave, as in a container or a Slurm job. The page cache counts as free.
 func groupRoom(membership, mount string) float64 {
 	room := math.Inf(1)
 	content, _ := os.ReadFile(membership) // there may be no groups
@@ -48,7 +48,7 @@ func groupRoom(membership, mount string) float64 {
 	return room
 }
 
-// number returns that which follows a key at the start of a line.
+// number returns the number that follows a key at the start of one of a file's lines.
 func number(path, key string, otherwise float64) float64 {
 	content, _ := os.ReadFile(path) // then it has no line
 	for line := range strings.Lines(string(content)) {
