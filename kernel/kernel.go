@@ -49,29 +49,30 @@ func Commands(source fs.FS) []command.Command {
 	}
 	return []command.Command{{
 		Name: "notebook", Summary: "open the lessons in JupyterLab",
-		Help: `It sets up whatever is missing, which takes a minute or two the first time, and copies to DIR (lessons) the lessons
-			that are not there. Cells use this workspace. Ctrl-C stops JupyterLab.`,
+		Help: `It installs whatever is missing, which takes a minute or two the first time. It copies any lessons that are not there yet
+			to DIR, by default ./lessons. Cells use this workspace. Ctrl-C stops JupyterLab.`,
 		Example: "notebook",
 		Args:    []command.Arg{{Name: "DIR", Optional: true, Complete: command.Paths}},
 		Flags: []command.Flag{
-			{Name: "port", Value: "N", Help: "the port on 127.0.0.1 (8888, or a free one near it)"},
-			{Name: "no-browser", Help: "only print the address"},
+			{Name: "port", Value: "N", Help: "Listen on this port of 127.0.0.1. Default: 8888, or a free port near it."},
+			{Name: "no-browser", Help: "Print the address, and do not open a browser."},
 		},
 		Run: with(openLab),
 	}, {
 		Name: "notebook install", Summary: "set up the kernel for your own Jupyter or VS Code",
 		Example: "notebook install",
-		Flags:   []command.Flag{{Name: "no-jupyter", Help: "do not install JupyterLab, even if there is none"}},
+		Flags:   []command.Flag{{Name: "no-jupyter", Help: "Do not install JupyterLab, even if it is missing."}},
 		Run:     with(install),
 	}, {
 		Name: "notebook run", Summary: "run a notebook with no browser",
 		Help:    "Cells run in the notebook's folder, and use this workspace. It fails at the first cell that fails, and never changes FILE.",
 		Example: "notebook run lessons/1-first-tagger.ipynb --out done.ipynb",
 		Args:    []command.Arg{{Name: "FILE", Complete: command.Paths}},
-		Flags:   []command.Flag{{Name: "out", Value: "FILE", Help: "write the notebook with its new outputs", Complete: command.Paths}},
-		Run:     with(runNotebook),
+		Flags: []command.Flag{{Name: "out", Value: "FILE", Help: "Write the notebook, with its new outputs, to this file.",
+			Complete: command.Paths}},
+		Run: with(runNotebook),
 	}, {
-		Name: "notebook kernel", Summary: "be the kernel; Jupyter gives this command itself",
+		Name: "notebook kernel", Summary: "run the kernel; Jupyter starts this command itself",
 		Example: "notebook kernel connection.json",
 		Args:    []command.Arg{{Name: "FILE", Complete: command.Paths}},
 		Run: with(func(c *command.Call, s *setup) (*command.Result, error) {

@@ -21,19 +21,21 @@ import (
 )
 
 var confirmedFlag = Flag{Name: "confirmed",
-	Help: "someone has checked every text of this batch from doccano, so keep the unchanged guesses too"}
+	Help: "Also keep the doccano texts whose predicted labels are unchanged, because someone has checked them all."}
 
 func nextCommand() Command {
 	return Command{
 		Name: "next", Summary: "choose the sentences that are most worth labelling",
-		Help: `They are those of the train split that the model is least sure of, for their length, and no two are nearly the same.
-			With --out they go to an annotation tool with the model's guesses, and annotate --file takes them back.`,
+		Help: `This is active learning. It picks the sentences of the train split that the model is least certain of, allowing for their
+			length, and skips near-duplicates. With --out it writes them, with the model's predictions, for an annotation tool. annotate
+			--file reads the corrected batch back.`,
 		Example: "next hier clinic-t3 --top 5",
 		Args:    []Arg{modelArg, corpusArg},
-		Flags: append([]Flag{wholeNumber("top", "how many (10)", 1),
-			listFlag("without", "CORPUS,...", "leave out the sentences that these have already", corpusNames),
-			{Name: "out", Value: "PATH", Help: "write them for an annotation tool", Complete: Paths},
-			choice("format", "that tool (by --out's extension)", "doccano", ".jsonl", "label-studio", ".json"),
+		Flags: append([]Flag{wholeNumber("top", "Choose this many sentences. Default: 10.", 1),
+			listFlag("without", "CORPUS,...", "Leave out the sentences that these corpora already have.", corpusNames),
+			{Name: "out", Value: "PATH", Help: "Write the sentences to this file, for an annotation tool.", Complete: Paths},
+			choice("format", "Write for this annotation tool. By default, the extension of --out decides.",
+				"doccano", ".jsonl", "label-studio", ".json"),
 		}, answerFlags...),
 		Run: next,
 	}
@@ -59,24 +61,26 @@ func next(c *Call) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	const back = "Wrote %d sentences to %s, for %s. To take its export back: annotate NAME %s --file EXPORT"
+	const back = "Wrote %d sentences to %s, for %s. To read its export back, run: annotate NAME %s --file EXPORT"
 	return orError(done(batch, back, len(batch.Sentences), c.Flag("out"), tool, pool), annotation.Send(path, tool, pool, batch))
 }
 
 func annotateCommand() Command {
 	training := slices.DeleteFunc(networkFlags(), func(f Flag) bool { return f.Name == "batch" || f.Name == "context" })
 	return Command{
-		Name: "annotate", Summary: "label a pool's sentences into a corpus, with a model that learns as you go",
-		Help: `It shows each sentence with the model's guess. y saves it at once, 3-4 TAG corrects it, s skips, u undoes, q quits, and h lists
-			all keys. Between batches it trains NAME-model, from --model if there is one. The same command goes on where it stopped.
-			Where commands come from a pipe, so do the answers.`,
+		Name: "annotate", Summary: "label sentences at the prompt, helped by a model that learns from your answers",
+		Help: `It shows sentences of the corpus POOL with the model's predictions, and saves your answers in the corpus NAME. Type y to
+			save the sentence, 3-4 TAG to label tokens 3 to 4, s to skip, u to undo, q to quit, or h for all keys. After each batch it
+			trains a model called NAME-model, starting from --model if you give one. Run the same command again to resume. If commands come
+			from a pipe, answers are read from it too.`,
 		Example: "next hier clinic-t3 --out batch.jsonl\nannotate checked clinic-t3 --file batch.jsonl --confirmed",
 		Args:    []Arg{{Name: "NAME", Complete: corpusNames}, {Name: "POOL", Complete: corpusNames}},
 		Flags: slices.Concat([]Flag{
-			{Name: "model", Value: "M", Help: "the model to start from (none: the first batch is random)", Complete: modelNames},
-			listFlag("tags", "A,B", "tags to mark, besides those of NAME and the model", tagNames), tagSetFlag, rulesFlag,
-			wholeNumber("top", "sentences in a batch (10)", 1),
-			{Name: "file", Value: "PATH", Help: "ask nothing, and add this batch from doccano or Label Studio", Complete: Paths}, confirmedFlag,
+			{Name: "model", Value: "M", Help: "Start from this model. Without one, the first batch is drawn at random.", Complete: modelNames},
+			listFlag("tags", "A,B", "Offer these tags, besides those of NAME and the model.", tagNames), tagSetFlag, rulesFlag,
+			wholeNumber("top", "Retrain after this many sentences. Default: 10.", 1),
+			{Name: "file", Value: "PATH", Help: "Add this batch, exported from doccano or Label Studio, and ask no questions.",
+				Complete: Paths}, confirmedFlag,
 			hierarchyFlag}, training, []Flag{seedFlag, threadsFlag}),
 		Run: annotatePool,
 	}
@@ -95,12 +99,12 @@ func annotatePool(c *Call) (*Result, error) {
 	case err != nil:
 		return nil, err
 	case c.Args[0] == pool.Name:
-		return nil, fmt.Errorf("the answers need a corpus of their own: %s is the pool", pool.Name)
+		return nil, fmt.Errorf("the answers need a corpus of their own: %s is the pool, so give NAME another name", pool.Name)
 	case c.Has("file"):
 		return c.receive(pool)
 	case c.Ask == nil:
-		return nil, errors.New("annotate has no one to ask here; " +
-			"run it at the prompt or in a %%tagloom cell, or send a batch out with next --out")
+		return nil, errors.New("annotate has no one to ask here; run it at the prompt or in a %%tagloom cell, or write a batch for an " +
+			"annotation tool with next --out")
 	}
 	opts, err := c.annotateOptions()
 	if err != nil {
@@ -144,7 +148,7 @@ func (c *Call) annotateOptions() (opts annotate.Options, err error) {
 	}
 	config.Kind, config.From, opts.Hierarchy = "", opts.Model, config.Hierarchy
 	if opts.Model != nil && slices.Contains([]nerlib.Kind{nerlib.MaxEnt, nerlib.Imported}, opts.Model.Info().Kind) {
-		c.warn(c.Flag("model") + " cannot be trained further, so its guesses will not improve")
+		c.warn(c.Flag("model") + " cannot be trained further, so its predictions will not improve")
 		return opts, nil
 	}
 	opts.Train = func(_ context.Context, corpus *data.Corpus) (*nerlib.Model, error) {

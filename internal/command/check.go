@@ -10,8 +10,8 @@ import (
 func checkCommand() Command {
 	return Command{
 		Name: "hierarchy check", Summary: "see what a hierarchy means for some corpora, before training",
-		Help: `It lists the tags that each corpus hides and their likely share, the tags that no corpus teaches,
-			the labels that the hierarchy lacks, and the texts that two corpora label at odds.`,
+		Help: `It lists the tags that each corpus leaves unannotated, with an estimate of how common they are, and the tags that no
+			corpus supervises. It also lists labels that the hierarchy lacks, and texts to which two corpora give conflicting labels.`,
 		Example: "hierarchy check clinic clinic-t1 clinic-t2 clinic-t3",
 		Args:    []Arg{hierarchyArg, corporaArg},
 		Run: func(c *Call) (*Result, error) {

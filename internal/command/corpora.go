@@ -36,12 +36,13 @@ type severalStats struct {
 func statsCommand() Command {
 	return Command{
 		Name: "stats", Summary: "count documents, sentences, tokens and entities",
-		Help: `A corpus whose files mark no documents has 0 of them. Several corpora, or a flag, add the share of tokens that each
-			tag takes, as experiment extension would read it.`,
+		Help: `A corpus whose files have no document boundaries is shown with 0 documents. With several corpora, --hierarchy or --tags,
+			it also gives the share of tokens that has each tag, counted as experiment extension counts them.`,
 		Example: "stats clinic-t1 clinic-t2 --hierarchy clinic",
 		Args:    []Arg{corporaArg},
 		Flags: []Flag{
-			hierarchyFlag, listFlag("tags", "A,B", "the tags whose shares to give (with a hierarchy, all that two corpora mark)", tagNames),
+			hierarchyFlag, listFlag("tags", "A,B",
+				"Give the shares of these tags. With a hierarchy, the default is every tag that two corpora annotate.", tagNames),
 		},
 		Run: stats,
 	}
@@ -79,8 +80,9 @@ func showCommand() Command {
 	return Command{
 		Name: "show", Summary: "read a corpus's sentences, numbered from 0", Example: "show clinic-t2 --tag Address --limit 5",
 		Args: []Arg{corpusArg},
-		Flags: []Flag{wholeNumber("from", "the first sentence (0)", 0), wholeNumber("limit", "how many (20)", 1),
-			{Name: "tag", Value: "LABEL", Help: "only sentences that have this label", Complete: tagNames}},
+		Flags: []Flag{wholeNumber("from", "Start at this sentence. Default: 0.", 0), wholeNumber("limit",
+			"Show this many sentences. Default: 20.", 1),
+			{Name: "tag", Value: "LABEL", Help: "Show only the sentences that have this label.", Complete: tagNames}},
 		Run: func(c *Call) (*Result, error) {
 			corpus, err := c.Workspace.Corpus(c.Args[0])
 			if err != nil {
@@ -101,22 +103,24 @@ func showCommand() Command {
 func deriveCommand() Command {
 	return Command{
 		Name: "derive", Summary: "make a corpus from another, with fewer tags or less text",
-		Help: `The new corpus remembers what it no longer annotates, which is what lets Hier learn those tags from elsewhere.
-			A TAG is a label, or with --hierarchy any tag, and takes in all that lies under it. Several go between commas.`,
+		Help: `The new corpus records which tags it no longer annotates, so that a hier model can learn them from other corpora. A TAG is
+			a label of OLD. With --hierarchy it may be any tag, and includes the tags under it. Separate several tags with commas.`,
 		Example: "derive nameless clinic-t2 --without Name --hierarchy clinic",
 		Args:    []Arg{{Name: "NEW"}, {Name: "OLD", Complete: corpusNames}},
 		Flags: []Flag{
-			listFlag("without", "TAG", "stop annotating this", tagNames),
-			listFlag("only", "TAG", "annotate this alone, as one label", tagNames),
-			listFlag("merge", "TAG", "read all under this as one label, and keep the rest", tagNames),
-			{Name: "to", Value: "TAGSET", Help: "relabel in this tag-set, or in this corpus's", Complete: tagSetNames},
+			listFlag("without", "TAG", "Remove the annotation of this tag.", tagNames),
+			listFlag("only", "TAG", "Keep only this tag, and merge the tags under it into one label.", tagNames),
+			listFlag("merge", "TAG", "Merge the tags under this one into one label, and keep all other labels.", tagNames),
+			{Name: "to", Value: "TAGSET", Help: "Convert the labels to this tag-set, or to the tag-set of this corpus.", Complete: tagSetNames},
 			hierarchyFlag,
-			{Name: "domain", Value: "D", Help: "keep the documents of this domain"},
-			{Name: "part", Value: "1/2", Help: "keep one of several disjoint parts of each split", check: parses(parsePart)},
-			realNumber("sample", "keep this share of each split", "above 0 and at most 1", func(x float64) bool { return x > 0 && x <= 1 }),
-			realNumber("hide", "forget this share of the entities, and make every unmarked token unknown", "above 0 and below 1, such as 0.7",
+			{Name: "domain", Value: "D", Help: "Keep only the documents of this domain."},
+			{Name: "part", Value: "1/2", Help: "Divide each split into disjoint parts, and keep one. 1/2 is the first of two.",
+				check: parses(parsePart)},
+			realNumber("sample", "Keep this share of each split.", "above 0 and at most 1", func(x float64) bool { return x > 0 && x <= 1 }),
+			realNumber("hide", "Drop this share of the entities, and treat every unlabelled token as unknown.", "above 0 and below 1, such as 0.7",
 				func(x float64) bool { return x > 0 && x < 1 }),
-			{Name: "rules", Value: "R", Help: "label the text anew by these stored rules, and make every other token unknown", Complete: rulesNames},
+			{Name: "rules", Value: "R",
+				Help: "Replace the labels with the matches of these stored rules, and treat every other token as unknown.", Complete: rulesNames},
 			resplitFlag, seedFlag,
 		},
 		Run: derive,

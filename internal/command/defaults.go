@@ -27,7 +27,7 @@ func findSettable(name string) (Flag, error) {
 		}
 		names = append(names, f.Name)
 	}
-	return Flag{}, fmt.Errorf("%q can have no default%s", name, message.DidYouMean(name, names))
+	return Flag{}, fmt.Errorf("%q is not a flag that can have a default%s", name, message.DidYouMean(name, names))
 }
 
 func defaultsCommands() []Command {
@@ -46,11 +46,11 @@ func defaultsCommands() []Command {
 	optional := flagArg
 	optional.Optional = true
 	return []Command{
-		{Name: "set", Summary: "give a training flag a default in this workspace, or list the defaults",
-			Help: `After set encoder english, every command that trains a network takes --encoder english, and says so.
-				A flag that is given wins: --encoder none is the paper's network.`,
+		{Name: "set", Summary: "set the default of a training flag in this workspace, or list the defaults",
+			Help: `For example, after set encoder english, every command that trains a neural model uses --encoder english, and says so. A
+				flag on the command line overrides the default: --encoder none selects the BiLSTM again.`,
 			Example: "set hidden 50\nset\nunset hidden", Args: []Arg{optional, valueArg}, Run: set},
-		{Name: "unset", Summary: "remove a default", Example: "set hidden 50\nunset hidden", Args: []Arg{flagArg},
+		{Name: "unset", Summary: "remove a default that set has stored", Example: "set hidden 50\nunset hidden", Args: []Arg{flagArg},
 			Run: func(c *Call) (*Result, error) {
 				f, err := findSettable(c.Args[0])
 				if err == nil {

@@ -19,10 +19,11 @@ const demoText = "Ilsa Varn, 93, fell on Lincoln Street on 3 March, and was seen
 func demoCommand() Command {
 	return Command{
 		Name: "demo", Summary: "train the four models on synthetic clinical notes, and compare them",
-		Help: "All four average and tie their weights. It needs no network, " +
-			"and leaves the corpora and the models in the workspace for the other examples to use.",
+		Help: "The four are the model of Beryozkin et al. (2019), hier, and its baselines concat, indep and mtl, which help train " +
+			"describes. All use weight averaging and tied CRF weights. The demo downloads nothing, and leaves its corpora and models in the " +
+			"workspace for the other examples.",
 		Example: "demo",
-		Flags:   []Flag{wholeNumber("epochs", "epochs for each model (10)", 1), seedFlag, threadsFlag},
+		Flags:   []Flag{wholeNumber("epochs", "Train each model for this many epochs. Default: 10.", 1), seedFlag, threadsFlag},
 		Run:     demo,
 	}
 }
@@ -124,8 +125,9 @@ func demoPage(corpora []*data.Corpus, value demoValue, names map[nerlib.Kind]str
 	return page.Page{
 		page.Title("Three corpora of synthetic clinical notes, each with its own tags"), marks,
 		page.Title("Test F1 (and collisions) of four models, each trained on all three"), scores,
-		page.Note("Concat learns that the tags a corpus leaves out are no entities. Indep and MTL have a head for each corpus, " +
-			"which misreads the others' text, and so the heads collide. Hier has one head, which learns from all three."),
+		page.Note("Concat pools the corpora, so it wrongly learns that a tag which a corpus does not annotate is no entity. Indep and MTL " +
+			"have an output layer (a head) for each corpus, and a collision is a token on which the heads disagree. Hier has one head, which " +
+			"learns from all three corpora through the tag hierarchy."),
 		page.Note("The notes are synthetic: this shows the method, and says nothing of real accuracy."),
 		page.Title("One sentence, tagged by " + hier), layout.Tagging(value.Tagged)[0],
 		page.Title("Things to try"),

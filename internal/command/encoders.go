@@ -17,19 +17,23 @@ import (
 
 const noEncoder = "none"
 
-var encoderAliases = []Suggestion{{"english", "RoBERTa, 500 MB"}, {"multilingual", "XLM-R, 1.1 GB"}, {noEncoder, "the paper's network"}}
+var encoderAliases = []Suggestion{{"english", "RoBERTa, 500 MB"}, {"multilingual", "XLM-R, 1.1 GB"}, {noEncoder,
+	"a BiLSTM, trained from scratch"}}
 
 var (
 	encoderFlag = Flag{
-		Name: "encoder", Value: "E", Help: "a pretrained transformer: english, multilingual, a name on the Hugging Face hub, or a folder (none)",
+		Name: "encoder", Value: "E", Help: "Use a pretrained transformer: english, multilingual, a name on the Hugging Face hub, or a " +
+			"folder. Default: none, which trains a BiLSTM from scratch.",
 		Complete: func(c *Call, typed string) []Suggestion { return slices.Concat(encoderAliases, Paths(c, typed)) },
 	}
 	tuneFlag = Flag{
-		Name: "tune", Value: "N|all", Help: "train the encoder's top layers too; then 4 epochs and batches of 16 by default (0)",
+		Name: "tune", Value: "N|all",
+		Help:     "Also fine-tune this many of the encoder's top layers, by default for 4 epochs in batches of 16. Default: 0.",
 		Complete: func(*Call, string) []Suggestion { return []Suggestion{{"all", "every layer"}, {"2", "the top two"}} },
 		check:    parses(parseTune),
 	}
-	precisionFlag = choice("precision", "the numbers that an encoder multiplies (auto; for a model, as it was trained)",
+	precisionFlag = choice("precision", "Run the encoder with this number type. Default: auto, which picks the faster one, or for a "+
+		"trained model the one that it was trained with.",
 		"auto", "whichever is quicker here", "float32", "as in PyTorch", "int8", "several times as fast")
 )
 
@@ -114,14 +118,15 @@ func cacheCommands() []Command {
 		return orError(done(item, "The cache of states takes %s of at most %s, in %s", size(item.Bytes), size(item.Limit), item.Dir), err)
 	}
 	return []Command{
-		{Name: "cache", Summary: "see the size of the cache of encoders' states",
-			Help: `An encoder reads each sentence of a corpus once; every later training and score finds its states here.
-				Text that is tagged or redacted is never kept.`,
+		{Name: "cache", Summary: "show the size of the cache of encoders' hidden states",
+			Help: `A pretrained encoder computes the hidden states of each sentence of a corpus once, and later training and scoring reuse
+				them. Text that you tag or redact is never cached.`,
 			Example: "cache", Run: func(c *Call) (*Result, error) { return show(c, nil) }},
-		{Name: "cache clear", Summary: "delete the cached states", Help: "No model changes; the states are computed again when needed.",
+		{Name: "cache clear", Summary: "delete the cached states",
+			Help:    "No model changes. The states are computed again when they are needed.",
 			Example: "cache clear", Run: func(c *Call) (*Result, error) { return show(c, c.Storage().ClearCache()) }},
-		{Name: "cache limit", Summary: "set the most that the cache may take",
-			Help:    "Past it, the states that were used longest ago are dropped. It starts at 8GiB, and 0 turns the cache off.",
+		{Name: "cache limit", Summary: "set the cache's maximum size",
+			Help:    "Above the limit, the least recently used states are deleted. The default is 8GiB, and 0 turns the cache off.",
 			Example: "cache limit 8GiB", Args: []Arg{{Name: "SIZE", Text: true}},
 			Run: func(c *Call) (*Result, error) {
 				bytes, err := humanize.ParseBytes(c.Args[0])

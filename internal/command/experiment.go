@@ -32,58 +32,63 @@ const (
 
 func experimentCommands() []Command {
 	foldsFlag := func(usual int) Flag {
-		return wholeNumber("folds", fmt.Sprintf("folds of the cross-validation (%d)", usual), 2)
+		return wholeNumber("folds", fmt.Sprintf("Cross-validate with this many folds. Default: %d.", usual), 2)
 	}
 	return []Command{
 		experimentCommand(Command{Name: "extension", Summary: "extend one corpus's tag-set by a tag from another",
-			Help: `For each tag that two corpora mark, the base corpus loses it and the extending corpus keeps only it. The models learn
-				from both and are scored on the base's test split, beside the base's fully tagged model.`,
+			Help: `For each tag that two corpora annotate, it removes the tag from one, the base corpus, and keeps only that tag in the
+				other, the extending corpus. Models are trained on both and scored on the base's test split. A model of the fully annotated
+				base gives the upper bound.`,
 			Example: exampleRun,
-			Flags: []Flag{listFlag("tags", "A,B", "the tags to extend (all that two corpora mark)", tagNames),
-				listFlag("base", "CORPUS,...", "only the triplets with these as base", corpusNames),
-				listFlag("extending", "CORPUS,...", "only the triplets that these extend", corpusNames)},
+			Flags: []Flag{listFlag("tags", "A,B", "Extend by these tags. Default: every tag that two corpora annotate.", tagNames),
+				listFlag("base", "CORPUS,...", "Use only these corpora as the base.", corpusNames),
+				listFlag("extending", "CORPUS,...", "Use only these corpora as the extending corpus.", corpusNames)},
 		}, func(*Call) experimenter { return experiment.Extension }),
 
 		experimentCommand(Command{Name: "integration", Summary: "train on corpora with different tag-sets, and test on each",
-			Help:    "The models learn from all the corpora, beside a single model for each. A corpus in --on alone is only tested.",
+			Help: "It trains models on all the corpora together, and for comparison one on each corpus alone. A corpus that is named only " +
+				"in --on is used only for testing.",
 			Example: "experiment integration both clinic-t1 clinic-t2 --on clinic-t1,clinic-t3 --models hier" + quick,
-			Flags:   []Flag{listFlag("on", "CORPUS,...", "the corpora to score on (those that it trains on)", corpusNames)},
+			Flags:   []Flag{listFlag("on", "CORPUS,...", "Score on these corpora. Default: the training corpora.", corpusNames)},
 		}, (*Call).integration),
 
-		experimentCommand(Command{Name: "refinement", Summary: "learn a fine corpus's tags for the text of a coarse one",
-			Help: `For each pair, the base corpus has its labels read as their parents, and the extending corpus keeps its finer ones. The
-				models, with hier+ among them, learn from both and are scored on the base's test split in those finer labels.`,
+		experimentCommand(Command{Name: "refinement", Summary: "learn one corpus's fine tags for a coarsely labelled corpus",
+			Help: `For each pair of corpora, it replaces the labels of one, the base corpus, with their parent tags. The other, the
+				extending corpus, keeps its finer labels. Models, including hier+, are trained on both and scored on the base's test split, in
+				the finer labels.`,
 			Example: "experiment refinement finer clinic-t1 clinic-t2 --base clinic-t1 --models hier" + quick,
-			Flags: []Flag{listFlag("tags", "A,B", "the parents (the topmost tags that the extending corpus divides)", tagNames),
-				listFlag("base", "CORPUS,...", "only the pairs in which these are coarse", corpusNames),
-				listFlag("extending", "CORPUS,...", "only the pairs in which these are fine", corpusNames)},
+			Flags: []Flag{listFlag("tags", "A,B", "Refine these parent tags. Default: the top-level tags that the extending corpus subdivides.",
+				tagNames),
+				listFlag("base", "CORPUS,...", "Use only these corpora as the coarse one.", corpusNames),
+				listFlag("extending", "CORPUS,...", "Use only these corpora as the fine-grained one.", corpusNames)},
 		}, func(*Call) experimenter { return experiment.Refinement }),
 
-		experimentCommand(Command{Name: "domains", Summary: "cross-validate in-domain against mixed training",
-			Help: `The domains are those of one corpus's documents (see load --domain-from), or else the corpora. All splits are pooled.
-				A third side routes each text to a domain's model by a classifier.`,
+		experimentCommand(Command{Name: "domains", Summary: "compare in-domain and mixed-domain training by cross-validation",
+			Help: `With one corpus, the domains are those of its documents (see load --domain-from). With several, each corpus is a domain.
+				All splits are pooled. In a third setting, called routed, a classifier sends each text to the model of one domain.`,
 			Example: "experiment domains clinics clinic-t1:dev clinic-t2:dev --folds 2 --hierarchy clinic",
 			Flags:   []Flag{foldsFlag(10)},
 		}, func(*Call) experimenter { return experiment.Domains }),
 
-		experimentCommand(Command{Name: "curve", Summary: "follow F1 by training size, and by the in-domain share",
-			Help:    "Domains and folds are those of experiment domains. Every domain trains on the same number of tokens.",
+		experimentCommand(Command{Name: "curve", Summary: "measure F1 by training size, and by the share of in-domain text",
+			Help:    "It uses the same domains and folds as experiment domains. Every domain's model is trained on the same number of tokens.",
 			Example: "experiment curve sizes clinic-t1:dev clinic-t2:dev --folds 2 --sizes 0.5,1 --shares 0,1 --hierarchy clinic",
-			Flags: []Flag{foldsFlag(5), numbers("sizes", "tokens to train on, or up to 1, shares of the smallest domain (0.125,0.25,0.5,1)"),
-				numbers("shares", "in-domain shares of the largest size (0,0.25,0.5,0.75,1)")},
+			Flags: []Flag{foldsFlag(5), numbers("sizes",
+				"Train on these numbers of tokens. A value up to 1 is a share of the smallest domain. Default: 0.125,0.25,0.5,1."),
+				numbers("shares", "At the largest size, try these shares of in-domain text. Default: 0,0.25,0.5,0.75,1.")},
 		}, func(*Call) experimenter { return experiment.Curve }),
 
-		experimentCommand(Command{Name: "active", Summary: "replay annotation on a labelled corpus: chosen sentences against random ones",
-			Help: `The corpus's labels stand in for the annotator. After each batch a model is trained on the labelled sentences alone,
-				and scored on the test split, beside that of the whole corpus. plot run draws the curves.`,
+		experimentCommand(Command{Name: "active", Summary: "simulate active learning on a labelled corpus, against random sampling",
+			Help: `The corpus's gold labels play the annotator. After each batch, a model is trained on the sentences labelled so far and
+				scored on the test split. A model of the whole corpus is scored for comparison. plot run draws the curves.`,
 			Example: "experiment active loop clinic-t1 --budget 2000 --steps 2" + quick,
 			Args:    []Arg{corpusArg},
-			Flags: []Flag{wholeNumber("budget", "the tokens to label (a quarter of the train split's)", 1),
-				wholeNumber("steps", "in how many batches (5)", 1)},
+			Flags: []Flag{wholeNumber("budget", "Label this many tokens. Default: a quarter of the train split.", 1),
+				wholeNumber("steps", "Label them in this many batches. Default: 5.", 1)},
 		}, func(*Call) experimenter { return active }),
 
-		{Name: "experiment job", Summary: "do one job of a run, as a Slurm task does",
-			Help:    "JOB is the job's hash. Without one, it lists the run's jobs with their hashes.",
+		{Name: "experiment job", Summary: "run one job of an experiment, as a Slurm task does",
+			Help:    "A job trains and scores one model, and JOB is its hash. Without JOB, the command lists the run's jobs and their hashes.",
 			Example: exampleRun + "\nexperiment job names",
 			Args:    []Arg{runArg, {Name: "JOB", Optional: true}}, Run: runJob},
 	}
@@ -107,17 +112,19 @@ func parseNumbers(words []string) ([]float64, error) {
 // experimentCommand adds to a command what all experiments have.
 func experimentCommand(c Command, call func(*Call) experimenter) Command {
 	c.Name, c.Args = "experiment "+c.Name, []Arg{runArg, append(c.Args, corporaArg)[0]}
-	c.Help += " Finished jobs are kept, so the same command goes on after a stop. report writes the results to a file."
+	c.Help += " The results are stored as RUN, and report writes them to a file. If it is stopped, the same command resumes it."
 	training := reworded(trainingFlags(), map[string]string{
-		"threads": "jobs to run side by side (all cores)",
-		"seeds":   "repeat with this many seeds, for means and spreads (1)",
+		"threads": "Run this many jobs in parallel. Default: the number of cores.",
+		"seeds":   "Repeat with this many seeds, and report means and standard deviations. Default: 1.",
 	})
 	c.Flags = slices.Concat(c.Flags, []Flag{
 		listFlag("models", "M,...",
-			"hier, concat, indep, mtl, hier+ or maxent (the first four; for domains and curve, maxent; for active, hier)", kindNames),
-		{Name: "dry-run", Help: "list the jobs and guess their time, and start none"},
-		choice("runner", "where the jobs run (local)", "local", "on this machine's cores", "slurm", "as a job array"),
-		{Name: "sbatch", Value: "OPTIONS", Help: `passed on to sbatch, as in --sbatch="--time=2:00:00 --mem=2G"`, repeats: true},
+			"Train these kinds of model: hier, concat, indep, mtl, hier+ or maxent. Default: the first four, with hier+ for refinement; "+
+				"maxent for domains and curve; hier for active.", kindNames),
+		{Name: "dry-run", Help: "List the jobs and estimate their time, but do not start them."},
+		choice("runner", "Run the jobs on this machine or on a Slurm cluster. Default: local.",
+			"local", "on this machine's cores", "slurm", "as a job array"),
+		{Name: "sbatch", Value: "OPTIONS", Help: `Pass these options to sbatch, as in --sbatch="--time=2:00:00 --mem=2G".`, repeats: true},
 	}, training, []Flag{tagSetFlag, matchFlag, consolidateFlag, decodeFlag})
 	c.Run = func(c *Call) (*Result, error) {
 		corpora, err := c.corpora(c.Args[1:])

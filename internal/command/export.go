@@ -18,13 +18,15 @@ import (
 func exportCommand() Command {
 	return Command{
 		Name: "export", Summary: "write a corpus, a model or a hierarchy to a file",
-		Help:    "A model is one safetensors file, with its vectors or its encoder, that import reads on any machine. A hierarchy is YAML.",
+		Help: "A model is written as one safetensors file that includes its word vectors or its encoder, so import can read it on any " +
+			"machine. A hierarchy is written as YAML.",
 		Example: "export clinic-t1:test --out t1.jsonl",
 		Args:    []Arg{{Name: "NAME", Complete: storedNames}},
 		Flags: []Flag{
-			{Name: "out", Value: "PATH", Help: "the file; a folder for brat and i2b2", Required: true, Complete: Paths},
-			formatFlag("for a corpus: "+strings.Join(format.Writable(), ", ")+" (by the extension, else conll)", format.Writable()),
-			{Name: "without-encoder", Help: "for a model, leave out its encoder's files, which are then fetched where it is used"},
+			{Name: "out", Value: "PATH", Help: "Write to this file, or to this folder for brat and i2b2.", Required: true, Complete: Paths},
+			formatFlag("Write a corpus in this format: "+strings.Join(format.Writable(), ", ")+". By default the extension decides, and "+
+				"otherwise it is conll.", format.Writable()),
+			{Name: "without-encoder", Help: "Leave a model's encoder out of the file. It is then downloaded where the model is used."},
 			kindFlag,
 		},
 		Run: export,

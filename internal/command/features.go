@@ -5,10 +5,10 @@ import "github.com/tagloom/tagloom/internal/layout"
 func featuresCommand() Command {
 	return Command{
 		Name: "features", Summary: "list a MaxEnt model's strongest features for a tag",
-		Help:    "Each is shown with the BILOU label that it favours most. The tag O stands for no entity.",
+		Help:    "Each feature is shown with the BILOU label that it favours most. The tag O means no entity.",
 		Example: "train quick clinic-t1 --model maxent --no-pos\nfeatures quick Name --limit 5",
 		Args:    []Arg{modelArg, {Name: "TAG", Complete: modelTags}},
-		Flags:   []Flag{wholeNumber("limit", "features to list (20)", 1), ownTagSetFlag, throughFlag},
+		Flags:   []Flag{wholeNumber("limit", "List this many features. Default: 20.", 1), ownTagSetFlag, throughFlag},
 		Run: func(c *Call) (*Result, error) {
 			m, opts, err := c.model(c.Args[0])
 			if err != nil {

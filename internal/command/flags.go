@@ -81,34 +81,44 @@ var (
 	hierarchyArg = Arg{Name: "NAME", Complete: hierarchyNames}
 	textArg      = Arg{Name: "TEXT", Text: true}
 
-	hierarchyFlag = Flag{Name: "hierarchy", Value: "H", Help: "the hierarchy that relates the labels", Complete: hierarchyNames}
-	onFlag        = Flag{Name: "on", Value: "CORPUS", Help: "the corpus to score on; its test split unless one is named",
+	hierarchyFlag = Flag{Name: "hierarchy", Value: "H", Help: "Use this tag hierarchy to relate the labels of the corpora.",
+		Complete: hierarchyNames}
+	onFlag = Flag{Name: "on", Value: "CORPUS", Help: "Score on this corpus. Its test split is used, unless you name a split.",
 		Required: true, Complete: corpusNames}
-	seedFlag    = wholeNumber("seed", "the random seed (0)", 0)
-	threadsFlag = wholeNumber("threads", "threads to use (all cores)", 1)
-	resplitFlag = Flag{Name: "resplit", Value: "80,10,10", Help: "deal whole documents at random to train, dev and test",
+	seedFlag    = wholeNumber("seed", "Use this random seed. Default: 0.", 0)
+	threadsFlag = wholeNumber("threads", "Use this many threads. Default: the number of cores.", 1)
+	resplitFlag = Flag{Name: "resplit", Value: "80,10,10",
+		Help:  "Assign whole documents at random to train, dev and test, in these proportions.",
 		check: parses(parseShares)}
 
-	tagSetFlag    = Flag{Name: "tagset", Value: "T", Help: "answer in this tag-set, or in this corpus's", Complete: tagSetNames}
-	ownTagSetFlag = Flag{Name: "tagset", Value: "T", Help: "answer in this tag-set, in this corpus's, or in a list of tags such as PER,LOC",
+	tagSetFlag = Flag{Name: "tagset", Value: "T", Help: "Predict the labels of this tag-set, or of this corpus's tag-set.",
+		Complete: tagSetNames}
+	ownTagSetFlag = Flag{Name: "tagset", Value: "T",
+		Help:     "Predict the labels of this tag-set, of this corpus's tag-set, or of a list such as PER,LOC.",
 		Complete: tagSetsOrTags}
-	throughFlag = Flag{Name: "hierarchy", Value: "H", Help: "answer through this hierarchy (the model's own)", Complete: hierarchyNames}
-	backOffFlag = Flag{Name: "back-off", Value: "P", Help: "answer with the finest tag whose calibrated probability is at least P",
+	throughFlag = Flag{Name: "hierarchy", Value: "H",
+		Help: "Map the model's tags to labels through this hierarchy. Default: the one it was trained with.", Complete: hierarchyNames}
+	backOffFlag = Flag{Name: "back-off", Value: "P", Help: "Predict the most specific tag whose calibrated probability is at least P.",
 		check: realNumber("", "", "above 0 and at most 1, such as 0.9", func(x float64) bool { return x > 0 && x <= 1 }).check}
-	matchFlag = choice("match", "when a prediction is correct (strict)",
+	matchFlag = choice("match", "Choose when a prediction counts as correct. strict needs the same span and label, and fuzzy an "+
+		"overlap and the label. token scores each token's label, and binary only whether it is in an entity. Default: strict.",
 		"strict", "same tokens and label", "fuzzy", "same label, a token in common",
 		"token", "each token's label", "binary", "each token: entity or not")
-	consolidateFlag = choice("consolidate", "how Indep and MTL settle a collision (marginal)",
-		"random", "any of the votes", "sequence", "the head with the likeliest path", "marginal", "the vote with the highest marginal")
-	decodeFlag = choice("decode", "how one reading of a sentence is picked (viterbi)",
+	consolidateFlag = choice("consolidate", "Choose which head of an indep or mtl model wins when they disagree: a random one, the one "+
+		"with the most probable label sequence, or the one with the highest marginal probability. Default: marginal.",
+		"random", "a random head", "sequence", "the head with the likeliest path", "marginal", "the head with the highest marginal")
+	decodeFlag = choice("decode", "Choose the decoder. viterbi finds the best sequence of the model's own tags, and summed first adds "+
+		"up their probabilities for each label. Default: viterbi.",
 		"viterbi", "the best path through the model's own tags", "summed", "the best path through marginals summed to the tag-set")
 	recallFlag = realNumber("recall",
-		"with --redact, also hide tokens by their marginals, to hide at least this share of entity tokens",
+		"With --redact, also redact less probable tokens, until this share of the dev data's entity tokens is redacted.",
 		"above 0 and at most 1, such as 0.99", func(x float64) bool { return x > 0 && x <= 1 })
 	calibratedFlag = Flag{
-		Name: "calibrated", Help: "scale probabilities by the temperature fitted on dev data; =false gives the CRF's own (on)",
+		Name: "calibrated", Help: "Calibrate probabilities with a temperature fitted on dev data. This is on, and --calibrated=false " +
+			"gives the CRF's raw probabilities.",
 	}
-	devFlag      = listFlag("dev", "CORPUS,...", "take the threshold or temperature from these dev splits (the model's own)", corpusNames)
+	devFlag = listFlag("dev", "CORPUS,...",
+		"Fit the threshold or the temperature on the dev splits of these corpora. Default: the model's own dev data.", corpusNames)
 	answerFlags  = []Flag{ownTagSetFlag, throughFlag, rulesFlag, consolidateFlag, decodeFlag, precisionFlag, threadsFlag}
 	entityFlags  = append([]Flag{backOffFlag}, answerFlags...)
 	scoringFlags = []Flag{ownTagSetFlag, throughFlag, rulesFlag, backOffFlag, matchFlag,

@@ -12,7 +12,7 @@ func helpCommand() Command {
 	return Command{
 		Name: "help", Summary: "list the commands, or explain one", Help: "help all lists every command.", Example: "help train",
 		Args:  []Arg{{Name: "COMMAND", Optional: true, Repeats: true, Complete: names}},
-		Flags: []Flag{{Name: "all", Help: "explain every flag, and not only the everyday ones"}},
+		Flags: []Flag{{Name: "all", Help: "Explain every flag, not only the common ones."}},
 		Run:   help,
 	}
 }

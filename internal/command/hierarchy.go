@@ -9,11 +9,13 @@ import (
 
 func hierarchyCommands() []Command {
 	return append([]Command{{
-		Name: "hierarchy show", Summary: "draw a hierarchy with its closure and tag-sets", Example: "hierarchy show clinic",
-		Help:  "In a notebook, or written as .html, it lets you choose a gold label and see the fine tags that the loss allows.",
-		Args:  []Arg{hierarchyArg},
-		Flags: []Flag{{Name: "tagset", Value: "T", Help: "show only this tag-set, or this corpus's", Complete: tagSetNames, repeats: true}},
-		Run:   showHierarchy,
+		Name: "hierarchy show", Summary: "draw a tag hierarchy and its tag-sets", Example: "hierarchy show clinic",
+		Help: "The drawing includes the closure: the tags that tagloom adds, such as Name-Other for a name that fits no tag under Name. " +
+			"In a notebook or an .html file, you can pick a gold label and see which fine (leaf) tags training allows for it.",
+		Args: []Arg{hierarchyArg},
+		Flags: []Flag{{Name: "tagset", Value: "T", Help: "Show only this tag-set, or the tag-set of this corpus.",
+			Complete: tagSetNames, repeats: true}},
+		Run: showHierarchy,
 	}, {
 		Name: "hierarchy load", Summary: "read a hierarchy from a YAML file",
 		Example: "export clinic --out tags.yaml\nhierarchy load tags tags.yaml",
@@ -23,8 +25,8 @@ func hierarchyCommands() []Command {
 		},
 	}, {
 		Name: "hierarchy new", Summary: "start a hierarchy from the labels of corpora",
-		Help: `Each corpus gets a tag-set of its name, and equal labels are one tag.
-			Relate the rest with same and link, or export it and edit the YAML.`,
+		Help: `Each corpus gets a tag-set with its name, and labels that are spelt alike become one tag. Relate the other labels with
+			hierarchy same and hierarchy link, or export the hierarchy and edit the YAML.`,
 		Example: "hierarchy new mine clinic-t1 clinic-t3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
 		Run:     func(c *Call) (*Result, error) { return c.putHierarchy(skeleton(c)) },
@@ -34,19 +36,19 @@ func hierarchyCommands() []Command {
 		Run:  func(c *Call) (*Result, error) { return c.putHierarchy(c.Workspace.Hierarchy(c.Args[1])) },
 	}, {
 		Name: "hierarchy same", Summary: "make two labels one tag",
-		Help:    "Each is TAGSET/LABEL, CORPUS/LABEL or a tag. The tag keeps the name of the first.",
+		Help:    "Write each as TAGSET/LABEL, as CORPUS/LABEL, or as a tag. The merged tag keeps the name of the first.",
 		Example: "hierarchy new joined clinic-t1 clinic-t3\nhierarchy same joined clinic-t1/Name clinic-t3/PER",
 		Args:    []Arg{hierarchyArg, {Name: "A/LABEL", Complete: labelNames}, {Name: "B/LABEL", Complete: labelNames}},
 		Run:     editPair("%s and %s are one tag", (*hierarchy.Builder).Merge),
 	}, {
-		Name: "hierarchy link", Summary: "put tags under another",
-		Help:    "The children keep any other parents. Either the parent or children may be new tags.",
+		Name: "hierarchy link", Summary: "make tags the children of another tag",
+		Help:    "The children keep any other parents. Either the parent or the children may be new tags.",
 		Example: "hierarchy copy linked clinic\nhierarchy link linked Hospital Address\nhierarchy link linked Age Date Numeric",
 		Args:    []Arg{hierarchyArg, {Name: "CHILD", Repeats: true, Complete: tagNames}, {Name: "PARENT", Complete: tagNames}},
-		Flags:   []Flag{{Name: "new", Help: "add a new tag even though its name is close to another's"}},
+		Flags:   []Flag{{Name: "new", Help: "Add a new tag even if its name looks like a misspelling of an existing one."}},
 		Run:     link,
 	}, {
-		Name: "hierarchy unlink", Summary: "take a tag from under another",
+		Name: "hierarchy unlink", Summary: "remove the link between a tag and its parent",
 		Example: "hierarchy copy unlinked clinic\nhierarchy unlink unlinked Hospital Location",
 		Args:    []Arg{hierarchyArg, {Name: "CHILD", Complete: tagNames}, {Name: "PARENT", Complete: tagNames}},
 		Run:     editPair("%s is no longer under %s", (*hierarchy.Builder).Unlink),
@@ -102,7 +104,7 @@ func (c *Call) storedHierarchy(h *hierarchy.Hierarchy, err error) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	const stored = "Stored the hierarchy %s: %d fine tags, %d tag-sets. hierarchy show %[1]s draws it."
+	const stored = "Stored the hierarchy %s: %d fine tags, %d tag-sets. To draw it, run: hierarchy show %[1]s"
 	return done(describe(c.Args[0], h), stored, c.Args[0], len(h.FineTags()), len(h.TagSets())), nil
 }
 

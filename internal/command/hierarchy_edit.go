@@ -136,8 +136,8 @@ func (c *Call) tagOf(h *hierarchy.Hierarchy, ref string) (string, error) {
 func tagSetCommand() Command {
 	return Command{
 		Name: "hierarchy tagset", Summary: "add a tag-set, or replace one",
-		Help: `A TAG is a tag or another tag-set's label, and LABEL=TAG gives it a name of your own.
-			With --hierarchy NAME --tagset T, a model answers in it with no retraining.`,
+		Help: `Each TAG is a tag, or a label of another tag-set. Write LABEL=TAG to give it a label of your own. With --hierarchy NAME
+			--tagset T, a trained model then predicts these labels, without retraining.`,
 		Example: "hierarchy copy extended clinic\nhierarchy tagset extended brief WHO=Name WHERE=Location Date",
 		Args:    []Arg{hierarchyArg, {Name: "T", Complete: tagSetNames}, {Name: "TAG", Repeats: true, Complete: tagNames}},
 		Run:     func(c *Call) (*Result, error) { return c.editHierarchy(c.putTagSet) },
@@ -159,7 +159,7 @@ func (c *Call) putTagSet(h *hierarchy.Hierarchy, b *hierarchy.Builder) (string, 
 func renameTagCommand() Command {
 	return Command{
 		Name: "hierarchy rename", Summary: "give a tag another name",
-		Help:    "Tag-sets keep their labels, so corpora still fit them, and models still answer through the hierarchy.",
+		Help:    "Tag-sets keep their labels, so existing corpora and models still work with the hierarchy.",
 		Example: "hierarchy copy renamed clinic\nhierarchy rename renamed Name Person",
 		Args:    []Arg{hierarchyArg, {Name: "OLD", Complete: tagNames}, {Name: "NEW"}},
 		Run: func(c *Call) (*Result, error) {
@@ -178,7 +178,8 @@ func diffCommand() Command {
 	}
 	return Command{
 		Name: "hierarchy diff", Summary: "list what changes from one hierarchy to another",
-		Help:    "It gives tags, links and labels, and the fine tags that take another label. A model's name stands for its hierarchy.",
+		Help: "It lists the tags, links and labels that differ, and the fine (leaf) tags that get another label. A model's name stands " +
+			"for the hierarchy that it was trained with.",
 		Example: "hierarchy copy changed clinic\nhierarchy link changed Hospital Address\nhierarchy diff clinic changed",
 		Args:    []Arg{{Name: "A", Complete: names}, {Name: "B", Complete: names}},
 		Run: func(c *Call) (*Result, error) {

@@ -15,13 +15,14 @@ import (
 func importCommand() Command {
 	return Command{
 		Name: "import", Summary: "read a model that export wrote, or a tagger from Hugging Face",
-		Help: `A tagger is a token classifier, by its name on the hub or its folder, as in: import bert dslim/bert-base-NER.
-			With --hierarchy general --tagset conll2003 it answers in every tag-set of that hierarchy.`,
+		Help: `SOURCE is an exported .safetensors file, or a Hugging Face token classifier given by its name on the hub or by its folder,
+			as in: import bert dslim/bert-base-NER. With --hierarchy general --tagset conll2003, that tagger can predict any tag-set of the
+			hierarchy.`,
 		Example: "export hier --out hier.safetensors\nimport twin hier.safetensors",
 		Args:    []Arg{{Name: "NAME"}, {Name: "SOURCE", Complete: Paths}},
 		Flags: reworded([]Flag{hierarchyFlag, tagSetFlag, precisionFlag}, map[string]string{
-			"hierarchy": "for a tagger, the hierarchy to read its labels through",
-			"tagset":    "the tag-set there that has its labels (the one that fits)",
+			"hierarchy": "For a Hugging Face tagger, map its labels to the tags of this hierarchy.",
+			"tagset":    "Name the hierarchy's tag-set that has the tagger's labels. Default: the one that fits.",
 		}),
 		Run: func(c *Call) (*Result, error) {
 			if err := c.Storage().CheckName(storage.Model, c.Args[0]); err != nil {

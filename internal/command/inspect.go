@@ -31,10 +31,11 @@ func onCorpus[V any](c *Call, model, corpus string, ask question[V]) (*V, error)
 }
 
 func evalCommand() Command {
-	redactFlag := Flag{Name: "redact", Help: "count what tag --redact hides, and list what it leaves"}
+	redactFlag := Flag{Name: "redact", Help: "Measure how much tag --redact removes, and list the entities that it misses."}
 	return Command{
 		Name: "eval", Summary: "score a model on a corpus's test split",
-		Help:    "Of a model with several seeds it takes the first; compare takes them all.",
+		Help: "It gives precision, recall and F1 for each tag. If the model was trained with several seeds it scores the first, " +
+			"whereas compare scores them all.",
 		Example: "eval hier clinic-t3\neval hier clinic-t1 --redact --recall 0.95", Args: []Arg{modelArg, corpusArg},
 		Flags: append([]Flag{redactFlag, recallFlag, keepFlag, propagateFlag, devFlag}, scoringFlags...),
 		Run: func(c *Call) (*Result, error) {
@@ -51,9 +52,10 @@ func evalCommand() Command {
 
 func scoreCommand() Command {
 	return Command{
-		Name: "score", Summary: "score one annotation of a text against another, with their agreement",
-		Help: `They are compared by characters, so their tokens, sentences and white space may differ. A bare name means
-			the corpus's test split, or all of it if it has none. Agreement is Cohen's kappa over tokens. --tagset needs --hierarchy.`,
+		Name: "score", Summary: "score one annotation of a text against another, and measure their agreement",
+		Help: `Entities are compared by character offsets, so the two may differ in tokenization and white space. A corpus name without a
+			split means its test split, or the whole corpus if it has none. Agreement is Cohen's kappa over tokens. --tagset needs
+			--hierarchy.`,
 		Example: "derive nameless clinic-t1 --without Name\nscore clinic-t1:test nameless:test",
 		Args:    []Arg{{Name: "GOLD", Complete: corpusNames}, {Name: "PREDICTED", Complete: corpusNames}},
 		Flags:   []Flag{matchFlag, ownTagSetFlag, hierarchyFlag},
@@ -88,11 +90,12 @@ func (c *Call) testOrAll(ref string) (*data.Corpus, error) {
 }
 
 func compareCommand() Command {
-	on := listFlag("on", "CORPUS,...", "the corpora to score on; their test splits unless one is named", corpusNames)
+	on := listFlag("on", "CORPUS,...", "Score on these corpora. Their test splits are used, unless you name a split.", corpusNames)
 	on.Required = true
 	return Command{
-		Name: "compare", Summary: "set models side by side, with intervals and a significance test",
-		Help:    "Models trained with --seeds show their mean and spread. Several corpora give one table, with a row for each.",
+		Name: "compare", Summary: "compare models, with confidence intervals and a significance test",
+		Help: "A model that was trained with --seeds is shown with its mean and standard deviation. Several corpora give one table, " +
+			"with a row for each.",
 		Example: "compare hier concat indep mtl --on clinic-t2\ncompare hier concat --on clinic-t1,clinic-t3 --out scores.md",
 		Args:    []Arg{modelsArg}, Flags: append([]Flag{on}, scoringFlags...),
 		Run: func(c *Call) (*Result, error) {
@@ -140,12 +143,14 @@ func compareOn(c *Call, refs []string) ([]*nerlib.Comparison, error) {
 	})
 }
 
-var marginalsFlags = append([]Flag{{Name: "fine", Help: "use the model's own fine tags"}, pinFlag, calibratedFlag, devFlag}, answerFlags...)
+var marginalsFlags = append([]Flag{{Name: "fine",
+	Help: "Show the model's fine (leaf) tags instead of a tag-set's labels."}, pinFlag, calibratedFlag, devFlag}, answerFlags...)
 
 func marginalsCommand() Command {
 	return Command{
 		Name: "marginals", Summary: "see each tag's probability at each token",
-		Help:    "Indep and MTL have a heat map for each head. In a notebook, or written as .html, it lets you pin and forbid tags.",
+		Help: "These are the CRF's marginal probabilities. An indep or mtl model gets one heat map for each head (output layer). In a " +
+			"notebook or an .html file, you can force or forbid a tag at a token and see the effect.",
 		Example: "marginals hier Seen by Dr. Lincoln at Lincoln General. --fine",
 		Args:    []Arg{modelArg, textArg}, Flags: marginalsFlags,
 		Run: func(c *Call) (*Result, error) { return laidOut(layout.LiveMarginals)(marginals(c)) },
@@ -163,9 +168,10 @@ func marginals(c *Call) (*nerlib.Marginals, error) {
 
 func explainCommand() Command {
 	return Command{
-		Name: "explain", Summary: "take apart the loss of one gold sentence",
-		Help: `It shows which fine tags the gold labels allow, log Z and log Z_y, and what the model believes
-			about the tags that the corpus never marks. N is the number that show gives the sentence.`,
+		Name: "explain", Summary: "show how the training loss of one gold sentence is computed",
+		Help: `The loss is log Z minus log Z_y. Z sums over all sequences of fine (leaf) tags, and Z_y over those that the gold labels
+			allow. It shows both, the allowed tags, and the model's probabilities for tags that the corpus does not annotate. N is the
+			sentence's number, as the command show prints it.`,
 		Example: "explain hier clinic-t1 0",
 		Args:    []Arg{modelArg, corpusArg, {Name: "N"}}, Flags: []Flag{precisionFlag},
 		Run: func(c *Call) (*Result, error) {
@@ -183,10 +189,12 @@ func explainCommand() Command {
 
 func collisionsCommand() Command {
 	return Command{
-		Name: "collisions", Summary: "see where the heads of Indep or MTL disagree",
-		Help:    "It counts the tokens by pair of tags, and says how often each consolidation picks the gold tag.",
+		Name: "collisions", Summary: "see where the heads of an indep or mtl model disagree",
+		Help: "These models have a head (output layer) for each corpus, and a collision is a token that two heads tag differently. It " +
+			"counts collisions by pair of tags, and says how often each choice of --consolidate picks the gold tag.",
 		Example: "collisions indep clinic-t3",
-		Args:    []Arg{modelArg, corpusArg}, Flags: append([]Flag{wholeNumber("limit", "cases to list (10)", 1)}, answerFlags...),
+		Args:    []Arg{modelArg, corpusArg}, Flags: append([]Flag{wholeNumber("limit", "List this many cases. Default: 10.",
+			1)}, answerFlags...),
 		Run: func(c *Call) (*Result, error) {
 			return laidOut(layout.Collisions)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).Collisions))
 		},
@@ -199,8 +207,8 @@ func errorsCommand() Command {
 		Help:    "The kinds are missed, spurious, wrong tag and wrong boundary.",
 		Example: "errors concat clinic-t3 --limit 3 --tag DATE",
 		Args:    []Arg{modelArg, corpusArg},
-		Flags: append([]Flag{wholeNumber("limit", "cases of each kind to list (10)", 1),
-			{Name: "tag", Value: "LABEL", Help: "only the mistakes in which this is the gold or the predicted label", Complete: tagNames},
+		Flags: append([]Flag{wholeNumber("limit", "List this many mistakes of each kind. Default: 10.", 1),
+			{Name: "tag", Value: "LABEL", Help: "List only the mistakes in which this is the gold or the predicted label.", Complete: tagNames},
 			devFlag}, entityFlags...),
 		Run: func(c *Call) (*Result, error) {
 			return laidOut(layout.Errors)(onCorpus(c, c.Args[0], c.Args[1], (*nerlib.Model).Errors))

@@ -19,7 +19,8 @@ func formatFlag(help string, names []string) Flag {
 	return Flag{Name: "format", Value: "F", Help: help, Complete: func(*Call, string) []Suggestion { return named(names, "format") }}
 }
 
-var encodingFlag = Flag{Name: "encoding", Value: "E", Help: "the character set, if not UTF-8 or UTF-16 with a byte order mark",
+var encodingFlag = Flag{Name: "encoding", Value: "E",
+	Help: "Read this character encoding. UTF-8, and UTF-16 with a byte order mark, need no flag.",
 	Complete: func(*Call, string) []Suggestion {
 		return []Suggestion{
 			{"utf-8", "the default"}, {"windows-1252", "Western European, as Excel saves it"},
@@ -30,18 +31,20 @@ var encodingFlag = Flag{Name: "encoding", Value: "E", Help: "the character set, 
 // fileFlags concern only files, not the catalogue.
 func fileFlags() []Flag {
 	return []Flag{
-		choice("split", "the split that the files are (train)",
+		choice("split", "Store the files as this split. Default: train.",
 			"train", "to learn from", "dev", "to choose the best epoch", "test", "to score on"),
-		formatFlag("the format, if the content does not show it", format.Formats()),
-		wholeNumber("tag-column", "the column of tags, from 1", 1),
+		formatFlag("Read this format, if it is not detected correctly.", format.Formats()),
+		wholeNumber("tag-column", "Read the tags from this column, counting from 1.", 1),
 		encodingFlag,
-		{Name: "labels", Value: "A,B", Help: "the tags that the integers 0, 1, 2... stand for", repeats: true},
-		choice("offsets", "what the offsets of entities count (code points, unless their text shows otherwise)",
+		{Name: "labels", Value: "A,B", Help: "Name the tags that the integers 0, 1, 2... stand for.", repeats: true},
+		choice("offsets", "Say what the offsets of entities count. Default: code points, unless the entities' text shows otherwise.",
 			"codepoints", "as Python counts", "utf16", "as JavaScript and Java count, and doccano", "bytes", "of UTF-8"),
-		{Name: "annotator", Value: "N", Help: "whose annotations to read: an id, a name, or a place from 1 (those settled on, else the first)"},
-		{Name: "keep-case", Help: "keep apart labels that differ only in letter case"},
-		choice("nested", "which of two nested entities to keep (outermost)", "outermost", "the longer", "innermost", "the shorter"),
-		choice("domain-from", "where a document's domain comes from (the format, else the id)",
+		{Name: "annotator", Value: "N",
+			Help: "Read the annotations of this person: an id, a name, or a position from 1. Default: the agreed annotations, or else the first."},
+		{Name: "keep-case", Help: "Treat labels that differ only in letter case as different."},
+		choice("nested", "Choose which of two nested entities to keep. Default: outermost.",
+			"outermost", "the longer", "innermost", "the shorter"),
+		choice("domain-from", "Take each document's domain from this. Default: the domain that the format gives, or else the id.",
 			"id", "its id up to the first - or /", "folder", "the name of its folder", "file", "the name of its file", "none", "no domains"),
 	}
 }
@@ -49,13 +52,15 @@ func fileFlags() []Flag {
 func loadCommand() Command {
 	return Command{
 		Name: "load", Summary: "read a corpus from files, or from the catalogue",
-		Help: `A PATH is a file, a folder or a glob, and may be compressed. The files become one split of the corpus;
-			loading that split again replaces it, and the other splits stay. With no PATH, NAME is an entry of the catalogue.`,
+		Help: `A PATH is a file, a folder or a glob, and may be compressed. The files become one split of the corpus NAME. Loading that
+			split again replaces it, and keeps the other splits. Without a PATH, it fetches the corpus NAME from the catalogue, which
+			catalog lists.`,
 		Example: "export clinic-t3:test --out notes.conll\nload notes notes.conll --split test --tagset T3",
 		Args: []Arg{{Name: "NAME", Complete: catalogNames(catalog.KindCorpus, catalog.KindVectors)},
 			{Name: "PATH", Optional: true, Repeats: true, Complete: Paths}},
-		Flags: append(fileFlags(), Flag{Name: "tagset", Value: "T", Help: "the tag-set that the corpus has in a hierarchy"},
-			choice("unmarked", "what a token with no label is (outside)", "outside", "in no entity", "unknown", "perhaps in one that no one marked"),
+		Flags: append(fileFlags(), Flag{Name: "tagset", Value: "T", Help: "Say which tag-set of a hierarchy the corpus's labels belong to."},
+			choice("unmarked", "Treat a token without a label as outside any entity, or as unknown if the corpus is only partly labelled. "+
+				"Default: outside.", "outside", "in no entity", "unknown", "perhaps in one that no one marked"),
 			confirmedFlag, resplitFlag, seedFlag),
 		Run: load,
 	}
@@ -197,7 +202,7 @@ func (c *Call) downloads() catalog.Options {
 func catalogCommand() Command {
 	return Command{
 		Name: "catalog", Summary: "list the open corpora, gazetteers and vectors",
-		Help:    "load NAME fetches one, from $TAGLOOM_MIRROR if that is set.",
+		Help:    "load NAME downloads an entry. It uses the mirror in $TAGLOOM_MIRROR, if that is set.",
 		Example: "catalog wnut17",
 		Args:    []Arg{{Name: "NAME", Optional: true, Repeats: true, Complete: catalogNames()}},
 		Run: func(c *Call) (*Result, error) {

@@ -22,7 +22,8 @@ func formatOf(path string) string {
 		Replace(strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 }
 
-var tablesFlag = Flag{Name: "out", Value: "FILE", Help: "write it as .md, .csv, .tex or .html", Complete: Paths, check: checkTablesPath}
+var tablesFlag = Flag{Name: "out", Value: "FILE", Help: "Write the result to this .md, .csv, .tex or .html file.",
+	Complete: Paths, check: checkTablesPath}
 
 func checkTablesPath(path string) error {
 	if !slices.Contains([]string{"md", "csv", "tex", "html"}, formatOf(path)) {

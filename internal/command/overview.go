@@ -28,28 +28,28 @@ var tasks = []task{
 	{"Train and tag", [][2]string{
 		{"train", "train one model on one or more corpora"},
 		{"tag", "find the entities in a text or a file, or redact it"},
-		{"import, export", "move a model, a corpus or a hierarchy"},
+		{"import, export", "read a model, or write an item to a file"},
 	}},
 	{"See how good it is", [][2]string{
 		{"eval, compare", "score one model, or several side by side"},
 		{"errors, plot", "read its mistakes, or draw its scores"},
 		{"marginals, explain", "see its probabilities, or its loss"},
-		{"collisions, features", "look inside the baselines and MaxEnt"},
+		{"collisions, features", "look inside indep, mtl and maxent models"},
 	}},
 	{"Get better labels", [][2]string{
-		{"annotate, next", "label the sentences that teach most"},
+		{"annotate, next", "label the most informative sentences"},
 		{"rules", "store patterns and word lists"},
 		{"suspects, score", "find wrong labels, or compare two annotations"},
 	}},
 	{"Run experiments", [][2]string{
-		{"experiment, report", "run the papers' designs, and show their tables"},
+		{"experiment, report", "run an experiment, or show its results"},
 	}},
-	{"Keep the workspace", [][2]string{
+	{"Manage the workspace", [][2]string{
 		{"list, rename, remove", "see and tidy what is stored"},
 		{"undo, redo", "take a change back, or make it again"},
 		{"set, unset, cache", "choose defaults, or manage the encoder's cache"},
 		{"run, history, clear", "run a script, see earlier lines, clear the screen"},
-		{"help, version", "explain a command, or name this release"},
+		{"help, version", "explain a command, or print the version"},
 	}},
 }
 

@@ -73,10 +73,10 @@ func (w word) flagName() string {
 }
 
 var commonFlags = []Flag{
-	{Name: "json", Help: "print one JSON value and nothing else"},
-	{Name: "replace", Help: "overwrite labels that a person gave, an edited hierarchy, or a file that tagloom did not write"},
-	{Name: "workspace", Value: "DIR", Help: "use this workspace", Complete: Paths},
-	{Name: "help", Help: "explain the command"},
+	{Name: "json", Help: "Print one JSON value and nothing else."},
+	{Name: "replace", Help: "Allow overwriting labels that a person gave, an edited hierarchy, or a file that tagloom did not write."},
+	{Name: "workspace", Value: "DIR", Help: "Use the workspace in this folder.", Complete: Paths},
+	{Name: "help", Help: "Explain the command."},
 }
 
 func (c *Command) allFlags() []Flag { return slices.Concat(c.Flags, commonFlags) }
@@ -180,7 +180,7 @@ func (c *Command) takeAll(call *Call, words []word) (err error) {
 			}
 			for _, w := range words[:end] {
 				if advice := c.suggestFlag(w.flagName()); !flagsEnded && isGuess(advice) {
-					call.warn(fmt.Sprintf("%s is no flag, so it is read as text%s", w.raw, advice))
+					call.warn(fmt.Sprintf("%s is not a flag, so it is read as text%s", w.raw, advice))
 				}
 			}
 			call.Args, words = append(call.Args, asText(words[:end])), words[end:]

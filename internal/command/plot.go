@@ -12,8 +12,9 @@ import (
 // plot makes a command of a picture's usage, and of how to get and draw what it shows.
 func plot[V any](c Command, get func(*Call) (V, error), draw func(V) page.Picture) Command {
 	c.Name = "plot " + c.Name
-	c.Help = "Without --out it is drawn where you are, in text at a terminal."
-	c.Flags = append(slices.Clip(c.Flags), Flag{Name: "out", Value: "FILE", Help: "save it as .svg, .png, .pdf or .html", Complete: Paths})
+	c.Help = "Without --out, the plot is shown as text in a terminal, or as a picture in a notebook."
+	c.Flags = append(slices.Clip(c.Flags), Flag{Name: "out", Value: "FILE", Help: "Save the plot to this .svg, .png, .pdf or .html file.",
+		Complete: Paths})
 	c.Run = func(c *Call) (*Result, error) {
 		value, err := get(c)
 		if err != nil {
@@ -62,7 +63,7 @@ func plotCommands() []Command {
 		plot(Command{Name: "f1", Summary: "plot F1 by model and tag", Example: "plot f1 hier concat indep mtl --on clinic-t2",
 			Args: []Arg{modelsArg}, Flags: append([]Flag{onFlag}, scoringFlags...)}, compare, layout.F1Picture),
 
-		plot(Command{Name: "collisions", Summary: "plot collisions by pair of tags",
+		plot(Command{Name: "collisions", Summary: "plot where the heads of indep or mtl models disagree, by pair of tags",
 			Example: "plot collisions indep mtl --on clinic-t3 --out collisions.svg",
 			Args:    []Arg{modelsArg}, Flags: append([]Flag{onFlag}, answerFlags...)},
 			func(c *Call) (v severalCollisions, err error) {
@@ -73,14 +74,15 @@ func plotCommands() []Command {
 			},
 			func(v severalCollisions) page.Picture { return layout.CollisionsPicture(v.Models...) }),
 
-		plot(Command{Name: "confusion", Summary: "plot gold tags against predicted ones", Example: "plot confusion concat --on clinic-t2",
-			Args: []Arg{modelArg}, Flags: append([]Flag{onFlag, devFlag}, entityFlags...)},
+		plot(Command{Name: "confusion", Summary: "plot a confusion matrix of gold and predicted tags",
+			Example: "plot confusion concat --on clinic-t2",
+			Args:    []Arg{modelArg}, Flags: append([]Flag{onFlag, devFlag}, entityFlags...)},
 			func(c *Call) (*nerlib.Errors, error) {
 				return onCorpus(c, c.Args[0], c.Flag("on"), (*nerlib.Model).Errors)
 			},
 			layout.ConfusionPicture),
 
-		plot(Command{Name: "calibration", Summary: "plot how often each probability is right",
+		plot(Command{Name: "calibration", Summary: "plot a reliability diagram: how often predictions of each probability are right",
 			Example: "plot calibration hier --on clinic-t2",
 			Args:    []Arg{modelArg}, Flags: append([]Flag{onFlag, calibratedFlag, devFlag}, answerFlags...)},
 			func(c *Call) (*nerlib.Calibration, error) {
@@ -103,9 +105,9 @@ func plotCommands() []Command {
 			Example: "plot marginals hier Lincoln lives on Lincoln Street. --out marginals.pdf",
 			Args:    []Arg{modelArg, textArg}, Flags: marginalsFlags}, marginals, layout.MarginalsPicture),
 
-		plot(Command{Name: "hierarchy", Summary: "plot a hierarchy with its closure and tag-sets",
+		plot(Command{Name: "hierarchy", Summary: "plot a tag hierarchy and its tag-sets",
 			Example: "plot hierarchy clinic --out clinic.svg",
-			Args:    []Arg{hierarchyArg}, Flags: []Flag{{Name: "declared", Help: "leave the closure out of the figure"}}},
+			Args:    []Arg{hierarchyArg}, Flags: []Flag{{Name: "declared", Help: "Leave out the tags that tagloom adds, such as Name-Other."}}},
 			func(c *Call) (drawnHierarchy, error) {
 				h, err := c.Workspace.Hierarchy(c.Args[0])
 				if err != nil {

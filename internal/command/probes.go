@@ -13,8 +13,8 @@ import (
 func suggestCommand() Command {
 	return Command{
 		Name: "hierarchy suggest", Summary: "propose a hierarchy from how the labels of corpora overlap",
-		Help: `It trains a quick model on each corpus's train and dev splits, tags the others with it, and relates the labels that
-			fall on the same mentions, however they are spelt. The proposal is stored as NAME, to read, edit and train with.`,
+		Help: `It trains a small model on each corpus's train and dev splits, and tags the other corpora with it. Labels that fall on the
+			same mentions are then related, however they are spelt. The proposal is stored as NAME, for you to check, edit and train with.`,
 		Example: "hierarchy suggest found clinic-t1 clinic-t3 --epochs 3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg}, Flags: probeFlags(),
 		Run: func(c *Call) (*Result, error) {
@@ -34,13 +34,13 @@ func suggestCommand() Command {
 func suspectsCommand() Command {
 	return Command{
 		Name: "suspects", Summary: "find the sentences whose gold labels are most likely wrong",
-		Help: `It deals the sentences into folds, and reads each fold with a quick model of the others. It checks every split
-			unless one is named, and numbers sentences as show does. Finished folds are remembered.`,
+		Help: `It uses cross-validation: the sentences are divided into folds, and each fold is tagged by a small model trained on the
+			others. It checks every split unless you name one, and numbers sentences as show does. The models of finished folds are cached.`,
 		Example: "suspects clinic-t1:dev --top 5 --folds 2 --epochs 10",
 		Args:    []Arg{corpusArg},
 		Flags: append([]Flag{
-			wholeNumber("top", "sentences to list (20)", 1),
-			wholeNumber("folds", "how many models to train, from 2 to 10 (4)", 2),
+			wholeNumber("top", "List this many sentences. Default: 20.", 1),
+			wholeNumber("folds", "Use this many folds, from 2 to 10. Default: 4.", 2),
 		}, probeFlags()...),
 		Run: func(c *Call) (*Result, error) {
 			corpus, err := c.Workspace.Corpus(c.Args[0])
@@ -60,9 +60,11 @@ func suspectsCommand() Command {
 // probeFlags are the training flags that concern probes, with their defaults there.
 func probeFlags() []Flag {
 	help := map[string]string{
-		"epochs": "the most epochs (as many as make 600,000 tokens, up to 30)", "lr": "the learning rate (0.008)",
-		"batch": "sentences in a step (16, or fewer in a small corpus)", "dropout": "the dropout rate (0.3)",
-		"hidden": "units in each direction of each layer (50)",
+		"epochs":  "Train for at most this many epochs. Default: enough for 600,000 tokens, up to 30.",
+		"lr":      "Use this learning rate. Default: 0.008.",
+		"batch":   "Put this many sentences in a batch. Default: 16, or fewer for a small corpus.",
+		"dropout": "Use this dropout rate. Default: 0.3.",
+		"hidden":  "Give each LSTM layer this many hidden units in each direction. Default: 50.",
 	}
 	flags := slices.DeleteFunc(networkFlags(), func(f Flag) bool {
 		return slices.Contains([]string{"context", "average", "tie",

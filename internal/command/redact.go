@@ -17,21 +17,26 @@ import (
 )
 
 var (
-	keepFlag      = listFlag("keep", "TAG,...", "with --redact, leave these tags or kinds of recogniser visible, and all tags under them", nil)
-	propagateFlag = Flag{Name: "propagate", Help: "with --redact, hide what is found once everywhere in its document or row (on)"}
+	keepFlag = listFlag("keep", "TAG,...",
+		"With --redact, do not redact these tags, the tags under them, or these kinds of built-in pattern.", nil)
+	propagateFlag = Flag{Name: "propagate",
+		Help: "With --redact, also redact every other mention of an entity in its document or row. This is on by default."}
 
 	// redactFlags are those of tag. All but the first need it.
 	redactFlags = []Flag{
-		{Name: "redact", Help: "replace each identifier with a placeholder"}, keepFlag,
-		listFlag("hide", "C", "with --redact, replace every value of this column, and the same value elsewhere in its row", nil),
-		listFlag("pass", "C", "with --redact, let this column through unchecked", nil),
-		{Name: "review", Value: "FILE", Help: "with --redact, write an .html page of visible words that may be identifiers", Complete: Paths},
-		choice("placeholder", "with --redact, what stands for an entity (label; pseudonym with --key, unless that is for --shift-dates)",
+		{Name: "redact", Help: "Replace each identifier with a placeholder."}, keepFlag,
+		listFlag("hide", "C", "With --redact, replace every value of this column, and the same value elsewhere in its row.", nil),
+		listFlag("pass", "C", "With --redact, copy this column without checking it.", nil),
+		{Name: "review", Value: "FILE", Help: "With --redact, write an .html page of the remaining words that may be identifiers.",
+			Complete: Paths},
+		choice("placeholder", "With --redact, choose what replaces an entity. Default: label, or pseudonym if you give --key without "+
+			"--shift-dates.",
 			"label", "[Name]", "numbered", "[Name 1], the same for the same text of a document",
 			"pseudonym", "[Name 3f9a1c2b07], the same in every file and run with the same --key"),
-		{Name: "key", Value: "FILE", Help: "with --redact, a file that holds your secret for pseudonyms and shifted dates", Complete: Paths},
-		{Name: "shift-dates", Help: "with --redact, --key and --patient, move each patient's dates by one number of days, and do not hide them"},
-		{Name: "patient", Value: "C", Help: "with --shift-dates, the column that says whose row it is"},
+		{Name: "key", Value: "FILE", Help: "With --redact, read the secret for pseudonyms and shifted dates from this file.", Complete: Paths},
+		{Name: "shift-dates",
+			Help: "With --redact, --key and --patient, shift all of a patient's dates by the same number of days instead of redacting them."},
+		{Name: "patient", Value: "C", Help: "With --shift-dates, identify each row's patient by this column."},
 		recallFlag, propagateFlag,
 	}
 )

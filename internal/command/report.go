@@ -20,12 +20,15 @@ func (c *Call) results() (*experiment.Results, error) { return experiment.Open(c
 
 func reportCommands() []Command {
 	return []Command{
-		{Name: "report", Summary: "show a run's tables, or write them to a file",
-			Help:    "A file states the seeds, the settings and the data's checksums, and holds no corpus text. HTML has the figure too.",
+		{Name: "report", Summary: "show the results of an experiment, or write them to a file",
+			Help: "The file records the seeds, the settings and checksums of the data, and contains no corpus text. An HTML file also has " +
+				"the plot.",
 			Example: exampleRun + "\nreport names --out names.html",
-			Args:    []Arg{runArg}, Flags: []Flag{{Name: "out", Value: "FILE", Help: "write it as .md, .csv, .tex or .html", Complete: Paths}},
+			Args:    []Arg{runArg}, Flags: []Flag{{Name: "out", Value: "FILE", Help: "Write the result to this .md, .csv, .tex or .html file.",
+				Complete: Paths}},
 			Run: writeReport},
-		plot(Command{Name: "run", Summary: "plot a run's results", Example: exampleRun + "\nplot run names --out names.svg", Args: []Arg{runArg}},
+		plot(Command{Name: "run", Summary: "plot the results of an experiment",
+			Example: exampleRun + "\nplot run names --out names.svg", Args: []Arg{runArg}},
 			(*Call).results, layout.ExperimentPicture),
 	}
 }

@@ -10,9 +10,11 @@ import (
 )
 
 var (
-	rulesFlag = Flag{Name: "rules", Value: "R", Help: "obey these stored rules", Complete: rulesNames}
-	pinFlag   = Flag{Name: "pin", Value: "TOKEN=TAG", repeats: true, check: parses(nerlib.ParsePin),
-		Help: "take it that a token, by its number from 0 or its text, is under a tag, or with !TAG is not; may be repeated"}
+	rulesFlag = Flag{Name: "rules", Value: "R", Help: "Apply the rules that are stored under this name. rules NAME FILE stores them.",
+		Complete: rulesNames}
+	pinFlag = Flag{Name: "pin", Value: "TOKEN=TAG", repeats: true, check: parses(nerlib.ParsePin),
+		Help: "Force a token to have this tag or one under it, or write !TAG to forbid it. TOKEN is its text or its number from 0. You " +
+			"may repeat the flag."}
 )
 
 func rulesNames(c *Call, _ string) []Suggestion {
@@ -22,9 +24,9 @@ func rulesNames(c *Call, _ string) []Suggestion {
 func rulesCommand() Command {
 	return Command{
 		Name: "rules", Summary: "store patterns and word lists from a YAML file, or show them",
-		Help: `A rule forces a tag, forbids one, or adds one that the model never learnt; the first that matches a token wins.
-			With --rules, a model reads the rest of the sentence in their light, and derive labels raw text with them.
-			A line of the file looks like: - {tag: Email, pattern: '\S+@\S+\.\w+'}`,
+		Help: `A rule forces a tag, forbids one, or adds one that the model was not trained on. The first rule that matches a token wins.
+			With --rules NAME, a model tags the rest of the sentence subject to those matches, and derive labels raw text with them. A line
+			of the file looks like: - {tag: Email, pattern: '\S+@\S+\.\w+'}`,
 		Example: "rules house docs/examples/rules.yaml\ntag hier Mail Lincoln at lincoln@example.org. --rules house",
 		Args:    []Arg{{Name: "NAME", Complete: rulesNames}, {Name: "FILE", Optional: true, Complete: Paths}},
 		Run: func(c *Call) (*Result, error) {

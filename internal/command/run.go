@@ -66,7 +66,8 @@ func IsConfidential(line string) bool {
 func runCommand() Command {
 	return Command{
 		Name: "run", Summary: "run the commands in a file",
-		Help:    "It stops at the first error, and names its line. A line that starts with # is a comment. Paths count from the current folder.",
+		Help: "It stops at the first error, and gives its line number. A line that starts with # is a comment. Paths are relative to " +
+			"the current folder.",
 		Example: "run docs/examples/what-if.tagloom",
 		Args:    []Arg{{Name: "FILE", Complete: Paths}},
 		Run:     run,

@@ -15,17 +15,18 @@ import (
 func sessionCommands() []Command {
 	return []Command{{
 		Name: "rename", Summary: "give a corpus, a hierarchy, a model, vectors, rules or a run another name",
-		Help:    "A corpus keeps its tag-set. Models and runs go on naming their corpora as they were.",
+		Help:    "A renamed corpus keeps its tag-set. Existing models and runs still refer to it by its old name.",
 		Example: "rename concat pooled\nrename pooled concat",
 		Args:    []Arg{{Name: "OLD", Complete: storedNames}, {Name: "NEW"}}, Flags: []Flag{kindFlag}, Run: rename,
 	}, {
 		Name: "undo", Summary: "take back the last change to the workspace",
-		Help: `Each undo goes one command further back, up to ten, and redo takes an undo back. What remove deletes can be had back
-			only until the prompt or kernel ends, and never after a single command in a shell. Files that --out wrote stay.`,
+		Help: `Each undo takes back one more command, up to ten, and redo reverses an undo. A remove can be undone only in the same
+			prompt or notebook session, so never after a single command in a shell. Files that --out wrote are not deleted.`,
 		Example: "hierarchy copy spare clinic\nundo", Run: undo,
 	}, {
 		Name: "redo", Summary: "take back the last undo",
-		Help:    "A new change ends what can be redone, except that labels which undo took away stay within reach.",
+		Help: "After any new change, earlier undos can no longer be redone. The exception is an undo that removed labels of which " +
+			"there is no other copy.",
 		Example: "hierarchy copy spare clinic\nundo\nredo",
 		Run: func(c *Call) (*Result, error) {
 			line, err := c.Workspace.Redo()
@@ -34,8 +35,9 @@ func sessionCommands() []Command {
 			}{line}, "Did again: %s", line), err)
 		},
 	}, {
-		Name: "history", Summary: "list the lines that were typed at the prompt", Help: "Ctrl-R searches them.", Example: "history",
-		Flags: []Flag{wholeNumber("limit", "how many, from the newest back (20)", 1)}, Run: history,
+		Name: "history", Summary: "list the lines that were typed at the prompt", Help: "At the prompt, Ctrl-R searches them.",
+		Example: "history",
+		Flags:   []Flag{wholeNumber("limit", "List this many of the latest lines. Default: 20.", 1)}, Run: history,
 	}, {
 		Name: "clear", Summary: "clear the terminal's screen", Example: "clear",
 		Run: func(c *Call) (*Result, error) {
@@ -49,7 +51,7 @@ func sessionCommands() []Command {
 			return &Result{Value: value}, nil
 		},
 	}, {
-		Name: "version", Summary: "say which tagloom this is", Example: "version", Run: version,
+		Name: "version", Summary: "print the version of tagloom", Example: "version", Run: version,
 	}}
 }
 

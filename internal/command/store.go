@@ -18,7 +18,7 @@ func listCommand() Command {
 	}
 }
 
-var kindFlag = choice("kind", "which is meant, if several things have the name",
+var kindFlag = choice("kind", "Say which item you mean, if several kinds of item have this name.",
 	"corpus", "a corpus", "hierarchy", "a hierarchy", "model", "a model", "vectors", "word vectors", "run", "a run of an experiment",
 	"rules", "rules")
 
@@ -36,8 +36,9 @@ func (c *Call) kindOf(name string) (storage.Kind, error) {
 func removeCommand() Command {
 	return Command{
 		Name: "remove", Summary: "delete a corpus, a hierarchy, a model, vectors, rules or a run",
-		Help: `Cached copies go too: a model's earlier trainings and checkpoints, and a download.
-			What was derived from a corpus or trained on it stays. At the prompt and in prompt cells, undo can bring it back until you leave.`,
+		Help: `It also deletes cached files, such as a model's earlier trainings and checkpoints, or a corpus's download. Corpora derived
+			from a corpus, and models trained on it, stay. At the prompt and in a notebook, undo can bring the item back until the session
+			ends.`,
 		Example: "derive spare clinic-t1 --sample 0.25\nremove spare",
 		Args:    []Arg{{Name: "NAME", Complete: storedNames}}, Flags: []Flag{kindFlag},
 		Run: func(c *Call) (*Result, error) {
@@ -56,7 +57,7 @@ func removeCommand() Command {
 			if kind == storage.Corpus {
 				result.Page = append(result.Page, traces(c.Storage().List(), name)...)
 				if cache, _ := c.Storage().Cache(); cache.Bytes > 0 {
-					result.Page = append(result.Page, page.Note("The cache may hold an encoder's states of its text, until: cache clear"))
+					result.Page = append(result.Page, page.Note("The cache may hold an encoder's states of its text. To delete them, run: cache clear"))
 				}
 			}
 			return result, nil
@@ -76,7 +77,7 @@ func traces(left *storage.Listing, corpus string) (shown page.Page) {
 		runs = append(runs, run.Name)
 	}
 	if len(runs) > 0 {
-		const kept = "A run that used it keeps its models, and until it finishes a copy, as long as the run is there: "
+		const kept = "Any of these runs that used it still has models trained on it, and a copy of it if the run is unfinished: "
 		shown = append(shown, page.Note(kept+strings.Join(runs, ", ")+"."))
 	}
 	return shown

@@ -15,27 +15,27 @@ import (
 func tagCommand() Command {
 	return Command{
 		Name: "tag", Summary: "find the entities in a text or a file",
-		Help: `TEXT needs no escaping: it runs to the first flag, and after -- to the end of the line. A file of any size is
-			streamed, with offsets into its original text; without --out it goes to standard output as JSON lines.
-			With --column, a CSV, TSV or JSON file comes back as it was, with the entities added or those columns redacted.
-			A folder goes to a folder with the same tree, and the same command goes on with one that was stopped.
-			--redact puts [TAG] in place of what the model finds, of e-mail addresses, numbers and dates that its built-in
-			recognisers find, and of every other mention of those. It checks a table's other columns and the names of files too,
-			and gives .docx, .xlsx and HTML files back in their own format. No model makes a text safe to release:
-			it misses entities, and the rest may give a person away. eval --redact counts what it leaves.`,
+		Help: `TEXT needs no quotes: it ends at the first flag, or after -- at the end of the line. With --file, a file of any size is
+			streamed, and entities are given by their offsets in it. Without --out, they go to standard output as JSON lines. With --column,
+			a CSV, TSV or JSON file is written back with the entities added, or with those columns redacted. A folder is written to a folder
+			with the same tree, and if it is stopped the same command resumes it. --redact replaces with [TAG] each entity that the model
+			finds, the e-mail addresses, numbers and dates that built-in patterns find, and every other mention of them. It also checks a
+			table's other columns and the names of files, and keeps the format of .docx, .xlsx and HTML files. No model makes a text safe to
+			release: it misses entities, and the remaining text may identify a person. eval --redact measures what it misses.`,
 		Example: "tag hier Seen by Dr. Lincoln on Lincoln Street. --nbest 3\n" +
 			"tag hier Seen by Dr. Lincoln on Lincoln Street, MRN 4471902. --redact",
 		Args: []Arg{modelArg, {Name: "TEXT", Text: true, Optional: true}},
 		Flags: slices.Concat([]Flag{
-			wholeNumber("nbest", "also list this many readings of each sentence (at most 50)", 1),
+			wholeNumber("nbest", "Also list this many of the most probable label sequences for each sentence, up to 50.", 1),
 			pinFlag, calibratedFlag, devFlag,
-			{Name: "file", Value: "PATH", Help: "tag this file, folder or glob, or - for standard input", Complete: Paths},
-			listFlag("column", "C", "a column of the table, or a key of the JSON records, that holds text", nil),
-			{Name: "skip-unreadable", Help: "list the files of a folder that cannot be done, and do not fail for them"},
+			{Name: "file", Value: "PATH", Help: "Tag this file, folder or glob. - means standard input.", Complete: Paths},
+			listFlag("column", "C", "Tag the text in this column of a table, or under this key of JSON records.", nil),
+			{Name: "skip-unreadable", Help: "List the files of a folder that cannot be read, instead of failing."},
 			encodingFlag,
-			{Name: "out", Value: "PATH", Help: "write the result to this file or folder", Complete: Paths},
-			formatFlag("the format to write: "+strings.Join(format.Writable(), ", ")+" (by --out's extension)", format.Writable()),
-			{Name: "read-as", Value: "F", Help: "the format of --file, if its content does not show it",
+			{Name: "out", Value: "PATH", Help: "Write the result to this file or folder.", Complete: Paths},
+			formatFlag("Write this format: "+strings.Join(format.Writable(), ", ")+". By default, the extension of --out decides.",
+				format.Writable()),
+			{Name: "read-as", Value: "F", Help: "Read --file in this format, if it is not detected correctly.",
 				Complete: formatFlag("", format.Formats()).Complete},
 		}, redactFlags, entityFlags),
 		Run: tag,

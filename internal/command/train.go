@@ -21,23 +21,27 @@ import (
 func trainCommand() Command {
 	return Command{
 		Name: "train", Summary: "train a model on one or more corpora",
-		Help: `It learns from each train split and keeps the latest epoch that is not clearly worse on the dev splits, holding out
-			a tenth where there is none. Ctrl-C stops it, and keeps the best epoch so far unless NAME is a finished model.
-		 Training on the same inputs again costs nothing.
-			MaxEnt has no epochs and reads no dev split.`,
+		Help: `It trains on each corpus's train split, and checks each epoch on the dev split. If a corpus has no dev split, a tenth of
+			it is held out. The model that is kept is the latest one that is not clearly worse on dev. The kind hier is a BiLSTM-CRF
+			that learns from corpora with different tag-sets through a tag hierarchy. Its baselines are concat, which pools the corpora,
+			indep, which has a network for each corpus, and mtl, which shares one network between a CRF for each corpus. hier+ also uses
+			teacher models for the tags that a corpus does not annotate. maxent is a fast logistic regression, with no epochs and no dev
+			split. Ctrl-C stops training and keeps the best epoch so far, unless NAME is already a finished model. Training on the same
+			inputs again returns the cached model.`,
 		Example: "train joint clinic-t1 clinic-t2 --hierarchy clinic --epochs 3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
 		Flags: append([]Flag{
-			choice("model", "the kind of model (the best for the corpora: hier+, or hier if all of them mark every tag)",
+			choice("model", "Train this kind of model. Default: hier if every corpus annotates every tag, and otherwise hier+.",
 				"hier", "the paper's model: one CRF over the hierarchy's fine tags",
-				"hier+", "Hier, with teachers for the tags that a corpus does not mark; twice the time",
+				"hier+", "hier, with teacher models for the tags that a corpus does not annotate; twice the time",
 				"concat", "one CRF, as if all corpora were one",
 				"indep", "a network for each corpus", "mtl", "one network, a CRF for each corpus",
 				"maxent", "logistic regression and greedy search, in seconds"),
-			{Name: "from", Value: "MODEL", Help: "start from this model's weights, and keep its tags; the corpora may bring more",
+			{Name: "from", Value: "MODEL", Help: "Fine-tune this model. It keeps its tags, and the corpora may add more.",
 				Complete: modelNames},
-			{Name: "rehearse", Help: "with --from, also train on the stored corpora of that model, so that it is not forgotten (on)"},
-			{Name: "resume", Help: "go on from the last finished epoch of the same training"},
+			{Name: "rehearse",
+				Help: "With --from, also train on that model's stored corpora, so that it does not forget them. This is on by default."},
+			{Name: "resume", Help: "Resume an interrupted training from its last finished epoch."},
 		}, trainingFlags()...),
 		Run: train,
 	}
@@ -46,27 +50,31 @@ func trainCommand() Command {
 // trainingFlags say how to train, whatever the kind of model.
 func trainingFlags() []Flag {
 	return slices.Concat([]Flag{hierarchyFlag}, networkFlags(), maxEntFlags(),
-		[]Flag{seedFlag, wholeNumber("seeds", "train this many models, for compare to average (1)", 1), threadsFlag})
+		[]Flag{seedFlag, wholeNumber("seeds", "Train this many models, whose scores compare averages. Default: 1.", 1), threadsFlag})
 }
 
 func networkFlags() []Flag {
 	return []Flag{
 		encoderFlag, tuneFlag, precisionFlag,
-		{Name: "vectors", Value: "V", Help: "pretrained word vectors: a file, a stored name, or glove", Complete: vectorNames},
-		choice("context", "what the network reads at once (sentence)", "sentence", "one sentence", "document", "up to 512 tokens of a document"),
-		wholeNumber("epochs", "the most epochs (50)", 1),
-		wholeNumber("patience", "stop after this many epochs without a gain, or with 0 never, and keep the epoch with the best dev F1 "+
-			"(by default, training waits longer and keeps the latest epoch that is nearly the best)", 0),
-		realNumber("lr", "the learning rate (0.003)", "above 0", func(x float64) bool { return x > 0 }),
-		wholeNumber("batch", "examples in a step (32 sentences, or 2 pieces of documents)", 1),
-		realNumber("dropout", "the dropout rate (0.5; 0.3 with --encoder)", "from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
-		wholeNumber("hidden", "units in each direction of each layer (100)", 1),
-		{Name: "average", Help: "score and keep a running mean of the weights " +
-			"(on, unless --model is one of the paper's four with no frozen encoder)"},
-		{Name: "recase", Help: "also train on some sentences in lower case and in capitals (on, unless --model is one of the paper's four)"},
-		{Name: "tie", Help: "share weights of the CRF among tags in training " +
-			"(on, unless --model is one of the paper's four, or labels are sparse)"},
-		realNumber("entity-share", "where most tokens are unknown, the share of tokens that are in entities (estimated)",
+		{Name: "vectors", Value: "V", Help: "Use these pretrained word vectors: a file, a stored name, or glove.", Complete: vectorNames},
+		choice("context", "Give the network one sentence at a time, or up to 512 tokens of a document. Default: sentence.",
+			"sentence", "one sentence", "document", "up to 512 tokens of a document"),
+		wholeNumber("epochs", "Train for at most this many epochs. Default: 50.", 1),
+		wholeNumber("patience", "Stop after this many epochs without improvement, and keep the epoch with the best dev F1. 0 never stops "+
+			"early. By default, training waits longer and keeps the latest epoch that is nearly the best.", 0),
+		realNumber("lr", "Use this learning rate. Default: 0.003.", "above 0", func(x float64) bool { return x > 0 }),
+		wholeNumber("batch", "Put this many examples in a batch. Default: 32 sentences, or 2 passages with --context document.", 1),
+		realNumber("dropout", "Use this dropout rate. Default: 0.5, or 0.3 with --encoder.",
+			"from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
+		wholeNumber("hidden", "Give each LSTM layer this many hidden units in each direction. Default: 100.", 1),
+		{Name: "average", Help: "Evaluate and keep a moving average of the weights. This is on, unless you choose --model hier, concat, " +
+			"indep or mtl without a frozen encoder."},
+		{Name: "recase", Help: "Also train on some sentences in lower case and in capitals. This is on, unless you choose --model hier, " +
+			"concat, indep or mtl."},
+		{Name: "tie", Help: "Share CRF weights among tags during training. This is on, unless you choose --model hier, concat, indep or " +
+			"mtl, or most tokens are unlabelled."},
+		realNumber("entity-share",
+			"For a partly labelled corpus, assume that this share of the tokens is in entities. By default it is estimated.",
 			"above 0 and below 1, such as 0.15", func(x float64) bool { return x > 0 && x < 1 }),
 	}
 }
@@ -74,8 +82,8 @@ func networkFlags() []Flag {
 func maxEntFlags() []Flag {
 	return []Flag{
 		listFlag("gazetteer", "TAG=FILE",
-			"for MaxEnt, a list of names: a file, or a gazetteer of the catalogue; may be repeated", gazetteerNames),
-		{Name: "no-pos", Help: "train MaxEnt without parts of speech, so that it can tag raw text"},
+			"For maxent, use this list of names for the tag: a file, or a gazetteer from the catalogue. You may repeat the flag.", gazetteerNames),
+		{Name: "no-pos", Help: "Train maxent without part-of-speech features, so that it can tag raw text."},
 	}
 }
 
@@ -220,8 +228,8 @@ func train(c *Call) (*Result, error) {
 		return nil, err
 	}
 	if trained.Unstored {
-		c.warn("the training was stopped, so " + c.Args[0] + " is still the finished model that it was; " +
-			"to go on, give the same command with --resume")
+		c.warn("the training was stopped, so " + c.Args[0] + " is still the finished model that it was; to continue, run the same command " +
+			"with --resume")
 		return nil, err
 	}
 	info, run := trained.Models[0].Info(), trained.Models[0].Run()
@@ -230,11 +238,26 @@ func train(c *Call) (*Result, error) {
 	for _, m := range trained.Models {
 		value.Seconds += m.Run().Time.Seconds()
 	}
-	shown := append(layout.Trained(trained), c.encoderAdvice(info, corpora)...)
+	shown := slices.Concat(layout.Trained(trained), explainKind(info), c.encoderAdvice(info, corpora))
 	if err != nil {
-		shown = append(shown, page.Note("To go on, give the same command with --resume."))
+		shown = append(shown, page.Note("To continue, run the same command with --resume."))
 	}
 	return &Result{Value: value, Page: shown}, err
+}
+
+// explainKind explains the terms in the line that describes a trained network.
+func explainKind(info nerlib.Info) page.Page {
+	what, isNetwork := map[nerlib.Kind]string{
+		nerlib.Hier:     "one CRF over the tags of all its corpora",
+		nerlib.HierPlus: "one CRF over all tags, helped by teacher models",
+		nerlib.Concat:   "one CRF trained on the pooled corpora",
+		nerlib.Indep:    "a separate network and CRF for each corpus",
+		nerlib.MTL:      "one network with a CRF for each corpus",
+	}[info.Kind]
+	if !isNetwork {
+		return nil
+	}
+	return page.Page{page.Note(fmt.Sprintf("A model of the kind %s is %s. The states of a CRF are its BIO labels.", info.Kind, what))}
 }
 
 // train trains in the workspace, and reports its progress to the session.
@@ -264,7 +287,7 @@ func (c *Call) train(name string, opts workspace.TrainOptions, corpora []*data.C
 	}
 	trained, err := c.Workspace.Train(c, name, opts, corpora...)
 	if trained == nil && teachersKept && c.Err() != nil {
-		c.warn(name + " has finished no epoch of its own, but those of its teachers are kept; to go on, give the same command with --resume")
+		c.warn(name + " has finished no epoch of its own, but those of its teachers are kept; to continue, run the same command with --resume")
 	}
 	return trained, err
 }
