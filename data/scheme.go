@@ -69,7 +69,21 @@ func (c *Corpus) bind(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 			return s.relabelled(c.Name, t), nil
 		}
 	}
-	return h.TagSetOf(c.Name, c.Labels()...)
+	t, err := h.TagSetOf(c.Name, c.Labels()...)
+	if err != nil {
+		return nil, c.suggestTagSet(h, err)
+	}
+	return t, nil
+}
+
+// suggestTagSet adds advice to an error, if the corpus names no tag-set but one of h has all its labels.
+func (c *Corpus) suggestTagSet(h *hierarchy.Hierarchy, err error) error {
+	for _, t := range h.TagSets() {
+		if !slices.ContainsFunc(c.Labels(), func(label string) bool { _, has := t.Canonical(label); return !has }) {
+			return message.Errorf("%v", err).Advise("the labels fit the tag-set %s, so say that with %s %[1]s", t.Name(), message.CorpusTagSet)
+		}
+	}
+	return err
 }
 
 // named returns the tag-set of h that the Scheme names, or nil.

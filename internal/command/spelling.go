@@ -49,6 +49,7 @@ var flagNames = []string{
 	"Options.Split", "--split",
 	"Options.TagColumn", "--tag-column",
 	"Options.TagSet", "--tagset",
+	"Scheme.TagSet", "load --tagset",
 	"TrainOptions.Resume", "--resume",
 	"TrainOptions.Seeds", "--seeds",
 	"Workspace.Replacing", "--replace",

@@ -44,6 +44,7 @@ const (
 	Split           Option = "Options.Split"
 	TagColumn       Option = "Options.TagColumn"
 	TagSet          Option = "Options.TagSet"
+	CorpusTagSet    Option = "Scheme.TagSet"
 	Resume          Option = "TrainOptions.Resume"
 	Seeds           Option = "TrainOptions.Seeds"
 	Replacing       Option = "Workspace.Replacing"
