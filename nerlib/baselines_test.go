@@ -18,7 +18,7 @@ func TestHeadsOfTheBaselines(t *testing.T) {
 	for kind, want := range map[Kind]string{Concat: "[concat [O Name Street City Hospital Age>90 Location Date]]", Indep: own, MTL: own} {
 		m := mustTrain(t, tiny(kind, 1), annotating("T1", "T3")...)
 		var heads []string
-		for _, h := range m.heads {
+		for _, h := range m.core.Heads {
 			heads = append(heads, h.Name, fmt.Sprint(h.StateNames()))
 		}
 		same(t, string(kind)+": the heads", heads, want)
@@ -96,7 +96,7 @@ func TestConsolidations(t *testing.T) {
 	if found(t, m, text+"rain", random) == picks {
 		t.Error("another sentence has the same picks")
 	}
-	if m.info.Settings.Seed++; found(t, m, text, random) == picks {
+	if m.core.Info.Settings.Seed++; found(t, m, text, random) == picks {
 		t.Error("another seed has the same picks")
 	}
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"math"
 
+	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/nerlib/internal/gold"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
@@ -65,29 +68,24 @@ func (r *Reliability) finish() {
 // corpus's test split, or the split that is selected.
 func (m *Model) Calibration(ctx context.Context, c *data.Corpus, opts Options) (*Calibration, error) {
 	const leastMarginal = 0.01
-	opts.BackOff = 0
-	q, err := m.ask(opts, c)
+	v, err := m.view("measuring calibration", tagging(message.Exact, message.Calibrated), opts, c)
 	if err != nil {
 		return nil, err
 	}
-	weigher, err := q.weigher(opts)
-	if err != nil {
-		return nil, err
-	}
-	result := &Calibration{About: q.about(), Reliability: newReliability(), Tokens: newReliability()}
-	err = q.Scan(ctx, q.gold.Documents, nil, func(r *lattice.Reading) {
+	result := &Calibration{About: about(v), Reliability: newReliability(), Tokens: newReliability()}
+	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Reading) {
 		if len(r.Sentence.Partial) > 0 { // only the right guesses would be known
 			return
 		}
-		weighed := r.By(weigher)
-		weighed.Weigh(weigher)
+		weighed := r.By(v.Weigher)
+		weighed.Weigh(v.Weigher)
 		for i, span := range r.Spans {
 			result.add(weighed.Probabilities[i], r.IsGold(span))
 		}
-		for t, gold := range tokenLabels(len(r.Sentence.Tokens), r.Sentence.Spans) {
+		for t, right := range gold.TokenLabels(len(r.Sentence.Tokens), r.Sentence.Spans) {
 			for label, p := range weighed.Marginals(r.Speaker(t))[t] {
 				if label != 0 && p >= leastMarginal {
-					result.Tokens.add(p, r.Labels[label] == gold)
+					result.Tokens.add(p, r.Labels[label] == right)
 				}
 			}
 		}

@@ -57,8 +57,8 @@ func TestATemperatureDividesEveryScoreAndChangesNoEntity(t *testing.T) {
 	const text = "from Tolvik to Mercy came Ilsa Novak"
 	eachKind(t, func(t *testing.T, kind Kind) {
 		m := mustTrain(t, tiny(kind, 3))
-		m.dev.Temperature = 4
-		for _, decoding := range Decodings() {
+		m.core.Dev.Temperature = 4
+		for _, decoding := range []Decoding{Viterbi, Summed} {
 			same(t, "the entities", found(t, m, text, Options{Decode: decoding}), found(t, m, text, Options{Decode: decoding, Exact: true}))
 		}
 		if kind == Concat { // in its own tags, a reading is one path

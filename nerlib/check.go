@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagloom/tagloom/nerlib/internal/gold"
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
@@ -54,38 +57,37 @@ func CheckHierarchy(h *hierarchy.Hierarchy, corpora ...*data.Corpus) (*Check, er
 		return nil, errors.New("a check needs a hierarchy and at least one corpus")
 	}
 	check := &Check{[]HiddenTag{}, []CorpusTags{}, []string{}, []CorpusTags{}, []Disagreement{}}
-	m := &Model{hierarchy: h}
-	var sources []*source
+	var sources []plan.Source
 	var tagSets []*hierarchy.TagSet
 	for _, c := range corpora {
 		known, t, err := check.withoutUnknown(h, c)
-		if err := cmp.Or(err, checkSpans(c)); err != nil {
+		if err := cmp.Or(err, gold.Check(c)); err != nil {
 			return nil, err
 		}
-		train, err := splitOf(known, data.Train)
+		train, err := gold.Split(known, data.Train)
 		if err != nil {
 			train = known
 		}
-		sources, tagSets = append(sources, &source{whole: c, train: train}), append(tagSets, t)
+		sources, tagSets = append(sources, plan.Source{Whole: c, Train: train}), append(tagSets, t)
 	}
-	m.heads = lattice.Fine.Heads(h, nil, tagSets)
-	for k, c := range sources {
-		c.Supervision = lattice.Fine.Supervision(m.heads, k, tagSets[k])
+	heads := lattice.Fine.Heads(h, nil, tagSets)
+	for k := range sources {
+		sources[k].Supervision = lattice.Fine.Supervision(heads, k, tagSets[k])
 	}
-	for k, c := range m.hiding(sources) {
+	for k, c := range plan.Unannotated(h, heads[0], sources) {
 		for _, s := range c.Shares() {
 			check.Hidden = append(check.Hidden, HiddenTag{corpora[k].String(), s.Tag, s.Label, s.Here, s.Home, !s.Firm || s.Parts, s.Swallows()})
 		}
 	}
 	for k, c := range sources {
 		var unmarked []string
-		for _, state := range m.heads[0].States[1:] {
+		for _, state := range heads[0].States[1:] {
 			if c.TagSet.Label(state.Fine...) == hierarchy.Other {
 				unmarked = append(unmarked, state.Name)
 			}
 		}
 		if unmarked != nil {
-			check.Unmarked = append(check.Unmarked, CorpusTags{c.whole.String(), unmarked})
+			check.Unmarked = append(check.Unmarked, CorpusTags{c.Whole.String(), unmarked})
 		}
 		for _, other := range sources[k+1:] {
 			check.Disagreements = append(check.Disagreements, disagreements(c, other)...)
@@ -126,18 +128,18 @@ func (check *Check) withoutUnknown(h *hierarchy.Hierarchy, c *data.Corpus) (*dat
 }
 
 // findUnsupervised lists the tags that no corpus has a mention of, nor of a tag under them.
-func (check *Check) findUnsupervised(h *hierarchy.Hierarchy, sources []*source) {
-	taught := map[string]bool{}
+func (check *Check) findUnsupervised(h *hierarchy.Hierarchy, sources []plan.Source) {
+	marked := map[string]bool{}
 	for _, c := range sources {
-		for label, count := range c.train.Stats().Tags {
+		for label, count := range c.Train.Stats().Tags {
 			canonical, _ := c.TagSet.Canonical(label)
 			for _, tag := range h.Above(c.TagSet.Tag(canonical)) {
-				taught[tag] = taught[tag] || count > 0
+				marked[tag] = marked[tag] || count > 0
 			}
 		}
 	}
 	for _, tag := range h.Tags() {
-		if !taught[tag] && !h.Added(tag) {
+		if !marked[tag] && !h.Added(tag) {
 			check.Unsupervised = append(check.Unsupervised, tag)
 		}
 	}
@@ -150,9 +152,9 @@ type usage struct {
 }
 
 // usages returns that of each entity's text, in lower case.
-func usages(c *source) map[string]usage {
+func usages(c plan.Source) map[string]usage {
 	counts, usual := map[[2]string]int{}, map[string]usage{}
-	for _, s := range c.train.Sentences() {
+	for _, s := range c.Train.Sentences() {
 		words := s.Words()
 		for _, span := range s.Spans {
 			spelling := strings.Join(words[span.Start:span.End], " ")
@@ -167,7 +169,7 @@ func usages(c *source) map[string]usage {
 	return usual
 }
 
-func disagreements(a, b *source) (all []Disagreement) {
+func disagreements(a, b plan.Source) (all []Disagreement) {
 	const fewest, shown = 2, 3 // one text is more likely an ambiguous name than a difference of guidelines
 	inA, inB := usages(a), usages(b)
 	texts := slices.SortedFunc(maps.Keys(inA), func(x, y string) int {
@@ -181,7 +183,7 @@ func disagreements(a, b *source) (all []Disagreement) {
 		}
 		at := slices.IndexFunc(all, func(d Disagreement) bool { return d.Labels == labels })
 		if at < 0 {
-			at, all = len(all), append(all, Disagreement{Corpora: [2]string{a.whole.String(), b.whole.String()}, Labels: labels})
+			at, all = len(all), append(all, Disagreement{Corpora: [2]string{a.Whole.String(), b.Whole.String()}, Labels: labels})
 		}
 		all[at].Texts++
 		if all[at].Texts <= shown {

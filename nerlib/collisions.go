@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/nerlib/internal/gold"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
@@ -50,52 +53,35 @@ type Vote struct {
 	Summed float64 `json:"summed"`
 }
 
-// An Excerpt is some tokens of a sentence, with a few words on either side.
-type Excerpt struct {
-	Sentence int    `json:"sentence"` // in the split, from 0
-	Before   string `json:"before"`
-	Text     string `json:"text"`
-	After    string `json:"after"`
-}
-
-func excerpt(r *lattice.Reading, from, to int) Excerpt {
-	const around = 5 // tokens
-	s := r.Sentence
-	start, end := s.Tokens[from].Start, s.Tokens[to-1].End
-	first, last := s.Tokens[max(0, from-around)], s.Tokens[min(len(s.Tokens), to+around)-1]
-	return Excerpt{r.Number, s.Text[first.Start:start], s.Text[start:end], s.Text[end:last.End]}
-}
-
 // Collisions finds the collisions on the corpus's test split, or the split that is selected.
 func (m *Model) Collisions(ctx context.Context, c *data.Corpus, opts Options) (*Collisions, error) {
-	opts.BackOff = 0
-	q, err := m.ask(opts, c)
+	v, err := m.view("finding collisions", tagging(message.Limit), opts, c)
 	if err != nil {
 		return nil, err
 	}
-	result := &Collisions{About: q.about(), Heads: len(m.heads), Pairs: []CollisionPair{}, Cases: []Collision{}}
+	result := &Collisions{About: about(v), Heads: len(m.core.Heads), Pairs: []CollisionPair{}, Cases: []Collision{}}
 	result.PicksGold = map[Consolidation]int{}
 	for _, by := range Consolidations() {
 		result.PicksGold[by] = 0
 	}
 	pairs := map[[2]string]int{}
-	err = q.Scan(ctx, q.gold.Documents, nil, func(r *lattice.Reading) {
-		gold := tokenLabels(len(r.Sentence.Tokens), r.Sentence.Spans)
+	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Reading) {
+		labels := gold.TokenLabels(len(r.Sentence.Tokens), r.Sentence.Spans)
 		for _, t := range r.Collisions {
-			found := collision(r, t, gold[t])
-			found.Sentence = q.numbers[r.Number]
+			found := collision(r, t, labels[t])
+			found.Excerpt = excerpt(v.Gold.Numbers[r.Number], r.Sentence, t, t+1)
 			result.Total++
 			if opts.Limit == 0 || result.Total <= opts.Limit {
 				result.Cases = append(result.Cases, found)
 			}
 			for by, pick := range found.Picks {
-				if pick == gold[t] {
+				if pick == labels[t] {
 					result.PicksGold[by]++
 				}
 			}
 			ballot := r.Ballot(t)
 			for i, a := range ballot {
-				if r.Labels[a] == gold[t] {
+				if r.Labels[a] == labels[t] {
 					result.GoldAmongVotes++
 				}
 				for _, b := range ballot[:i] {
@@ -117,11 +103,11 @@ func (m *Model) Collisions(ctx context.Context, c *data.Corpus, opts Options) (*
 }
 
 func collision(r *lattice.Reading, t int, gold string) Collision {
-	c := Collision{Excerpt: excerpt(r, t, t+1), Gold: gold, Picks: map[Consolidation]string{}}
-	for k, view := range r.Views {
+	c := Collision{Gold: gold, Picks: map[Consolidation]string{}}
+	for k, head := range r.Views {
 		if label := r.Vote(k, t); label != 0 {
-			own := view.States[lattice.StateOf(r.Heads[k].Path[t])]
-			c.Votes = append(c.Votes, Vote{view.Name, own.Name, r.Labels[label], r.Confidence(k, t), r.Marginals(k)[t][label]})
+			own := head.States[lattice.StateOf(r.Heads[k].Path[t])]
+			c.Votes = append(c.Votes, Vote{head.Name, own.Name, r.Labels[label], r.Confidence(k, t), r.Marginals(k)[t][label]})
 		}
 	}
 	for _, by := range Consolidations() {

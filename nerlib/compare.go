@@ -3,9 +3,12 @@ package nerlib
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/tagloom/tagloom/nerlib/internal/gold"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -31,6 +34,14 @@ type Comparison struct {
 	Unit  string `json:"unit"`
 	// Seen is the text that any of the models trained on. Best, the tests and the stars leave it out.
 	Seen Seen `json:"seen,omitzero"`
+}
+
+// Seen counts the part of a test text that a model has trained on.
+type Seen struct {
+	Sentences int `json:"sentences"`
+	Entities  int `json:"entities"`
+	// Units are the documents, or runs of sentences, that have no other sentence.
+	Units int `json:"units"`
 }
 
 // A Contender is one model of a comparison, averaged over its seeds.
@@ -67,7 +78,7 @@ type Estimate struct {
 // selected. Models with the same name count as seeds of one, and so must differ
 // in their seeds and not in their kind. A model without a name has that of its kind.
 func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model) (*Comparison, error) {
-	c, err := splitOf(c, data.Test)
+	c, err := gold.Split(c, data.Test)
 	if err := cmp.Or(checkSeeds(models), err); err != nil {
 		return nil, err
 	}
@@ -78,13 +89,13 @@ func Compare(ctx context.Context, c *data.Corpus, opts Options, models ...*Model
 		if err != nil {
 			return nil, err
 		}
-		reports[m.name()] = append(reports[m.name()], report)
-		if len(reports[m.name()]) == 1 {
-			result.Models = append(result.Models, Contender{Model: m.name(), Kind: m.info.Kind})
+		reports[m.core.Name()] = append(reports[m.core.Name()], report)
+		if len(reports[m.core.Name()]) == 1 {
+			result.Models = append(result.Models, Contender{Model: m.core.Name(), Kind: m.core.Info.Kind})
 		}
 		result.Corpus, result.TagSet, result.Synthetic, result.Match = report.Corpus, report.TagSet, report.Synthetic, report.Match
 		for _, warning := range report.Warnings {
-			if !slices.Contains(result.Warnings, warning) {
+			if !slices.ContainsFunc(result.Warnings, warning.Equal) {
 				result.Warnings = append(result.Warnings, warning)
 			}
 		}
@@ -145,16 +156,46 @@ func (c *Comparison) test(units []data.Document, seen []bool, reports map[string
 	}
 }
 
+// unseenByUnit adds up each unit's counts over the seeds, and over those of its sentences that are not seen.
+// It leaves out the units that have none.
+func unseenByUnit(units []data.Document, seen []bool, seeds []*Report) (counts []score.Counts, left Seen) {
+	first := 0
+	for _, unit := range units {
+		sum, fresh := score.Counts{}, len(unit.Sentences) == 0
+		for n := first; n < first+len(unit.Sentences); n++ {
+			if seen[n] {
+				left.Sentences, left.Entities = left.Sentences+1, left.Entities+seeds[0].sentences[n].Gold
+				continue
+			}
+			fresh = true
+			for _, report := range seeds {
+				sum.Add(report.sentences[n])
+			}
+		}
+		first += len(unit.Sentences)
+		if fresh {
+			counts = append(counts, sum)
+		} else {
+			left.Units++
+		}
+	}
+	return counts, left
+}
+
 // checkSeeds refuses models that would be averaged though they are not seeds of one.
 func checkSeeds(models []*Model) error {
+	if len(models) == 0 {
+		return errors.New("there is no model to compare")
+	}
 	for i, m := range models {
 		for _, earlier := range models[:i] {
-			if m.name() == earlier.name() && (m.info.Kind != earlier.info.Kind || m.info.Settings.Seed == earlier.info.Settings.Seed) {
-				return fmt.Errorf("two of the models are named %q, and are not seeds of one model; give each its own name", m.name())
+			a, b := m.core.Info, earlier.core.Info
+			if m.core.Name() == earlier.core.Name() && (a.Kind != b.Kind || a.Settings.Seed == b.Settings.Seed) {
+				return fmt.Errorf("two of the models are named %q, and are not seeds of one model; give each its own name", m.core.Name())
 			}
 		}
 	}
-	return require(len(models) > 0, "there is no model to compare")
+	return nil
 }
 
 func (c *Contender) average(seeds []*Report, tags []string) {

@@ -1,27 +1,47 @@
 package nerlib
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"io"
+	"os"
 	"runtime"
-	"slices"
 
+	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/hierarchy"
-	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/nerlib/internal/model"
+	"github.com/tagloom/tagloom/nerlib/internal/names"
 	"github.com/tagloom/tagloom/nerlib/internal/plan"
-	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
+// A Kind is a way to learn from corpora whose tag-sets differ.
+type Kind = model.Kind
+
+// The kinds of model.
+const (
+	Hier   = model.Hier   // one CRF over the fine tags; a gold label allows every fine tag under it
+	Concat = model.Concat // one CRF over all the tags, as if every corpus marked them all
+	Indep  = model.Indep  // a network and a CRF for each corpus
+	MTL    = model.MTL    // one network, and a CRF for each corpus
+	MaxEnt = model.MaxEnt // Persson's tagger: no network, but logistic regression over all the tags, and greedy search
+
+	// HierPlus is Hier with soft labels for the tags that a corpus leaves unannotated, and with tied and averaged weights.
+	// The soft labels come from teachers: an Indep that it trains first, so it takes twice as long.
+	HierPlus = model.HierPlus
+
+	// Imported is a token classifier that someone else has trained; see [Import].
+	Imported = model.Imported
+)
+
+// Kinds returns the four neural kinds, which the paper of Beryozkin et al. compares. MaxEnt and HierPlus are not among them.
+func Kinds() []Kind { return []Kind{Hier, Concat, Indep, MTL} }
+
 // A Context is how much text the network reads at once.
-type Context = plan.Context
+type Context = model.Context
 
 // The contexts. In a document the LSTMs read across sentences; entities still end with their sentence.
 const (
-	Sentence = plan.Sentence
-	Document = plan.Document
+	Sentence = model.Sentence
+	Document = model.Document
 )
 
 // Off turns off Patience or Dropout, for which zero means the default.
@@ -56,7 +76,7 @@ type Config struct {
 	// best dev F1. The default is a steadier rule, which a small dev set cannot mislead; see [Settings].
 	Patience int
 	Rate     float64 // Adam's learning rate; default 0.003
-	Batch    int     // examples in a step; default 32 sentences, or 2 pieces of documents
+	Batch    int     // examples in a step; default 32 sentences, or 2 passages of documents
 	Dropout  float64 // default 0.5
 	Hidden   int     // units in each direction of each layer; default 100
 	// Average scores and keeps a running mean of the weights. Tie shares weights of the CRF among tags in training.
@@ -70,7 +90,7 @@ type Config struct {
 	Threads int // default all cores; their number changes no bit of the model
 
 	// EntityShare is the share of tokens that are in entities, marked or not, in a corpus whose
-	// tokens are mostly unknown. By default it is estimated; see [Info.Marked].
+	// tokens are mostly unknown. By default it is estimated; [Info] says to what.
 	EntityShare float64
 
 	// Gazetteers are lists of names for MaxEnt; see [ReadGazetteer]. Each list is one
@@ -88,48 +108,39 @@ type Config struct {
 	Checkpoint func(state io.WriterTo) error
 	Resume     io.Reader
 
-	firstCutting bool // the model cuts text by data.FirstCutting
-	role         plan.Role
+	role plan.Role
 }
 
 // Settings are the numbers that a model was trained with: the fields of [Config], with their defaults filled in, and two more.
 // A network takes LeastSteps before its Patience may stop it.
 // The latest epoch is kept that is within Tolerance dev entities of the best F1.
-type Settings = plan.Settings
+type Settings = model.Settings
 
-// request returns what the config asks of the plan.
-func (c Config) request() plan.Request {
-	r := plan.Request{
-		Role: c.role, Kind: c.Kind, Context: c.Context, Epochs: c.Epochs, Patience: c.Patience, Batch: c.Batch, Hidden: c.Hidden,
-		Rate: c.Rate, Dropout: c.Dropout, Average: c.Average, Tie: c.Tie, Recase: c.Recase, Seed: c.Seed, Threads: c.Threads,
-		EncoderLayers: c.Encoder.Info().Layers, Tune: c.Tune, Cores: runtime.GOMAXPROCS(0),
+// plan checks the config and the corpora, and decides all that their training will do.
+func (c Config) plan(corpora []*data.Corpus) (*plan.Plan, error) {
+	config := plan.Config{
+		Request: plan.Request{
+			Role: c.role, Kind: c.Kind, Context: c.Context, Epochs: c.Epochs, Patience: c.Patience, Batch: c.Batch, Hidden: c.Hidden,
+			Rate: c.Rate, Dropout: c.Dropout, Average: c.Average, Tie: c.Tie, Recase: c.Recase, Seed: c.Seed, Threads: c.Threads,
+			Tune: c.Tune, Cores: runtime.GOMAXPROCS(0),
+		},
+		Hierarchy: c.Hierarchy, Vectors: c.Vectors, Encoder: c.Encoder.model(), Precision: c.Precision,
+		EntityShare: c.EntityShare, Gazetteers: c.Gazetteers, NoPOS: c.NoPOS,
 	}
 	if c.From != nil {
-		r.From = &plan.Plan{Kind: c.From.info.Kind, Settings: c.From.info.Settings, Tune: c.From.info.Tune, Recase: c.From.info.Recased}
+		config.From = c.From.core
 	}
-	return r
+	return plan.New(config, corpora...)
 }
 
-const maxThreads = 1024
-
-func checkThreads(threads int) error {
-	return cmp.Or(require(threads > 0 && threads <= maxThreads, fmt.Sprint("threads must be from 1 to ", maxThreads)), simd.Err())
-}
-
-func require(ok bool, message string) error {
-	if !ok {
-		return errors.New(message)
+// ReadGazetteer reads a list of names for [Config.Gazetteers]: a text file with
+// a name on each line, or a CSV or TSV table whose column of names is headed
+// "name". Blank lines, numbers and lines that start with # are skipped.
+func ReadGazetteer(path string) ([]string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-func oneOf[S ~string](what string, value S, valid ...S) error {
-	if slices.Contains(valid, value) {
-		return nil
-	}
-	var names []string
-	for _, name := range valid {
-		names = append(names, string(name))
-	}
-	return fmt.Errorf("there is no %s %q%s", what, value, message.DidYouMean(string(value), names))
+	defer file.Close()
+	return names.ReadList(path, file)
 }

@@ -43,8 +43,8 @@ func byTagging(t *testing.T, m *Model, d data.Document) (counts score.Counts, ex
 	}
 	// Redaction hides more than tagging finds.
 	hidden := must(m.Redact(t.Context(), d.Text, Options{TagSet: "T1"}))
-	r := must(m.redacting(Options{TagSet: "T1"}))
-	results, _, err := r.documents(t.Context(), []data.Document{{Text: d.Text, Raw: true}})
+	v, _, err := m.redacting(Options{TagSet: "T1"})
+	results, _, err := redactAll(t.Context(), must(v, err), nil, []data.Document{{Text: d.Text, Raw: true}})
 	left := []byte(d.Text)
 	if edits := must(results, err)[0].Edits; redact.Apply(d.Text, edits) != hidden.Text {
 		t.Fatalf("%q is redacted as %q", d.Text, hidden.Text)
@@ -63,8 +63,9 @@ func byTagging(t *testing.T, m *Model, d data.Document) (counts score.Counts, ex
 func TestEvalSaysWhatTagDoesOnTheRawText(t *testing.T) {
 	name := weights{"B-Name": 1, "I-Name": 2}
 	s := script{"ilsa": {"B-Name": 1}, "varn": name, "ส": name, "ม": name, "tolvik": {"B-City": 1}, "さ": {"B-City": 1}}
-	clusters := scripted(Config{Hierarchy: figure1}, s, annotating("T1")...)
-	for _, m := range []*Model{clusters, clusters.WithFirstCutting()} {
+	for _, tokenizer := range []data.Cutting{data.ByClusters, data.FirstCutting} {
+		m := scripted(Config{Hierarchy: figure1}, s, annotating("T1")...)
+		m.core.Info.Cutting = tokenizer
 		var all score.Counts
 		for seed := range uint64(300) {
 			d := randomNote(rand.New(rand.NewPCG(seed, 0)))
@@ -109,18 +110,8 @@ func TestNamesAreFoundInScriptsWithoutSpaces(t *testing.T) {
 func TestAStoredModelCutsTextAsItDid(t *testing.T) {
 	m := must(Load(saved(must(Load(version1(), LoadOptions{}))), LoadOptions{}))
 	same(t, "its tokens", must(m.Marginals(t.Context(), "สมชายไป さくら", Options{})).Tokens, "[สมชายไป さくら]")
-	m.info.Cutting = "syllables"
+	m.core.Info.Cutting = "syllables"
 	wantError(t, errorOf(Load(saved(m), LoadOptions{})), "syllables", "use a newer tagloom")
-}
-
-func TestACorpusOfTheFirstReleaseIsScoredAsRawText(t *testing.T) {
-	m := scripted(Config{Hierarchy: figure1}, script{"สมชาย": {"B-Name": 1}}, annotating("T1")...).WithFirstCutting()
-	const text = "สมชายไป"
-	stored := data.Document{Split: data.Test, Text: text, Sentences: []data.Sentence{
-		{Text: text, Tokens: []data.Token{{End: 15}, {Start: 15, End: 21}}, Spans: []data.Span{{End: 1, Label: "Name"}}},
-	}}
-	c := &data.Corpus{Name: "thai", Scheme: data.Scheme{TagSet: "T1"}, Documents: []data.Document{stored}}
-	same(t, "names exposed", must(m.EvaluateRedaction(t.Context(), c, Options{})).Exposed, "1")
 }
 
 func TestScoreComparesCharacters(t *testing.T) {

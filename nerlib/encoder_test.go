@@ -50,18 +50,14 @@ func TestTrainingAndTaggingAgreeOnTheLoss(t *testing.T) {
 	for _, tune := range []int{0, 2, TuneAll} {
 		config := encoded(t, Hier, 3, tune)
 		config.Dropout, config.Rate = Off, 0.1
-		m, sources, err := planned(config, []*data.Corpus{c})
-		f := &fitting{model: must(m, err)}
-		must(0, f.setUp(t.Context(), config, sources))
-		must(0, f.run(t.Context()))
-		f.Epochs, f.Patience, f.Rate = 4, 0, 0 // one more epoch, which moves nothing
-		must(0, f.Run(t.Context()))
-		f.close()
+		m := mustTrain(t, config, c)
+		config.From, config.Epochs, config.Rate = m, 1, 1e-30 // one more epoch, which moves nothing
+		inTraining := mustTrain(t, config, c).Info().Curve[0].Loss
 		train, sum := must(c.Select(data.Train)), 0.0
 		for n := range train.Sentences() {
 			sum += must(m.Explain(t.Context(), train, n, Options{})).Loss
 		}
-		if got, want := f.Curve[3].Loss, sum/float64(train.Stats().Tokens); !(math.Abs(got/want-1) < 0.003) {
+		if got, want := inTraining, sum/float64(train.Stats().Tokens); !(math.Abs(got/want-1) < 0.003) {
 			t.Errorf("tuning %d: the loss is %g in training, and %g in tagging", tune, got, want)
 		}
 	}
@@ -146,7 +142,7 @@ func TestAnImportedTaggerAnswersAsInPython(t *testing.T) {
 		}
 	}
 	text := []data.Document{data.FromWords(data.Words{Words: python.Words})}
-	same(t, "its spans", must(m.Predict(t.Context(), text, Options{TagSet: "theirs"})).Documents[0].Sentences[0].Spans, fmt.Sprint(want))
+	same(t, "its spans", must(m.Predict(t.Context(), &data.Corpus{Documents: text}, Options{TagSet: "theirs"}))[0].Sentences[0].Spans, fmt.Sprint(want))
 	marginals := must(m.Marginals(t.Context(), strings.Join(python.Words, " "), Options{TagSet: "coarse"}))
 	for i, p := range python.Probabilities {
 		near(t, "the marginal of Thing at "+python.Words[i], marginals.Marginals[i][1], 1-p[0])

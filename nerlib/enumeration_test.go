@@ -83,7 +83,7 @@ func (w *world) label(k int, members []string) string {
 // states returns the fine tags of each of a model's states, by its name.
 func (w *world) states(t *testing.T, m *Model) map[string][]string {
 	states := map[string][]string{"O": {"FG-Other"}}
-	if m.info.Kind == Concat {
+	if m.core.Info.Kind == Concat {
 		for k, set := range w.tagSets[:w.training] {
 			for _, f := range w.fine {
 				if tag := w.lowest(k, f); slices.Contains(set, tag) {
@@ -94,7 +94,7 @@ func (w *world) states(t *testing.T, m *Model) map[string][]string {
 		return states
 	}
 	// The model only lends its names: the groups are found here.
-	for _, s := range m.heads[0].States {
+	for _, s := range m.core.Heads[0].States {
 		states[s.Name] = slices.DeleteFunc(slices.Clone(w.fine), func(f string) bool {
 			for k := range w.training {
 				if w.lowest(k, f) != w.lowest(k, s.Fine[0]) {
@@ -146,7 +146,7 @@ func randomToy(t *testing.T, kind Kind, seed uint64) *toy {
 			return steps[[2]int{from, to}]
 		})
 	y.states, y.forms = w.states(t, y.model), []string{"O"}
-	for _, name := range y.model.heads[0].StateNames()[1:] {
+	for _, name := range y.model.core.Heads[0].StateNames()[1:] {
 		y.forms = append(y.forms, "B-"+name, "I-"+name)
 	}
 	if len(y.forms) != 2*len(y.states)-1 {
@@ -200,7 +200,7 @@ func (y *toy) inside(form int) bool { return y.forms[form][0] == 'I' }
 
 func (y *toy) mayFollow(from, to int) bool {
 	a, b := y.state(from), y.state(to)
-	if a == "O" || b == "O" || y.model.info.Kind == Concat {
+	if a == "O" || b == "O" || y.model.core.Info.Kind == Concat {
 		return !y.inside(to) || a == b
 	}
 	for k := range y.training {
@@ -228,7 +228,7 @@ func (y *toy) read(labels []string, forms []int) (spans []data.Span) {
 		switch {
 		case labels[form] == "O":
 		case i > 0 && labels[forms[i-1]] == labels[form] &&
-			(y.inside(form) || y.model.info.Kind == Concat && y.state(form) != y.state(forms[i-1])):
+			(y.inside(form) || y.model.core.Info.Kind == Concat && y.state(form) != y.state(forms[i-1])):
 			spans[len(spans)-1].End++
 		default:
 			spans = append(spans, data.Span{Start: i, End: i + 1, Label: labels[form]})
@@ -319,7 +319,7 @@ func (y *toy) checkTagging(t *testing.T, k int) {
 	same(t, "the best readings", readings, fmt.Sprint(order))
 
 	for _, label := range y.tagSets[k] {
-		_, untaught, _ := strings.Cut(strings.Join(got.Warnings, ""), "cannot predict")
+		_, untaught, _ := strings.Cut(fmt.Sprint(got.Warnings), "cannot predict")
 		if strings.Contains(untaught, label) == slices.Contains(labels, label) {
 			t.Errorf("the states read as %v, and of %s the warnings say %q", labels, label, got.Warnings)
 		}
@@ -353,8 +353,8 @@ func allows(mask crf.Mask, forms []int) bool {
 
 func TestMaskIsEveryPathThatReadsAsTheGold(t *testing.T) {
 	eachToy(t, Hier, 100, func(t *testing.T, y *toy) {
-		for k, tagSet := range must(y.model.trainingTagSets()) {
-			labels, supervision := y.labels(k), y.model.layout.Supervision(y.model.heads, k, tagSet)
+		for k, tagSet := range must(y.model.core.TrainingTagSets()) {
+			labels, supervision := y.labels(k), y.model.core.Design().Layout.Supervision(y.model.core.Heads, k, tagSet)
 			readings := make([][]data.Span, len(y.paths))
 			for i, path := range y.paths {
 				readings[i] = y.read(labels, path.forms)
@@ -382,7 +382,7 @@ func TestLossEqualsEnumeration(t *testing.T) {
 		for k := range y.training {
 			// Concat's gold path has the gold tags themselves.
 			labels, all := y.labels(k), golds(y.tagSets[k], len(y.words))
-			for form := 0; form < len(labels) && y.model.info.Kind == Concat; form++ {
+			for form := 0; form < len(labels) && y.model.core.Info.Kind == Concat; form++ {
 				labels[form] = y.state(form)
 			}
 			for _, gold := range [][]data.Span{all[0], all[len(all)/3], all[len(all)/2], all[len(all)-1]} {

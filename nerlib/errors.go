@@ -38,21 +38,21 @@ type Mistake struct {
 
 // Errors finds the mistakes on the corpus's test split, or the split that is selected.
 func (m *Model) Errors(ctx context.Context, c *data.Corpus, opts Options) (*Errors, error) {
-	q, err := m.ask(opts, c)
+	v, err := m.view("listing mistakes", append(tagging(message.Label, message.Limit), opts.backingOff()...), opts, c)
 	if err != nil {
 		return nil, err
 	}
-	if opts.Label != "" && !slices.Contains(q.Names()[1:], opts.Label) {
-		return nil, fmt.Errorf("%s has no label %q%s", q.Wanted.Name(), opts.Label, message.DidYouMean(opts.Label, q.Names()[1:]))
+	if opts.Label != "" && !slices.Contains(v.Names()[1:], opts.Label) {
+		return nil, fmt.Errorf("%s has no label %q%s", v.Wanted.Name(), opts.Label, message.DidYouMean(opts.Label, v.Names()[1:]))
 	}
 	isAsked := func(span *data.Span) bool { return opts.Label == "" || span != nil && span.Label == opts.Label }
-	result := &Errors{Label: opts.Label, About: q.about(), Cases: []Mistake{}, Labels: q.Names(),
+	result := &Errors{Label: opts.Label, About: about(v), Cases: []Mistake{}, Labels: v.Names(),
 		Counts: map[score.MistakeKind]int{score.Missed: 0, score.Spurious: 0, score.WrongTag: 0, score.WrongBoundary: 0}}
 	for range result.Labels {
 		result.Confusion = append(result.Confusion, make([]int, len(result.Labels)))
 	}
-	err = q.Scan(ctx, q.gold.Documents, nil, func(r *lattice.Reading) {
-		gold, predicted := exact.Gold(r.Sentence), exact.InBytes(r.Sentence, exact.Judged(r.Sentence, q.Named(r.Spans)))
+	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Reading) {
+		gold, predicted := exact.Gold(r.Sentence), exact.InBytes(r.Sentence, exact.Judged(r.Sentence, v.Named(r.Spans)))
 		result.confuse(exact.Begun(gold), predicted)
 		for _, found := range scoring.Mistakes(gold, predicted) {
 			if found.Kind == score.Missed && found.Gold.Start < 0 {
@@ -64,8 +64,7 @@ func (m *Model) Errors(ctx context.Context, c *data.Corpus, opts Options) (*Erro
 			result.Total++
 			result.Counts[found.Kind]++
 			if opts.Limit == 0 || result.Counts[found.Kind] <= opts.Limit {
-				result.Cases = append(result.Cases, mistake(r, found))
-				result.Cases[len(result.Cases)-1].Sentence = q.numbers[r.Number]
+				result.Cases = append(result.Cases, mistake(v.Gold.Numbers[r.Number], r.Sentence, found))
 			}
 		}
 	})
@@ -89,9 +88,8 @@ func (e *Errors) confuse(gold, predicted []data.Span) {
 	}
 }
 
-// mistake shows a disagreement between spans that count bytes.
-func mistake(r *lattice.Reading, found score.Mistake) Mistake {
-	s := r.Sentence
+// mistake shows a disagreement between spans that count bytes, in the sentence with this number.
+func mistake(number int, s *data.Sentence, found score.Mistake) Mistake {
 	from, to := len(s.Tokens), 0
 	entity := func(span *data.Span) *data.Entity {
 		if span == nil {
@@ -103,6 +101,21 @@ func mistake(r *lattice.Reading, found score.Mistake) Mistake {
 		return &part.Entities(data.Span{End: 1, Label: span.Label})[0]
 	}
 	m := Mistake{Kind: found.Kind, Gold: entity(found.Gold), Predicted: entity(found.Predicted)}
-	m.Excerpt = excerpt(r, from, to)
+	m.Excerpt = excerpt(number, s, from, to)
 	return m
+}
+
+// An Excerpt is some tokens of a sentence, with a few words on either side.
+type Excerpt struct {
+	Sentence int    `json:"sentence"` // in the split, from 0
+	Before   string `json:"before"`
+	Text     string `json:"text"`
+	After    string `json:"after"`
+}
+
+func excerpt(number int, s *data.Sentence, from, to int) Excerpt {
+	const around = 5 // tokens
+	start, end := s.Tokens[from].Start, s.Tokens[to-1].End
+	first, last := s.Tokens[max(0, from-around)], s.Tokens[min(len(s.Tokens), to+around)-1]
+	return Excerpt{number, s.Text[first.Start:start], s.Text[start:end], s.Text[end:last.End]}
 }

@@ -1,34 +1,46 @@
 package nerlib
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/tagloom/tagloom/nerlib/internal/scoring"
+
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/nerlib/internal/effects"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
-	"github.com/tagloom/tagloom/nerlib/internal/scoring"
-	"github.com/tagloom/tagloom/nerlib/internal/tagger"
+	"github.com/tagloom/tagloom/nerlib/internal/view"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
 // About says what a result is of.
 type About struct {
-	Model     string   `json:"model,omitempty"`
-	Corpus    string   `json:"corpus,omitempty"` // with its split
-	TagSet    string   `json:"tagset,omitempty"`
-	Synthetic bool     `json:"synthetic"` // the text, or all that is known of it, is generated
-	Warnings  []string `json:"warnings,omitempty"`
+	Model     string    `json:"model,omitempty"`
+	Corpus    string    `json:"corpus,omitempty"` // with its split
+	TagSet    string    `json:"tagset,omitempty"`
+	Synthetic bool      `json:"synthetic"` // the text, or all that is known of it, is generated
+	Warnings  []Warning `json:"warnings,omitempty"`
 	// Temperature is set if the probabilities are scaled; see Options.Exact.
 	Temperature float64 `json:"temperature,omitempty"`
 }
 
-func (q *question) about() About {
-	a := About{Model: q.Model, TagSet: q.Wanted.Name(), Synthetic: q.model.info.Synthetic, Warnings: q.warnings, Temperature: q.scaledBy}
-	if q.gold != nil {
-		a.Corpus, a.Synthetic = q.gold.String(), q.gold.Synthetic
+// A Warning is something that the reader of a result should know. It prints as a sentence, and is a string in JSON.
+type Warning = message.Text
+
+// An OptionError is an error that names options of a call. It has the Problem and the Advice apart, and lists those Options.
+type OptionError = message.Error
+
+// about describes a view's answers. more are the warnings of one question.
+func about(v *view.View, more ...Warning) About {
+	a := About{Model: v.Model.Name(), TagSet: v.Wanted.Name(), Synthetic: v.Model.Info.Synthetic, Temperature: v.Temperature}
+	a.Warnings = slices.Concat(v.Warnings, more)
+	if v.Gold != nil {
+		a.Corpus, a.Synthetic = v.Gold.String(), v.Gold.Synthetic
 	}
 	return a
 }
@@ -55,6 +67,12 @@ type Report struct {
 	sentences []score.Counts
 }
 
+// BackedOff says what [Options.BackOff] did: how many answers it Raised to a coarser tag or Dropped, and their scores by Depths.
+type BackedOff = effects.BackedOff
+
+// A RuleEffect is what one rule did to a score: its Matches, the right entities that it Gained and Lost, and the wrong ones.
+type RuleEffect = effects.OfRule
+
 func (r *Report) finish(tally *scoring.Tally) {
 	r.Match, r.Scores, r.Tags = tally.Match, tally.Total.Scores(), map[string]score.Scores{}
 	for _, label := range slices.Sorted(maps.Keys(tally.Tags)) {
@@ -66,33 +84,30 @@ func (r *Report) finish(tally *scoring.Tally) {
 // Evaluate tags the corpus's test split, or the split that is selected, and scores the result.
 // Where the corpus is running text, the result is what [Model.Tag] finds in it, and spans are compared by characters.
 func (m *Model) Evaluate(ctx context.Context, c *data.Corpus, opts Options) (*Report, error) {
-	q, err := m.ask(opts, c)
-	if err != nil {
+	match, errMatch := scoring.ParseMatch(string(opts.Match))
+	v, err := m.view("scoring", append(tagging(message.Match), opts.backingOff()...), opts, c)
+	if err := cmp.Or(errMatch, err); err != nil {
 		return nil, err
 	}
-	q.Contrast = true
-	report, err := evaluate(ctx, q.Scanner, q.gold, q.match, newRuleEffects(q.ruling)...)
-	if err != nil {
-		return nil, err
-	}
-	report.About, report.sentences, report.TrainedOn = q.about(), q.byGivenSentence(report.sentences), q.trainedOn()
-	return report, nil
-}
-
-func evaluate(ctx context.Context, s *tagger.Scanner, gold *data.Corpus, match score.Match, effects ...RuleEffect) (*Report, error) {
-	report, tally, tokens, start := &Report{Rules: effects}, &exact.Tally{Tally: scoring.Tally{Match: match}}, 0, time.Now()
-	if s.BackOff != nil {
+	report := &Report{About: about(v), Rules: effects.OfRules(opts.Rules), TrainedOn: v.Gold.In(m.core.Seen.Train)}
+	report.sentences = make([]score.Counts, v.Gold.Given)
+	if v.BackOff != nil {
 		report.BackOff = &BackedOff{}
 	}
-	err := s.Scan(ctx, gold.Documents, nil, func(r *lattice.Reading) {
-		report.sentences = append(report.sentences, tally.Sentence(r.Sentence, s.Named(r.Spans)))
+	s, tally, tokens, start := v.Scanner(), &exact.Tally{Tally: scoring.Tally{Match: match}}, 0, time.Now()
+	s.Contrast = true
+	err = s.Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Reading) {
+		report.sentences[v.Gold.Numbers[r.Number]].Add(tally.Sentence(r.Sentence, s.Named(r.Spans)))
 		report.Collisions += len(r.Collisions)
-		report.BackOff.count(r)
-		ruleEffects(effects).count(r)
+		effects.CountBackOff(report.BackOff, r)
+		effects.CountRules(report.Rules, r)
 		tokens += len(r.Sentence.Tokens)
 	})
+	if err != nil {
+		return nil, err
+	}
 	report.finish(&tally.Tally)
-	report.BackOff.finish(s.BackOff, report.Tags)
+	effects.ScoreByDepth(report.BackOff, v.BackOff, report.Tags)
 	report.TokensPerSecond = float64(tokens) / max(time.Since(start), time.Nanosecond).Seconds()
-	return report, err
+	return report, nil
 }

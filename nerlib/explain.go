@@ -3,12 +3,17 @@ package nerlib
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/nerlib/internal/gold"
+	"github.com/tagloom/tagloom/nerlib/internal/model"
+	"github.com/tagloom/tagloom/nerlib/internal/view"
+
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
@@ -20,7 +25,7 @@ type Explanation struct {
 	Tokens   []string `json:"tokens"`
 	Gold     []string `json:"gold"` // each token's label, or Other
 
-	Tags   []string `json:"tags"`   // the states of the CRF that the corpus teaches, Other first
+	Tags   []string `json:"tags"`   // the states of the CRF that the corpus supervises, Other first
 	Mask   [][]bool `json:"mask"`   // [token][tag]: the gold label allows the tag
 	Hidden []string `json:"hidden"` // the tags that this corpus never marks, and its Other allows
 
@@ -46,41 +51,41 @@ type Lattice struct {
 // Explain takes apart the loss of sentence n of a corpus. For the baselines the
 // corpus must be one that the model trained on.
 func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options) (*Explanation, error) {
-	c = c.Coarse(m.hierarchy)
+	c = c.Coarse(m.core.Hierarchy)
 	s, err := c.Sentence(n)
-	if err := cmp.Or(m.refusal(onLoss), err, checkSpans(c)); err != nil {
+	if err := cmp.Or(checkHasLoss(m.core, c), err, gold.Check(c), opts.check("explaining the loss", message.Precision)); err != nil {
 		return nil, err
 	}
-	k := slices.IndexFunc(m.corpora, func(source *data.Corpus) bool { return source.Name == c.Name })
-	if k < 0 && m.layout != lattice.Fine {
-		return nil, fmt.Errorf("%s has a loss only for the corpora that it trained on: %s", m.name(), strings.Join(m.info.Corpora, ", "))
-	}
-	opts.Like, opts.Hierarchy, opts.BackOff, opts.Rules = c, nil, 0, nil
-	c, s = m.cutAround(c, s)
-	q, err := m.ask(opts, nil)
+	v, err := view.New(m.core, view.Options{Like: c, Precision: opts.Precision, Threads: opts.Threads})
 	if err != nil {
 		return nil, err
 	}
-	q.caveat(onLoss)
-	supervision := m.layout.Supervision(m.heads, k, q.Wanted)
-	if err := m.learnPartial(supervision, c); err != nil {
+	c, s = tokenizeAround(m.core, c, s)
+	supervision := m.core.Design().Layout.Supervision(m.core.Heads, placeOf(m.core, c), v.Wanted)
+	if err := m.core.LearnPartial(supervision, c); err != nil {
 		return nil, err
 	}
-	q.Only(supervision.Head)
-	gold := supervision.AgreeWith(len(s.Tokens), s.Labelled())
-	e := &Explanation{About: q.about(), Sentence: n, Tokens: s.Words(), Gold: tokenLabels(len(s.Tokens), s.Labelled())}
-	e.Corpus, e.Synthetic = c.String(), c.Synthetic
-	e.describe(q.Views[0], gold, supervision.AgreeWith(1, nil))
+	head, labels := v.Only(supervision.Head), supervision.AgreeWith(len(s.Tokens), s.Labelled())
 
-	around, s := m.passageOf(c, s)
-	read := func(visit func(*lattice.Reading)) error {
-		return q.Scan(ctx, []data.Document{around}, nil, func(r *lattice.Reading) {
+	e := &Explanation{About: about(v), Sentence: n, Tokens: s.Words(), Gold: gold.TokenLabels(len(s.Tokens), s.Labelled())}
+	e.Corpus, e.Synthetic = c.String(), c.Synthetic
+	if m.core.Design().Teachers {
+		const note = "this is the paper's loss: %s does not keep the discounts that its teachers gave in training"
+		e.Warnings = append(e.Warnings, message.Textf(note, e.Model))
+	}
+	e.describe(head.Views[0], labels, supervision.AgreeWith(1, nil))
+
+	around, s := passageOf(m.core, c, s)
+	read := func(known view.Known, visit func(*lattice.Reading)) error {
+		scanner := v.ScannerGiven(known)
+		scanner.Decoder = head
+		return scanner.Scan(ctx, []data.Document{around}, nil, func(r *lattice.Reading) {
 			if r.Sentence == s {
 				visit(r)
 			}
 		})
 	}
-	err = read(func(r *lattice.Reading) {
+	err = read(nil, func(r *lattice.Reading) {
 		e.LogZ, e.Marginals = r.Distribution(0).LogZ(), r.OwnMarginals(0)
 		for _, row := range r.Heads[0].Emissions {
 			e.Lattice.Emissions = append(e.Lattice.Emissions, slices.Clone(row))
@@ -89,13 +94,29 @@ func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options
 	if err != nil {
 		return nil, err
 	}
-	q.pinned, q.Evidence = map[*data.Sentence][]lattice.Evidence{s: {gold}}, q.evidence
-	err = read(func(r *lattice.Reading) { e.LogZy, e.Masked = r.Distribution(0).LogZ(), r.OwnMarginals(0) })
+	err = read(view.Known{s: {labels}}, func(r *lattice.Reading) { e.LogZy, e.Masked = r.Distribution(0).LogZ(), r.OwnMarginals(0) })
 	if err != nil {
-		return nil, fmt.Errorf("sentence %d has labels that %s cannot predict: %w", n, m.name(), err)
+		return nil, fmt.Errorf("sentence %d has labels that %s cannot predict: %w", n, e.Model, err)
 	}
 	e.Loss = max(0, e.LogZ-e.LogZy)
 	return e, nil
+}
+
+// placeOf returns that of a corpus among a model's training corpora, or -1.
+func placeOf(m *model.Model, c *data.Corpus) int {
+	return slices.IndexFunc(m.Corpora, func(source *data.Corpus) bool { return source.Name == c.Name })
+}
+
+func checkHasLoss(m *model.Model, c *data.Corpus) error {
+	switch {
+	case m.Info.Kind == MaxEnt:
+		return errors.New("MaxEnt labels one token at a time, and has no lattice of label sequences to explain; features shows what it has learnt")
+	case m.Info.Kind == Imported:
+		return fmt.Errorf("%s was imported, so it has no loss of ours to explain; marginals shows its probabilities", m.Name())
+	case m.Design().Layout != lattice.Fine && placeOf(m, c) < 0:
+		return fmt.Errorf("%s has a loss only for the corpora that it trained on: %s", m.Name(), strings.Join(m.Info.Corpora, ", "))
+	}
+	return nil
 }
 
 // describe fills in a head's states, and those that the gold labels and an unmarked token allow.
@@ -117,8 +138,8 @@ func (e *Explanation) describe(head lattice.View, gold, unmarked lattice.Evidenc
 }
 
 // passageOf returns a copy of the sentences that the model reads together with s, and the copy of s.
-func (m *Model) passageOf(c *data.Corpus, s *data.Sentence) (around data.Document, same *data.Sentence) {
-	for passage := range m.passages(c) {
+func passageOf(m *model.Model, c *data.Corpus, s *data.Sentence) (around data.Document, same *data.Sentence) {
+	for passage := range m.Passages(c) {
 		if place := slices.Index(passage, s); place >= 0 {
 			around = passage.Document()
 			return around, &around.Sentences[place]
@@ -127,12 +148,21 @@ func (m *Model) passageOf(c *data.Corpus, s *data.Sentence) (around data.Documen
 	return around, nil
 }
 
-func tokenLabels(tokens int, spans []data.Span) []string {
-	labels := slices.Repeat([]string{hierarchy.Other}, tokens)
-	for _, span := range spans {
-		for t := span.Start; t < span.End; t++ {
-			labels[t] = span.Label
+// tokenizeAround returns the corpus as the model reads it, and the sentence there that has most of s.
+func tokenizeAround(m *model.Model, c *data.Corpus, s *data.Sentence) (tokenized *data.Corpus, same *data.Sentence) {
+	tokenized = m.Tokenize(c)
+	for i, d := range c.Documents {
+		for j := range d.Sentences {
+			if &d.Sentences[j] != s {
+				continue
+			}
+			most := -1
+			for k, other := range tokenized.Documents[i].Sentences {
+				if shared := min(s.Offset+len(s.Text), other.Offset+len(other.Text)) - max(s.Offset, other.Offset); shared > most {
+					most, same = shared, &tokenized.Documents[i].Sentences[k]
+				}
+			}
 		}
 	}
-	return labels
+	return tokenized, same
 }

@@ -8,8 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/hierarchy"
-	"github.com/tagloom/tagloom/nerlib/internal/calibrate"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
@@ -54,22 +52,24 @@ func (e Exposure) with(tokens, left int) Exposure {
 	return Exposure{e.Entities + 1, e.Exposed + min(left, 1), e.EntityTokens + tokens, e.Left + left}
 }
 
-// EvaluateRedaction redacts the corpus's test split, or the split that is selected, just as [Model.RedactDocuments] does.
+// EvaluateRedaction redacts the corpus's test split, or the split that is selected, just as [Model.Redact] does.
 // It counts which characters of the gold entities are left. The model need not know the corpus's labels.
 func (m *Model) EvaluateRedaction(ctx context.Context, c *data.Corpus, opts Options) (*RedactionReport, error) {
-	r, err := m.redacting(opts)
+	v, warnings, err := m.redacting(opts, opts.backingOff()...)
 	if err != nil {
 		return nil, err
 	}
-	gold, err := r.goldToHide(c, opts.TagSet != "" || opts.Like != nil)
+	gold, ofGold, err := v.GoldToRedact(c)
 	if err != nil {
 		return nil, err
 	}
-	results, _, err := r.documents(ctx, gold.Documents)
+	results, _, err := redactAll(ctx, v, opts.Hiding, gold.Documents)
 	if err != nil {
 		return nil, err
 	}
-	report := &RedactionReport{About: r.about(), Threshold: r.from, Tags: map[string]Exposure{}, Missed: []Missed{}}
+	report := &RedactionReport{Threshold: v.Threshold, Tags: map[string]Exposure{}, Missed: []Missed{}}
+	report.About = about(v, append(warnings, ofGold...)...)
+	report.Corpus, report.Synthetic = gold.String(), gold.Synthetic
 	counts := score.Counts{}
 	for i := range results {
 		counts.Add(report.add(i, &gold.Documents[i], &results[i]))
@@ -82,38 +82,6 @@ func (m *Model) EvaluateRedaction(ctx context.Context, c *data.Corpus, opts Opti
 		return cmp.Or(cmp.Compare(left(b), left(a)), cmp.Compare(a.Label, b.Label))
 	})
 	return report, nil
-}
-
-// goldToHide returns the split to score, without the entities that are kept.
-// If it renames, a label that the tag-set has takes its name there.
-func (r *redacting) goldToHide(c *data.Corpus, renames bool) (*data.Corpus, error) {
-	gold, err := testSplit(c)
-	if err != nil {
-		return nil, err
-	}
-	gold = asRaw(gold)
-	own, errTagSet := r.model.tagSetOf(gold)
-	to := map[string]string{}
-	for _, label := range gold.Labels() {
-		tag := label
-		if errTagSet == nil {
-			tag = own.Tag(label)
-		}
-		name, kept := r.labels.Of(tag)
-		_, keptByName := r.labels.Of(label)
-		switch {
-		case kept || keptByName:
-			to[label] = hierarchy.Other
-		case renames && slices.Contains(r.Wanted.Labels(), name):
-			to[label] = name
-		}
-	}
-	r.gold = r.model.cut(gold)
-	r.warnOfSeen()
-	if r.from != nil && slices.ContainsFunc(r.model.dev.Corpora, func(c calibrate.Corpus) bool { return c.Name == gold.String() && !c.Seen }) {
-		r.warn("the threshold for a recall comes from %s, the very text that is scored, so the result is optimistic", gold)
-	}
-	return relabelled(gold, to), nil
 }
 
 // add counts a document's entities, given its redaction, and returns the counts of its tokens.

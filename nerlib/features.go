@@ -1,7 +1,6 @@
 package nerlib
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -27,27 +26,31 @@ type Feature struct {
 // Features returns the features that speak for a tag, or for Other. Unless the
 // options name a tag-set, the tag may be spelt as the hierarchy or as a training corpus spells it.
 func (m *Model) Features(tag string, opts Options) (*Features, error) {
-	opts.BackOff = 0
-	q, err := m.ask(opts, nil)
-	if err := cmp.Or(m.refusal(onFeatures), err); err != nil {
+	classifier, isMaxEnt := m.core.Tagger.(*maxent.Tagger)
+	if !isMaxEnt {
+		err := message.Errorf("%s is a neural model (%s), and only MaxEnt has features to list", m.core.Name(), m.core.Info.Kind)
+		return nil, err.Advise("train one with %s maxent", message.Kind)
+	}
+	v, err := m.view("listing features", []message.Option{message.TagSet, message.Like, message.Hierarchy, message.Limit}, opts, nil)
+	if err != nil {
 		return nil, err
 	}
-	label, known := q.Wanted.Canonical(tag)
+	label, known := v.Wanted.Canonical(tag)
 	if !known {
-		for _, c := range m.corpora {
+		for _, c := range m.core.Corpora {
 			if opts.TagSet == "" && opts.Like == nil && slices.Contains(c.Labels(), tag) {
 				opts.Like = c
 				return m.Features(tag, opts)
 			}
 		}
-		return nil, fmt.Errorf("%s has no tag %q%s", m.name(), tag, message.DidYouMean(tag, q.Labels))
+		return nil, fmt.Errorf("%s has no tag %q%s", m.core.Name(), tag, message.DidYouMean(tag, v.Labels))
 	}
-	cl, wanted := m.engine.(*classifier), map[maxent.Label]bool{}
-	for l, own := range cl.Labels {
-		wanted[own] = q.Labels[q.Views[0].Reader.Labels[lattice.BeginOf(cl.States[l])]] == label
+	wanted := map[maxent.Label]bool{}
+	for l, own := range classifier.Labels {
+		wanted[own] = v.Labels[v.Views[0].Reader.Labels[lattice.BeginOf(classifier.States[l])]] == label
 	}
-	result := &Features{About: q.about(), Tag: label, Features: []Feature{}}
-	for _, clue := range cl.Clues(func(l maxent.Label) bool { return wanted[l] }) {
+	result := &Features{About: about(v), Tag: label, Features: []Feature{}}
+	for _, clue := range classifier.Clues(func(l maxent.Label) bool { return wanted[l] }) {
 		result.Features = append(result.Features, Feature{clue.Feature, clue.Label.String(), clue.Weight})
 		if len(result.Features) == opts.Limit {
 			break

@@ -1,50 +1,16 @@
 package nerlib
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
-	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/vectors"
-	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/memory"
 	"github.com/tagloom/tagloom/nerlib/internal/archive"
-	"github.com/tagloom/tagloom/nerlib/internal/calibrate"
-	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/model"
+	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
 )
-
-// A modelHeader is all of a model but its weights and words.
-type modelHeader struct {
-	Algorithm int                  `json:"algorithm"`
-	Info      Info                 `json:"info"`
-	Hierarchy *hierarchy.Hierarchy `json:"hierarchy"`
-	Flat      bool                 `json:"flat"`
-	Corpora   []corpusHeader       `json:"sources"`
-	Heads     []*lattice.Head      `json:"heads"`
-
-	Networks   []networkHeader   `json:"members"`
-	Classifier *classifierHeader `json:"maxent,omitempty"`
-	Forms      []int             `json:"forms,omitempty"` // of an imported classifier's labels
-	Dev        *calibrate.Record `json:"dev,omitempty"`
-}
-
-type corpusHeader struct {
-	Name   string      `json:"name"`
-	Scheme data.Scheme `json:"scheme"`
-}
-
-func (m *Model) header() modelHeader {
-	h := modelHeader{Algorithm: algorithmVersion + m.revision, Info: m.info, Hierarchy: m.hierarchy, Flat: m.flat, Heads: m.heads, Dev: m.dev}
-	h.Info.Name = ""
-	for _, c := range m.corpora {
-		h.Corpora = append(h.Corpora, corpusHeader{c.Name, c.Scheme})
-	}
-	m.engine.describe(&h)
-	return h
-}
 
 // SaveOptions say how to save a model.
 type SaveOptions struct {
@@ -57,17 +23,7 @@ type SaveOptions struct {
 // Save writes the model as one safetensors file, which tags on another machine
 // with nothing else. Its vocabulary holds words of the training corpora.
 func (m *Model) Save(w io.Writer, opts SaveOptions) error {
-	a := archive.New("model")
-	archive.SetHeader(a, m.header())
-	m.engine.save(m, a, opts)
-	m.saveEncoder(a, opts)
-	a.PutNumbers("seen.train", m.seen.train)
-	a.PutNumbers("seen.dev", m.seen.dev)
-	if m.dev != nil {
-		m.dev.Save(a, m.heads)
-	}
-	_, err := a.WriteTo(w)
-	return err
+	return m.core.Save(w, model.SaveOptions(opts))
 }
 
 // LoadOptions say how to load a model.
@@ -95,8 +51,8 @@ func LoadFile(path string, opts LoadOptions) (*Model, error) {
 	if err == nil {
 		m, err = Load(content, opts)
 	}
-	if err == nil && m.vectors != nil {
-		err = m.vectors.Verify()
+	if err == nil && m.Vectors() != nil {
+		err = m.Vectors().Verify()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -106,44 +62,13 @@ func LoadFile(path string, opts LoadOptions) (*Model, error) {
 
 // Load reads a model from the content of a file that [Model.Save] wrote. It keeps no reference to file.
 func Load(file []byte, opts LoadOptions) (*Model, error) {
-	var h modelHeader
-	a, err := archive.Open(file, "model", &h)
+	finding := model.LoadOptions{Vectors: opts.Vectors}
+	if opts.Encoder != nil {
+		finding.Encoder = func(info EncoderInfo) *pretrained.Model { return opts.Encoder(info).model() }
+	}
+	loaded, err := model.Load(file, finding)
 	if err != nil {
 		return nil, err
 	}
-	m, err := newModel(h.Info.Kind)
-	if err != nil || !h.sound(m.layout) {
-		return nil, archive.ErrDamaged
-	}
-	if cutting := h.Info.Cutting; cutting != data.FirstCutting && cutting != data.ByClusters {
-		return nil, fmt.Errorf("the model cuts text by rules called %q; use a newer tagloom", cutting)
-	}
-	m.info, m.hierarchy, m.flat, m.heads, m.dev = h.Info, h.Hierarchy, h.Flat, h.Heads, h.Dev
-	m.seen = seenText{archive.Numbers[uint32](a, "seen.train"), archive.Numbers[uint32](a, "seen.dev")}
-	for _, c := range h.Corpora {
-		m.corpora = append(m.corpora, &data.Corpus{Name: c.Name, Scheme: c.Scheme})
-	}
-	if _, err := m.trainingTagSets(); err != nil {
-		return nil, fmt.Errorf("%w: %w", archive.ErrDamaged, err)
-	}
-	if m.dev != nil {
-		m.dev.Load(a, m.heads)
-	}
-	if err := m.loadEncoder(a, opts); err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(m.engine.load(m, &h, a, opts), a.Err()); err != nil {
-		return nil, err
-	}
-	return m, nil
-}
-
-// sound reports whether the header's parts fit one another. A right checksum does not show that.
-func (h *modelHeader) sound(layout lattice.Layout) bool {
-	heads := 1
-	if layout == lattice.PerCorpus {
-		heads = max(1, len(h.Corpora))
-	}
-	return h.Hierarchy != nil && len(h.Corpora) == len(h.Info.Corpora) && len(h.Heads) == heads &&
-		!slices.ContainsFunc(h.Heads, func(head *lattice.Head) bool { return !head.Sound() || !head.Fits(h.Hierarchy) })
+	return &Model{core: loaded}, nil
 }

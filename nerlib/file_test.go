@@ -15,10 +15,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tagloom/tagloom/nerlib/internal/model"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/nerlib/internal/archive"
-	"github.com/tagloom/tagloom/nerlib/internal/plan"
 )
 
 const someVectors = "ilsa 1 0\nvarn 1 0.5\ntolvik -1 0\nmercy 0 -1\n"
@@ -127,26 +128,26 @@ func TestANewerFileSaysSo(t *testing.T) {
 }
 
 func TestAHeaderThatDoesNotFitIsDamage(t *testing.T) {
-	for what, change := range map[string]func(*modelHeader){
-		"no hierarchy":        func(h *modelHeader) { h.Hierarchy = nil },
-		"no heads":            func(h *modelHeader) { h.Heads = nil },
-		"a null head":         func(h *modelHeader) { h.Heads[0] = nil },
-		"a short rule":        func(h *modelHeader) { h.Heads[0].Follows[1] = nil },
-		"a head out of range": func(h *modelHeader) { h.Networks[0].Heads[0] = 7 },
-		"an idle network":     func(h *modelHeader) { h.Networks = append(h.Networks, networkHeader{}) },
-		"no sources":          func(h *modelHeader) { h.Corpora = nil },
-		"an unknown kind":     func(h *modelHeader) { h.Info.Kind = "other" },
-		"a network too large": func(h *modelHeader) { h.Info.Settings.Hidden = plan.MaxHidden },
-		"unsorted characters": func(h *modelHeader) { slices.Reverse(h.Networks[0].Chars) },
-		"a state of no tag":   func(h *modelHeader) { h.Heads[0].States[1].Fine = []string{"Ship"} },
-		"a label of no tag": func(h *modelHeader) {
+	for what, change := range map[string]func(*model.Header){
+		"no hierarchy":        func(h *model.Header) { h.Hierarchy = nil },
+		"no heads":            func(h *model.Header) { h.Heads = nil },
+		"a null head":         func(h *model.Header) { h.Heads[0] = nil },
+		"a short rule":        func(h *model.Header) { h.Heads[0].Follows[1] = nil },
+		"a head out of range": func(h *model.Header) { h.Networks[0].Heads[0] = 7 },
+		"an idle network":     func(h *model.Header) { h.Networks = slices.Grow(h.Networks, 1)[:len(h.Networks)+1] },
+		"no sources":          func(h *model.Header) { h.Corpora = nil },
+		"an unknown kind":     func(h *model.Header) { h.Info.Kind = "other" },
+		"a network too large": func(h *model.Header) { h.Info.Settings.Hidden = model.MaxHidden },
+		"unsorted characters": func(h *model.Header) { slices.Reverse(h.Networks[0].Chars) },
+		"a state of no tag":   func(h *model.Header) { h.Heads[0].States[1].Fine = []string{"Ship"} },
+		"a label of no tag": func(h *model.Header) {
 			h.Corpora[0].Scheme = data.Scheme{Labels: []string{"Ship"}}
 			h.Corpora[0].Name = "x"
 		},
-		"a huge network":        func(h *modelHeader) { h.Info.Settings.Hidden = 1 << 30 },
-		"weights of other size": func(h *modelHeader) { h.Info.Settings.Hidden++ },
+		"a huge network":        func(h *model.Header) { h.Info.Settings.Hidden = 1 << 30 },
+		"weights of other size": func(h *model.Header) { h.Info.Settings.Hidden++ },
 	} {
-		var h modelHeader
+		var h model.Header
 		a := must(archive.Open(version1(), "model", &h))
 		change(&h)
 		archive.SetHeader(a, h)
@@ -157,7 +158,7 @@ func TestAHeaderThatDoesNotFitIsDamage(t *testing.T) {
 }
 
 func TestWeightsOfAnotherShapeAreDamage(t *testing.T) {
-	a := must(archive.Open(version1(), "model", new(modelHeader)))
+	a := must(archive.Open(version1(), "model", new(model.Header)))
 	cells := archive.Numbers[float32](a, "network0.project")
 	a.PutMatrix("network0.project", cells, 1, len(cells))
 	var file bytes.Buffer
@@ -190,7 +191,7 @@ func TestAFileIsReadNoFurtherThanItsHeaderAccountsFor(t *testing.T) {
 func TestTheSizeOfANetworkIsKnownBeforeItIsMade(t *testing.T) {
 	for _, m := range []*Model{mustTrain(t, tiny(MTL, 1)), must(LoadFile("testdata/version2.safetensors", LoadOptions{}))} {
 		v := networksOf(m)[0].Encoder.Vocabulary()
-		counted, real := m.sizeOf(len(v.Words), len(v.Chars), m.heads).Weights, float64(len(weightsOf(m)))
+		counted, real := m.core.SizeOfNetwork(len(v.Words), len(v.Chars), m.core.Heads).Weights, float64(len(weightsOf(m)))
 		if counted > real || counted < 0.9*real {
 			t.Errorf("it counts %g weights, and there are %g", counted, real)
 		}

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tagloom/tagloom/nerlib/internal/model"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/hierarchy"
@@ -56,8 +58,8 @@ func near(t *testing.T, what string, got, want float64) {
 	}
 }
 
-func says(messages []string, part string) bool {
-	return slices.ContainsFunc(messages, func(m string) bool { return strings.Contains(m, part) })
+func says[M string | Warning](messages []M, part string) bool {
+	return slices.ContainsFunc(messages, func(m M) bool { return strings.Contains(fmt.Sprint(m), part) })
 }
 
 // figure1 is the hierarchy of the paper's Figure 1.
@@ -150,7 +152,7 @@ func saved(m *Model) []byte {
 	return must(&file, m.Save(&file, SaveOptions{})).Bytes()
 }
 
-func networksOf(m *Model) []*neural.Network { return m.engine.(*networks).Networks }
+func networksOf(m *Model) []*neural.Network { return m.core.Networks() }
 
 func weightsOf(m *Model) (all []float32) {
 	for _, net := range networksOf(m) {
@@ -197,8 +199,8 @@ func rigged(config Config, corpora []*data.Corpus, words []string, emission func
 	const saturated = 20
 	words = append([]string{""}, words...)
 	config.Kind, config.Hidden = cmp.Or(config.Kind, Hier), len(words)
-	m, _, err := planned(config, corpora)
-	net := must(m, err).newNetwork(encoder.Vocabulary{Words: words[1:]}, m.heads)
+	p := must(config.plan(corpora))
+	net := p.NewNetwork(encoder.Vocabulary{Words: words[1:]}, p.Heads)
 	tensors := map[string]*nn.Weight{}
 	for _, tensor := range net.Weights {
 		tensors[tensor.Name] = tensor
@@ -211,7 +213,7 @@ func rigged(config Config, corpora []*data.Corpus, words []string, emission func
 		}
 	}
 	first := 0
-	for k, h := range m.heads {
+	for k, h := range p.Heads {
 		for form := range h.Forms() {
 			for i, word := range words {
 				tensors["project"].Row(i)[first+form] = float32(emission(h, word, form) / math.Tanh(1))
@@ -224,8 +226,7 @@ func rigged(config Config, corpora []*data.Corpus, words []string, emission func
 		}
 		first += h.Forms()
 	}
-	m.engine = &networks{neural.NewTagger(net)}
-	return m
+	return &Model{core: &model.Model{Spec: p.Spec, Tagger: neural.NewTagger(net)}}
 }
 
 // found lists the entities in a text as "Ilsa Varn/PER, Tolvik/LOC".

@@ -136,7 +136,7 @@ func TestPseudonymsDependOnlyOnTheTextAndTheKey(t *testing.T) {
 
 func TestAnUnfinishedModelDoesNotRedact(t *testing.T) {
 	m := titled()
-	m.info.Unfinished = true
+	m.core.Info.Unfinished = true
 	wantError(t, errorOf(m.Redact(t.Context(), "Ilsa", Options{})), "is unfinished")
 	wantError(t, errorOf(m.NewRedactingStream(Options{})), "is unfinished")
 }

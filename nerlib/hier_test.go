@@ -25,7 +25,7 @@ func TestFineTagsThatNoCorpusTellsApartAreOneState(t *testing.T) {
 		same(t, "the states of "+tagSets, must(m.Marginals(t.Context(), "x", Options{Fine: true})).Tags, "["+want+"]")
 		same(t, "their forms", m.Info().States, fmt.Sprint(2*len(strings.Fields(want))-1))
 	}
-	same(t, "Other", hier(nil, "T1", "T2").heads[0].States[0].Fine, "[Location-Other Date FG-Other]")
+	same(t, "Other", hier(nil, "T1", "T2").core.Heads[0].States[0].Fine, "[Location-Other Date FG-Other]")
 }
 
 func TestAStateTakesTheLabelAboveAllItsMembers(t *testing.T) {
@@ -42,11 +42,11 @@ func TestAStateTakesTheLabelAboveAllItsMembers(t *testing.T) {
 	same(t, "above Street", tagging.Entities[0].Above, "[Address Location]")
 }
 
-func TestUntaughtTagsAreWarnedOf(t *testing.T) {
+func TestUnpredictedTagsAreWarnedOf(t *testing.T) {
 	for _, kind := range Kinds() {
 		m := scripted(Config{Kind: kind, Hierarchy: figure1}, nil, annotating("T1", "T2")...).Named("m")
 		same(t, "in T3", must(m.Tag(t.Context(), "x", Options{TagSet: "T3"})).Warnings,
-			"[m cannot predict DATE: its training corpora did not teach that]")
+			"[m cannot predict DATE: none of its training corpora marks that]")
 		same(t, "in T2", must(m.Tag(t.Context(), "x", Options{TagSet: "T2"})).Warnings, "[]")
 	}
 }
@@ -69,7 +69,7 @@ func TestBoundaries(t *testing.T) {
 		{alone, "Ilsa Ilsa", "T3", "Ilsa/PER, Ilsa/PER"},
 		{alone, "Elm Varn", "T3", "Elm/LOC, Varn/PER"},
 	} {
-		same(t, fmt.Sprint(c.m.info.Corpora, " in ", c.tagSet), found(t, c.m, c.text, Options{TagSet: c.tagSet}), c.want)
+		same(t, fmt.Sprint(c.m.core.Info.Corpora, " in ", c.tagSet), found(t, c.m, c.text, Options{TagSet: c.tagSet}), c.want)
 	}
 }
 

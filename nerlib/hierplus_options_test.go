@@ -52,10 +52,10 @@ func TestOnlyHierTiesAlongTheHierarchy(t *testing.T) {
 		Hier:   "[[First Last Name-Other] [Street City Address-Other Hospital] [Street City Address-Other] [Age>90 Age-Other]]",
 		Concat: "[]",
 	} {
-		m, _, err := planned(tiny(kind, 1), []*data.Corpus{notes("T1"), notes("T2")})
-		head := must(m, err).heads[0]
+		p := must(tiny(kind, 1).plan([]*data.Corpus{notes("T1"), notes("T2")}))
+		head := p.Heads[0]
 		var kin [][]string
-		for _, family := range m.layout.Families(m.hierarchy, head)[len(head.States):] { // after each alone, and all
+		for _, family := range p.Design().Layout.Families(p.Hierarchy, head)[len(head.States):] { // after each alone, and all
 			kin = append(kin, nil)
 			for _, state := range family {
 				kin[len(kin)-1] = append(kin[len(kin)-1], head.States[state].Name)

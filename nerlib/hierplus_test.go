@@ -5,24 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
+
+	"github.com/tagloom/tagloom/nerlib/internal/plan"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/internal/hierplus"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
-	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 )
 
-// hiding returns Hier's head, and the corpora as HierPlus sees them.
-func hiding(corpora ...*data.Corpus) (*lattice.Head, []*hierplus.Corpus) {
-	m, sources, err := planned(tiny(HierPlus, 1), corpora)
-	var all []*hierplus.Corpus
-	for _, c := range must(sources, err) {
-		all = append(all, &hierplus.Corpus{Supervision: c.Supervision, Text: c.train})
-	}
-	hierplus.FindHidden(m.hierarchy, m.heads[0], all)
-	return m.heads[0], all
+// unannotated returns Hier's head, and the corpora as HierPlus sees them.
+func unannotated(corpora ...*data.Corpus) (*lattice.Head, []*hierplus.Corpus) {
+	p := must(tiny(HierPlus, 1).plan(corpora))
+	return p.Heads[0], plan.Unannotated(p.Hierarchy, p.Heads[0], p.Sources)
 }
 
 func TestDiscounts(t *testing.T) {
@@ -33,8 +28,8 @@ func TestDiscounts(t *testing.T) {
 		"maybe":  {"O": 0.3, "T1:B-Hospital": 0.7},
 		"tolvik": {"O": 0.99, "T1:B-City": 0.01},
 	}, t1, t2)
-	head, corpora := hiding(t1, t2)
-	discounts := must(corpora[1].Discounts(t.Context(), indep.scanner(corpora[1].TagSet, 1), true))
+	head, corpora := unannotated(t1, t2)
+	discounts := must(corpora[1].Discounts(t.Context(), indep.core.Scanner(indep.core.Decoder(corpora[1].TagSet), 1), true))
 	odds := func(token int, state, plain string) float64 {
 		names, row := head.StateNames(), discounts[token]
 		i := slices.Index(names, state)
@@ -49,41 +44,14 @@ func TestDiscounts(t *testing.T) {
 	// It finds 0.01 of a city where it expects 1, so the floor is (0.01/0.1)².
 	near(t, "the floor of a tag that this text hardly has", odds(2, "City", "Address-Other"), 0.01)
 
-	discounts = must(corpora[1].Discounts(t.Context(), indep.scanner(corpora[1].TagSet, 1), false))
+	discounts = must(corpora[1].Discounts(t.Context(), indep.core.Scanner(indep.core.Decoder(corpora[1].TagSet), 1), false))
 	near(t, "a hospital that the teacher believes in, unurged", odds(0, "Hospital", "O"), 1)
 
 	// With 0.001 of a city the floor is 0.0001, and a fifth of the teacher's odds is twice that.
 	indep = scripted(tiny(Indep, 1), script{"tolvik": {"O": 0.999, "T1:B-City": 0.001}}, t1, t2)
-	_, corpora = hiding(t1, t2)
-	discounts = must(corpora[1].Discounts(t.Context(), indep.scanner(corpora[1].TagSet, 1), true))
+	_, corpora = unannotated(t1, t2)
+	discounts = must(corpora[1].Discounts(t.Context(), indep.core.Scanner(indep.core.Decoder(corpora[1].TagSet), 1), true))
 	same(t, "odds above the floor", fmt.Sprintf("%.1e", odds(3, "City", "Address-Other")), "2.0e-04")
-}
-
-func TestEveryExampleGetsItsOwnDiscounts(t *testing.T) {
-	long := corpus("T2", data.Train, strings.Repeat("Ilsa/First left ", tagger.LongestPassage)+"Mercy", "", "Odo/First")
-	for _, context := range []Context{Sentence, Document} {
-		config, corpora := tiny(HierPlus, 3), []*data.Corpus{long, notes("T1")}
-		config.Context = context
-		m, sources, err := planned(config, corpora)
-		f := &fitting{model: must(m, err)}
-		must(0, errors.Join(f.setUp(t.Context(), config, sources), f.askTeachers(t.Context())))
-		f.close()
-		var got, want lattice.Evidence
-		for _, target := range f.examples[0].Targets {
-			got = append(got, target.Evidence...)
-		}
-		_, fresh := hiding(corpora...)
-		for _, c := range fresh {
-			var gold lattice.Evidence
-			for _, s := range c.Text.Sentences() {
-				gold = append(gold, c.AgreeWith(len(s.Tokens), s.Spans)...)
-			}
-			want = append(want, gold.And(must(c.Discounts(t.Context(), f.teachers.model.scanner(c.TagSet, 1), true)))...)
-		}
-		if !slices.EqualFunc(got, want, slices.Equal) {
-			t.Errorf("in %s context the examples' discounts are not those of their tokens", context)
-		}
-	}
 }
 
 func TestTheTeachersAreIndepAndTheirHintsCount(t *testing.T) {

@@ -184,8 +184,8 @@ func TestTagKeepsTheText(t *testing.T) {
 
 func TestPredictLeavesItsInputAlone(t *testing.T) {
 	documents := []data.Document{{}, document(data.Test, "Ilsa Varn left/X"), {Sentences: []data.Sentence{{}}}}
-	got := must(hier(sure, "T3").Predict(t.Context(), documents, Options{TagSet: "T3"}))
-	same(t, "the prediction", got.Documents[1].Sentences[0].Spans, "[{0 2 PER}]")
+	got := must(hier(sure, "T3").Predict(t.Context(), &data.Corpus{Documents: documents}, Options{TagSet: "T3"}))
+	same(t, "the prediction", got[1].Sentences[0].Spans, "[{0 2 PER}]")
 	same(t, "the input", documents[1].Sentences[0].Spans, "[{2 3 X}]")
 }
 
@@ -205,7 +205,7 @@ func TestEveryTokenOfALongTextIsTagged(t *testing.T) {
 func TestLargeRequestsAreCappedAndSaySo(t *testing.T) {
 	m := hier(sure, "T3")
 	got := must(m.Tag(t.Context(), "a b c d e", Options{NBest: 1_000_000}))
-	same(t, "a million readings", fmt.Sprint(len(got.Readings), got.Warnings), "50 [readings are capped at 50 a sentence]")
+	same(t, "a million readings", fmt.Sprint(len(got.Readings), got.Warnings), "50 [label sequences are capped at 50 a sentence]")
 	book := strings.Repeat("Ilsa Varn left Tolvik\n", 1000)
 	got = must(m.Tag(t.Context(), book, Options{NBest: 1}))
 	if len(got.Readings) != maxNBestTokens/4 || len(got.Entities) != 2000 || !says(got.Warnings, "first 500 tokens") {
@@ -227,14 +227,14 @@ func TestBadQuestions(t *testing.T) {
 	for want, opts := range map[string]Options{
 		`no tag-set "t3"; did you mean "T3"?`:             {TagSet: "t3"},
 		`no consolidation "margin"; did you mean "margin`: {Consolidate: "margin"},
-		`did you mean "fuzzy"?`:                           {Match: "fuzy"},
-		"threads must be":                                 {Threads: -1},
-		"readings cannot be negative":                     {NBest: -1},
-		"limit cannot be negative":                        {Limit: -1},
-		`no tag "Nmae"; did you mean "Name"?`:             {Like: corpus("c", data.Test, "x/Nmae")},
+		"threads must be":                     {Threads: -1},
+		"sequences cannot be negative":        {NBest: -1},
+		`no tag "Nmae"; did you mean "Name"?`: {Like: corpus("c", data.Test, "x/Nmae")},
 	} {
 		wantError(t, errorOf(m.Tag(t.Context(), "x", opts)), want)
 	}
+	wantError(t, errorOf(m.Evaluate(t.Context(), notes("T1"), Options{Match: "fuzy"})), `did you mean "fuzzy"?`)
+	wantError(t, errorOf(m.Marginals(t.Context(), "x", Options{Limit: -1})), "limit cannot be negative")
 	wantError(t, errorOf(m.Evaluate(t.Context(), corpus("T3", data.Train, "x"), Options{})), "T3 has no test split")
 
 	stopped, cancel := context.WithCancel(t.Context())

@@ -5,6 +5,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/nerlib/internal/model"
+	"github.com/tagloom/tagloom/nerlib/internal/view"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
@@ -21,6 +25,28 @@ type Table struct {
 	Chain   *Chain   `json:"-"` // nil for a model that has no CRF, and for a text of more than 200 tokens
 
 	own *Table // the same head in its own labels, where no tag-set was asked for
+}
+
+// A Column is a tag of a [Table], or a parent of several, with the columns Under it in the hierarchy.
+type Column = view.Column
+
+// Summed returns the marginals with each tag's own replaced by the sum of it and all under
+// it, and the tags for which that is a change. In a table, a parent means only the rest of it.
+func (t Table) Summed() (marginals [][]float64, parents []string) {
+	for _, row := range t.Marginals {
+		marginals = append(marginals, slices.Clone(row))
+	}
+	for columns := slices.Clone(t.Columns); len(columns) > 0; columns = append(columns[1:], columns[0].Under...) {
+		if c := columns[0]; c.Tag >= 0 && len(c.Under) > 0 {
+			parents = append(parents, c.Name)
+			for token, row := range t.Marginals {
+				for _, place := range c.Tags()[1:] {
+					marginals[token][c.Tag] = min(1, marginals[token][c.Tag]+row[place])
+				}
+			}
+		}
+	}
+	return marginals, parents
 }
 
 // A Chain is the scores behind a [Table], for working with package crf.
@@ -60,19 +86,19 @@ func (m *Marginals) Tables() (tables []Table) {
 }
 
 // newTable returns an empty table of a head, in its own states or in the labels that are asked for.
-func (q *question) newTable(view lattice.View, own, chained bool) Table {
-	t, reader := Table{Name: view.Name, Tags: q.Labels, Marginals: [][]float64{}}, view.Reader
-	meaning := func(j int) (string, []string) { return q.Wanted.Tag(q.Labels[j]), q.Wanted.Fine(q.Labels[j]) }
+func newTable(v *view.View, head lattice.View, own, chained bool) Table {
+	t, reader := Table{Name: head.Name, Tags: v.Labels, Marginals: [][]float64{}}, head.Reader
+	meaning := func(j int) (string, []string) { return v.Wanted.Tag(v.Labels[j]), v.Wanted.Fine(v.Labels[j]) }
 	if own {
-		t.Tags, reader.Labels = view.StateNames(), make([]int, view.Forms())
-		meaning = func(j int) (string, []string) { return view.States[j].Name, view.States[j].Fine }
+		t.Tags, reader.Labels = head.StateNames(), make([]int, head.Forms())
+		meaning = func(j int) (string, []string) { return head.States[j].Name, head.States[j].Fine }
 		for form := range reader.Labels {
 			reader.Labels[form] = lattice.StateOf(form)
 		}
 	}
-	t.Columns = arrange(q.model.hierarchy, t.Tags, meaning)
+	t.Columns = view.Columns(v.Hierarchy, t.Tags, meaning)
 	if chained {
-		t.Chain = &Chain{Transitions: view.Transitions, Reader: reader}
+		t.Chain = &Chain{Transitions: head.Transitions, Reader: reader}
 	}
 	return t
 }
@@ -91,18 +117,13 @@ func (t *Table) add(rows, emissions [][]float64) {
 
 // Marginals returns the probability of each tag at each token of a text.
 func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marginals, error) {
-	opts.BackOff = 0
-	q, err := m.ask(opts, nil)
+	v, err := m.view("marginals", tagging(message.Exact, message.Calibrated, message.Pins, message.Fine, message.Limit), opts, nil)
 	if err != nil {
 		return nil, err
 	}
-	weigher, err := q.weigher(opts)
+	doc, tokens := m.core.Info.Cutting.Tokenize(text), 0
+	pinned, err := v.Pinned(&doc, opts.Pins)
 	if err != nil {
-		return nil, err
-	}
-	q.caveat(onMarginals)
-	doc, tokens := m.info.Cutting.Tokenize(text), 0
-	if err := q.pin(&doc, opts.Pins); err != nil {
 		return nil, err
 	}
 	for i, s := range doc.Sentences {
@@ -112,23 +133,22 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 			break
 		}
 	}
-	result := &Marginals{Tokens: []string{}, Table: Table{Tags: q.Labels, Marginals: [][]float64{}}}
-	_, hasNoCRF := m.caveats[onMarginals]
-	chained := !hasNoCRF && tokens <= min(longestChain, cmp.Or(opts.Limit, tokens))
-	for _, view := range weigher.Views {
-		head := q.newTable(view, opts.Fine, chained)
-		if len(q.Views) > 1 && opts.TagSet == "" && opts.Like == nil {
-			head.own = new(q.newTable(view, true, chained))
+	result := &Marginals{Tokens: []string{}, Table: Table{Tags: v.Labels, Marginals: [][]float64{}}}
+	chained := m.core.Design().Neural && tokens <= min(longestChain, cmp.Or(opts.Limit, tokens))
+	for _, each := range v.Weigher.Views {
+		head := newTable(v, each, opts.Fine, chained)
+		if len(v.Views) > 1 && opts.TagSet == "" && opts.Like == nil {
+			head.own = new(newTable(v, each, true, chained))
 		}
 		result.Heads = append(result.Heads, head)
 	}
-	err = q.Scan(ctx, []data.Document{doc}, nil, func(r *lattice.Reading) {
-		n, weighed := len(r.Sentence.Tokens), r.By(weigher)
+	err = v.ScannerGiven(pinned).Scan(ctx, []data.Document{doc}, nil, func(r *lattice.Reading) {
+		n, weighed := len(r.Sentence.Tokens), r.By(v.Weigher)
 		if opts.Limit > 0 {
 			n = min(n, opts.Limit-len(result.Tokens))
 		}
 		result.Tokens = append(result.Tokens, r.Sentence.Words()[:n]...)
-		for k := range q.Views {
+		for k := range v.Views {
 			rows := weighed.Marginals(k)
 			if opts.Fine {
 				rows = weighed.OwnMarginals(k)
@@ -145,10 +165,11 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 	if err != nil {
 		return nil, err
 	}
+	warnings := warnOfNoCRF(m.core)
 	if tokens > len(result.Tokens) {
-		q.warn("marginals are capped at the first %d tokens of the text", len(result.Tokens))
+		warnings = warnings.And("marginals are capped at the first %d tokens of the text", len(result.Tokens))
 	}
-	result.About = q.about()
+	result.About = about(v, warnings...)
 	if len(result.Heads) == 1 {
 		result.Table, result.Heads = result.Heads[0], nil
 		result.Name = ""
@@ -157,4 +178,15 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 		result.TagSet = "fine"
 	}
 	return result, nil
+}
+
+// warnOfNoCRF says what the rows are where they are not a CRF's marginals.
+func warnOfNoCRF(m *model.Model) (w view.Warnings) {
+	switch m.Info.Kind {
+	case MaxEnt:
+		return w.And("these are MaxEnt's local probabilities along its greedy path: each takes the label chosen before it as given")
+	case Imported:
+		return w.And("%s has no CRF: these are its probabilities for each word by itself", m.Name())
+	}
+	return nil
 }

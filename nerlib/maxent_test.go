@@ -12,6 +12,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tagloom/tagloom/nerlib/internal/model"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/internal/archive"
 	"github.com/tagloom/tagloom/nerlib/internal/maxent"
@@ -50,8 +52,8 @@ func TestMaxEntProbabilitiesAreThoseOfTheGreedyPath(t *testing.T) {
 		weights = append(weights, float32(math.Log(p)))
 	}
 	labels := []maxent.Label{maxent.Outside, label(maxent.Begin), label(maxent.Last), label(maxent.Unit)}
-	model := maxent.New(maxent.Templates{}, labels, []string{"word=a", "word=b", "word=c"}, weights)
-	m.engine = &classifier{maxent.NewTagger(model, m.heads[0])}
+	rigged := maxent.New(maxent.Templates{}, labels, []string{"word=a", "word=b", "word=c"}, weights)
+	m.core.Tagger = maxent.NewTagger(rigged, m.core.Heads[0])
 
 	same(t, "a last after a last starts a name", found(t, m, "a b c", Options{}), "a b/X, c/X")
 	entities := must(m.Tag(t.Context(), "a b c", Options{})).Entities
@@ -70,7 +72,7 @@ func TestMaxEntHoldsNothingOutAndReadsNoDev(t *testing.T) {
 	c, config := corpus("c", data.Train, sentences...), Config{Kind: MaxEnt, NoPOS: true}
 	m := mustTrain(t, config, c)
 	for i := range sentences {
-		if !slices.Contains(m.engine.(*classifier).Features, fmt.Sprint("word=N", i)) {
+		if !slices.Contains(m.core.Tagger.(*maxent.Tagger).Features, fmt.Sprint("word=N", i)) {
 			t.Errorf("it did not train on sentence %d", i)
 		}
 	}
@@ -188,18 +190,18 @@ func TestVersion1MaxEntOpensWhole(t *testing.T) {
 }
 
 func TestAMaxEntFileThatDoesNotFitIsDamage(t *testing.T) {
-	for what, change := range map[string]func(*modelHeader, *archive.Archive){
-		"no classifier": func(h *modelHeader, _ *archive.Archive) { h.Classifier = nil },
-		"another kind":  func(h *modelHeader, _ *archive.Archive) { h.Info.Kind = Concat },
-		"two heads":     func(h *modelHeader, _ *archive.Archive) { h.Heads = append(h.Heads, h.Heads[0]) },
-		"a missing tag": func(h *modelHeader, _ *archive.Archive) {
+	for what, change := range map[string]func(*model.Header, *archive.Archive){
+		"no classifier": func(h *model.Header, _ *archive.Archive) { h.Classifier = nil },
+		"another kind":  func(h *model.Header, _ *archive.Archive) { h.Info.Kind = Concat },
+		"two heads":     func(h *model.Header, _ *archive.Archive) { h.Heads = append(h.Heads, h.Heads[0]) },
+		"a missing tag": func(h *model.Header, _ *archive.Archive) {
 			h.Classifier.Labels[1] = maxent.Label{Place: maxent.Unit, Tag: "?"}
 		},
-		"a label less":    func(h *modelHeader, _ *archive.Archive) { h.Classifier.Labels = h.Classifier.Labels[1:] },
-		"POS by halves":   func(h *modelHeader, _ *archive.Archive) { h.Classifier.POS = true },
-		"a weight of NaN": func(_ *modelHeader, a *archive.Archive) { copy(a.Bytes("maxent.weights"), "\xff\xff\xff\xff") },
+		"a label less":    func(h *model.Header, _ *archive.Archive) { h.Classifier.Labels = h.Classifier.Labels[1:] },
+		"POS by halves":   func(h *model.Header, _ *archive.Archive) { h.Classifier.POS = true },
+		"a weight of NaN": func(_ *model.Header, a *archive.Archive) { copy(a.Bytes("maxent.weights"), "\xff\xff\xff\xff") },
 	} {
-		var h modelHeader
+		var h model.Header
 		a := must(archive.Open(maxEntSample(), "model", &h))
 		change(&h, a)
 		archive.SetHeader(a, h)

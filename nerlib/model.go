@@ -1,150 +1,117 @@
-// Package nerlib trains named-entity taggers on corpora whose tag-sets differ,
-// and looks inside them.
+// Package nerlib trains named-entity taggers on corpora whose tag-sets differ, and looks inside them.
 //
-// [Train] makes a [Model]. The paper's four kinds are one network and one
-// CRF, and differ only in their heads: which states each CRF has, and which of
-// them a gold label allows. In internal/lattice, hier.go is the method of the
-// paper, and baselines.go the three that it is compared with. HierPlus goes past the
-// paper, and MaxEnt is Persson's logistic regression, which trains in seconds.
+// [Train] makes a [Model] from a [Config] and some corpora. The model's methods, such as [Model.Tag] and [Model.Evaluate],
+// then answer in any tag-set of its hierarchy, as their [Options] say. Calls return plain values and never print.
+// A Model is safe to use from several goroutines.
 //
-// A model answers in any tag-set of its hierarchy. Calls return plain values and
-// never print. A Model is safe to use from several goroutines.
+// The four kinds of model that the paper compares have the same network and the same CRF. They differ only in their heads:
+// which states each CRF has, and which of those a gold label allows. In internal/lattice, hier.go is the paper's method,
+// and baselines.go has the three that it is compared with.
 //
 // Beryozkin, Drori, Gilon, Hartman and Szpektor (2019), "A Joint Named-Entity
 // Recognizer for Heterogeneous Tag-sets Using a Tag Hierarchy".
 package nerlib
 
 import (
-	"iter"
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
 	"slices"
-	"time"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/hierarchy"
-	"github.com/tagloom/tagloom/nerlib/internal/calibrate"
-	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/gold"
+	"github.com/tagloom/tagloom/nerlib/internal/model"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 )
 
-// A Model is a trained tagger. It keeps the hierarchy and the settings that it
-// was trained with, and never changes.
+// A Model is a trained tagger. It keeps the hierarchy and the settings that it was trained with, and never changes.
 type Model struct {
-	info Info
+	core *model.Model
 	run  Run
-
-	hierarchy *hierarchy.Hierarchy
-	flat      bool           // no hierarchy was given
-	corpora   []*data.Corpus // the training corpora, without their documents
-	seen      seenText
-	dev       *calibrate.Record // or nil
-	realDev   bool              // WithDev has given it dev data that is not generated
-	vectors   *vectors.Table
-	encoder   *Encoder
-	start     *Model // Config.From through this one's hierarchy, until it is trained
-
-	// These are set while it answers through another hierarchy.
-	trained     *Model
-	translation lattice.Translation
-
-	design
-	heads  []*lattice.Head
-	engine engine
 }
 
-// Info describes a model.
-type Info struct {
-	Name      string   `json:"name,omitempty"`
-	Kind      Kind     `json:"model"`
-	Corpora   []string `json:"corpora"`
-	Vectors   string   `json:"vectors,omitempty"` // their hash
-	Settings  Settings `json:"settings"`
-	States    int      `json:"states"` // of its CRFs together, counting begin and inside apart
-	Curve     []Epoch  `json:"curve"`
-	BestEpoch int      `json:"best_epoch"` // whose weights it has; for Indep, the latest among its networks
-	DevF1     float64  `json:"dev_f1"`
-	// NoDevF1 says why the dev data gives no F1 that can be trusted, if it gives none. DevF1 is then 0, and the curve only chose the epoch.
-	NoDevF1    string   `json:"no_dev_f1,omitempty"`
-	Unfinished bool     `json:"unfinished"` // training was stopped
-	Synthetic  bool     `json:"synthetic"`  // it learnt from generated text
-	Warnings   []string `json:"warnings,omitempty"`
+// Info describes a model: its Name, Kind and training Corpora, its Settings, its training Curve with the BestEpoch and
+// that epoch's DevF1, its Encoder if it has one, and the Warnings of its training.
+type Info = model.Info
 
-	Average bool `json:"average,omitempty"` // see Config.Average
-	Tied    bool `json:"tied,omitempty"`    // see Config.Tie
-	Recased bool `json:"recased,omitempty"` // see Config.Recase
-	Divided bool `json:"divided,omitempty"` // HierPlus divided some corpus's labels among finer tags
+// An Origin is the Model that another started from; see [Config.From].
+type Origin = model.Origin
 
-	From   Origin   `json:"from,omitzero"`
-	Marked []Marked `json:"marked,omitempty"`
-
-	Encoder   EncoderInfo `json:"encoder,omitzero"` // if it has a pretrained one
-	Tune      int         `json:"tune,omitempty"`   // how many of its layers have learnt
-	Precision Precision   `json:"precision,omitempty"`
-
-	// Cutting is how it cuts running text into sentences and tokens.
-	Cutting data.Cutting `json:"cutting,omitzero"`
-
-	// The rest describes MaxEnt, which has no curve, best epoch or dev F1.
-	Features   int      `json:"features,omitempty"`
-	POS        bool     `json:"pos,omitempty"`        // it needs parts of speech
-	Gazetteers []string `json:"gazetteers,omitempty"` // their keys
-}
-
-// HasDevF1 reports whether DevF1 and the F1 of the curve measure the model's accuracy.
-func (i Info) HasDevF1() bool {
-	return i.Kind != MaxEnt && i.Kind != Imported && i.NoDevF1 == "" && len(i.Marked) == 0
-}
-
-// A Run is what one call of [Train] did. It is not stored with the model.
-type Run struct {
-	ResumedFrom     int // the epochs that a checkpoint already had
-	Time            time.Duration
-	TokensPerSecond float64 // in the training steps alone
-}
+// Marked is the Share of a sparsely labelled Corpus's entities that training took to be marked; see [Config.EntityShare].
+type Marked = model.Marked
 
 // Info describes the model.
 func (m *Model) Info() Info {
-	info := m.info
+	info := m.core.Info
 	info.Corpora, info.Curve, info.Warnings = slices.Clone(info.Corpora), slices.Clone(info.Curve), slices.Clone(info.Warnings)
 	info.Gazetteers, info.Marked = slices.Clone(info.Gazetteers), slices.Clone(info.Marked)
 	return info
 }
 
-// Run returns what training did, or zeros for a model that was read from a file.
-func (m *Model) Run() Run { return m.run }
-
 // Named returns the same model under a name, which its results carry.
 func (m *Model) Named(name string) *Model {
-	named := *m
-	named.info.Name = name
-	return &named
-}
-
-func (m *Model) name() string {
-	if m.info.Name == "" {
-		return string(m.info.Kind)
-	}
-	return m.info.Name
+	named := *m.core
+	named.Info.Name = name
+	return &Model{&named, m.run}
 }
 
 // Hierarchy returns the hierarchy that the model was trained with.
-func (m *Model) Hierarchy() *hierarchy.Hierarchy { return m.hierarchy }
+func (m *Model) Hierarchy() *hierarchy.Hierarchy { return m.core.Hierarchy }
 
 // Vectors returns the model's pretrained word vectors, or nil if it learnt its own.
-func (m *Model) Vectors() *vectors.Table { return m.vectors }
+func (m *Model) Vectors() *vectors.Table { return m.core.Vectors }
 
-// passages yields the runs of a corpus's sentences that the model reads at once.
-func (m *Model) passages(c *data.Corpus) iter.Seq[tagger.Passage] {
-	return tagger.Passages(c.Documents, m.info.Settings.Context == Document)
+// Encoder returns the model's pretrained encoder, or nil if it has none.
+func (m *Model) Encoder() *Encoder { return (*Encoder)(m.core.Encoder) }
+
+// TagSets returns the names that [Options.TagSet] may have, besides lists of tags.
+func (m *Model) TagSets() []string {
+	var names []string
+	for _, t := range m.core.Hierarchy.TagSets() {
+		names = append(names, t.Name())
+	}
+	for _, c := range m.core.Corpora {
+		if !slices.Contains(names, c.Name) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
-// scanner returns one that reads the text of corpora with all the model's heads, in a tag-set.
-func (m *Model) scanner(wanted *hierarchy.TagSet, threads int) *tagger.Scanner {
-	t := m.engine.tagger()
-	d := lattice.NewDecoder(m.layout, m.heads, t.Transitions(), wanted)
-	d.Seed = m.info.Settings.Seed
-	return &tagger.Scanner{
-		Decoder: d, Tagger: t, Model: m.name(), InContext: m.info.Settings.Context == Document, Threads: threads,
-		Wide: m.encoder != nil, Precision: m.info.Precision.resolve(), Keep: true,
+// HasLearnt reports whether the model was trained on nearly all the training text of a corpus, under whatever name.
+func (m *Model) HasLearnt(c *data.Corpus) bool { return m.core.TrainedOn(c) }
+
+// WithDev returns the same model, with its thresholds for [Options.Recall] and its temperature taken from these corpora:
+// from the dev split of each, or the one that is selected. Training does that by itself, but MaxEnt reads no dev data,
+// and other text may be more like what is to be tagged. Of the options it takes only Threads.
+func (m *Model) WithDev(ctx context.Context, corpora []*data.Corpus, opts Options) (*Model, error) {
+	const mostTokens = 3_000_000 // of the corpora together
+	threads := cmp.Or(opts.Threads, runtime.GOMAXPROCS(0))
+	if err := cmp.Or(opts.check("calibrating a model"), tagger.CheckThreads(threads)); err != nil {
+		return nil, err
 	}
+	if len(corpora) == 0 {
+		return nil, errors.New("name at least one dev corpus")
+	}
+	var dev []model.Dev
+	for _, c := range corpora {
+		c, err := gold.Split(c, data.Dev)
+		if err != nil {
+			return nil, err
+		}
+		own, err := m.core.TagSetOf(c)
+		if err != nil {
+			return nil, err
+		}
+		dev = append(dev, model.Dev{Name: c.String(), Corpus: m.core.Tokenize(c), TagSet: own})
+	}
+	with, err := m.core.Calibrated(ctx, dev, mostTokens, threads)
+	if err != nil {
+		return nil, err
+	}
+	with.RealDev = !slices.ContainsFunc(corpora, func(c *data.Corpus) bool { return c.Synthetic })
+	return &Model{with, m.run}, nil
 }

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/nerlib/internal/gold"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
@@ -34,7 +37,7 @@ type Batch struct {
 // A Candidate is a sentence of a pool, with a model's guess.
 type Candidate struct {
 	Sentence int `json:"sentence"`
-	// Score is the model's doubt for each token: minus the log probability of its guess, over the length.
+	// Score is the model's uncertainty for each token: minus the log probability of its guess, over the length.
 	Score    float64       `json:"score"`
 	Text     string        `json:"text"`
 	Tokens   int           `json:"tokens"`
@@ -44,24 +47,24 @@ type Candidate struct {
 	words []string // in lower case, sorted, and each once
 }
 
-// Next chooses the sentences of a pool that would teach the model most for their length (Shen et
+// Next chooses the sentences of a pool from which the model would learn most for their length (Shen et
 // al. 2018), and no two that are nearly the same. It reads none of the pool's labels. It takes
 // them from the train split, if there is one and no other is selected.
 func (m *Model) Next(ctx context.Context, pool *data.Corpus, opts NextOptions) (*Batch, error) {
-	opts.BackOff = 0
-	q, err := m.ask(opts.Options, nil)
+	v, err := m.view("choosing sentences to label", tagging(message.Limit), opts.Options, nil)
 	if err != nil {
 		return nil, err
 	}
-	q.Keep = true
-	documents, candidates := openSentences(pool, opts.Done, q.InContext)
-	err = q.Scan(ctx, documents, func(r *lattice.Reading) {
+	s := v.Scanner()
+	s.Keep = true
+	documents, candidates := openSentences(pool, opts.Done, s.InContext)
+	err = s.Scan(ctx, documents, func(r *lattice.Reading) {
 		if c := candidates[r.Number]; c != nil {
-			for k, view := range r.Views {
-				doubt := -r.Distribution(k).LogReadingProbability(view.Reader, r.Heads[k].Spans)
+			for k, head := range r.Views {
+				doubt := -r.Distribution(k).LogReadingProbability(head.Reader, r.Heads[k].Spans)
 				c.Score = max(c.Score, doubt/float64(c.Tokens))
 			}
-			c.Spans = q.Named(r.Spans)
+			c.Spans = v.Named(r.Spans)
 			c.Entities, c.words = r.Sentence.Entities(c.Spans...), wordSet(r.Sentence)
 		}
 	}, func(*lattice.Reading) {})
@@ -73,7 +76,7 @@ func (m *Model) Next(ctx context.Context, pool *data.Corpus, opts NextOptions) (
 		return nil, fmt.Errorf("%s %w", pool, ErrPoolDone)
 	}
 	slices.SortStableFunc(candidates, func(a, b *Candidate) int { return cmp.Compare(b.Score, a.Score) })
-	batch, tokens := &Batch{About: q.about(), Left: len(candidates), Tags: q.Labels[1:]}, 0
+	batch, tokens := &Batch{About: about(v), Left: len(candidates), Tags: v.Labels[1:]}, 0
 	batch.Corpus, batch.Synthetic = pool.String(), pool.Synthetic
 	for _, c := range candidates {
 		if opts.Limit > 0 && len(batch.Sentences) == opts.Limit || opts.Tokens > 0 && tokens >= opts.Tokens {
@@ -106,7 +109,7 @@ func openSentences(pool *data.Corpus, done func(int, *data.Sentence) bool, inCon
 			read = append(read, s)
 		}
 		d.Sentences = read
-		text = append(text, withoutEntities(d))
+		text = append(text, gold.Strip(d))
 	}
 	return text, candidates
 }

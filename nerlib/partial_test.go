@@ -69,7 +69,7 @@ func TestForgottenEntitiesAreLearntWhereTheyAreUnknown(t *testing.T) {
 	}
 	for _, kind := range []Kind{Hier, Concat} {
 		m, unknown := scored(kind, hidden)
-		_, outside := scored(kind, withoutPartial(hidden))
+		_, outside := scored(kind, hidden.Edit(func(s *data.Sentence) { s.Partial = nil }))
 		if unknown.F1 < 0.75 || unknown.F1 < outside.F1+0.2 {
 			t.Errorf("%s has F1 %.2f with the rest unknown, and %.2f with the rest outside", kind, unknown.F1, outside.F1)
 		}
@@ -97,7 +97,7 @@ func TestAModelOfRulesLooksBeyondThem(t *testing.T) {
 		if share := expected / tokens; share < 0.06 || share > 0.25 {
 			t.Errorf("the rule marks 0.03, and the model expects %.2f of the tokens to be in entities", share)
 		}
-		m.info.Settings.Threads = 0
+		m.core.Info.Settings.Threads = 0
 		bits = append(bits, saved(m))
 	}
 	same(t, "whether threads change no bit", bytes.Equal(bits[0], bits[1]), "true")

@@ -11,12 +11,12 @@ import (
 	"github.com/tagloom/tagloom/data"
 )
 
-func pins(texts ...string) *Pins {
-	var all Pins
+func pins(texts ...string) []Pin {
+	var all []Pin
 	for _, text := range texts {
 		all = append(all, must(ParsePin(text)))
 	}
-	return &all
+	return all
 }
 
 // given returns the toy with only the paths that keep to the pins. A state
@@ -42,14 +42,14 @@ func (y *toy) given(pins []Pin) *toy {
 func TestPinnedAnswersEqualEnumeration(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	eachToy(t, Hier, 100, func(t *testing.T, y *toy) {
-		var pins Pins
+		var pins []Pin
 		for _, token := range r.Perm(len(y.words))[:min(2, len(y.words))] {
 			learnt := y.tagSets[r.IntN(y.training)]
 			pins = append(pins, Pin{Token: token, Tag: learnt[r.IntN(len(learnt))], Not: r.IntN(3) == 0})
 		}
 		conditional := y.given(pins)
 		for k := range y.tagSets {
-			opts := Options{TagSet: fmt.Sprint("set", k), Pins: &pins}
+			opts := Options{TagSet: fmt.Sprint("set", k), Pins: pins}
 			conditional.checkMarginals(t, opts, y.labels(k))
 			var best []data.Span
 			for _, e := range must(y.model.Tag(t.Context(), strings.Join(y.words, " "), opts)).Entities {

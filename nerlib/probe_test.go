@@ -5,19 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
-	"github.com/tagloom/tagloom/nerlib/internal/overlap"
-	"github.com/tagloom/tagloom/nerlib/internal/plan"
 )
 
 var tinyScouts = ScoutOptions{Config: Config{Epochs: 8, Hidden: 8, Batch: 8, Rate: 0.03, Dropout: Off, Threads: 1}}
@@ -105,15 +99,6 @@ func TestScoutsRefuseBadInputBeforeTraining(t *testing.T) {
 	wantError(t, errorOf(FindSuspects(t.Context(), good, SuspectOptions{ScoutOptions: opts, Folds: 11})), "from 2 to 10")
 }
 
-func TestAScoutsWorkIsBounded(t *testing.T) {
-	sentence := document(data.Train, strings.Repeat("word ", 50)).Sentences
-	for sentences, want := range map[int]string{20: "1000 30 4", 1000: "50000 12 16", 20_000: "120000 5 16"} {
-		text := ScoutOptions{}.draw(slices.Repeat(sentence, sentences))
-		p := must(plan.Resolve(ScoutOptions{}.config().request(), plan.Counts{Sentences: len(text), Tokens: 50 * len(text)}))
-		same(t, "tokens, epochs and batch", fmt.Sprint(50*len(text), p.Epochs, p.Batch), want)
-	}
-}
-
 func TestSuspectsAreTheWrongLabels(t *testing.T) {
 	c := visits("a", "Name", "City", "Hospital")
 	c.Documents[7], c.Documents[40] = document(data.Train, "Ilsa/Name lives in Tolvik/Hospital"),
@@ -154,20 +139,4 @@ func TestSuspectsIncludeWhatTheProbesLetPass(t *testing.T) {
 	top := must(FindSuspects(t.Context(), c, opts)).Suspects[0]
 	same(t, "the first", fmt.Sprint(top.Sentence, top.Doubt.Predicted, top.Predicted[len(top.Predicted)-1]),
 		"7 &{14 20 City Tolvik 14 20} {14 20 City Tolvik 14 20}")
-}
-
-func TestMentionStatesAreMeansOfNormalisedWords(t *testing.T) {
-	opts := ScoutOptions{Config: encoded(t, Hier, 1, 0)}
-	text := overlap.Text{Labels: 3, Sentences: document(data.Train, "no one", "Ilsa Varn left").Sentences,
-		Gold: [][]overlap.Mention{nil, {{Start: 0, End: 1}, {Start: 1, End: 2, Label: 1}, {Start: 0, End: 2, Label: 2}}}}
-	states := map[int][]float64{}
-	err := opts.mentionStates(t.Context(), text, func(label int, state []float64) { states[label] = state })
-	if mean, deviation := stat.PopMeanStdDev(states[0], nil); err != nil || math.Abs(mean)+math.Abs(deviation-1) > 1e-3 {
-		t.Fatalf("a word's state has mean %g and deviation %g; error %v", mean, deviation, err)
-	}
-	floats.Scale(2, states[2])
-	floats.Sub(states[2], states[1])
-	if !floats.EqualApprox(states[2], states[0], 1e-9) || floats.EqualApprox(states[0], states[1], 1e-3) {
-		t.Error("the state of two words is not the mean of theirs")
-	}
 }

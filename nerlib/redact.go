@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
+	"github.com/tagloom/tagloom/nerlib/internal/view"
 )
 
 // Hiding says what redaction leaves visible, and what it writes in place of the rest. The zero Hiding writes "[label]".
@@ -38,6 +39,10 @@ type Redaction struct {
 	RedactionSummary
 }
 
+// A Threshold is what [Options.Recall] comes to on a model's dev data: the Marginal probability of being in an entity from
+// which a token is hidden, the Corpus that needs the lowest one, and a lower confidence Bound of the recall.
+type Threshold = view.Threshold
+
 // A RedactionSummary says what a redaction has done.
 type RedactionSummary struct {
 	Kinds   []string       `json:"kinds"`             // the labels of all that it can hide
@@ -64,14 +69,11 @@ func summaryOf(r *redact.Redactor) RedactionSummary {
 // No tool makes a text safe to release. It misses some entities, and the rest of
 // a text may give a person away.
 func (m *Model) Redact(ctx context.Context, text string, opts Options) (*Redaction, error) {
-	r, err := m.redacting(opts)
+	v, warnings, err := m.redacting(opts, message.BackOff, message.Exact, message.Calibrated)
 	if err != nil {
 		return nil, err
 	}
-	if r.settings.Weigher, err = r.weigher(opts); err != nil {
-		return nil, err
-	}
-	results, summary, err := r.documents(ctx, []data.Document{{Text: text, Raw: true}})
+	results, summary, err := redactAll(ctx, v, opts.Hiding, []data.Document{{Text: text, Raw: true}})
 	if err != nil {
 		return nil, err
 	}
@@ -80,105 +82,54 @@ func (m *Model) Redact(ctx context.Context, text string, opts Options) (*Redacti
 		probabilities = append(probabilities, e.Probability)
 	}
 	d := results[0].Document()
-	return &Redaction{r.about(), d.Text, r.entities(&d, probabilities), r.from, summary}, nil
+	return &Redaction{about(v, warnings...), d.Text, entities(v, &d, probabilities), v.Threshold, summary}, nil
 }
 
-// RedactDocuments is [Model.Redact] for documents, and for their ids and domains. Each placeholder is one token, and an entity.
-func (m *Model) RedactDocuments(ctx context.Context, documents []data.Document, opts Options) (*Prediction, error) {
-	r, err := m.redacting(opts)
-	if err != nil {
-		return nil, err
+// redacting returns the model as it answers what to hide. Every redaction takes the options of tagging, and this one some more.
+func (m *Model) redacting(opts Options, more ...message.Option) (_ *view.View, warnings view.Warnings, _ error) {
+	opts.Hiding = cmp.Or(opts.Hiding, &Hiding{})
+	if err := opts.Hiding.check(); err != nil {
+		return nil, nil, err
 	}
-	results, _, err := r.documents(ctx, documents)
-	if err != nil {
-		return nil, err
+	if m.core.Info.Unfinished {
+		err := message.Errorf("%s is unfinished, so it would miss too much to redact with", m.core.Name())
+		return nil, nil, err.Advise("finish its training with %s", message.Resume)
 	}
-	redacted := make([]data.Document, len(results))
-	for i := range results {
-		redacted[i] = results[i].Document()
-	}
-	return &Prediction{r.about(), redacted}, nil
-}
-
-// redacting is a question about what to hide.
-type redacting struct {
-	*question
-	settings redact.Settings
-	from     *Threshold // or nil
-}
-
-func (m *Model) redacting(opts Options) (*redacting, error) {
-	h := *cmp.Or(opts.Hiding, &Hiding{})
-	opts.Hiding, opts.redacts = &h, true
-	if err := cmp.Or(h.check(), require(opts.Pins == nil || len(*opts.Pins) == 0, "pins are not for redaction; use Options.Rules"),
-		require(!m.info.Unfinished, m.name()+" is unfinished, so it would miss too much to redact with; "+
-			"finish its training with TrainOptions.Resume")); err != nil {
-		return nil, err
-	}
-	q, err := m.ask(opts, nil)
-	if err != nil {
-		return nil, err
-	}
-	if q.BackOff != nil {
-		q.BackOff.Keep = true
-	}
-	r := &redacting{question: q, settings: redact.Settings{
-		Labels: q.labels, Cutting: m.info.Cutting, Scanner: q.Scanner, Rules: opts.Rules,
-		Recased: m.info.Recased, NeedsPOS: m.info.POS, Promised: math.Inf(1),
-		Propagate: h.Propagate || !h.NoPropagate, Numbered: h.Numbered, Key: h.Key, Pseudonyms: h.Pseudonyms, ShiftDates: h.ShiftDates,
-	}}
 	const shortKey = 16 // bytes
-	if len(h.Key) > 0 && len(h.Key) < shortKey {
-		q.warn("the key has only %d bytes, and whoever guesses it can test names against the pseudonyms; use at least %d", len(h.Key), shortKey)
+	if n := len(opts.Hiding.Key); n > 0 && n < shortKey {
+		warnings = warnings.And("the key has only %d bytes, and whoever guesses it can test names against the pseudonyms; use at least %d", n, shortKey)
 	}
-	if r.from, err = q.threshold(opts.Recall); r.from != nil {
-		r.settings.Promised = r.from.Marginal
-	}
-	return r, err
+	v, err := m.view("redaction", append(tagging(message.Recall, message.Hiding), more...), opts, nil)
+	return v, warnings, err
 }
 
-func (h Hiding) check() error {
+func (h *Hiding) check() error {
 	switch {
 	case h.Numbered && h.Pseudonyms:
 		return errors.New("a placeholder is either numbered or a pseudonym")
 	case (h.Pseudonyms || h.ShiftDates) && len(h.Key) == 0:
-		return errors.New("pseudonyms and shifted dates need a secret Hiding.Key, which must not be empty")
+		return message.Errorf("pseudonyms and shifted dates need a secret %s, which must not be empty", message.Key)
 	case len(h.Key) > 0 && !h.Pseudonyms && !h.ShiftDates:
-		return errors.New("Hiding.Key is for Hiding.Pseudonyms and Hiding.ShiftDates; ask for one of those")
+		return message.Errorf("%s is for %s and %s", message.Key, message.Pseudonyms, message.ShiftDates).Advise("ask for one of those")
 	}
 	return nil
 }
 
-// redactor may have to open a pretrained encoder, whose vocabulary says which words are usually in lower case.
-func (r *redacting) redactor(ctx context.Context) (*redact.Redactor, error) {
-	s, m := r.settings, r.model
-	var dev []float64
-	for i := 0; m.dev != nil && i < len(m.dev.Corpora); i++ {
-		dev = append(dev, m.dev.Corpora[i].Suspicions(r.Narrow())...)
+// settings returns what the user has chosen of a redactor's. h may be nil.
+func (h *Hiding) settings() redact.Settings {
+	h = cmp.Or(h, &Hiding{})
+	return redact.Settings{
+		Propagate: h.Propagate || !h.NoPropagate, Numbered: h.Numbered, Key: h.Key, Pseudonyms: h.Pseudonyms, ShiftDates: h.ShiftDates,
 	}
-	s.Floor = redact.Floor(dev)
-	s.IsUsual = redact.IsCommon
-	if n, isNeural := m.engine.(*networks); isNeural && m.isCaseless() && m.vectors == nil { // it knows its own words in any case
-		s.IsUsual = n.Networks[0].Encoder.Vocabulary().Has
-	}
-	if m.encoder != nil {
-		tokenizer, err := m.encoder.model().Tokenizer(ctx)
-		if err != nil {
-			return nil, err
-		}
-		s.IsUsual = tokenizer.PrefersLowerCase
-		if !tokenizer.IsCased() {
-			s.IsUsual = nil
-		}
-	}
-	return redact.New(s), nil
 }
 
-func (r *redacting) documents(ctx context.Context, documents []data.Document) ([]redact.Result, RedactionSummary, error) {
-	if r.settings.ShiftDates {
-		return nil, RedactionSummary{}, errors.New("Hiding.ShiftDates is for a table, in which Job.Patient names the column of the patient")
+// redactAll redacts documents that are no rows of a table.
+func redactAll(ctx context.Context, v *view.View, h *Hiding, documents []data.Document) ([]redact.Result, RedactionSummary, error) {
+	if h.settings().ShiftDates {
+		const needsTable = "%s is for a table, in which %s names the column of the patient"
+		return nil, RedactionSummary{}, message.Errorf(needsTable, message.ShiftDates, message.Patient)
 	}
-	redactor, err := r.redactor(ctx)
+	redactor, err := v.Redactor(ctx, h.settings())
 	if err != nil {
 		return nil, RedactionSummary{}, err
 	}

@@ -35,8 +35,10 @@ func TestRedactKeepsAllElseAndNothingHidden(t *testing.T) {
 		same(t, "a placeholder", []string{string([]rune(r.Text)[e.Start:e.End]), e.Text}, fmt.Sprintf("[[%s] [%[1]s]]", e.Label))
 	}
 	doc := data.Tokenize("Ilsa Varn left Tolvik.")
-	p := must(m.RedactDocuments(t.Context(), []data.Document{doc}, Options{TagSet: "T3"}))
-	same(t, "the tokens", p.Documents[0].Sentences[0].Words(), "[[PER] left [LOC] .]")
+	v, _, err := m.redacting(Options{TagSet: "T3"})
+	results, _, err := redactAll(t.Context(), must(v, err), nil, []data.Document{doc})
+	p := must(results, err)[0].Document()
+	same(t, "the tokens", p.Sentences[0].Words(), "[[PER] left [LOC] .]")
 	same(t, "the spans of the original", doc.Sentences[0].Spans, "[]")
 	if all := string(must(json.Marshal(r))) + string(must(json.Marshal(p))); len(r.Entities) != 3 || strings.Contains(all, "Ilsa") ||
 		strings.Contains(all, "Tolvik") {
@@ -117,9 +119,9 @@ func TestScoringTheTextThatGaveTheThresholdGetsAWarning(t *testing.T) {
 
 func TestARecallOnGeneratedTextSaysSo(t *testing.T) {
 	m := ladder(t, Hier, "T1")
-	m.info.Synthetic = true
+	m.core.Info.Synthetic = true
 	for isReal, want := range map[bool]string{false: "true", true: "false"} {
-		m.realDev = isReal
+		m.core.RealDev = isReal
 		same(t, "the warning", says(must(m.Redact(t.Context(), "", Options{Recall: 0.5})).Warnings, "T1:dev, which is generated text"), want)
 	}
 }
@@ -146,7 +148,7 @@ func TestDevFiguresThatDoNotFitAreDamage(t *testing.T) {
 		func(d *calibrate.Record) { d.Corpora[0].Labels = nil },
 	} {
 		m := ladder(t, Hier, "T1")
-		change(m.dev)
+		change(m.core.Dev)
 		wantError(t, errorOf(Load(saved(m), LoadOptions{})), "damaged")
 	}
 }

@@ -9,8 +9,11 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/batch"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/model"
+	"github.com/tagloom/tagloom/nerlib/internal/view"
 )
 
 // A Stream tags or redacts files of any length in flat memory.
@@ -20,40 +23,49 @@ type Stream struct {
 	// Totals has the Tokens that were read and the entities that were Found, so far.
 	batch.Totals
 
-	question  *question
-	redacting *redacting // or nil
-	opts      Options
-	model     batch.Model
+	view    *view.View
+	opts    Options
+	redacts bool
+	model   batch.Model
 }
 
-// NewStream returns a stream that marks entities, as [Model.Predict] does.
+// NewStream returns a stream that marks entities, as [Model.Tag] does.
 func (m *Model) NewStream(opts Options) (*Stream, error) {
-	q, err := m.ask(opts, nil)
+	v, err := m.view("tagging files", tagging(message.BackOff, message.Exact, message.Calibrated), opts, nil)
 	if err != nil {
 		return nil, err
 	}
-	weigher, err := q.weigher(opts)
-	if err != nil {
-		return nil, err
-	}
-	scan := q.Scans()
-	tag := func(ctx context.Context, documents []data.Document, weighs bool) ([][]float64, error) {
-		if !weighs {
-			return q.mark(ctx, scan, documents, nil)
-		}
-		return q.mark(ctx, scan, documents, func(r *lattice.Reading) { r.WeighQuickly(weigher) })
-	}
-	return &Stream{About: q.about(), question: q, opts: opts, model: batch.Model{Split: q.cut, Tag: tag}}, nil
+	return &Stream{About: about(v), view: v, opts: opts, model: batch.Model{Split: v.Tokenize, Tag: tagInPlace(v)}}, nil
 }
 
-// NewRedactingStream returns a stream that hides entities, as [Model.RedactDocuments] does.
-// The offsets of its pieces count in the redacted text.
+// tagInPlace returns a function that gives documents the model's spans and, if it weighs, returns their probabilities.
+func tagInPlace(v *view.View) func(ctx context.Context, documents []data.Document, weighs bool) ([][]float64, error) {
+	scan := v.Scanner().Scans()
+	return func(ctx context.Context, documents []data.Document, weighs bool) ([][]float64, error) {
+		var weigh func(*lattice.Reading)
+		if weighs {
+			weigh = func(r *lattice.Reading) { r.WeighQuickly(v.Weigher) }
+		}
+		probabilities, at, left := make([][]float64, len(documents)), -1, 0 // left: sentences of the document at
+		err := scan(ctx, documents, weigh, func(r *lattice.Reading) {
+			for left == 0 {
+				at++
+				left = len(documents[at].Sentences)
+			}
+			left--
+			r.Sentence.Spans, probabilities[at] = v.Named(r.Spans), append(probabilities[at], r.Probabilities...)
+		})
+		return probabilities, err
+	}
+}
+
+// NewRedactingStream returns a stream that hides entities, as [Model.Redact] does. The offsets that it gives count in the redacted text.
 func (m *Model) NewRedactingStream(opts Options) (*Stream, error) {
-	r, err := m.redacting(opts)
+	v, warnings, err := m.redacting(opts, opts.backingOff()...)
 	if err != nil {
 		return nil, err
 	}
-	return &Stream{About: r.about(), Threshold: r.from, question: r.question, redacting: r, opts: opts}, nil
+	return &Stream{About: about(v, warnings...), Threshold: v.Threshold, view: v, opts: opts, redacts: true}, nil
 }
 
 // Run tags or redacts a file, a table's columns, a folder or a pipe. It redacts Word, Excel and HTML files too.
@@ -61,8 +73,8 @@ func (m *Model) NewRedactingStream(opts Options) (*Stream, error) {
 //
 // If some of several files cannot be done, it does the rest, and returns the outcome together with an error that names them.
 func (s *Stream) Run(ctx context.Context, job format.Job) (outcome *format.Outcome, err error) {
-	if s.redacting != nil && s.model.Redactor == nil {
-		if s.model.Redactor, err = s.redacting.redactor(ctx); err != nil {
+	if s.redacts && s.model.Redactor == nil {
+		if s.model.Redactor, err = s.view.Redactor(ctx, s.opts.Hiding.settings()); err != nil {
 			return nil, err
 		}
 	}
@@ -85,15 +97,15 @@ func (s *Stream) Summary() *RedactionSummary {
 
 // key is a hash of what the stream's answers depend on. A model's header has its training curve, which stands for its weights.
 func (s *Stream) key() (string, error) {
-	opts, m := s.opts, s.question.model
+	opts, m := s.opts, s.view.Model
 	opts.Like, opts.Threads = nil, 0
 	content, err := json.Marshal(struct {
-		Model     modelHeader
+		Model     model.Header
 		Text      []uint32
 		Options   Options
 		Labels    []string
 		Threshold *Threshold
 		Redact    bool
-	}{m.header(), m.seen.train, opts, s.question.Labels, s.Threshold, s.model.Redactor != nil})
+	}{m.Header(), m.Seen.Train, opts, s.view.Labels, s.Threshold, s.model.Redactor != nil})
 	return fmt.Sprintf("%x", sha256.Sum256(content)), err
 }

@@ -3,13 +3,15 @@ package nerlib
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
-	"github.com/tagloom/tagloom/nerlib/internal/tagger"
+	"github.com/tagloom/tagloom/nerlib/internal/view"
 )
 
 // N-best lists are capped, since their time grows with both of these.
@@ -33,9 +35,9 @@ type Entity struct {
 	Above []string `json:"above,omitempty"`
 }
 
-// A Reading is one way to tag one sentence. The first of a sentence is the
-// decoded one, and the runners-up follow by probability. Many paths may read
-// the same, so a runner-up can be likelier than the first.
+// A Reading is one label sequence for one sentence. The first of a sentence is the
+// decoded one, and the runners-up follow by probability. Many paths may give
+// the same labels, so a runner-up can be likelier than the first.
 type Reading struct {
 	Sentence    int           `json:"sentence"`
 	Head        string        `json:"head,omitempty"` // for Indep and MTL, which have a list for each
@@ -46,47 +48,51 @@ type Reading struct {
 
 // Tag finds the entities in a text of any length.
 func (m *Model) Tag(ctx context.Context, text string, opts Options) (*Tagging, error) {
-	q, err := m.ask(opts, nil)
-	if err := cmp.Or(err, require(opts.NBest >= 0, "the number of readings cannot be negative")); err != nil {
+	v, err := m.view("tagging", tagging(message.BackOff, message.Exact, message.Calibrated, message.Pins, message.NBest), opts, nil)
+	switch {
+	case err != nil:
 		return nil, err
+	case opts.NBest < 0:
+		return nil, errors.New("the number of label sequences cannot be negative")
+	case opts.NBest > 0 && m.core.Info.Kind == MaxEnt:
+		return nil, errors.New("MaxEnt labels one token at a time, and has no lattice of label sequences to rank; " +
+			"marginals shows its runners-up at each token")
 	}
-	if err := m.refusal(onReadings); err != nil && opts.NBest > 0 {
-		return nil, err
-	}
-	if opts.NBest > maxNBest {
-		q.warn("readings are capped at %d a sentence", maxNBest)
-	}
-	weigher, err := q.weigher(opts)
+	doc := m.core.Info.Cutting.Tokenize(text)
+	pinned, err := v.Pinned(&doc, opts.Pins)
 	if err != nil {
 		return nil, err
 	}
-	doc, result, tokens := m.info.Cutting.Tokenize(text), &Tagging{Text: text}, 0
-	if err := q.pin(&doc, opts.Pins); err != nil {
-		return nil, err
-	}
-	var probabilities []float64
-	err = q.Scan(ctx, []data.Document{doc}, func(r *lattice.Reading) { r.Weigh(weigher) }, func(r *lattice.Reading) {
-		r.Sentence.Spans, probabilities = q.Named(r.Spans), append(probabilities, r.Probabilities...)
+
+	result, tokens, probabilities := &Tagging{Text: text}, 0, []float64(nil)
+	weigh := func(r *lattice.Reading) { r.Weigh(v.Weigher) }
+	err = v.ScannerGiven(pinned).Scan(ctx, []data.Document{doc}, weigh, func(r *lattice.Reading) {
+		r.Sentence.Spans, probabilities = v.Named(r.Spans), append(probabilities, r.Probabilities...)
 		tokens += len(r.Sentence.Tokens)
 		if opts.NBest > 0 && tokens <= maxNBestTokens {
-			result.Readings = append(result.Readings, nBest(r.By(weigher), min(opts.NBest, maxNBest))...)
+			result.Readings = append(result.Readings, nBest(r.By(v.Weigher), min(opts.NBest, maxNBest))...)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	if opts.NBest > 0 && tokens > maxNBestTokens {
-		q.warn("readings are capped: they are listed only for the sentences within the first %d tokens", maxNBestTokens)
+
+	var capped view.Warnings
+	if opts.NBest > maxNBest {
+		capped = capped.And("label sequences are capped at %d a sentence", maxNBest)
 	}
-	result.About, result.Entities = q.about(), q.entities(&doc, probabilities)
+	if opts.NBest > 0 && tokens > maxNBestTokens {
+		capped = capped.And("label sequences are listed only for the sentences within the first %d tokens", maxNBestTokens)
+	}
+	result.About, result.Entities = about(v, capped...), entities(v, &doc, probabilities)
 	return result, nil
 }
 
 // entities returns the spans of a document, given the probability of each.
-func (q *question) entities(doc *data.Document, probabilities []float64) []Entity {
+func entities(v *view.View, doc *data.Document, probabilities []float64) []Entity {
 	entities, above := []Entity{}, map[string][]string{}
-	for _, label := range q.Names()[1:] {
-		above[label] = slices.DeleteFunc(q.model.hierarchy.Above(q.Wanted.Tag(label)), func(tag string) bool { return tag == label })
+	for _, label := range v.Names()[1:] {
+		above[label] = slices.DeleteFunc(v.Hierarchy.Above(v.Wanted.Tag(label)), func(tag string) bool { return tag == label })
 	}
 	for i, e := range doc.Entities() {
 		entities = append(entities, Entity{e, probabilities[i], above[e.Label]})
@@ -95,16 +101,16 @@ func (q *question) entities(doc *data.Document, probabilities []float64) []Entit
 }
 
 func nBest(r *lattice.Reading, n int) (all []Reading) {
-	for k, view := range r.Views {
+	for k, head := range r.Views {
 		var list []Reading
 		decoded := r.Heads[k].Spans
-		others := r.Distribution(k).NBest(view.Reader, n)
+		others := r.Distribution(k).NBest(head.Reader, n)
 		others = slices.DeleteFunc(others, func(spans []crf.Span) bool { return slices.Equal(spans, decoded) })
 		for _, spans := range append([][]crf.Span{decoded}, others[:min(len(others), n-1)]...) {
 			next := Reading{Sentence: r.Number, Text: r.Sentence.Text, Entities: r.Sentence.Entities(r.Named(spans)...),
-				Probability: math.Exp(r.Distribution(k).LogReadingProbability(view.Reader, spans))}
+				Probability: math.Exp(r.Distribution(k).LogReadingProbability(head.Reader, spans))}
 			if len(r.Heads) > 1 {
-				next.Head = view.Name
+				next.Head = head.Name
 			}
 			list = append(list, next)
 		}
@@ -114,49 +120,22 @@ func nBest(r *lattice.Reading, n int) (all []Reading) {
 	return all
 }
 
-// A Prediction is documents with a model's spans in place of their own.
-type Prediction struct {
-	About
-	Documents []data.Document
-}
-
-// Predict tags documents. It cuts a raw one as [Model.Tag] cuts its text; see [data.Cutting.Recut].
-// If they are the very documents of [Options.Like], an encoder caches their states, as in [Model.Evaluate].
-func (m *Model) Predict(ctx context.Context, documents []data.Document, opts Options) (*Prediction, error) {
-	q, err := m.ask(opts, nil)
+// Predict returns all the documents of a corpus, with the model's entities in place of their own.
+// It splits raw text into sentences and tokens as [Model.Tag] does, and answers in the same tag-set by default.
+// A workspace's encoder caches the states of the text, as it does in [Model.Evaluate].
+func (m *Model) Predict(ctx context.Context, c *data.Corpus, opts Options) ([]data.Document, error) {
+	v, err := m.view("tagging a corpus", append(tagging(), opts.backingOff()...), opts, nil)
 	if err != nil {
 		return nil, err
 	}
-	if like := opts.Like; like != nil && len(documents) > 0 && len(documents) == len(like.Documents) {
-		q.Keep = &documents[0] == &like.Documents[0]
+	documents := make([]data.Document, len(c.Documents))
+	for i, d := range c.Documents {
+		documents[i] = v.Tokenize(d)
 	}
-	own := make([]data.Document, len(documents))
-	for i, d := range documents {
-		own[i] = q.cut(d)
-	}
-	if _, err := q.mark(ctx, q.Scan, own, nil); err != nil {
+	s := v.Scanner()
+	s.Keep = true
+	if err := s.Scan(ctx, documents, nil, func(r *lattice.Reading) { r.Sentence.Spans = v.Named(r.Spans) }); err != nil {
 		return nil, err
 	}
-	return &Prediction{q.about(), own}, nil
-}
-
-// cut returns a document as the model reads it, with sentences of its own.
-func (q *question) cut(d data.Document) data.Document {
-	return q.model.info.Cutting.Recut(withoutEntities(d))
-}
-
-// mark gives the documents, which must be the caller's own, the model's spans. If weigh is given, it returns their probabilities.
-func (q *question) mark(
-	ctx context.Context, scan tagger.Scan, documents []data.Document, weigh func(*lattice.Reading),
-) ([][]float64, error) {
-	probabilities, at, left := make([][]float64, len(documents)), -1, 0 // left: sentences of the document at
-	err := scan(ctx, documents, weigh, func(r *lattice.Reading) {
-		for left == 0 {
-			at++
-			left = len(documents[at].Sentences)
-		}
-		left--
-		r.Sentence.Spans, probabilities[at] = q.Named(r.Spans), append(probabilities[at], r.Probabilities...)
-	})
-	return probabilities, err
+	return documents, nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/nerlib/internal/fit"
 	"github.com/tagloom/tagloom/nerlib/internal/train"
 )
 
@@ -33,19 +34,39 @@ type Progress = train.Progress
 // MaxEnt has no epochs: it reads no dev split, holds nothing out, and gives no model if it is stopped.
 func Train(ctx context.Context, config Config, corpora ...*data.Corpus) (*Model, error) {
 	start := time.Now()
-	m, sources, err := planned(config, corpora)
+	p, err := config.plan(corpora)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range m.info.Warnings {
+	for _, warning := range p.Info.Warnings {
 		if config.Warn != nil {
 			config.Warn(warning)
 		}
 	}
-	err = m.engine.fit(ctx, m, config, sources)
-	if err != nil && !m.info.Unfinished {
+	result, err := fit.Train(ctx, p, fit.Hooks{Progress: config.Progress, Checkpoint: config.Checkpoint, Resume: config.Resume})
+	if result.Model == nil {
 		return nil, err
 	}
-	m.run.Time = time.Since(start)
-	return m, err
+	return &Model{result.Model, Run{result.ResumedFrom, time.Since(start), result.TokensPerSecond}}, err
+}
+
+// A Run is what one call of [Train] did. It is not stored with the model.
+type Run struct {
+	ResumedFrom     int // the epochs that a checkpoint already had
+	Time            time.Duration
+	TokensPerSecond float64 // in the training steps alone
+}
+
+// Run returns what training did, or zeros for a model that was read from a file.
+func (m *Model) Run() Run { return m.run }
+
+// Fingerprint returns a name for everything that [Train] depends on: the text and labels
+// that it would read, the hierarchy, the vectors, encoder or gazetteers, the settings but for the threads,
+// and the version of the algorithm. On one machine, equal fingerprints give equal models.
+func Fingerprint(config Config, corpora ...*data.Corpus) (string, error) {
+	p, err := config.plan(corpora)
+	if err != nil {
+		return "", err
+	}
+	return p.Fingerprint(), nil
 }

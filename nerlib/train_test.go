@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tagloom/tagloom/nerlib/internal/model"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 )
@@ -75,7 +77,7 @@ func TestBadTrainingsAreRefused(t *testing.T) {
 		wantError(t, errorOf(Train(t.Context(), tiny(Hier, 1), corpora...)), want)
 	}
 	many := corpus("many", data.Train, "x/L0")
-	for i := range maxStates / 2 {
+	for i := range model.MaxStates / 2 {
 		many.Scheme.Labels = append(many.Scheme.Labels, fmt.Sprint("L", i))
 	}
 	wantError(t, errorOf(Train(t.Context(), Config{Kind: MTL}, many)), "need 1201 CRF states")
@@ -134,12 +136,12 @@ func TestATenthIsHeldOutWhereThereIsNoDevSplit(t *testing.T) {
 	for i := range 30 {
 		sentences = append(sentences, fmt.Sprint("Ilsa/Name ", i))
 	}
-	m, courses, err := planned(Config{}, []*data.Corpus{corpus("c", data.Train, sentences...)})
-	c := must(courses, err)[0]
-	same(t, "train and dev", []int{c.train.Stats().Sentences, c.dev.Stats().Sentences}, "[27 3]")
-	same(t, "the share of dev that is trained on", shareSeen(m.seen.train, c.dev), "0")
+	p := must(Config{}.plan([]*data.Corpus{corpus("c", data.Train, sentences...)}))
+	c := p.Sources[0]
+	same(t, "train and dev", []int{c.Train.Stats().Sentences, c.Dev.Stats().Sentences}, "[27 3]")
+	same(t, "the share of dev that is trained on", p.Seen.Train.Share(c.Dev), "0")
 
-	m = mustTrain(t, tiny(Hier, 1), corpus("c", data.Train, sentences[:3]...))
+	m := mustTrain(t, tiny(Hier, 1), corpus("c", data.Train, sentences[:3]...))
 	same(t, "why three sentences give no F1", m.Info().NoDevF1, "c is too small to hold anything out")
 }
 

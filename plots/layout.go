@@ -72,8 +72,8 @@ func (p *page) about(a nerlib.About) {
 	}
 	p.synthetic = p.synthetic || a.Synthetic
 	for _, warning := range a.Warnings {
-		if !slices.Contains(p.warnings, warning) {
-			p.warnings = append(p.warnings, warning)
+		if !slices.Contains(p.warnings, warning.String()) {
+			p.warnings = append(p.warnings, warning.String())
 		}
 	}
 }

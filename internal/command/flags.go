@@ -179,7 +179,7 @@ func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 	if err != nil {
 		return opts, err
 	}
-	opts.Pins = (*nerlib.Pins)(&pins)
+	opts.Pins = pins
 	if _, redacts := c.command.flag("redact"); redacts {
 		if opts.Hiding, err = c.hiding(); err != nil {
 			return opts, err
@@ -216,7 +216,7 @@ func (c *Call) model(name string) (*nerlib.Model, nerlib.Options, error) {
 	if err == nil && c.Has("dev") {
 		var dev []*data.Corpus
 		if dev, err = c.corpora(c.list("dev")); err == nil {
-			m, err = m.WithDev(c, dev, opts)
+			m, err = m.WithDev(c, dev, nerlib.Options{Threads: opts.Threads})
 		}
 	}
 	return m, opts, err

@@ -26,7 +26,12 @@ func onCorpus[V any](c *Call, model, corpus string, ask question[V]) (*V, error)
 	if err := cmp.Or(errModel, errCorpus); err != nil {
 		return nil, err
 	}
-	opts.Limit, opts.Label = c.capped(10, mostCases), c.Flag("tag")
+	if _, lists := c.command.flag("limit"); lists {
+		opts.Limit, opts.Label = c.capped(10, mostCases), c.Flag("tag")
+	}
+	if c.Has("redact") { // which always matches by tokens, under any label
+		opts.Match = ""
+	}
 	return ask(m, c, gold, opts)
 }
 
@@ -71,11 +76,7 @@ func scoreCommand() Command {
 			if err != nil {
 				return nil, err
 			}
-			opts, err := c.options()
-			if err != nil {
-				return nil, err
-			}
-			return laidOut(layout.Scores)(nerlib.Score(sides[0], sides[1], opts))
+			return laidOut(layout.Scores)(nerlib.Score(sides[0], sides[1], nerlib.Options{Match: c.scoring().Match}))
 		},
 	}
 }

@@ -69,7 +69,9 @@ func tag(c *Call) (*Result, error) {
 	}
 	var written *Result
 	if c.Has("out") || c.Has("format") && !c.Has("json") { // the text is written as a file is
-		written, err = c.tagFile(m, opts, c.Args[1])
+		ofFile := opts
+		ofFile.NBest = 0 // those are only shown
+		written, err = c.tagFile(m, ofFile, c.Args[1])
 		if err != nil || written == nil {
 			return nil, err
 		}

@@ -78,7 +78,7 @@ const syntheticNote = page.Note("The data is synthetic: this shows the method, a
 // Framed adds to a page what the reader should know about its result.
 func Framed(a nerlib.About, blocks ...page.Block) (out page.Page) {
 	for _, warning := range a.Warnings {
-		out = append(out, page.Warning(warning))
+		out = append(out, page.Warning(warning.String()))
 	}
 	out = append(out, blocks...)
 	switch {

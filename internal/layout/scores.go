@@ -127,7 +127,7 @@ func Comparisons(all []*nerlib.Comparison) page.Page {
 		}
 		about.Synthetic = about.Synthetic || c.Synthetic
 		for _, warning := range c.Warnings {
-			if !slices.Contains(about.Warnings, warning) {
+			if !slices.ContainsFunc(about.Warnings, warning.Equal) {
 				about.Warnings = append(about.Warnings, warning)
 			}
 		}

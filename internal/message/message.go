@@ -50,6 +50,9 @@ func goName(o Option) string { return string(o) }
 
 func (t Text) String() string { return t.Spell(goName) }
 
+// Equal reports whether two texts say the same.
+func (t Text) Equal(other Text) bool { return t.String() == other.String() }
+
 // Options returns the options that the text names.
 func (t Text) Options() (named []Option) {
 	t.Spell(func(o Option) string { named = append(named, o); return "" })

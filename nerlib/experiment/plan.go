@@ -186,7 +186,7 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 		return nil, errors.New("an experiment needs a corpus")
 	case !slices.Contains(nerlib.Consolidations(), p.Consolidate):
 		return nil, fmt.Errorf("there is no consolidation %q", p.Consolidate)
-	case p.Decode != "" && !slices.Contains(nerlib.Decodings(), p.Decode):
+	case p.Decode != "" && p.Decode != nerlib.Viterbi && p.Decode != nerlib.Summed:
 		return nil, fmt.Errorf("there is no decoding %q", p.Decode)
 	case opts.Seeds < 0 || opts.Seeds > maxSeeds:
 		return nil, fmt.Errorf("the number of seeds must be from 1 to %d", maxSeeds)

@@ -37,18 +37,21 @@ func test(ctx context.Context, m *nerlib.Model, gold *data.Corpus, decode nerlib
 		consolidations = nerlib.Consolidations()
 	}
 	for _, by := range consolidations {
-		prediction, err := m.Predict(ctx, gold.Documents, nerlib.Options{Like: gold, Consolidate: by, Decode: decode, Threads: 1})
+		documents, err := m.Predict(ctx, gold, nerlib.Options{Like: gold, Consolidate: by, Decode: decode, Threads: 1})
 		if err != nil {
 			return t, nil, err
 		}
 		var predicted [][]data.Span
-		for _, s := range (&data.Corpus{Documents: prediction.Documents}).Sentences() {
+		for _, s := range (&data.Corpus{Documents: documents}).Sentences() {
 			predicted = append(predicted, s.Spans)
 		}
 		t.add(by, gold, m.Info().Cutting, predicted)
 	}
 	t.Collisions, t.Seen = report.Collisions, seenUnits(unitsOf(gold), report.TrainedOn)
-	return t, report.Warnings, nil
+	for _, warning := range report.Warnings {
+		warnings = append(warnings, warning.String())
+	}
+	return t, warnings, nil
 }
 
 func unitsOf(gold *data.Corpus) []data.Document {

@@ -28,8 +28,6 @@ func TestStatesAreComputedOnceAndOnlyCorporaAreKept(t *testing.T) {
 	must(m.Tag(ctx, "Una left", nerlib.Options{}))
 	must(m.Redact(ctx, "Una left", nerlib.Options{}))
 	must(m.Marginals(ctx, "Una left", nerlib.Options{}))
-	must(m.Predict(ctx, other.Documents, nerlib.Options{}))
-	must(m.Predict(ctx, other.Documents, nerlib.Options{Like: notes("like", "Una")}))
 	must(m.EvaluateRedaction(ctx, other, nerlib.Options{}))
 	if after := must(files(w).Cache()).Bytes; before == 0 || after != before {
 		t.Errorf("tagging took the cache from %d to %d bytes", before, after)
@@ -37,7 +35,7 @@ func TestStatesAreComputedOnceAndOnlyCorporaAreKept(t *testing.T) {
 	must(m.Evaluate(ctx, other, nerlib.Options{}))
 	same(t, "the sentences that were read, with those of a test", computed, "4")
 	third := notes("third", "Ebba")
-	must(m.Predict(ctx, third.Documents, nerlib.Options{Like: third}))
+	must(m.Predict(ctx, third, nerlib.Options{Like: third}))
 	same(t, "and with those of a corpus that is predicted", computed, "6")
 
 	for _, path := range append(must(filepath.Glob(filepath.Join(w.Dir(), "states", "*.states1"))), filepath.Join(w.Dir(), "states")) {

@@ -58,8 +58,6 @@ func Of(result any) page.Page {
 		return layout.Model(r)
 	case *nerlib.Tagging:
 		return layout.Tagging(r)
-	case *nerlib.Prediction:
-		return Of(&data.Corpus{Name: "the prediction", Documents: r.Documents, Synthetic: r.Synthetic})
 	case *nerlib.Marginals:
 		return layout.LiveMarginals(r)
 	case *nerlib.Explanation:

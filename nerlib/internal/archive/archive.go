@@ -22,7 +22,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
-// formatVersion is the latest of model and checkpoint files; docs/workspace.md describes them.
+// formatVersion is that of the model and checkpoint files that are written. Earlier ones are read too; docs/workspace.md describes them.
 const formatVersion = 2
 
 // ErrDamaged is the error of any file whose parts do not fit.
@@ -30,8 +30,6 @@ var ErrDamaged = errors.New("the file is damaged")
 
 // An Archive is named tensors. It keeps its first error.
 type Archive struct {
-	Version int // the earliest that can hold its content, so that as many releases as possible read it
-
 	kind    string
 	header  []byte
 	tensors map[string]safetensors.TensorView
@@ -40,7 +38,7 @@ type Archive struct {
 
 // New returns an empty archive.
 func New(kind string) *Archive {
-	a := &Archive{Version: 1, kind: kind, tensors: map[string]safetensors.TensorView{}}
+	a := &Archive{kind: kind, tensors: map[string]safetensors.TensorView{}}
 	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
 		a.err = errors.New("stored models need a little-endian processor")
 	}
@@ -176,7 +174,7 @@ func (a *Archive) WriteTo(w io.Writer) (int64, error) {
 	}
 	counted := &countingWriter{w: w}
 	err := safetensors.SerializeToWriter(a.tensors, map[string]string{
-		"tagloom": a.kind, "version": strconv.Itoa(a.Version), "header": string(a.header), "crc32": a.checksum(),
+		"tagloom": a.kind, "version": strconv.Itoa(formatVersion), "header": string(a.header), "crc32": a.checksum(),
 	}, counted)
 	return counted.n, err
 }

@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"reflect"
@@ -110,11 +111,10 @@ func TestErrorsNameTheKindAndTheVersion(t *testing.T) {
 			t.Errorf("another kind: got %v", err)
 		}
 	}
-	a.Version = formatVersion
 	_, _, err := load(written(t, a), "model")
 	equal(t, "the latest version", err, nil)
-	a.Version++
-	if _, _, err = load(written(t, a), "model"); err == nil || !strings.HasSuffix(err.Error(), "use a newer tagloom") {
+	later := bytes.Replace(written(t, a), fmt.Appendf(nil, `"version":"%d"`, formatVersion), []byte(`"version":"9"`), 1)
+	if _, _, err = load(later, "model"); err == nil || !strings.HasSuffix(err.Error(), "use a newer tagloom") {
 		t.Errorf("a later version: got %v", err)
 	}
 }

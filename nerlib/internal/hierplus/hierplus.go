@@ -47,8 +47,8 @@ type teacher struct {
 	usual        float64 // the share of its own corpus's tokens that have that state; 0 for Other
 }
 
-// FindHidden finds the states of Hier's head that each corpus hides, and reports whether there are any.
-func FindHidden(h *hierarchy.Hierarchy, head *lattice.Head, corpora []*Corpus) (found bool) {
+// FindUnannotated finds the states of Hier's head that each corpus hides, and reports whether there are any.
+func FindUnannotated(h *hierarchy.Hierarchy, head *lattice.Head, corpora []*Corpus) (found bool) {
 	shares := make([]map[string]float64, len(corpora))
 	for k, c := range corpora {
 		shares[k] = c.shares()

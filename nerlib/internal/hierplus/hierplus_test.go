@@ -22,7 +22,7 @@ func TestHiddenTags(t *testing.T) {
 	for k, tagSet := range h.TagSets() {
 		corpora = append(corpora, &Corpus{Supervision: lattice.Fine.Supervision(heads, k, tagSet), Text: &data.Corpus{}})
 	}
-	FindHidden(h, heads[0], corpora)
+	FindUnannotated(h, heads[0], corpora)
 	for k, want := range []string{
 		"Address-Other under O, Age-Other under O, First under Name-Other, Last under Name-Other",
 		"Age>90 under Age-Other, City under Address-Other, Hospital under O, Name-Other under O, Street under Address-Other",

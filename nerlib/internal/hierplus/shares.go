@@ -205,7 +205,7 @@ func (s *Share) holdsName(text string) bool {
 	return false
 }
 
-// Shares returns the share of each tag that the corpus hides under one of its labels. Call FindHidden first.
+// Shares returns the share of each tag that the corpus hides under one of its labels. Call FindUnannotated first.
 func (c *Corpus) Shares() (all []*Share) {
 	for _, h := range c.hidden {
 		same := func(s *Share) bool { return s.Label == h.share.Label && s.Tag == h.share.Tag }

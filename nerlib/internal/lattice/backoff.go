@@ -30,8 +30,8 @@ type Answer struct {
 	readers []crf.Reader    // by view; what it covers has label 1
 }
 
-// BackOffBy makes the decoder back off through the hierarchy of its tag-set, by the probabilities of a tempered one.
-func (d *Decoder) BackOffBy(b *BackOff, h *hierarchy.Hierarchy, weigher *Decoder) {
+// BackingOff returns a decoder that backs off through the hierarchy of its tag-set, by the probabilities at a temperature.
+func (d *Decoder) BackingOff(b BackOff, h *hierarchy.Hierarchy, temperature float64) *Decoder {
 	depth := map[string]int{}
 	for _, tag := range h.Tags() {
 		depth[tag] = 1
@@ -39,7 +39,7 @@ func (d *Decoder) BackOffBy(b *BackOff, h *hierarchy.Hierarchy, weigher *Decoder
 			depth[tag] = max(depth[tag], depth[parent]+1)
 		}
 	}
-	b.Answers, b.Weigher = []Answer{{Name: hierarchy.Other}}, weigher
+	b.Answers = []Answer{{Name: hierarchy.Other}}
 	for _, label := range d.Labels[1:] {
 		b.Answers = append(b.Answers, Answer{Name: label, Tag: d.Wanted.Tag(label)})
 	}
@@ -67,7 +67,10 @@ func (d *Decoder) BackOffBy(b *BackOff, h *hierarchy.Hierarchy, weigher *Decoder
 		slices.SortStableFunc(a.above, func(x, y int) int { return depth[b.Answers[y].Tag] - depth[b.Answers[x].Tag] })
 		a.readers = d.readersOf(a.covers)
 	}
-	d.BackOff, weigher.BackOff = b, b
+	backing := *d
+	backing.BackOff = &b
+	b.Weigher = backing.Tempered(temperature)
+	return &backing
 }
 
 func (d *Decoder) readersOf(covered map[string]bool) (readers []crf.Reader) {

@@ -17,7 +17,7 @@ type Decoder struct {
 	Summed      bool // decode through the marginals summed to the tag-set, and not by the best path
 	Consolidate Consolidation
 	Seed        int64    // of ByRandom
-	BackOff     *BackOff // or nil; see BackOffBy
+	BackOff     *BackOff // or nil; see BackingOff
 	temperature float64  // of a tempered one
 	translation Translation
 	narrow      *Decoder // of a widened one
@@ -67,11 +67,15 @@ func (d *Decoder) Names() []string {
 	return names
 }
 
-// Only makes the decoder read one head alone.
-func (d *Decoder) Only(head int) { d.Views = d.Views[head : head+1] }
+// Only returns a decoder that reads one head alone.
+func (d *Decoder) Only(head int) *Decoder {
+	one := *d
+	one.Views = d.Views[head : head+1]
+	return &one
+}
 
-// Untaught returns the wanted labels that no state maps to.
-func (d *Decoder) Untaught() (labels []string) {
+// Unpredicted returns the wanted labels that no state maps to.
+func (d *Decoder) Unpredicted() (labels []string) {
 	for i, label := range d.Labels {
 		if !slices.ContainsFunc(d.Views, func(v View) bool { return slices.Contains(v.Reader.Labels, i) }) {
 			labels = append(labels, label)

@@ -45,7 +45,7 @@ func TestBackingOffGivesTheFinestTagThatIsSureEnough(t *testing.T) {
 		{0.95, true, []data.Span{span(0, 1, "Location")}, 1, 0},
 	} {
 		d := m.decoder("T1")
-		d.BackOffBy(&BackOff{Least: c.least, Keep: c.keep}, m.tags, d)
+		d = d.BackingOff(BackOff{Least: c.least, Keep: c.keep}, m.tags, 1)
 		r := decode(t, d, emissions)
 		equal(t, fmt.Sprint("spans at ", c.least), r.Named(r.Spans), c.want)
 		equal(t, fmt.Sprint("raised and dropped at ", c.least), [2]int{r.Raised, r.Dropped}, [2]int{c.raised, c.dropped})
@@ -83,7 +83,7 @@ func TestEvidenceMultiplies(t *testing.T) {
 
 func TestOnlyEvidenceLeadsThroughAnAddedState(t *testing.T) {
 	d := newModel(Fine, "T3").decoder("T2")
-	d.Widen([]State{{Name: "Age", Fine: []string{"Age>90", "Age-Other"}, Added: true}})
+	d = d.Widened([]State{{Name: "Age", Fine: []string{"Age>90", "Age-Other"}, Added: true}})
 	r := decode(t, d.Narrow(), emissionsOf(d.Narrow().Views[0].Head, weights{"O": 1}))
 	r.Widen(d)
 	emissions := r.Heads[0].Emissions

@@ -158,8 +158,8 @@ func TestFineTagsThatNoCorpusSeparatesShareAState(t *testing.T) {
 	equal(t, "states", list(m.heads[0].StateNames()), "Date, Location, Name, O")
 	equal(t, "fine tags of O", list(m.heads[0].States[0].Fine), "Age-Other, Age>90, FG-Other")
 	d := m.decoder("T2")
-	equal(t, "labels of T2 that the model cannot predict", list(d.Untaught()), "Address, Age, First Name, Last Name")
-	if fine, in := d.Blurred("First Name"); fine != "First Name" || in == nil || in.Name != "Name" {
+	equal(t, "labels of T2 that the model cannot predict", list(d.Unpredicted()), "Address, Age, First Name, Last Name")
+	if fine, in := d.Merged("First Name"); fine != "First Name" || in == nil || in.Name != "Name" {
 		t.Errorf("got %q in %v, want First Name in the state Name", fine, in)
 	}
 }

@@ -74,43 +74,45 @@ func (t Translation) OfState(s State) []string {
 // LabelOf returns the wanted label for what has one of some fine tags of the model.
 func (d *Decoder) LabelOf(fine []string) string { return d.Wanted.Label(d.translation.Of(fine)...) }
 
-// Through makes a new decoder read a tag-set that training never saw, whose hierarchy t leads to.
+// Through returns a decoder that reads a tag-set that training never saw, whose hierarchy t leads to.
 // That may give one label to states that were unrelated, and no corpus showed whether those make one span, so they do.
-func (d *Decoder) Through(t Translation) {
-	d.translation = t
+func (d *Decoder) Through(t Translation) *Decoder {
+	through := *d
+	through.translation, through.Views = t, slices.Clone(d.Views)
 	for k, v := range d.Views {
-		d.Views[k].Reader.Labels = d.labelsOf(v.Head)
-		d.Views[k].Reader.Joins = func(from, to int) bool {
+		through.Views[k].Reader.Labels = through.labelsOf(v.Head)
+		through.Views[k].Reader.Joins = func(from, to int) bool {
 			return v.Reader.Joins(from, to) || v.Follows[StateOf(from)][StateOf(to)]&asInside == 0
 		}
 	}
+	return &through
 }
 
-// Blurred returns a fine tag of a wanted label that the heads find only as part of a state with
+// Merged returns a fine tag of a wanted label that the heads find only as part of a state with
 // another label, and that state. Such a label needs finer tags than the model has.
-func (d *Decoder) Blurred(label string) (fine string, in *State) {
-	found, blurred := map[string]bool{}, map[string]*State{}
+func (d *Decoder) Merged(label string) (fine string, in *State) {
+	found, merged := map[string]bool{}, map[string]*State{}
 	for _, v := range d.Views {
 		for i := 1; i < len(v.States); i++ {
 			for _, tag := range d.translation.OfState(v.States[i]) {
 				found[tag] = found[tag] || d.Labels[v.Reader.Labels[BeginOf(i)]] == label
-				if blurred[tag] == nil || len(v.States[i].Fine) < len(blurred[tag].Fine) {
-					blurred[tag] = &v.States[i]
+				if merged[tag] == nil || len(v.States[i].Fine) < len(merged[tag].Fine) {
+					merged[tag] = &v.States[i]
 				}
 			}
 		}
 	}
 	for _, tag := range d.Wanted.Fine(label) {
-		if !found[tag] && blurred[tag] != nil {
-			return tag, blurred[tag]
+		if !found[tag] && merged[tag] != nil {
+			return tag, merged[tag]
 		}
 	}
 	return "", nil
 }
 
-// Forerunners returns which of an earlier model's heads knows most of a head's states, and for each
+// Counterparts returns which of an earlier model's heads knows most of a head's states, and for each
 // of those the state there that is most like it, or Other. through leads from the earlier fine tags.
-func (h *Head) Forerunners(earlier []*Head, through Translation) (head int, states []int) {
+func (h *Head) Counterparts(earlier []*Head, through Translation) (head int, states []int) {
 	most := -1.0
 	for k, old := range earlier {
 		nearest, likeness, sum := make([]int, len(h.States)), make([]float64, len(h.States)), 0.0

@@ -7,15 +7,15 @@ import (
 	"github.com/tagloom/tagloom/nerlib/crf"
 )
 
-// Widen adds states that the model never learnt to every head. Only evidence can
+// Widened returns a decoder whose heads also have states that the model never learnt. Only evidence can
 // lead a path through one, and the tokens around it are scored as if it were Other.
-func (d *Decoder) Widen(added []State) {
+func (d *Decoder) Widened(added []State) *Decoder {
 	if len(added) == 0 {
-		return
+		return d
 	}
-	narrow := *d
-	d.narrow, d.Views = &narrow, slices.Clone(d.Views)
-	for k, v := range narrow.Views {
+	widened := *d
+	widened.narrow, widened.Views = d, slices.Clone(d.Views)
+	for k, v := range d.Views {
 		wide := newHead(v.Name, slices.Concat(v.States, added))
 		for from, row := range v.Follows {
 			copy(wide.Follows[from], row)
@@ -26,19 +26,20 @@ func (d *Decoder) Widen(added []State) {
 			}
 			return form
 		}
-		d.Views[k].Head, d.Views[k].Transitions = wide, crf.NewTransitions(wide.Forms(), func(from, to int) float64 {
+		widened.Views[k].Head, widened.Views[k].Transitions = wide, crf.NewTransitions(wide.Forms(), func(from, to int) float64 {
 			if max(from, to) >= v.Forms() && !wide.Allowed(from, to) {
 				return math.Inf(-1)
 			}
 			return v.Transitions.Score(own(from), own(to))
 		})
-		d.Views[k].Reader = crf.Reader{Labels: d.labelsOf(wide), Joins: func(from, to int) bool {
+		widened.Views[k].Reader = crf.Reader{Labels: d.labelsOf(wide), Joins: func(from, to int) bool {
 			if max(from, to) >= v.Forms() {
 				return isInside(to)
 			}
 			return v.Reader.Joins(from, to)
 		}}
 	}
+	return &widened
 }
 
 // Narrow returns the decoder with only the model's own states.

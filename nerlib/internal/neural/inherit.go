@@ -14,7 +14,7 @@ func (n *Network) Inherit(old *Network, through lattice.Translation) {
 	encoder.Inherit(n.Encoder, old.Encoder)
 	bias := n.project.Row(n.project.Rows - 1)
 	for head, h := range n.Heads {
-		source, states := h.Forerunners(old.Heads, through)
+		source, states := h.Counterparts(old.Heads, through)
 		heirs := map[int]float64{}
 		for _, state := range states {
 			heirs[state]++

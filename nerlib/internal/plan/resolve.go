@@ -5,18 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/nerlib/internal/model"
 )
 
-// MaxHidden is the most hidden units that a network may have.
-const MaxHidden = 2048
-
-// Resolve checks a request and fills in its defaults. With zero counts it still gives the context, and a kind with the right heads.
-func Resolve(r Request, n Counts) (Plan, error) {
+// Resolve checks a request and fills in its defaults. It is the one place that has them, and it reads nothing but its arguments.
+// With zero counts it still gives the context, and a kind with the right heads.
+func Resolve(r Request, n Counts) (Settings, error) {
 	switch r.Kind {
-	case MaxEnt:
-		return Plan{Kind: MaxEnt, Settings: Settings{Context: Sentence, Seed: r.Seed, Threads: 1}}, nil
-	case Imported:
-		return Plan{}, errors.New("an imported model is not trained; to train on its weights, name it with Config.Encoder")
+	case model.MaxEnt:
+		return Settings{Kind: model.MaxEnt, Settings: model.Settings{Context: model.Sentence, Seed: r.Seed, Threads: 1}}, nil
+	case model.Imported:
+		return Settings{}, message.Errorf("an imported model is not trained").Advise("to train on its weights, name it with %s", message.Encoder)
 	}
 	p := usual(r, n)
 	p.Context, p.Hidden = cmp.Or(r.Context, p.Context), cmp.Or(r.Hidden, p.Hidden)
@@ -38,12 +39,12 @@ func Resolve(r Request, n Counts) (Plan, error) {
 }
 
 // usual returns the defaults for a request.
-func usual(r Request, n Counts) Plan {
-	p := Plan{Kind: kind(r, n), Tune: r.Tune, Settings: Settings{
-		Context: Sentence, Epochs: 50, Patience: 8, LeastSteps: 700, Tolerance: 15, Rate: 0.003, Batch: 32, Dropout: 0.5, Hidden: 100,
+func usual(r Request, n Counts) Settings {
+	p := Settings{Kind: kind(r, n), Tune: r.Tune, Settings: model.Settings{
+		Context: model.Sentence, Epochs: 50, Patience: 8, LeastSteps: 700, Tolerance: 15, Rate: 0.003, Batch: 32, Dropout: 0.5, Hidden: 100,
 	}}
-	if r.From != nil {
-		p.Context, p.Hidden, p.Tune = r.From.Context, r.From.Hidden, cmp.Or(r.Tune, r.From.Tune)
+	if r.Initial != nil {
+		p.Context, p.Hidden, p.Tune = r.Initial.Context, r.Initial.Hidden, cmp.Or(r.Tune, r.Initial.Tune)
 		p.Rate = continuedRate(p.Rate, n)
 	}
 	if p.Tune == TuneAll {
@@ -57,20 +58,20 @@ func usual(r Request, n Counts) Plan {
 	}
 	// The paper's four kinds stay as the paper has them, unless a frozen encoder makes their few epochs noisy.
 	// Sparse labels are not tied by default: it makes the epoch that their dev data chooses less reliable.
-	p.Tie = p.Kind == HierPlus || r.Kind == "" && p.Kind == Hier && !n.Sparse
+	p.Tie = p.Kind == model.HierPlus || r.Kind == "" && p.Kind == model.Hier && !n.Sparse
 	p.Average = p.Tie || r.EncoderLayers > 0 && p.Tune == 0
-	p.Recase = p.Kind == HierPlus || r.Kind == "" && p.Kind == Hier
-	if r.From != nil { // which changes how its network reads
-		p.Recase = r.From.Recase
+	p.Recase = p.Kind == model.HierPlus || r.Kind == "" && p.Kind == model.Hier
+	if r.Initial != nil { // which changes how its network reads
+		p.Recase = r.Initial.Recase
 	}
 
 	switch {
-	case cmp.Or(r.Context, p.Context) == Document:
+	case cmp.Or(r.Context, p.Context) == model.Document:
 		p.Batch = 2
 	case n.Rehearsed: // an epoch has as many old sentences as new ones, and a batch should have some of each
 		const stepsInAnEpoch, leastBatch = 8, 8
 		p.Batch = min(p.Batch, max(leastBatch, 2*n.Sentences/stepsInAnEpoch))
-	case r.EncoderLayers > 0 || r.From != nil || n.Partial: // which is how a few labels are put to use
+	case r.EncoderLayers > 0 || r.Initial != nil || n.Partial: // which is how a few labels are put to use
 		const stepsInAnEpoch, leastBatch = 16, 4
 		p.Batch = min(p.Batch, max(leastBatch, n.Sentences/stepsInAnEpoch))
 	}
@@ -92,20 +93,20 @@ func usual(r Request, n Counts) Plan {
 	return p
 }
 
-// kind returns Hier+ wherever its teachers have something to teach. Elsewhere it would only be Hier under another name.
-func kind(r Request, n Counts) Kind {
+// kind returns Hier+ wherever a corpus leaves a tag unannotated. Elsewhere it would only be Hier under another name.
+func kind(r Request, n Counts) model.Kind {
 	switch {
 	case r.Kind != "":
 		return r.Kind
-	case r.From != nil && r.From.Kind != Hier && r.From.Kind != HierPlus:
-		return r.From.Kind
+	case r.Initial != nil && r.Initial.Kind != model.Hier && r.Initial.Kind != model.HierPlus:
+		return r.Initial.Kind
 	case n.Unannotated:
-		return HierPlus
+		return model.HierPlus
 	}
-	return Hier
+	return model.Hier
 }
 
-// continuedRate lowers the rate where a few sentences would otherwise wash out what many have taught.
+// continuedRate lowers the rate where a few sentences would otherwise wash out what the model has learnt from many.
 // New tags need more of the rate, and a model that learnt from sparse labels needs all of it.
 func continuedRate(rate float64, n Counts) float64 {
 	least := 0.1
@@ -120,7 +121,7 @@ func continuedRate(rate float64, n Counts) float64 {
 	return math.Round(1e5*rate*max(least, math.Sqrt(n.NewShare))) / 1e5
 }
 
-func check(r Request, p Plan) error {
+func check(r Request, p Settings) error {
 	switch {
 	case p.Epochs < 1 || p.Batch < 1:
 		return errors.New("epochs and batch must be at least 1")
@@ -130,10 +131,12 @@ func check(r Request, p Plan) error {
 		return errors.New("the learning rate must be a number above 0")
 	case !(p.Dropout < 1) || r.Dropout < 0 && r.Dropout != Off:
 		return errors.New("dropout must be at least 0 and below 1")
-	case p.Hidden < 1 || p.Hidden > MaxHidden:
-		return fmt.Errorf("hidden must be from 1 to %d", MaxHidden)
+	case p.Hidden < 1 || p.Hidden > model.MaxHidden:
+		return fmt.Errorf("hidden must be from 1 to %d", model.MaxHidden)
 	case r.Tune != 0 && r.EncoderLayers == 0:
-		return errors.New("Config.Tune trains the layers of an encoder; name one with Config.Encoder")
+		return message.Errorf("%s trains the layers of an encoder", message.Tune).Advise("name one with %s", message.Encoder)
 	}
-	return nil
+	return cmp.Or(
+		message.OneOf("model", p.Kind, model.Hier, model.Concat, model.Indep, model.MTL, model.MaxEnt, model.HierPlus),
+		message.OneOf("context", p.Context, model.Sentence, model.Document))
 }

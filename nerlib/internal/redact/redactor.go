@@ -96,7 +96,7 @@ func New(s Settings) *Redactor {
 
 // Kinds returns the labels of all that the redactor can hide.
 func (r *Redactor) Kinds() []string {
-	untaught := r.Scanner.Untaught()
+	untaught := r.Scanner.Unpredicted()
 	kinds := slices.DeleteFunc(r.Labels.Hidden.Labels(), func(label string) bool { return slices.Contains(untaught, label) })
 	for _, f := range slices.Concat(r.ofRule, r.ofOwn) {
 		if f.Label != "" && f.hides() && !slices.Contains(kinds, f.Label) {

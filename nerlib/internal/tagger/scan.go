@@ -5,7 +5,10 @@ package tagger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+
+	"github.com/tagloom/tagloom/nerlib/internal/simd"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/nerlib/crf"
@@ -176,4 +179,13 @@ func (c *Chunk) Each(do func(*lattice.Reading) error) error {
 		}
 		return err
 	})
+}
+
+// CheckThreads returns an error unless the kernels can run on so many threads.
+func CheckThreads(threads int) error {
+	const most = 1024
+	if threads < 1 || threads > most {
+		return fmt.Errorf("threads must be from 1 to %d", most)
+	}
+	return simd.Err()
 }

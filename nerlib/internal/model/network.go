@@ -1,0 +1,47 @@
+package model
+
+import (
+	"github.com/tagloom/tagloom/nerlib/internal/encoder"
+	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/neural"
+)
+
+// MaxHidden is the most hidden units that a network may have.
+const MaxHidden = 2048
+
+// NewNetwork returns a network, with weights of zero, for some of the model's heads.
+func (s *Spec) NewNetwork(v encoder.Vocabulary, heads []*lattice.Head) *neural.Network {
+	if s.Encoder != nil {
+		return neural.New(encoder.NewTransformer(s.Encoder, s.Info.Tune, s.Info.Settings.Hidden), heads)
+	}
+	net := neural.New(encoder.NewBiLSTM(v, s.Vectors, s.Info.Settings.Hidden), heads)
+	net.Caseless = s.IsCaseless()
+	return net
+}
+
+// IsCaseless reports whether the model reads a sentence in lower case as if it were in capitals.
+func (s *Spec) IsCaseless() bool { return s.Info.Recased && s.Encoder == nil }
+
+// SizeOfNetwork returns that of the one which NewNetwork would make, with so many words and characters of its own.
+func (s *Spec) SizeOfNetwork(words, chars int, heads []*lattice.Head) encoder.Size {
+	size, hidden := encoder.Size{}, s.Info.Settings.Hidden
+	if s.Encoder != nil {
+		size = encoder.SizeOfTransformer(s.Info.Encoder, s.Info.Tune, hidden)
+	} else {
+		size = encoder.SizeOfBiLSTM(words, chars, s.Vectors, hidden)
+	}
+	for _, h := range heads {
+		forms := float64(h.Forms())
+		size.Weights += forms * (float64(2*hidden) + forms)
+		size.Token += 3 * forms
+	}
+	return size
+}
+
+// Networks returns those of a neural model, and nil for any other.
+func (m *Model) Networks() []*neural.Network {
+	if t, isNeural := m.Tagger.(*neural.Tagger); isNeural {
+		return t.Networks
+	}
+	return nil
+}
