@@ -89,11 +89,10 @@ func (b *Builder) declare(tag string) {
 
 // TagSet adds a tag-set whose labels are the given tags.
 func (b *Builder) TagSet(name string, tags ...string) *Builder {
-	return b.Labels(name, ownLabels(tags)...)
+	return b.addTagSet(name, ownLabels(tags))
 }
 
-// Labels adds a tag-set that has its own names for tags.
-func (b *Builder) Labels(name string, labels ...Label) *Builder {
+func (b *Builder) addTagSet(name string, labels []Label) *Builder {
 	b.fail(checkText("tag-set", name))
 	if len(b.tagSets) == maxTagSets {
 		b.fail(fmt.Errorf("a hierarchy may have at most %d tag-sets", maxTagSets))
@@ -113,14 +112,14 @@ func (b *Builder) Labels(name string, labels ...Label) *Builder {
 	return b
 }
 
-// PutLabels is Labels, but replaces a tag-set that has the name.
-func (b *Builder) PutLabels(name string, labels ...Label) *Builder {
+// Labels adds a tag-set that has its own names for tags. It replaces any tag-set of that name.
+func (b *Builder) Labels(name string, labels ...Label) *Builder {
 	at := slices.IndexFunc(b.tagSets, func(s namedLabels) bool { return s.name == name })
 	if at < 0 {
-		return b.Labels(name, labels...)
+		return b.addTagSet(name, labels)
 	}
 	b.tagSets[at].labels = slices.Clone(labels)
-	return b.fail(New().Labels(name, labels...).err)
+	return b.fail(New().addTagSet(name, labels).err)
 }
 
 // Rename gives a tag another name. Tag-sets keep their labels, so corpora still fit them.

@@ -62,15 +62,15 @@ func TestRenameKeepsLinksLabelsAndComments(t *testing.T) {
 func TestDiff(t *testing.T) {
 	a := build(t, figure1().TagSet("gone", "Date"))
 	b := build(t, figure1().Unlink("Hospital", "Location").Tag("Site", "Hospital").
-		PutLabels("T2", ownLabels([]string{"Age", "Last Name", "Address", "First Name"})...).
-		PutLabels("T1", ownLabels([]string{"Name", "Street", "City", "Hospital", "Age"})...).PutLabels("new", Label{"S", "Site"}))
+		Labels("T2", ownLabels([]string{"Age", "Last Name", "Address", "First Name"})...).
+		Labels("T1", ownLabels([]string{"Name", "Street", "City", "Hospital", "Age"})...).Labels("new", Label{"S", "Site"}))
 	const want = "{false [Site] [] [{Hospital Site}] [{Hospital Location}] [" +
 		"{T1 changed [Age] [Age>90] [{Age>90 Age>90 Age} {Age-Other O Age}]} {T3 changed [] [] [{Hospital LOC O}]} " +
 		"{gone removed [] [Date] []} {new added [S=Site] [] []}]}"
 	if got := fmt.Sprint(*Diff(a, b)); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if _, err := figure1().PutLabels("T1", Label{"a", "Age"}, Label{"a", "Date"}).Build(); err == nil {
+	if _, err := figure1().Labels("T1", Label{"a", "Age"}, Label{"a", "Date"}).Build(); err == nil {
 		t.Error("a replaced tag-set is checked as a new one is")
 	}
 }

@@ -158,7 +158,7 @@ func (p *parser) tagSet(key, value *yaml.Node) {
 	} else {
 		p.list(value, func(tag string) { add(tag, tag) })
 	}
-	p.Labels(p.name(key), labels...)
+	p.addTagSet(p.name(key), labels)
 	p.tagSets[len(p.tagSets)-1].comment = commentOf(key, value)
 }
 

@@ -47,7 +47,7 @@ func TestCells(t *testing.T) {
 			return strings.Contains(c.html, "&lt;script&gt;alert(1)") && !strings.Contains(c.html, "<script")
 		}},
 		{"%%\nnb.Show(strings.Repeat(`word `, 1_000_000))", func(c cell) bool {
-			return strings.Contains(c.html, "cut short") && strings.Contains(c.text, "Cut short") && len(c.html+c.text) < 200_000
+			return strings.Contains(c.html, "(truncated)") && strings.Contains(c.text, "is truncated") && len(c.html+c.text) < 200_000
 		}},
 		{"%%\nnb.Model(`nobody`) " + mayFail, func(c cell) bool {
 			return strings.HasPrefix(c.failure, `error: cannot find the model "nobody"`) && !strings.Contains(c.failure, "\n") && c.stderr == ""

@@ -21,7 +21,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
 
 	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/plots/internal/sheet"
@@ -31,15 +30,6 @@ import (
 // result as it then is. It is safe to write from several goroutines.
 type Figure struct {
 	draw func(*page)
-}
-
-// Of makes a figure of any plots, so that they are shown and saved as the others are.
-func Of(plots ...*plot.Plot) *Figure {
-	return &Figure{func(p *page) {
-		for _, one := range present(plots) {
-			p.add(panel{one, vg.Point{X: 320, Y: 200}})
-		}
-	}}
 }
 
 // Plots returns the figure's panels in reading order, to retitle, rescale or draw on. A hierarchy has none,

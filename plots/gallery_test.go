@@ -22,7 +22,7 @@ func gallery(t testing.TB) map[string]*Figure {
 		"curve-0-epochs": Curve(curves(fourModels[:1], 1, 0)...),
 		"curve-1-epoch":  Curve(curves(fourModels[:1], 1, 1)...),
 		"no-collisions":  Collisions(collisions(fewTags, fourModels[:2])...),
-		"stock":          Of(stockPlot()),
+		"stock":          figureOf(stockPlot()),
 	}
 	for _, set := range []struct {
 		name         string

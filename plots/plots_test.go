@@ -62,7 +62,7 @@ func stockPlot() *plot.Plot {
 }
 
 func TestAStockPlotIsAFigure(t *testing.T) {
-	f := Of(stockPlot(), nil)
+	f := figureOf(stockPlot(), nil)
 	checkSays(t, f, "Stock <title>", "Upright", "area")
 	checkLayout(t, f)
 	for _, paint := range []string{`"#ff000080"`, `"#999999"`} {
@@ -78,4 +78,13 @@ func TestACurveWithNoDevF1HasOnlyTheLoss(t *testing.T) {
 	if alone, beside := len(Curve(infos[0]).Plots()), len(Curve(infos...).Plots()); alone != 1 || beside != 2 {
 		t.Errorf("it has %d panels alone, and %d beside a model with a dev F1", alone, beside)
 	}
+}
+
+// figureOf makes a figure of gonum's own plots, which use all that a user may add through [Figure.Plots].
+func figureOf(plots ...*plot.Plot) *Figure {
+	return &Figure{func(p *page) {
+		for _, one := range present(plots) {
+			p.add(panel{one, vg.Point{X: 320, Y: 200}})
+		}
+	}}
 }

@@ -148,7 +148,7 @@ func (c *Call) putTagSet(h *hierarchy.Hierarchy, b *hierarchy.Builder) (string, 
 	parse := func(text string) (hierarchy.Label, error) { return h.ParseLabel(text) }
 	items := atCommas(c.Args[2:], func(text string) bool { _, err := parse(text); return err == nil })
 	labels, err := each(items, parse)
-	b.PutLabels(c.Args[1], labels...)
+	b.Labels(c.Args[1], labels...)
 	outcome := fmt.Sprintf("the tag-set %s has %s", c.Args[1], strings.Join(items, ", "))
 	if old, errOld := h.TagSet(c.Args[1]); errOld == nil {
 		outcome += ", in place of " + strings.Join(old.Labels(), ", ")

@@ -21,8 +21,8 @@ func writeCSV(w io.Writer, r *experiment.Results) error {
 	for _, in := range r.Inputs {
 		inputs = append(inputs, in.Name+": "+in.Checksum)
 	}
-	table := page.Table{Header: strings.Fields(`run experiment model test tag base extending side tokens share f1 spread precision recall collisions
-		f1_random f1_sequence f1_marginal f1_strict f1_fuzzy star p pairs seconds synthetic seeds settings checksums`)}
+	table := page.Table{Header: strings.Fields(`run experiment model test tag base extending side tokens share f1 spread precision recall
+		collisions f1_random f1_sequence f1_marginal f1_strict f1_fuzzy star p pairs seconds synthetic seeds settings checksums`)}
 	decimal := func(x float64, applies bool) string {
 		if !applies {
 			return ""
@@ -47,5 +47,5 @@ func writeCSV(w io.Writer, r *experiment.Results) error {
 			facts(r)[0][1], strings.Join(settings, " | "), strings.Join(inputs, " | "))
 		table.Add(across(record, Plain)...) // no number here is negative
 	}
-	return table.WriteCSV(w)
+	return page.Page{table}.Write(w, "csv", "")
 }

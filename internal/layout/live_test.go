@@ -40,7 +40,13 @@ func TestLivePictures(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, func(page.Page) *rod.Page){"marginals": testLiveMarginals, "explorer": testExplorer} {
 		t.Run(name, func(t *testing.T) {
 			tab := browser.WithPanic(func(fault any) { t.Fatal(fault) }).MustPage().Timeout(2*time.Minute).MustSetViewport(600, 900, 1, false)
-			test(t, func(p page.Page) *rod.Page { return tab.MustSetDocumentContent(p.HTMLDocument("still")) })
+			test(t, func(p page.Page) *rod.Page {
+				var document strings.Builder
+				if err := p.Write(&document, "html", "still"); err != nil {
+					t.Fatal(err)
+				}
+				return tab.MustSetDocumentContent(document.String())
+			})
 			const sound = `() => document.title == "still" && !document.querySelector("img") && document.documentElement.scrollWidth <= 600`
 			if !tab.MustEval(sound).Bool() || !strings.Contains(tab.MustElement(".tagloom-live").MustText(), hostile) {
 				t.Error("a user's text is not shown as text, or the page is too wide")

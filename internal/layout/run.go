@@ -77,24 +77,21 @@ func ExperimentPicture(r *experiment.Results) page.Picture {
 }
 
 // WriteExperiment writes the report of a run as "md", "csv", "tex" or "html". It holds no corpus text.
-func WriteExperiment(w io.Writer, r *experiment.Results, format string) (err error) {
+func WriteExperiment(w io.Writer, r *experiment.Results, format string) error {
 	title := fmt.Sprintf("The %s experiment (run %s)", r.Experiment, r.Name)
-	tables, about := Experiment(r), provenance(r)
+	tables := append(Experiment(r), provenance(r)...)
 	switch strings.ToLower(format) {
 	case "md", "markdown":
-		_, err = io.WriteString(w, append(tables, about...).Markdown(title))
+		return tables.Write(w, "md", title)
 	case "tex", "latex":
-		_, err = io.WriteString(w, append(tables, about...).LaTeX(title))
+		return tables.Write(w, "tex", title)
 	case "html", "htm":
-		out := slices.Concat(page.Page{page.Title(title), picture(plots.Experiment(r), page.Page{page.Title("The results of " + r.Name)})},
-			tables, about)
-		_, err = io.WriteString(w, out.HTMLDocument(title))
+		figure := picture(plots.Experiment(r), page.Page{page.Title("The results of " + r.Name)})
+		return append(page.Page{page.Title(title), figure}, tables...).Write(w, "html", title)
 	case "csv":
-		err = writeCSV(w, r)
-	default:
-		err = fmt.Errorf("a report can be md, csv, tex or html, not %q", format)
+		return writeCSV(w, r)
 	}
-	return err
+	return fmt.Errorf("a report can be md, csv, tex or html, not %q", format)
 }
 
 func dryRun(r *experiment.Results) page.Page {

@@ -1,5 +1,5 @@
-// Package live is pictures that answer to the reader. Each carries its own numbers
-// and its own script, so it needs no kernel, no network and no other file.
+// Package live makes interactive HTML pictures. Each carries its own data
+// and script, so it needs no kernel, no network and no other file.
 package live
 
 import (
@@ -13,24 +13,24 @@ var files embed.FS
 
 // A Picture is a [Marginals] or an [Explorer].
 type Picture interface {
-	// Script returns an element that makes the element before it into the picture.
+	// Script returns the source of a script element, which turns the element before it into the picture.
 	Script() string
 }
 
 func script[Data Picture](name string, data Data) string {
 	read := func(name string) string {
 		text, _ := files.ReadFile(name) // it is embedded
-		return strings.NewReplacer("\n  ", "\n").Replace(string(text))
+		return strings.ReplaceAll(string(text), "\n  ", "\n")
 	}
 	// Marshal escapes < and >, so no text can end the element.
 	arguments, err := json.Marshal(struct {
 		Style string `json:"style"`
 		Data  Data   `json:"data"`
 	}{read("style.css"), data})
-	if err != nil { // a score is not a number, so the still picture stays
+	if err != nil { // a score is not a number, so the static picture stays
 		return ""
 	}
-	return "<script>{\n" + read("common.js") + read(name) + "start(document.currentScript, draw, " + string(arguments) + ");\n}</script>"
+	return "{\n" + read("common.js") + read(name) + "start(document.currentScript, draw, " + string(arguments) + ");\n}"
 }
 
 // Never is the score of a step or a state that is ruled out, since JSON has no infinity.

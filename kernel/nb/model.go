@@ -16,14 +16,6 @@ type Tagger struct{ *nerlib.Model }
 // Model returns a model of the workspace.
 func Model(name string) Tagger { return Tagger{Must(Workspace().Model(name))} }
 
-// Seeds returns a model of the workspace once for each seed that it was trained with, for [Compare] to average.
-func Seeds(name string) (all []Tagger) {
-	for _, m := range Must(Workspace().Seeds(name)) {
-		all = append(all, Tagger{m})
-	}
-	return all
-}
-
 // optional returns the options that were given, or the zero ones.
 func optional[Options any](given []Options) (opts Options) {
 	if len(given) > 1 {

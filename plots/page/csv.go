@@ -8,10 +8,6 @@ import (
 	"strings"
 )
 
-// WriteCSV writes the table for a spreadsheet. A cell that starts as a formula
-// would, even a negative number, gets an apostrophe in front.
-func (t Table) WriteCSV(w io.Writer) error { return csv.NewWriter(w).WriteAll(t.texts(csvLine)) }
-
 // thousands matches a number that has commas, which a spreadsheet may take for text.
 var thousands = regexp.MustCompile(`^\d{1,3}(,\d{3})+$`)
 
@@ -60,7 +56,8 @@ func (p Page) writeCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(records)
 }
 
-// csvLine also guards against a spreadsheet that cuts cells at semicolons.
+// csvLine puts an apostrophe before a cell that starts like a formula, even a negative number.
+// It does the same after each semicolon, because some spreadsheets split cells there.
 func csvLine(line Line) (text string) {
 	for _, run := range line {
 		text += oneLine(run.Text)

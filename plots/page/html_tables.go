@@ -6,34 +6,30 @@ import (
 	"github.com/tagloom/tagloom/internal/count"
 )
 
-// grid writes a table of n rows, and folds most of a long one away. header may be nil; it and row write cells.
-func (w *htmlWriter) grid(n int, header func(), row func(i int)) {
-	rows := func(from, to int) {
+// grid adds a table of n rows, and collapses most of a long one. header and row add cells to a tr; header may be nil.
+func (e element) grid(n int, header func(tr element), row func(tr element, i int)) {
+	rows := func(parent element, from, to int) {
 		// A grid's item may be narrower than its content, so the table scrolls even where its surroundings would grow.
-		w.printf(`<div style="display:grid"><div style="margin:6px 0;overflow:auto"><table style="%s">`, tableStyle)
+		table := parent.div("display:grid").div("margin:6px 0;overflow:auto").add("table", "style", tableStyle)
 		if header != nil {
-			w.printf(`<thead><tr style="border-bottom:1px solid %s">`, ruleColor)
-			header()
-			w.WriteString("</tr></thead>")
+			header(table.add("thead").add("tr", "style", "border-bottom:1px solid "+ruleColor))
 		}
-		w.WriteString("<tbody>")
-		for i := from; i < to && !w.full(); i++ {
-			w.printf(`<tr style="%s">`, rowStyle)
-			row(i)
-			w.WriteString("</tr>\n")
+		body := table.add("tbody")
+		for i := from; i < to && !e.full(); i++ {
+			row(body.add("tr", "style", rowStyle), i)
+			body.text("\n")
 		}
-		w.WriteString("</tbody></table></div></div>")
 	}
 	if shown := min(n, htmlRows); n <= longTable {
-		rows(0, n)
+		rows(e, 0, n)
 	} else {
-		rows(0, unfolded)
-		w.printf(`<details><summary style="cursor:pointer;%s">%d more rows</summary>`, noteStyle, shown-unfolded)
-		rows(unfolded, shown)
-		w.WriteString("</details>")
+		rows(e, 0, unfolded)
+		details := e.add("details")
+		details.add("summary", "style", "cursor:pointer;"+noteStyle).text(fmt.Sprint(shown-unfolded, " more rows"))
+		rows(details, unfolded, shown)
 	}
-	if n > htmlRows && !w.cut {
-		w.note(fmt.Sprintf("Cut short: these are the first %d of %s rows.", htmlRows, count.Text(n)))
+	if n > htmlRows && !e.truncated {
+		e.paragraph(noteStyle, plain(fmt.Sprintf("The table is truncated to the first %d of %s rows.", htmlRows, count.Text(n))))
 	}
 }
 
@@ -43,49 +39,47 @@ const (
 	centered = "text-align:center"
 )
 
-func (w *htmlWriter) cell(element, style string, content Line) {
-	if w.full() {
+func (e element) cell(name, style string, content Line) {
+	if e.full() {
 		return
 	}
 	if len(content) == 1 && len(content[0].Text) <= shortCell {
 		style += ";white-space:pre" // or a narrow window breaks a name at its hyphen
 	}
-	w.printf(`<%s style="%s;%s">`, element, cellStyle, style)
-	w.line(content)
-	w.printf("</%s>", element)
+	e.add(name, "style", cellStyle+";"+style).line(content)
 }
 
-func (w *htmlWriter) table(t Table) {
+func (e element) table(t Table) {
 	align := func(column int) string {
 		if t.numeric(column) {
 			return toRight
 		}
 		return toLeft
 	}
-	var header func()
+	var header func(element)
 	if t.Header != nil {
-		header = func() {
+		header = func(tr element) {
 			for j, name := range t.Header {
-				w.cell("th", align(j), plain(name))
+				tr.cell("th", align(j), plain(name))
 			}
 		}
 	}
-	w.grid(len(t.Rows), header, func(i int) {
+	e.grid(len(t.Rows), header, func(tr element, i int) {
 		for j, content := range t.Rows[i] {
-			w.cell("td", align(j), content)
+			tr.cell("td", align(j), content)
 		}
 	})
 }
 
-func (w *htmlWriter) heat(h Heat) {
+func (e element) heat(h Heat) {
 	const darkest = 0.6 // text of either theme still reads on it
-	w.grid(len(h.Rows), func() {
-		w.cell("th", toRight, Line{{Text: h.Corner, Style: Faint}})
+	e.grid(len(h.Rows), func(tr element) {
+		tr.cell("th", toRight, Line{{Text: h.Corner, Style: Faint}})
 		for _, name := range h.Columns {
-			w.cell("th", centered, Line{{Text: name, Tag: name}})
+			tr.cell("th", centered, Line{{Text: name, Tag: name}})
 		}
-	}, func(i int) {
-		w.cell("td", toRight, h.Rows[i])
+	}, func(tr element, i int) {
+		tr.cell("td", toRight, h.Rows[i])
 		for _, c := range h.Cells[i] {
 			content, style := plain(c.Text), centered
 			if c.Level >= 0.005 {
@@ -97,23 +91,23 @@ func (w *htmlWriter) heat(h Heat) {
 			} else if c.Closed {
 				content = Line{{Text: "× " + c.Text, Hint: closed}}
 			}
-			w.cell("td", style, content)
+			tr.cell("td", style, content)
 		}
 	})
 }
 
-func (w *htmlWriter) bars(b Bars) {
+func (e element) bars(b Bars) {
 	const fullWidth = 280 // pixels
-	w.grid(len(b.Bars), nil, func(i int) {
+	e.grid(len(b.Bars), nil, func(tr element, i int) {
 		bar, share := b.Bars[i], 0.0
 		if b.Max > 0 && bar.Value > 0 {
 			share = min(bar.Value/b.Max, 1)
 		}
-		w.cell("td", toLeft, Line{{Text: bar.Group, Style: Strong}})
-		w.cell("td", toRight, plain(bar.Label))
-		filled := fmt.Sprintf(`<div style="height:12px;width:%.0fpx;background-color:%s"></div>`, fullWidth*share, tint(bar.Tag, 1))
-		track := fmt.Sprintf(`<div style="width:%dpx;background-color:rgba(128,128,128,0.15)">%s</div>`, fullWidth, filled)
-		w.printf(`<td style="padding:2px 0;vertical-align:middle">%s</td>`, track)
-		w.cell("td", toLeft, plain(bar.Text))
+		tr.cell("td", toLeft, Line{{Text: bar.Group, Style: Strong}})
+		tr.cell("td", toRight, plain(bar.Label))
+		track := tr.add("td", "style", "padding:2px 0;vertical-align:middle").
+			div(fmt.Sprintf("width:%dpx;background-color:rgba(128,128,128,0.15)", fullWidth))
+		track.div(fmt.Sprintf("height:12px;width:%.0fpx;background-color:%s", fullWidth*share, tint(bar.Tag, 1)))
+		tr.cell("td", toLeft, plain(bar.Text))
 	})
 }

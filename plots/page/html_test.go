@@ -60,12 +60,13 @@ func TestHTMLKeepsTextAsText(t *testing.T) {
 	if got := htmlText(t, Page{plain("a\x00\x1b\u202eb\xff\n")}.HTML()); got != "a���b�\n" {
 		t.Errorf("control characters give %q", got)
 	}
-	if document := (Page{}).HTMLDocument(s); strings.Contains(document, "<script") {
-		t.Errorf("the title is not escaped: %s", document)
+	var document strings.Builder
+	if err := (Page{}).Write(&document, "html", s); err != nil || strings.Contains(document.String(), "<script") {
+		t.Errorf("the title is not escaped: %s, %v", &document, err)
 	}
 }
 
-func TestHTMLCutsHugePagesShort(t *testing.T) {
+func TestHTMLTruncatesHugePages(t *testing.T) {
 	entity := Run{Text: "Varn", Style: Entity, Tag: "Name"}
 	for name, page := range map[string]Page{
 		"rows":    {Table{Rows: slices.Repeat([][]Line{{plain("x")}}, 100_000)}},
@@ -76,7 +77,7 @@ func TestHTMLCutsHugePagesShort(t *testing.T) {
 		"blocks":  slices.Repeat(Page{Title("x")}, 100_000),
 	} {
 		markup := page.HTML()
-		if text := strings.ToLower(htmlText(t, markup)); len(markup) > htmlBytes+htmlRun || strings.Count(text, "cut short") != 1 {
+		if text := strings.ToLower(htmlText(t, markup)); len(markup) > htmlBytes+htmlRun || strings.Count(text, "truncated") != 1 {
 			t.Errorf("many %s: %d bytes, ending %q", name, len(markup), text[max(0, len(text)-80):])
 		}
 	}

@@ -27,8 +27,8 @@ func latexLine(line Line) (text string) {
 	return text
 }
 
-// LaTeX returns the same blocks as [Page.Markdown], as a whole document from which a table can be copied.
-func (p Page) LaTeX(title string) string {
+// latex returns a page of text and tables as a whole document from which a table can be copied.
+func (p Page) latex(title string) string {
 	blocks := []string{`\documentclass{article}
 \usepackage[T1]{fontenc}
 \usepackage[landscape,margin=15mm]{geometry}

@@ -41,8 +41,8 @@ func markdownLine(line Line) (text string) {
 	return text
 }
 
-// Markdown returns the page's text and tables as GitHub's Markdown. It leaves out charts, trees and pictures.
-func (p Page) Markdown(title string) string {
+// markdown returns a page of text and tables as GitHub's Markdown.
+func (p Page) markdown(title string) string {
 	blocks := []string{"# " + markdownText(title)}
 	for _, block := range p {
 		switch b := block.(type) {

@@ -7,15 +7,15 @@ import (
 )
 
 // Write writes the page as a whole file. The format is "html", "md", "tex" or "csv". The last
-// three give a heat map as a table, and a picture as what stands in for it.
+// three give a heat map as a table, and a picture as its fallback page.
 func (p Page) Write(w io.Writer, format, title string) (err error) {
 	switch format {
 	case "html":
-		_, err = io.WriteString(w, p.HTMLDocument(title))
+		err = p.writeHTML(w, title)
 	case "md":
-		_, err = io.WriteString(w, p.asTables().Markdown(title))
+		_, err = io.WriteString(w, p.asTables().markdown(title))
 	case "tex":
-		_, err = io.WriteString(w, p.asTables().LaTeX(title))
+		_, err = io.WriteString(w, p.asTables().latex(title))
 	case "csv":
 		err = p.asTables().writeCSV(w)
 	default:

@@ -21,7 +21,7 @@ const (
 // A cell shows at most this many bytes of one plain text.
 const mostText = 64 << 10
 
-const cutShort = "\nCut short: the rest is too long to show.\n"
+const truncated = "\nThe output is truncated, because the rest is too long to show.\n"
 
 // A Display is one piece of a cell's output.
 type Display struct {
@@ -77,7 +77,7 @@ func display(id string, shown page.Page) Display {
 	return Display{id, shown.HTML(), text.String()}
 }
 
-// stream returns the place for one text, which a notebook cuts short.
+// stream returns the place for one text, which is truncated in a notebook.
 func (c *Cell) stream() io.Writer {
 	if c.Send == nil {
 		return c.Stdout
@@ -97,7 +97,7 @@ func (w *limitedWriter) Write(b []byte) (n int, err error) {
 		w.room -= len(b)
 		return w.to.Write(b)
 	case w.room >= 0:
-		_, err = io.WriteString(w.to, strings.ToValidUTF8(string(b[:w.room]), "")+cutShort)
+		_, err = io.WriteString(w.to, strings.ToValidUTF8(string(b[:w.room]), "")+truncated)
 		w.room = -1
 	}
 	return len(b), err
