@@ -157,7 +157,7 @@ func TestJupyterLab(t *testing.T) {
 	await("training to stop", shows("cell(0).innerText", "It is unfinished"))
 	await("the cell to end", shows(`cell(0).querySelector(".jp-InputPrompt").innerText`, "[1]"))
 	run(1)
-	await("the next cell to use the model", shows("cell(1).innerText", "live learnt from synthetic notes"))
+	await("the next cell to use the model", shows("cell(1).innerText", "live was trained on synthetic notes"))
 	click(page.MustElement(`[data-at="3 1"]`))
 	page.Keyboard.MustType(input.ArrowUp, input.ArrowRight, input.Enter) // JupyterLab would take these keys for itself
 	await("two tags to be pinned", shows(`cell(1).querySelectorAll(".pinned").length`, "2"))

@@ -31,7 +31,7 @@ func firstTagger(l lesson) {
 	l.says("and *macro* every label", 4, func(o output) bool {
 		return math.Abs(o.row("PER")[f1]+o.row("LOC")[f1]+o.row("DATE")[f1]-3*o.row("macro")[0]) < 0.31 // they are rounded
 	})
-	l.says("sees the same workspace", 6, func(o output) bool { return o.has("first learnt from") })
+	l.says("sees the same workspace", 6, func(o output) bool { return o.count(`\nfirst .* synthetic notes`) > 0 })
 }
 
 func hierarchyMethod(l lesson) {
@@ -45,7 +45,7 @@ func hierarchyMethod(l lesson) {
 }
 
 func marginals(l lesson) {
-	l.says("this cell only fetches it", 1, func(o output) bool { return o.has("Remembered") })
+	l.says("this cell only fetches it", 1, func(o output) bool { return o.has("from an earlier training") })
 	l.says("That picture is live", 2, func(output) bool { return strings.Contains(l.cells[1].html, `"emissions"`) })
 	l.says("a token's marginals add up to 1", 3, func(o output) bool {
 		return len(o.rows("Lincoln")) == 3 && !slices.ContainsFunc(o.rows("Lincoln"), func(row []float64) bool {

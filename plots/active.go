@@ -9,7 +9,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/experiment"
 )
 
-// drawActive draws F1 against the tokens that were labelled, under a level line for the whole corpus.
+// drawActive draws F1 against the tokens that were labelled, with a horizontal line for the whole corpus.
 func drawActive(p *page, r *experiment.Results) {
 	p.title = "F1 against the tokens labelled in " + r.Results[0].Test
 	series := seriesName(r)
@@ -43,6 +43,6 @@ func drawActive(p *page, r *experiment.Results) {
 	}
 	p.add(frame)
 	if len(r.Seeds) > 1 {
-		p.note("Whiskers are one standard deviation over seeds.")
+		p.note("Error bars show one standard deviation over seeds.")
 	}
 }

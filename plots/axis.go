@@ -26,7 +26,7 @@ func axisOver(name string, low, high float64) axis {
 	return axis{name, low, max(step*math.Ceil(high/step), low+step), 1}
 }
 
-// roundStep returns 1, 2 or 5 times a power of ten, so as to cut a span into about five parts.
+// roundStep returns 1, 2 or 5 times a power of ten, to divide a span into about five parts.
 func roundStep(span, least float64) float64 {
 	const mostParts = 5.5
 	power := max(least, math.Pow(10, math.Floor(math.Log10(span/mostParts))))

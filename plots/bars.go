@@ -20,7 +20,7 @@ type bar struct {
 	y, half float64    // its middle and half its thickness, which barColumn sets
 }
 
-// Plot draws the bar with its whisker and its text.
+// Plot draws the bar with its error bar and its text.
 func (b bar) Plot(c draw.Canvas, p *plot.Plot) {
 	b.fill.draw(c, vg.Rectangle{Min: place(c, p, 0, b.y+b.half), Max: place(c, p, b.value, b.y-b.half)})
 	low, high := place(c, p, b.whisker[0], b.y), place(c, p, b.whisker[1], b.y)
@@ -31,7 +31,7 @@ func (b bar) Plot(c draw.Canvas, p *plot.Plot) {
 	}
 	label := b.GlyphBoxes(p)[0]
 	end := vg.Point{X: c.X(label.X), Y: c.Y(label.Y)}
-	fill{color: white}.draw(c, label.Add(end)) // hides the grid behind it
+	fill{color: white}.draw(c, label.Add(end)) // covers the grid behind it
 	c.FillText(valueFont.Style(), end.Add(vg.Point{X: label.Min.X}), b.text)
 }
 

@@ -31,9 +31,9 @@ func Calibration(c *nerlib.Calibration) *Figure {
 		}
 		pen := newPen(c.Model, 0)
 		p.add(reliabilityPanel("Entities", c.Reliability, pen), reliabilityPanel("Token marginals", c.Tokens, pen))
-		p.note("Under the diagonal the model is too sure. Above each bin is its count; a hollow point has fewer than %d. "+
+		p.note("Points below the diagonal are overconfident. Each bin's count is above it, and a point is hollow if that is under %d. "+
 			"ECE is the expected calibration error.", fewInBin)
-		p.note("The marginals are those of every label but O, from 0.01 up.")
+		p.note("The marginals shown are those of at least 0.01, for every label but O.")
 	}}
 }
 
@@ -41,7 +41,7 @@ func Calibration(c *nerlib.Calibration) *Figure {
 const fewInBin = 20
 
 func reliabilityPanel(name string, r nerlib.Reliability, pen pen) panel {
-	p := newFrame(axis{name: "Probability", high: 1}, axis{name: "Share that is right", high: 1}, 240, 180)
+	p := newFrame(axis{name: "Probability", high: 1}, axis{name: "Accuracy", high: 1}, 240, 180)
 	p.Title.Text = name
 	if r.Count > 0 {
 		p.Title.Text += fmt.Sprintf(": ECE %.3f", r.ECE)

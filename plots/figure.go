@@ -1,11 +1,11 @@
 // Package plots draws results as figures, in SVG, PNG and PDF.
 //
 // A figure takes its size from its content. One that would be too large to read
-// is capped, and says so; one with nothing to show says why. A tag or a model
+// is truncated, and says so; one with nothing to show says why. A tag or a model
 // has the same [Color] in all of them.
 //
 // Bars, curves, calibration and heat maps are plots of gonum.org/v1/plot, which
-// [Figure.Plots] hands out to be changed.
+// [Figure.Plots] returns so that they can be changed.
 //
 // Labels may be in any script. PNG and PDF show a character that no installed
 // font has an outline for, such as a colour emoji, by its code: [U+1F9EC].
@@ -33,7 +33,7 @@ type Figure struct {
 }
 
 // Plots returns the figure's panels in reading order, to retitle, rescale or draw on. A hierarchy has none,
-// nor has a figure with nothing to show. Unless the panels have headings, the first bears the figure's title.
+// nor has a figure with nothing to show. Unless the panels have headings, the first has the figure's title.
 //
 // From then on the figure no longer follows its result: it shows these plots, as they are when it is
 // written, with its legend and notes around them. Do not call Plots or change one while it is being written.

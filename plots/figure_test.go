@@ -23,7 +23,7 @@ func TestFiguresShowTheirValues(t *testing.T) {
 	checkSays(t, F1(c), "F1 on notes:test", "synthetic data, tag-set T3, strict matching", "hier (3 seeds)")
 	checkReads(t, F1(c), "Overall 87.6 ± 1.2", "LOC (450) 50.0")
 	c.Models[0].Seeds = 1
-	checkSays(t, F1(c), "Seed noise is not counted")
+	checkSays(t, F1(c), "The variance between seeds is not shown")
 
 	collided := Collisions(collisions(fewTags, fourModels)...)
 	checkReads(t, collided, "indep (175 in all)", "100 PER / LOC 75 75 LOC / DATE 60", "hier has one head")
@@ -44,7 +44,7 @@ func TestHierarchyFigures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	checkSays(t, Hierarchy(general, true), "norne-nob", "The same as conll2003: wikigold, sec-filings, swedish-webnews.")
+	checkSays(t, Hierarchy(general, true), "norne-nob", "the same as conll2003: wikigold, sec-filings, swedish-webnews.")
 }
 
 // emptyFigures returns figures with nothing to show, by what each should say.
@@ -63,10 +63,10 @@ func emptyFigures(t testing.TB) map[string]*Figure {
 		"no probability to check":         Calibration(&nerlib.Calibration{}),
 		"There is no model to draw.":      Curve(),
 		"No epoch has finished yet.":      Curve(nerlib.Info{}),
-		"none can be confused":            Confusion(&nerlib.Errors{Labels: []string{"O", "PER"}}),
+		"no gold or predicted entities":   Confusion(&nerlib.Errors{Labels: []string{"O", "PER"}}),
 		"The text has no tokens.":         Marginals(marginals(fewTags, nil, nil)),
 		"There is no corpus to count.":    Tags(),
-		"No entity is marked in this":     Tags(&data.Stats{Name: "plain"}),
+		"This corpus has no entities":     Tags(&data.Stats{Name: "plain"}),
 		"The hierarchy has no tags.":      Hierarchy(bare, false),
 		"FG-Other":                        Hierarchy(bare, true),
 	}
@@ -85,12 +85,12 @@ func TestEmptyFiguresSayWhy(t *testing.T) {
 func TestLargeFiguresAreCapped(t *testing.T) {
 	tags := numbered("t", 200)
 	for want, f := range map[string]*Figure{
-		"Capped at 80 of 200 tags":    F1(comparison(tags, fourModels[:1])),
-		"Capped at 12 of 200 models":  Curve(curves(tags, 1, 2)...),
-		"Capped at 40 of 199 pairs":   Collisions(collisions(tags, fourModels)...),
-		"Capped at 64 of 201 tags":    Confusion(confusion(tags)),
-		"Capped at 80 of 5000 tokens": Marginals(marginals(fewTags, numbered("w", 5000), nil)),
-		"Capped at 160 of 200 tags":   Hierarchy(dag(t, tags), false),
+		"This shows 80 of 200 tags":    F1(comparison(tags, fourModels[:1])),
+		"This shows 12 of 200 models":  Curve(curves(tags, 1, 2)...),
+		"This shows 40 of 199 pairs":   Collisions(collisions(tags, fourModels)...),
+		"This shows 64 of 201 tags":    Confusion(confusion(tags)),
+		"This shows 80 of 5000 tokens": Marginals(marginals(fewTags, numbered("w", 5000), nil)),
+		"This shows 160 of 200 tags":   Hierarchy(dag(t, tags), false),
 	} {
 		checkSays(t, f, want)
 		checkLayout(t, f)

@@ -27,7 +27,7 @@ const (
 // of its row, so rare tags show as clearly as common ones.
 func Confusion(e *nerlib.Errors) *Figure {
 	return &Figure{func(p *page) {
-		p.title, p.empty = "Confusions", "No entity is marked or predicted, so none can be confused."
+		p.title, p.empty = "Confusions", "There are no gold or predicted entities."
 		if e != nil {
 			p.title = phrase(phrase(p.title, "of", e.Model), "on", e.Corpus)
 			p.about(e.About)
@@ -49,7 +49,7 @@ func drawConfusion(p *page, e *nerlib.Errors) {
 	if total == 0 {
 		return
 	}
-	kept, tags := heaviest(p, e.Labels, involved, "tags, the most frequent")
+	kept, tags := topTags(p, e.Labels, involved, "tags, the most frequent")
 	m := heatMap{rows: tags, columns: tags, rowsAreTags: true, caption: "Predicted"}
 	m.cell = func(row, column int) (float64, string) {
 		n := entry(e.Confusion, kept[row], kept[column])
@@ -62,7 +62,7 @@ func drawConfusion(p *page, e *nerlib.Errors) {
 	table.Y.Label.Text = "Gold"
 	p.add(table)
 	p.legend = []*sheet.Sheet{shadeKey("Share of the row")}
-	p.note("Cells count spans. One that has no exact counterpart counts against O.")
+	p.note("Cells count spans. A span that has no exact match is counted as confused with O.")
 }
 
 // Marginals draws the probability of each tag at each token, with a panel for
@@ -93,7 +93,7 @@ func drawMarginals(p *page, m *nerlib.Marginals) {
 				mass[tag] += unit(entry(summed, t, tag))
 			}
 		}
-		kept, tags := heaviest(p, table.Tags, mass, phrase("tags", "of", table.Name)+", the most probable")
+		kept, tags := topTags(p, table.Tags, mass, phrase("tags", "of", table.Name)+", the most probable")
 		head := heatMap{rows: tokens, columns: tags, cell: func(t, column int) (float64, string) {
 			probability := entry(summed, t, kept[column])
 			if probability < 0.005 {
@@ -107,7 +107,7 @@ func drawMarginals(p *page, m *nerlib.Marginals) {
 	p.legend = []*sheet.Sheet{shadeKey("Probability")}
 	p.note("A blank cell is below 0.005.")
 	if hasParents {
-		p.note("A parent includes the tags under it.")
+		p.note("A parent's column includes the tags under it.")
 	}
 }
 
@@ -118,9 +118,9 @@ func entry[T int | float64](table [][]T, row, column int) T {
 	return 0
 }
 
-// heaviest returns the tags that a heat map has room for, and their indices, in
+// topTags returns the tags that a heat map has room for, and their indices, in
 // their own order. Other is always among them.
-func heaviest(p *page, tags []string, weights []float64, what string) (kept []int, names []string) {
+func topTags(p *page, tags []string, weights []float64, what string) (kept []int, names []string) {
 	for i, tag := range tags {
 		kept = append(kept, i)
 		if tag == hierarchy.Other {
@@ -144,14 +144,14 @@ type heatMap struct {
 	cell          func(row, column int) (share float64, text string)
 }
 
-// level reports whether the columns' labels are few and short enough not to be turned.
-func (m heatMap) level() bool { return len(m.columns) <= 8 && labelFont.Width(m.columns...) <= 50 }
+// horizontal reports whether the columns' labels are few and short enough not to be rotated.
+func (m heatMap) horizontal() bool { return len(m.columns) <= 8 && labelFont.Width(m.columns...) <= 50 }
 
 // header returns the style of the columns' labels, and how high they reach above the cells.
 func (m heatMap) header() (text.Style, vg.Length) {
 	const gap = 8
-	if m.level() {
-		return standing(labelFont), gap + vg.Length(labelFont.Height())
+	if m.horizontal() {
+		return centredAbove(labelFont), gap + vg.Length(labelFont.Height())
 	}
 	turned := labelFont.Turned().Within(130) // or one long tag would push the whole table down the page
 	return turned.Style(), gap + vg.Length(turned.Width(m.columns...))
@@ -167,7 +167,7 @@ func (m heatMap) panel() panel {
 			width = max(width, valueFont.Width(text)+5)
 		}
 	}
-	if m.level() {
+	if m.horizontal() {
 		width = max(width, 30, labelFont.Width(m.columns...)+8)
 	}
 	if m.rowsAreTags && len(m.rows) <= 12 {
@@ -177,7 +177,7 @@ func (m heatMap) panel() panel {
 	p := newPanel(axis{low: -0.5, high: columns - 0.5}, axis{low: -0.5, high: rows - 0.5}, vg.Length(width*columns), vg.Length(height*rows))
 	p.HideAxes()
 	p.nameRows(names)
-	p.Y.Padding, p.Y.Label.TextStyle = 5.5, standing(headingFont)
+	p.Y.Padding, p.Y.Label.TextStyle = 5.5, centredAbove(headingFont)
 	p.Add(m)
 	return p
 }
@@ -210,7 +210,7 @@ func (m heatMap) Plot(c draw.Canvas, p *plot.Plot) {
 		fill{color: Color(tag)}.draw(c, rectangle(first.Min.X+1, c.Max.Y+1.5, first.Size().X-2, 3))
 		c.FillText(style, vg.Point{X: (first.Min.X + first.Max.X) / 2, Y: c.Max.Y + 8}, tag)
 	}
-	c.FillText(standing(headingFont), vg.Point{X: c.Center().X, Y: c.Max.Y + height + captionGap}, m.caption)
+	c.FillText(centredAbove(headingFont), vg.Point{X: c.Center().X, Y: c.Max.Y + height + captionGap}, m.caption)
 	c.StrokeLines(gridLine, grid...)
 	c.SetLineStyle(axisLine)
 	c.Stroke(c.Path())

@@ -49,13 +49,13 @@ var addedStyle = sheet.Style{Fill: blend(white, green, 0.2), Stroke: green, Widt
 
 // A graph is a hierarchy being drawn.
 type graph struct {
-	h      *hierarchy.Hierarchy
-	closed bool
-	s      *sheet.Sheet
-	tags   []string // those shown
-	sets   []*hierarchy.TagSet
-	twins  map[string][]string // by the name of a set that is shown: the later ones that equal it
-	badges map[string][]badge  // by tag
+	h          *hierarchy.Hierarchy
+	closed     bool
+	s          *sheet.Sheet
+	tags       []string // those shown
+	sets       []*hierarchy.TagSet
+	duplicates map[string][]string // by the name of a set that is shown: the later ones that equal it
+	badges     map[string][]badge  // by tag
 }
 
 // choose picks the tags to show. A tag is shown only with all its parents.
@@ -74,9 +74,9 @@ func (g *graph) choose(p *page) {
 		}
 	}
 	if len(g.tags) < all {
-		p.note("Capped at %d of %d tags.", len(g.tags), all)
+		p.note("This shows %d of %d tags.", len(g.tags), all)
 	}
-	g.twins = map[string][]string{}
+	g.duplicates = map[string][]string{}
 	fine := g.h.FineTags()
 	for _, set := range g.h.TagSets() {
 		first := slices.IndexFunc(g.sets, func(earlier *hierarchy.TagSet) bool {
@@ -86,7 +86,7 @@ func (g *graph) choose(p *page) {
 			g.sets = append(g.sets, set)
 		} else {
 			name := g.sets[first].Name()
-			g.twins[name] = append(g.twins[name], set.Name())
+			g.duplicates[name] = append(g.duplicates[name], set.Name())
 		}
 	}
 	g.sets = capped(p, g.sets, mostTagSets, "distinct tag-sets")
@@ -107,7 +107,7 @@ func gapAfter(layer []*node) float64 {
 func (g *graph) draw(p *page) {
 	var key *sheet.Sheet
 	if !g.closed {
-		key = g.handOutBadges()
+		key = g.assignBadges()
 	}
 	layers := layOut(g.tags, g.h.Parents, func(tag string) bool { return len(g.h.Children(tag)) == 0 })
 	boxes, left := map[*node]sheet.Box{}, 0.0
@@ -139,20 +139,20 @@ func (g *graph) draw(p *page) {
 		frame := boxes[fine[0]].Union(boxes[fine[len(fine)-1]]).Grown(5)
 		g.s.Rect(sheet.Style{Stroke: ink, Width: 0.8, Dashes: []vg.Length{1, 2.2}}, frame)
 		g.s.Text(headingFont.Aligned(sheet.Middle), "Fine tags", at(frame.Centre().X, frame.Top-9))
-		p.note("The closure added what is green. The dotted box holds the fine tags.")
+		p.note("The green tags were added by the closure. The dotted box holds the fine tags.")
 		for _, set := range g.sets {
 			g.drawCover(set, fine, frame.Top-9)
 		}
 		if len(g.sets) > 0 {
-			p.note("A tag-set's column gives its label for each fine tag; its Other covers the rest.")
+			p.note("A tag-set's column gives its label for each fine tag, or Other if it has none.")
 		}
 	} else if !g.closed && len(g.sets) > 0 {
 		g.s.Place(key, at(0, g.s.Bounds().Bottom+14))
 		p.note("Badges name the tag-sets that have a tag.")
 	}
 	for _, set := range g.sets {
-		if twins := g.twins[set.Name()]; len(twins) > 0 {
-			p.note("The same as %s: %s.", set.Name(), strings.Join(twins, ", "))
+		if duplicates := g.duplicates[set.Name()]; len(duplicates) > 0 {
+			p.note("These tag-sets are the same as %s: %s.", set.Name(), strings.Join(duplicates, ", "))
 		}
 	}
 }
@@ -246,8 +246,8 @@ func (b badge) draw(s *sheet.Sheet, left sheet.Point) {
 	s.Text(valueFont.Aligned(sheet.Middle).In(legibleOn(b.color)), b.text, plate.Centre())
 }
 
-// handOutBadges gives each tag the badges of its tag-sets, and returns their key.
-func (g *graph) handOutBadges() *sheet.Sheet {
+// assignBadges gives each tag the badges of its tag-sets, and returns their key.
+func (g *graph) assignBadges() *sheet.Sheet {
 	g.badges = map[string][]badge{}
 	key, top := &sheet.Sheet{}, 0.0
 	numbered := slices.ContainsFunc(g.sets, func(set *hierarchy.TagSet) bool { return valueFont.Width(set.Name()) > 16 })
@@ -274,7 +274,7 @@ func (g *graph) handOutBadges() *sheet.Sheet {
 	return key
 }
 
-// marked returns the tags that a label stands on. That is one tag, unless the
+// marked returns the tags that a label stands for. That is one tag, unless the
 // label merges several that make up only a part of what lies above them.
 func (g *graph) marked(set *hierarchy.TagSet, label string) []string {
 	tag := set.Tag(label)

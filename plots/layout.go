@@ -43,10 +43,10 @@ type page struct {
 	synthetic bool
 	legend    []*sheet.Sheet
 	charts    [][]panel    // the panels of one chart stay side by side
-	body      *sheet.Sheet // of a figure that is no chart
-	titled    *plot.Plot   // the plot that bears the title, if one does
+	body      *sheet.Sheet // of a figure that is not a chart
+	titled    *plot.Plot   // the plot that holds the title, if one does
 	empty     string       // why there is no chart or body, if there is none
-	shortened bool         // a label lost its middle before it reached the body
+	shortened bool         // a label was shortened before it was drawn
 	notes     []string
 	warnings  []string
 }
@@ -65,7 +65,7 @@ func (p *page) note(format string, args ...any) {
 	p.notes = append(p.notes, fmt.Sprintf(format, args...))
 }
 
-// about takes what the page says of a result's source.
+// about records a result's tag-set and warnings, and whether its data is synthetic.
 func (p *page) about(a nerlib.About) {
 	if fact := "tag-set " + a.TagSet; a.TagSet != "" && !slices.Contains(p.facts, fact) {
 		p.facts = append(p.facts, fact)
@@ -78,12 +78,12 @@ func (p *page) about(a nerlib.About) {
 	}
 }
 
-// capped returns the first items, and notes on the page if that is not all.
+// capped returns the first items, and adds a note if any are left out.
 func capped[T any](p *page, items []T, most int, what string) []T {
 	if len(items) <= most {
 		return items
 	}
-	p.note("Capped at %d of %d %s.", most, len(items), what)
+	p.note("This shows %d of %d %s.", most, len(items), what)
 	return items[:most]
 }
 
@@ -210,7 +210,7 @@ func present[T any](results []*T) []*T {
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// unit brings x into the range from 0 to 1.
+// unit clamps x to the range from 0 to 1.
 func unit(x float64) float64 {
 	if x > 0 {
 		return min(x, 1)

@@ -25,7 +25,7 @@ func newPanel(x, y axis, width, height vg.Length) panel {
 	p.Legend.TextStyle.YAlign = draw.YBottom
 	for to, from := range map[*plot.Axis]axis{&p.X: x, &p.Y: y} {
 		to.Min, to.Max, to.LineStyle, to.Padding = from.low, from.high, axisLine, 0
-		to.Label.Text, to.Label.TextStyle, to.Label.Padding = from.name, standing(labelFont), 4
+		to.Label.Text, to.Label.TextStyle, to.Label.Padding = from.name, centredAbove(labelFont), 4
 		to.Tick.Marker, to.Tick.LineStyle, to.Tick.Length = from, axisLine, 3
 	}
 	p.X.Tick.Label, p.Y.Tick.Label = noteFont.Aligned(sheet.Middle).Style(), noteFont.Aligned(sheet.End).Style()
@@ -33,7 +33,7 @@ func newPanel(x, y axis, width, height vg.Length) panel {
 	return panel{p, vg.Point{X: width, Y: height}}
 }
 
-// newFrame returns a panel with a level line at each tick, for curves.
+// newFrame returns a panel with a horizontal line at each tick, for curves.
 func newFrame(x, y axis, width, height vg.Length) panel {
 	frame := newPanel(x, y, width, height)
 	frame.Add(plotterFunc(func(c draw.Canvas, p *plot.Plot) {
@@ -61,8 +61,8 @@ func (p panel) nameRows(names []plot.Tick) {
 	p.Y.Tick.Color = color.Transparent // the marks only keep the names off the axis
 }
 
-// standing returns a font as the style of text that is centred over its point.
-func standing(f sheet.Font) text.Style {
+// centredAbove returns a font as the style of text that is centred over its point.
+func centredAbove(f sheet.Font) text.Style {
 	style := f.Aligned(sheet.Middle).Style()
 	style.YAlign = draw.YBottom
 	return style

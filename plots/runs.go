@@ -59,7 +59,7 @@ func seriesName(r *experiment.Results) func(experiment.Result) string {
 	}
 }
 
-// seriesColor gives the sides, and the models that are no kind of their own, colours that keep them apart.
+// seriesColor returns the name whose colour a series takes, so that the series of one figure have distinct colours.
 func seriesColor(name string) string {
 	standIn, found := map[string]string{"in-domain": "hier", "mixed": "concat", "routed": "indep", experiment.UpperBound: "o",
 		"chosen": "hier", "random": "concat", "whole": "o"}[name]
@@ -106,7 +106,7 @@ func drawResults(p *page, r *experiment.Results) {
 	}
 	p.add(barChart(groups, percentAxis("F1"))...)
 	if len(r.Seeds) > 1 {
-		p.note("Whiskers are one standard deviation over seeds.")
+		p.note("Error bars show one standard deviation over seeds.")
 	}
 }
 
@@ -132,7 +132,7 @@ func drawLeads(p *page, r *experiment.Results) {
 		}
 	}
 	p.add(frame)
-	p.note("Each mark is one triplet. Above zero, Hier is ahead.")
+	p.note("Each point is one triplet. Above zero, Hier is ahead.")
 }
 
 func drawSizes(p *page, r *experiment.Results) {
@@ -178,7 +178,7 @@ func drawSizes(p *page, r *experiment.Results) {
 		bySize.Title.Text, byShare.Title.Text = test, test
 		p.add(bySize, byShare)
 	}
-	p.note("Blends have %d training tokens.", most)
+	p.note("Each blend has %d training tokens.", most)
 }
 
 // withLead returns the baselines' results for which Hier's lead is known.

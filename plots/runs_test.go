@@ -10,7 +10,7 @@ import (
 
 func storedRun(t testing.TB, name string) *experiment.Results {
 	t.Helper()
-	w, err := workspace.Open("report/testdata/runs/format-1")
+	w, err := workspace.Open("../internal/layout/testdata/runs/format-1")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,7 +24,7 @@ func storedRun(t testing.TB, name string) *experiment.Results {
 func TestRunsDrawWholeOrInPart(t *testing.T) {
 	for name, says := range map[string][]string{
 		"extension":   {"Hier's lead against collisions", "against indep", "against mtl"},
-		"integration": {"clinic-t1 alone", "mean of 2 seeds", "Whiskers"},
+		"integration": {"clinic-t1 alone", "mean of 2 seeds", "Error bars"},
 		"domains":     {"in-domain", "mixed", "routed", experiment.AllDomains},
 		"curve":       {"Training tokens", "In-domain share (%)"},
 	} {

@@ -60,21 +60,21 @@ func drawF1(p *page, c *nerlib.Comparison) {
 		}
 	}
 	p.add(barChart(groups, percentAxis("F1"))...)
-	p.note("Overall whiskers: 95%% bootstrap interval over %d %s.", c.Units, cmp.Or(c.Unit, "documents"))
+	p.note("The overall error bars show a 95%% bootstrap interval over %d %s.", c.Units, cmp.Or(c.Unit, "documents"))
 	if seeded > 0 {
-		p.note("Tags' whiskers, and ±: one standard deviation over seeds.")
+		p.note("The tags' error bars and ± show one standard deviation over seeds.")
 	}
 	if seeded < len(models) {
-		p.note("Seed noise is not counted for a model with one seed.")
+		p.note("The variance between seeds is not shown for a model with one seed.")
 	}
 	if len(tags) == 0 {
-		p.note("There are no tags to score: no entity is marked or predicted.")
+		p.note("There are no tags to score, because there are no gold or predicted entities.")
 	} else {
-		p.note("In brackets: the gold count.")
+		p.note("The number after a tag is its count of gold entities.")
 	}
 }
 
-// Collisions draws how many tokens get votes for each pair of tags, with a
+// Collisions draws on how many tokens the heads predict each pair of tags, with a
 // series for each result.
 func Collisions(results ...*nerlib.Collisions) *Figure {
 	return &Figure{func(p *page) {
@@ -105,7 +105,7 @@ func drawCollisions(p *page, results []*nerlib.Collisions) {
 		case r.Heads == 1:
 			p.note("%s has one head, so it cannot collide.", name)
 		default:
-			p.note("%s has no collisions: its heads never vote for different tags.", name)
+			p.note("%s has no collisions: its heads never predict different tags.", name)
 		}
 		for _, pair := range r.Pairs {
 			totals[pairKey(pair)] += pair.Count
@@ -132,7 +132,7 @@ func drawCollisions(p *page, results []*nerlib.Collisions) {
 			groups[k].bars, most = append(groups[k].bars, countBar(counts[key], fill)), max(most, counts[key])
 		}
 	}
-	p.add(barChart(groups, countAxis("Tokens with votes for both tags", most))...)
+	p.add(barChart(groups, countAxis("Tokens predicted as both tags", most))...)
 }
 
 func pairKey(pair nerlib.CollisionPair) string { return pair.A + "\x00" + pair.B }
@@ -170,7 +170,7 @@ func tagsChart(p *page, corpus *data.Stats) []panel {
 		most = max(most, corpus.Tags[tag])
 	}
 	if len(groups) == 0 {
-		groups = []barGroup{{bars: []bar{{text: "No entity is marked in this corpus."}}}}
+		groups = []barGroup{{bars: []bar{{text: "This corpus has no entities."}}}}
 	}
 	columns := barChart(groups, countAxis("Entities", most))
 	columns[0].Title.Text = corpus.Name

@@ -1,4 +1,4 @@
-// Package count lists keys, and ranks and writes counts, alike in figures and pages.
+// Package count ranks and formats counts, so that figures and pages do it in the same way.
 package count
 
 import (

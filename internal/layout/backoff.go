@@ -5,9 +5,9 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-const backOffNote = page.Note("An answer is correct if the gold tag lies under it, and the gold entity then counts in the answer's row.")
+const backOffNote = page.Note("A prediction is correct if the gold tag is under its tag. The gold entity then counts in that tag's row.")
 
-// depths lays out precision against depth, if the answers were backed off.
+// depths lays out precision against depth, if the predictions were backed off.
 func depths(b *nerlib.BackedOff) page.Page {
 	if b == nil {
 		return nil
@@ -17,6 +17,6 @@ func depths(b *nerlib.BackedOff) page.Page {
 		table.Add(numeral(d.Depth), Plain(Percent(d.Precision)), numeral(d.Correct), numeral(d.Predicted))
 	}
 	return page.Page{backOffNote, titlef("Backing off at %g", b.Probability), table,
-		Text("%s went up to a coarser tag, and %s sure enough under none. The mean depth is %.2f, where a root is 1.",
-			Counted(b.Raised, "answer", "answers"), Counted(b.Dropped, "entity was", "entities were"), b.MeanDepth)}
+		Text("%s moved up to a coarser tag, and %s dropped because no tag was probable enough. The mean depth is %.2f (a root is 1).",
+			Counted(b.Raised, "prediction", "predictions"), Counted(b.Dropped, "was", "were"), b.MeanDepth)}
 }

@@ -16,17 +16,17 @@ func Collisions(c *nerlib.Collisions) page.Page {
 	title := titlef("%s: %s", Heading(c.About), Counted(c.Total, "collision", "collisions"))
 	switch {
 	case c.Heads == 1:
-		return Framed(c.About, title, Plain("It has one head, so there is nothing to collide. Indep and MTL have one for each corpus."))
+		return Framed(c.About, title, Plain("The model has one head, so it has no collisions. Indep and MTL have a head for each corpus."))
 	case c.Total == 0:
-		return Framed(c.About, title, Plain("In this tag-set its heads never vote for different labels."))
+		return Framed(c.About, title, Plain("The model's heads never predict different labels in this tag-set."))
 	}
-	pairs := NewTable(2, "votes for", "and for", "tokens")
+	pairs := NewTable(2, "one label", "other label", "tokens")
 	for _, p := range c.Pairs[:min(len(c.Pairs), mostPairs)] {
 		pairs.Add(Tag(p.A), Tag(p.B), numeral(p.Count))
 	}
 	out := page.Page{title, pairs}
 	if len(c.Pairs) > mostPairs {
-		out = append(out, Notef("The most frequent %d of %d pairs.", mostPairs, len(c.Pairs)))
+		out = append(out, Notef("These are the %d most frequent of %d pairs.", mostPairs, len(c.Pairs)))
 	}
 	picks := NewTable(1, "consolidation", "picks the gold tag", "%")
 	add := func(name string, n int, style func(string) page.Line) {
@@ -35,9 +35,9 @@ func Collisions(c *nerlib.Collisions) page.Page {
 	for _, by := range nerlib.Consolidations() {
 		add(string(by), c.PicksGold[by], Plain)
 	}
-	add("the best possible", c.GoldAmongVotes, Faint)
+	add("upper bound", c.GoldAmongVotes, Faint)
 
-	cases := page.Table{Header: []string{"sentence", "token", "gold", "head", "own label", "counts as"}, Numeric: []bool{true}}
+	cases := page.Table{Header: []string{"sentence", "token", "gold", "head", "own label", "mapped label"}, Numeric: []bool{true}}
 	shown := c.Cases[:min(len(c.Cases), mostCases)]
 	for _, one := range shown {
 		about := []page.Line{Faint(fmt.Sprint(one.Sentence)), InContext(one.Excerpt), Tag(one.Gold)}
@@ -48,15 +48,16 @@ func Collisions(c *nerlib.Collisions) page.Page {
 		}
 	}
 	const compared = page.Note("The marginal consolidation compares the probabilities under “own label”. " +
-		"Those under “counts as” add up all of the head's labels that count as the same.")
-	return Framed(c.About, slices.Concat(out, page.Page{picks, cases, compared}, shortened(len(shown), c.Total))...)
+		"Each one under “mapped label” is the sum over all of the head's labels that map to that label.")
+	return Framed(c.About, slices.Concat(out, page.Page{picks, cases, compared}, firstOf(len(shown), c.Total))...)
 }
 
-func shortened(shown, total int) page.Page {
+// firstOf notes that only the first items are shown, if that is so.
+func firstOf(shown, total int) page.Page {
 	if shown == total {
 		return nil
 	}
-	return page.Page{Notef("The first %d of %s.", shown, number(total))}
+	return page.Page{Notef("These are the first %d of %s.", shown, number(total))}
 }
 
 // Errors lays out mistakes by kind, in context.
@@ -74,7 +75,7 @@ func Errors(e *nerlib.Errors) page.Page {
 		}
 		out = append(out, titlef("%s: %s", kind, number(e.Counts[kind])))
 		if len(table.Rows) > 0 {
-			out = append(append(out, table), shortened(len(table.Rows), e.Counts[kind])...)
+			out = append(append(out, table), firstOf(len(table.Rows), e.Counts[kind])...)
 		}
 	}
 	return Framed(e.About, out...)

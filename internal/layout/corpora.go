@@ -77,12 +77,12 @@ func Frequencies(corpora []*data.Stats, all []experiment.Frequency) page.Page {
 	return page.Page{page.Title("Tokens with each tag, in % of train / test"), table}
 }
 
-// byCorpus returns a table for a tag a row, and a corpus a column.
+// byCorpus returns a table with a column for each corpus, to which a row is added for each tag.
 func byCorpus(corpora []*data.Stats) page.Table {
 	return NewTable(1, across(corpora, func(c *data.Stats) string { return c.Name }, "tag")...)
 }
 
-const syntheticCorpus = page.Note("The clinical notes are synthetic: made from templates and invented names.")
+const syntheticCorpus = page.Note("The clinical notes are synthetic: they are made from templates and invented names.")
 
 func orDash(n int) page.Line {
 	if n == 0 {
@@ -125,7 +125,7 @@ type Sample struct {
 	Synthetic bool       `json:"synthetic"`
 }
 
-// A Numbered is a sentence with its place in a corpus. Offsets count from its own text.
+// A Numbered is a sentence with its number in a corpus. Offsets count from its own text.
 type Numbered struct {
 	Sentence int           `json:"sentence"`
 	Text     string        `json:"text"`
@@ -157,13 +157,13 @@ func Sentences(sample *Sample) page.Page {
 		slices.SortFunc(labelled, func(a, b data.Entity) int { return a.Start - b.Start })
 		line := marked(text[:min(len(text), longest)], labelled, nil)
 		if len(text) > longest {
-			line = append(line, page.Run{Text: " … (cut short)", Style: page.Faint})
+			line = append(line, page.Run{Text: " … (truncated)", Style: page.Faint})
 		}
 		table.Add(Faint(fmt.Sprint(s.Sentence)), line)
 	}
 	out := page.Page{table}
 	if len(sample.Sentences) < sample.Total {
-		out = append(out, Notef("%s of the %s sentences of %s.", number(len(sample.Sentences)), number(sample.Total), sample.Corpus))
+		out = append(out, Notef("This shows %s of the %s sentences of %s.", number(len(sample.Sentences)), number(sample.Total), sample.Corpus))
 	}
 	if sample.Synthetic {
 		out = append(out, syntheticCorpus)

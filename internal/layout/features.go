@@ -7,17 +7,18 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-// Features lays out the features that speak for a tag.
+// Features lays out a MaxEnt model's strongest features for a tag.
 func Features(f *nerlib.Features) page.Page {
-	title := titlef("What speaks for %s in %s", f.Tag, f.Model)
+	title := titlef("The strongest features for %s in %s", f.Tag, f.Model)
 	if len(f.Features) == 0 {
-		return Framed(f.About, title, Plain("Nothing does."))
+		return Framed(f.About, title, Plain("No feature favours this tag."))
 	}
 	table := NewTable(2, "feature", "label", "weight")
 	for _, feature := range f.Features {
-		table.Rows = append(table.Rows, []page.Line{Plain(feature.Name), {{Text: feature.Label, Tag: f.Tag}}, Text("%.2f", feature.Weight)})
+		table.Add(Plain(feature.Name), page.Line{{Text: feature.Label, Tag: f.Tag}}, Text("%.2f", feature.Weight))
 	}
-	return Framed(f.About, title, table, page.Note("A weight is what the feature adds to the log-odds of its label, against the average label."))
+	const meaning = page.Note("A weight is what the feature adds to the log-odds of its label, compared with the average label.")
+	return Framed(f.About, title, table, meaning)
 }
 
 // maxEntModel says what a MaxEnt model is.
@@ -32,7 +33,7 @@ func maxEntModel(info nerlib.Info, run nerlib.Run) page.Page {
 	}
 	out := page.Page{append(line, page.Run{Text: "."})}
 	if info.POS {
-		out = append(out, page.Note("It uses parts of speech, so it tags only text that has them."))
+		out = append(out, page.Note("The model uses part-of-speech tags, so it can tag only text that has them."))
 	}
 	return out
 }

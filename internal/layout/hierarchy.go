@@ -36,7 +36,7 @@ func Hierarchy(h *hierarchy.Hierarchy, tagSets ...*hierarchy.TagSet) page.Page {
 			tree = append(tree, branch(name))
 		}
 	}
-	out := page.Page{tree, Notef("* added by the closure. The %d leaves are the fine tags.", len(h.FineTags()))}
+	out := page.Page{tree, Notef("* marks the tags that the closure added. The %d leaves are the fine tags.", len(h.FineTags()))}
 
 	if len(tagSets) == 0 {
 		tagSets = h.TagSets()
@@ -55,9 +55,8 @@ func Hierarchy(h *hierarchy.Hierarchy, tagSets ...*hierarchy.TagSet) page.Page {
 		}
 		for _, fine := range h.FineTags() {
 			if rivals := t.Rivals(fine); len(rivals) > 0 {
-				out = append(out, page.Line{{Style: page.Strong,
-					Text: fmt.Sprintf("In %s, %s lies under both %s and %s; %[3]s comes first, and takes it.",
-						t.Name(), fine, t.Label(fine), strings.Join(rivals, " and "))}})
+				const tie = "In %s, %s is under both %s and %s. It is labelled %[3]s, which is listed first."
+				out = append(out, Strong(fmt.Sprintf(tie, t.Name(), fine, t.Label(fine), strings.Join(rivals, " and "))))
 			}
 		}
 	}
@@ -104,7 +103,7 @@ func HierarchyDiff(a, b string, d *hierarchy.Difference) page.Page {
 			list("+ in "+t.Name, t.Added)
 		}
 		for _, m := range t.Moved {
-			table.Add(Plain("~ in "+t.Name), slices.Concat(Tag(m.Fine), Plain(" was "), Tag(m.From), Plain(", and is "), Tag(m.To)))
+			table.Add(Plain("~ in "+t.Name), slices.Concat(Tag(m.Fine), Plain(" was "), Tag(m.From), Plain(", and is now "), Tag(m.To)))
 		}
 	}
 	return page.Page{titlef("From %s to %s", a, b), table}

@@ -14,13 +14,13 @@ import (
 // Batch lays out the sentences that are worth labelling next.
 func Batch(b *nerlib.Batch) page.Page {
 	const longest = 2000 // characters
-	table := page.Table{Header: []string{"sentence", "doubt", "guess"}, Numeric: []bool{true, true}}
+	table := page.Table{Header: []string{"sentence", "uncertainty", "prediction"}, Numeric: []bool{true, true}}
 	for _, c := range b.Sentences {
 		text := []rune(c.Text)
 		table.Add(Faint(strconv.Itoa(c.Sentence)), Text("%.3f", c.Score), marked(text[:min(len(text), longest)], c.Entities, nil))
 	}
-	const meaning = "%s of the %s that are left. Doubt is minus the log probability of the guess, for each token."
-	return Framed(b.About, titlef("What %s would learn most from in %s", b.Model, b.Corpus), table,
+	const meaning = "This shows %s of the %s that are left. Uncertainty is the prediction's negative log probability per token."
+	return Framed(b.About, titlef("The sentences of %[2]s that %[1]s is least certain of", b.Model, b.Corpus), table,
 		Notef(meaning, Counted(len(b.Sentences), "sentence", "sentences"), number(b.Left)))
 }
 
@@ -31,8 +31,8 @@ func Draft(d *annotate.Draft, saved int) page.Page {
 	for t, word := range s.Words() {
 		numbered = append(numbered, page.Run{Text: fmt.Sprint(t, ":"), Style: page.Faint}, page.Run{Text: word + " "})
 	}
-	return page.Page{titlef("Sentence %d (%s saved)", d.Number, number(saved)), marked([]rune(s.Text), s.Entities(s.Labelled()...), nil),
-		numbered}
+	title := titlef("Sentence %d (%s saved)", d.Number, number(saved))
+	return page.Page{title, marked([]rune(s.Text), s.Entities(s.Labelled()...), nil), numbered}
 }
 
 // Keys lays out what an annotator can type.
@@ -41,9 +41,9 @@ func Keys(tags []string) page.Page {
 	for _, key := range [][2]string{
 		{"y", "the labels are right: save the sentence"},
 		{"3-4 TAG", "tokens 3 to 4 are one entity; the tag's first letters will do"},
-		{"3 ?TAG; 5 +TAG", "something under a coarse tag; a new tag"},
+		{"3 ?TAG; 5 +TAG", "some tag under TAG; a new tag"},
 		{"3 O; 5 !TAG; 7 ?", "no entity; anything but that tag; unknown"},
-		{"s, u, q, h", "skip, undo, quit, these keys"},
+		{"s, u, q, h", "skip, undo, quit, show this help"},
 	} {
 		table.Add(page.Line{{Text: key[0], Style: page.Code}}, Plain(key[1]))
 	}
@@ -88,7 +88,7 @@ func ruleEffects(effects []nerlib.RuleEffect) page.Page {
 	if len(effects) == 0 {
 		return nil
 	}
-	table := NewTable(2, "rule", "tag", "matches", "right gained", "right lost", "wrong added", "wrong removed")
+	table := NewTable(2, "rule", "tag", "matches", "correct gained", "correct lost", "wrong added", "wrong removed")
 	for i, e := range effects {
 		table.Add(numeral(i+1), ruleTag(e.Rule), numeral(e.Matches),
 			orDash(e.Gained), orDash(e.Lost), orDash(e.WrongAdded), orDash(e.WrongRemoved))
@@ -104,8 +104,8 @@ func storedRules(items []storage.RulesItem) page.Table {
 	return table
 }
 
-// marking says what a training assumed of its sparse corpora.
-func marking(info nerlib.Info) (out page.Page) {
+// entityShares says what training assumed about partially labelled corpora.
+func entityShares(info nerlib.Info) (out page.Page) {
 	for _, m := range info.Marked {
 		const assumed = "Most tokens of %s are unknown. Training took %.0f%% of its entities to be marked, and so %.0f%% of its tokens to be " +
 			"in entities; Config.EntityShare sets that."

@@ -48,7 +48,7 @@ func Percent(x float64) string { return fmt.Sprintf("%.1f", 100*x) }
 
 func number(n int) string { return count.Text(n) }
 
-// numeral is a cell with a whole number.
+// numeral returns a cell with a whole number.
 func numeral(n int) page.Line { return Plain(number(n)) }
 
 // Counted returns a number and its noun, as in "1 token" or "2 tokens".
@@ -73,9 +73,9 @@ func across[Item, C any](items []Item, cell func(Item) C, first ...C) []C {
 	return row
 }
 
-const syntheticNote = page.Note("The data is synthetic: this shows the method, and says nothing of real accuracy.")
+const syntheticNote = page.Note("The data is synthetic, so these results do not show the accuracy on real text.")
 
-// Framed adds to a page what the reader should know about its result.
+// Framed puts a result's warnings before the blocks, and after them a note if its data is synthetic.
 func Framed(a nerlib.About, blocks ...page.Block) (out page.Page) {
 	for _, warning := range a.Warnings {
 		out = append(out, page.Warning(warning.String()))
@@ -85,12 +85,12 @@ func Framed(a nerlib.About, blocks ...page.Block) (out page.Page) {
 	case a.Synthetic && a.Corpus != "":
 		out = append(out, syntheticNote)
 	case a.Synthetic:
-		out = append(out, page.Note(a.Model+" learnt from synthetic notes."))
+		out = append(out, page.Note(a.Model+" was trained on synthetic notes."))
 	}
 	return out
 }
 
-// Heading names a model, the corpus that it is tried on, and the tag-set if that is not the corpus's own.
+// Heading names a model, the corpus that it is evaluated on, and the tag-set if that is not the corpus's own.
 func Heading(a nerlib.About) string {
 	title := a.Model + " on " + a.Corpus
 	if name, _, _ := strings.Cut(a.Corpus, ":"); a.TagSet != "" && a.TagSet != name {
@@ -115,7 +115,7 @@ func marked(text []rune, entities []data.Entity, style func(i int, r *page.Run))
 	return append(line, page.Run{Text: string(text[at:])})
 }
 
-// MarkedText lays out the start of a tagged text, and says if that is not all.
+// MarkedText lays out the start of a tagged text, with a note if it is truncated.
 func MarkedText(whole string, tagged []nerlib.Entity, style func(i int, r *page.Run)) page.Page {
 	const most = 20_000 // characters
 	text, entities := []rune(whole), make([]data.Entity, len(tagged))
@@ -125,8 +125,8 @@ func MarkedText(whole string, tagged []nerlib.Entity, style func(i int, r *page.
 	if len(text) <= most {
 		return page.Page{marked(text, entities, style)}
 	}
-	cut := Notef("Cut short: these are the first %s of %s characters.", number(most), number(len(text)))
-	return page.Page{marked(text[:most], entities, style), cut}
+	note := Notef("The text is truncated to its first %s of %s characters.", number(most), number(len(text)))
+	return page.Page{marked(text[:most], entities, style), note}
 }
 
 // mention shows an entity, or a dash for none.

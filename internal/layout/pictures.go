@@ -57,9 +57,9 @@ func CollisionsPicture(results ...*nerlib.Collisions) page.Picture {
 			AddBar(&bars, i == 0, pair, c.Model, c.Model, float64(counts[i][pair]), number(counts[i][pair]))
 		}
 	}
-	out := append(page.Page{page.Title("Collisions on " + about.Corpus), bars}, shortened(min(len(pairs), mostPairs), len(pairs))...)
+	out := append(page.Page{page.Title("Collisions on " + about.Corpus), bars}, firstOf(min(len(pairs), mostPairs), len(pairs))...)
 	if len(pairs) == 0 {
-		out[1] = Plain("There are none.")
+		out[1] = Plain("There are no collisions.")
 	}
 	return picture(plots.Collisions(results...), Framed(about, out...))
 }
@@ -80,7 +80,7 @@ func CurvePicture(models ...nerlib.Info) page.Picture {
 	return picture(plots.Curve(models...), out)
 }
 
-// curveBars shows the dev F1 of each epoch, or its loss where the dev data is no measure of accuracy.
+// curveBars shows the dev F1 of each epoch, or its loss if the dev data cannot measure accuracy.
 func curveBars(m nerlib.Info) page.Page {
 	bars, what := page.Bars{Max: 1}, "Dev F1"
 	for _, e := range m.Curve {
@@ -113,10 +113,10 @@ func ConfusionPicture(e *nerlib.Errors) page.Picture {
 		h.Rows, h.Cells = append(h.Rows, Tag(e.Labels[i])), append(h.Cells, row)
 	}
 	return picture(plots.Confusion(e), Framed(e.About, page.Title("Confusions of "+Heading(e.About)), h,
-		page.Note("A span with no counterpart of exactly the same tokens counts against O.")))
+		page.Note("A gold or predicted span that has no exact match is counted as confused with O.")))
 }
 
-// MarginalsPicture draws a heat map of tokens by tags. HTML shows it live where it can.
+// MarginalsPicture draws a heat map of tokens by tags. In HTML it is interactive.
 func MarginalsPicture(m *nerlib.Marginals) page.Picture {
 	return picture(plots.Marginals(m), LiveMarginals(m))
 }
@@ -124,7 +124,7 @@ func MarginalsPicture(m *nerlib.Marginals) page.Picture {
 // TagsPicture draws how often each tag occurs.
 func TagsPicture(corpora ...*data.Stats) page.Picture {
 	var bars page.Bars
-	out := page.Page{page.Title("Entities by tag"), Plain("There are none.")}
+	out := page.Page{page.Title("Entities by tag"), Plain("There are no entities.")}
 	for _, c := range corpora {
 		for i, label := range count.Ranked(c.Tags) {
 			AddBar(&bars, i == 0, c.Name, label, label, float64(c.Tags[label]), number(c.Tags[label]))

@@ -29,7 +29,7 @@ func Experiment(r *experiment.Results) (out page.Page) {
 	case r.Experiment == "integration":
 		out = byTests(r, titlef("F1 by test corpus, %s matching (Table 7)", r.Match))
 	case r.Experiment == "refinement":
-		out = byTests(r, titlef("F1 on a coarse corpus's text, in the tags learnt from a fine one, %s matching", r.Match))
+		out = byTests(r, titlef("F1 on the coarse corpus's text, with the fine corpus's tags, %s matching", r.Match))
 	case r.Experiment == "active":
 		out = active(r)
 	case r.Experiment == "domains":
@@ -98,7 +98,7 @@ func dryRun(r *experiment.Results) page.Page {
 	const most = 200
 	shown := r.Planned[:min(most, len(r.Planned))]
 	forecast := page.Page{Plain(Forecast(r.Status) + "."), page.Note("This was a dry run: no job was started.")}
-	return slices.Concat(Jobs(shown), shortened(len(shown), len(r.Planned)), forecast)
+	return slices.Concat(Jobs(shown), firstOf(len(shown), len(r.Planned)), forecast)
 }
 
 // Jobs lays out the jobs of a run.
@@ -137,18 +137,18 @@ func Forecast(s experiment.Status) string {
 	return fmt.Sprintf("%s; about %s with %d at a time", jobs, strings.Replace(max(left, time.Second).String(), "m0s", "m", 1), s.Workers)
 }
 
-// caveats say what the reader should know about any run's figures.
+// caveats returns notes on what the reader should know about any run's figures.
 func caveats(r *experiment.Results) (out page.Page) {
 	if len(r.Seeds) > 1 {
 		out = append(out, Notef("Figures are means of %d seeds, and ± is their standard deviation.", len(r.Seeds)))
 	} else if _, seedless := r.Settings[nerlib.MaxEnt]; len(r.Results) > 0 && (!seedless || len(r.Settings) > 1) {
-		out = append(out, page.Note("There is one seed, so seed noise is not counted: run with several seeds to see it."))
+		out = append(out, page.Note("The run has one seed. Run with several seeds to measure the variance between them."))
 	}
 	if r.Synthetic {
 		out = append(out, syntheticNote)
 	}
 	if r.Done < r.Jobs {
-		out = append(out, Strong(fmt.Sprintf("The run is unfinished: %d of %d jobs are done. Its command goes on from there.", r.Done, r.Jobs)))
+		out = append(out, Strong(fmt.Sprintf("The run is unfinished: %d of %d jobs are done. Repeat its command to resume it.", r.Done, r.Jobs)))
 	}
 	for _, f := range r.Failures[:min(len(r.Failures), mostWarnings)] {
 		out = append(out, Text("Failed: %s: %s", f.What, f.Error))
@@ -257,8 +257,8 @@ func cellOf(r *experiment.Results, cell experiment.Cell, show func(experiment.Re
 	return Faint("-")
 }
 
-// estimate shows a mean F1, with its spread if there are several seeds.
-func estimate(r *experiment.Results, e nerlib.Estimate, best, star bool) page.Line {
+// estimate shows a mean F1, with its standard deviation if there are several seeds.
+func estimate(seeds int, e nerlib.Estimate, best, star bool) page.Line {
 	line := Plain(Percent(e.F1))
 	if star {
 		line[0].Text = "*" + line[0].Text
@@ -266,19 +266,19 @@ func estimate(r *experiment.Results, e nerlib.Estimate, best, star bool) page.Li
 	if best {
 		line[0].Style = page.Strong
 	}
-	if len(r.Seeds) > 1 {
+	if seeds > 1 {
 		line = append(line, page.Run{Text: " ±" + Percent(e.Spread), Style: page.Faint})
 	}
 	return line
 }
 
-// among returns how to show a result beside its rivals: in bold if none is better, and with its star.
+// among returns how to show a result beside those that it is compared with: in bold if none is better, and with its star.
 func among(r *experiment.Results, rivals []experiment.Result) func(experiment.Result) page.Line {
 	return func(one experiment.Result) page.Line {
 		best := one.Model != experiment.UpperBound && !slices.ContainsFunc(rivals, func(other experiment.Result) bool {
 			return other.Model != experiment.UpperBound && other.F1 > one.F1
 		})
-		return estimate(r, one.Estimate, best, one.Star)
+		return estimate(len(r.Seeds), one.Estimate, best, one.Star)
 	}
 }
 
@@ -294,8 +294,15 @@ func pairs(rivals []experiment.Result) page.Line {
 	return Faint("-")
 }
 
-const starsMeaning = "* marks the best and any that cannot be told from it, " +
-	"where they beat the rest by Wilcoxon's two-sided test at p < 0.01."
+// starsNote explains the stars of a table, or why it has none.
+func starsNote(starred bool) page.Note {
+	if !starred {
+		return "The best model is not significantly better than any other (two-sided Wilcoxon test, p ≥ 0.01)."
+	}
+	return "* marks the best model, and any statistically tied with it, if they beat the rest (two-sided Wilcoxon test, p < 0.01)."
+}
 
-const starsNote = starsMeaning +
-	" The test pairs the F1 of each document, or of each run of sentences where a corpus marks no documents."
+func runStarsNote(r *experiment.Results) page.Note {
+	return starsNote(slices.ContainsFunc(r.Results, func(one experiment.Result) bool { return one.Star })) +
+		" The test pairs the F1 of each document, or of each run of sentences if a corpus has no documents."
+}

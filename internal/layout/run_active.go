@@ -1,17 +1,15 @@
 package layout
 
 import (
-	"fmt"
-
 	"github.com/tagloom/tagloom/internal/count"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-// active has, for each model, F1 by the tokens labelled, chosen against random.
+// active lays out, for each model, F1 by the number of labelled tokens, for active learning and for random sampling.
 func active(r *experiment.Results) (out page.Page) {
 	for _, m := range groupBy(r.Results, byModel) {
-		table, whole := NewTable(0, "tokens", "chosen", "random", "chosen, % of the whole's F1"), m.results[0]
+		table, whole := NewTable(0, "tokens", "chosen", "random", "chosen, % of full F1"), m.results[0]
 		steps := where(m.results, func(one experiment.Result) bool { return one.Side != experiment.Whole })
 		for _, tokens := range count.Distinct(steps, func(one experiment.Result) int { return one.Tokens }) {
 			show := among(r, where(steps, func(one experiment.Result) bool { return one.Tokens == tokens }))
@@ -28,9 +26,9 @@ func active(r *experiment.Results) (out page.Page) {
 		}
 		out = append(out, titlef("F1 of %s on %s by the tokens labelled, %s matching", m.key, whole.Test, r.Match), table)
 		if whole.Side == experiment.Whole {
-			all := Plain(fmt.Sprintf("With all %s tokens: ", number(whole.Tokens)))
-			out = append(out, append(all, estimate(r, whole.Estimate, false, false)...))
+			all := Text("F1 with all %s tokens: ", number(whole.Tokens))
+			out = append(out, append(all, estimate(len(r.Seeds), whole.Estimate, false, false)...))
 		}
 	}
-	return append(out, Notef("The first batch is the same for both. To draw the curves: plot run %s", r.Name))
+	return append(out, Notef("Both strategies start with the same batch. To draw the curves: plot run %s", r.Name))
 }

@@ -25,7 +25,7 @@ func modelsOf(r *experiment.Results) []string {
 	return models
 }
 
-// extension has the paper's Tables 4 to 6.
+// extension lays out the paper's Tables 4 to 6.
 func extension(r *experiment.Results) page.Page {
 	models, baselines := modelsOf(r), count.Distinct(where(r.Results, hasHeads), byModel)
 	rivals := slices.DeleteFunc(slices.Clone(models), func(m string) bool { return m == experiment.UpperBound })
@@ -52,15 +52,15 @@ func extension(r *experiment.Results) page.Page {
 		})))
 		alone.Rows = append(alone.Rows, slices.Concat(names, row(models, func(one experiment.Result) page.Line {
 			if e, scored := one.Tags[one.Tag]; scored {
-				return estimate(r, e, false, false)
+				return estimate(len(r.Seeds), e, false, false)
 			}
 			return Faint("-")
 		})))
 	}
 	return slices.Concat(
 		page.Page{titlef("F1 by base corpus, averaged over the extending corpora, %s matching (Table 4)", r.Match), averages(r, models),
-			page.Note("The upper bound learnt from the base corpus alone, with all its tags."),
-			page.Title("F1 and collisions by triplet (Table 5)"), each, page.Note(starsNote + " As in the paper, Concat is no rival here.")},
+			page.Note("The upper bound is a model trained on the base corpus alone, with all its tags."),
+			page.Title("F1 and collisions by triplet (Table 5)"), each, runStarsNote(r) + " As in the paper, the test leaves Concat out."},
 		leads(r),
 		page.Page{page.Title("F1 minus the upper bound (Table 6)"), drops, page.Title("F1 of the extended tag alone"), alone},
 		consolidations(r, header, names))
@@ -132,7 +132,7 @@ func leads(r *experiment.Results) (out page.Page) {
 	return out
 }
 
-// consolidations has a row for each test, whose first cells name it.
+// consolidations lays out F1 under each consolidation. It has a row for each test, whose first cells name it.
 func consolidations(r *experiment.Results, header []string, names func(experiment.Cell) []page.Line) page.Page {
 	headed := where(r.Results, hasHeads)
 	if len(headed) == 0 {
@@ -149,7 +149,9 @@ func consolidations(r *experiment.Results, header []string, names func(experimen
 		row := names(cell)
 		for _, cell.Model = range baselines {
 			for _, by := range nerlib.Consolidations() {
-				row = append(row, cellOf(r, cell, func(one experiment.Result) page.Line { return estimate(r, one.Consolidations[by], false, false) }))
+				row = append(row, cellOf(r, cell, func(one experiment.Result) page.Line {
+					return estimate(len(r.Seeds), one.Consolidations[by], false, false)
+				}))
 			}
 		}
 		table.Add(row...)
@@ -157,7 +159,7 @@ func consolidations(r *experiment.Results, header []string, names func(experimen
 	return page.Page{page.Title("F1 of the baselines under each consolidation"), table, Notef("The other tables use %s.", r.Consolidate)}
 }
 
-// byTests has the paper's Table 7.
+// byTests lays out the paper's Table 7.
 func byTests(r *experiment.Results, title page.Title) page.Page {
 	tests := groupBy(r.Results, byTest)
 	header := append([]string{"model"}, count.Distinct(r.Results, byTest)...)
@@ -175,7 +177,7 @@ func byTests(r *experiment.Results, title page.Title) page.Page {
 		}
 	}
 	scores.Add(across(tests, func(test group[string]) page.Line { return pairs(test.results) }, Faint("pairs"))...)
-	out := page.Page{title, scores, page.Note(starsNote)}
+	out := page.Page{title, scores, runStarsNote(r)}
 	if len(collisions.Rows) > 0 {
 		out = append(out, page.Title("Collisions"), collisions)
 	}

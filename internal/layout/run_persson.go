@@ -11,18 +11,18 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-// domains has the paper's Tables 1 and 2 for each model, and the routed side beside them.
+// domains lays out the paper's Tables 1 and 2 for each model, and the results of routing by domain.
 func domains(r *experiment.Results) (out page.Page) {
 	for _, m := range groupBy(r.Results, byModel) {
 		for i, match := range []score.Match{score.Strict, score.Fuzzy} {
 			title := titlef("F1 of %s, in-domain / mixed, %s matching (Table %d)", m.key, match, i+1)
 			out = append(out, title, byDomain(r, m.results, match))
 		}
-		out = append(out, Notef("Counts are added up over %d folds. Bold marks where in-domain training is ahead.", r.Folds),
+		out = append(out, Notef("Counts are summed over %d folds. Bold marks where in-domain training is ahead.", r.Folds),
 			titlef("F1 of %s with each text routed to a domain's model, %s matching", m.key, r.Match), sides(r, m.results),
-			page.Note("A naive Bayes classifier routes each text, and recognised is the share that it sends to their own domain. "+
-				"* marks the better of in-domain and mixed, where Wilcoxon's two-sided test of the texts' F1 gives p < 0.01. "+
-				"Times are of fitting, on one thread."))
+			page.Note("A naive Bayes classifier predicts each text's domain, and “recognised %” is its accuracy. "+
+				"* marks the better of in-domain and mixed, if the difference is significant (two-sided Wilcoxon test over texts, p < 0.01). "+
+				"The times are for training on one thread."))
 	}
 	return out
 }
@@ -63,7 +63,7 @@ func byDomain(r *experiment.Results, results []experiment.Result, match score.Ma
 				x, y, inOwn = a.Estimate, b.Estimate, true
 			}
 			if hasOwn && hasMixed && (inOwn || inMixed) {
-				row = append(row, slices.Concat(estimate(r, x, x.F1 > y.F1, false), Faint(" / "), estimate(r, y, false, false)))
+				row = append(row, slices.Concat(estimate(len(r.Seeds), x, x.F1 > y.F1, false), Faint(" / "), estimate(len(r.Seeds), y, false, false)))
 			} else {
 				row = append(row, Faint("-"))
 			}
@@ -88,7 +88,7 @@ func sides(r *experiment.Results, results []experiment.Result) page.Table {
 	return table
 }
 
-// curves has, for each model, F1 by training size and by the share of in-domain text.
+// curves lays out, for each model, F1 by training size and by the share of in-domain text.
 func curves(r *experiment.Results) (out page.Page) {
 	for _, m := range groupBy(r.Results, byModel) {
 		blends := where(m.results, func(r experiment.Result) bool { return r.Side == experiment.Blend })
@@ -121,5 +121,5 @@ func curves(r *experiment.Results) (out page.Page) {
 			out = append(out, titlef("F1 of %s by the in-domain share of %s training tokens", m.key, number(blends[0].Tokens)), byShare)
 		}
 	}
-	return append(out, Notef("Counts are added up over %d folds.", r.Folds))
+	return append(out, Notef("Counts are summed over %d folds.", r.Folds))
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-// Scores lays out precision, recall and F1, a tag a row.
+// Scores lays out precision, recall and F1, with a row for each tag.
 func Scores(r *nerlib.Report) page.Page {
 	table := NewTable(1, "tag", "precision", "recall", "F1", "correct", "predicted", "gold")
 	add := func(name page.Line, s score.Scores, style func(string) page.Line) {
@@ -42,7 +42,7 @@ func Scores(r *nerlib.Report) page.Page {
 	return Framed(r.About, slices.Concat(blocks, depths(r.BackOff), ruleEffects(r.Rules))...)
 }
 
-// Comparison lays out models side by side, a tag a row.
+// Comparison lays out models side by side, with a row for each tag.
 func Comparison(c *nerlib.Comparison) page.Page {
 	table := NewTable(1, across(c.Models, func(m nerlib.Contender) string { return m.Model }, "F1", "gold")...)
 	add := func(name page.Line, gold string, cell func(nerlib.Contender) page.Line) {
@@ -52,7 +52,7 @@ func Comparison(c *nerlib.Comparison) page.Page {
 	for _, label := range c.Tags {
 		total += c.Gold[label]
 		add(Tag(label), number(c.Gold[label]), func(m nerlib.Contender) page.Line {
-			return beside(c, m, func(m nerlib.Contender) nerlib.Estimate { return m.Tags[label] })
+			return beside(c, m, func(m nerlib.Contender) nerlib.Estimate { return m.Tags[label] }, false)
 		})
 	}
 	add(Strong("all"), number(total), func(m nerlib.Contender) page.Line { return overall(c, m) })
@@ -75,7 +75,7 @@ func Comparison(c *nerlib.Comparison) page.Page {
 	about := c.About
 	about.Model = "Models"
 	blocks := []page.Block{titlef("%s, %s matching", Heading(about), c.Match), table,
-		Notef("The bootstrap resamples, and Wilcoxon's test pairs, %s %s.", number(c.Units), c.Unit)}
+		Notef("The bootstrap interval and the Wilcoxon test are computed over %s %s.", number(c.Units), c.Unit)}
 	return Framed(c.About, slices.Concat(blocks, seenNote(c), comparisonNotes(c))...)
 }
 
@@ -85,43 +85,33 @@ func seenNote(c *nerlib.Comparison) page.Page {
 	}
 	text := Counted(c.Seen.Sentences, "sentence", "sentences") + " of " + c.Corpus
 	if c.Seen.Units > 0 {
-		text += fmt.Sprintf(", with all of %s of its %s %s", number(c.Seen.Units), number(c.Units), c.Unit)
+		text += fmt.Sprintf(", which make up the whole of %s of its %s %s", number(c.Seen.Units), number(c.Units), c.Unit)
 	}
-	return page.Page{Notef("At least one model trained on %s. The test of significance and the stars leave that text out.", text)}
+	return page.Page{Notef("At least one model was trained on %s. The significance test leaves that text out.", text)}
 }
 
-// beside shows a model's F1 among its rivals': in bold if none is better.
-func beside(c *nerlib.Comparison, m nerlib.Contender, of func(nerlib.Contender) nerlib.Estimate) page.Line {
-	line := Plain(Percent(of(m).F1))
-	if !slices.ContainsFunc(c.Models, func(other nerlib.Contender) bool { return of(other).F1 > of(m).F1 }) {
-		line[0].Style = page.Strong
-	}
-	if m.Seeds > 1 {
-		line = append(line, page.Run{Text: " ±" + Percent(of(m).Spread), Style: page.Faint})
-	}
-	return line
+// beside shows a model's F1, in bold if no other model's is higher.
+func beside(c *nerlib.Comparison, m nerlib.Contender, of func(nerlib.Contender) nerlib.Estimate, star bool) page.Line {
+	best := !slices.ContainsFunc(c.Models, func(other nerlib.Contender) bool { return of(other).F1 > of(m).F1 })
+	return estimate(m.Seeds, of(m), best, star)
 }
 
 func overall(c *nerlib.Comparison, m nerlib.Contender) page.Line {
-	line := beside(c, m, func(m nerlib.Contender) nerlib.Estimate { return m.Estimate })
-	if m.Star {
-		line[0].Text = "*" + line[0].Text
-	}
-	return line
+	return beside(c, m, func(m nerlib.Contender) nerlib.Estimate { return m.Estimate }, m.Star)
 }
 
-// Comparisons lays out the same models on several corpora, a corpus a row.
+// Comparisons lays out the same models on several corpora, with a row for each corpus.
 func Comparisons(all []*nerlib.Comparison) page.Page {
 	models := all[0].Models
 	table := NewTable(1, across(models, func(m nerlib.Contender) string { return m.Model }, "F1")...)
 	about, means := nerlib.About{Corpus: all[0].Corpus}, make([]float64, len(models))
+	macro := func(m nerlib.Contender) page.Line { return Faint(Percent(m.MacroF1)) }
 	var macros [][]page.Line
 	var seen page.Page
 	for _, c := range all {
 		seen = append(seen, seenNote(c)...)
 		table.Add(across(c.Models, func(m nerlib.Contender) page.Line { return overall(c, m) }, Plain(c.Corpus))...)
-		macros = append(macros, across(c.Models, func(m nerlib.Contender) page.Line { return Faint(Percent(m.MacroF1)) },
-			Faint("macro, "+c.Corpus)))
+		macros = append(macros, across(c.Models, macro, Faint("macro, "+c.Corpus)))
 		for i, m := range c.Models {
 			means[i] += m.F1 / float64(len(all))
 		}
@@ -135,12 +125,16 @@ func Comparisons(all []*nerlib.Comparison) page.Page {
 	table.Add(across(means, func(f1 float64) page.Line { return Plain(Percent(f1)) }, Strong("mean"))...)
 	table.Rows = append(table.Rows, macros...)
 	title := titlef("Models on %d corpora, %s matching", len(all), all[0].Match)
-	return Framed(about, slices.Concat(page.Page{title, table}, seen, comparisonNotes(all[0]))...)
+	return Framed(about, slices.Concat(page.Page{title, table}, seen, comparisonNotes(all...))...)
 }
 
-func comparisonNotes(c *nerlib.Comparison) (blocks page.Page) {
+// comparisonNotes explains a table of the same models on one or more corpora.
+func comparisonNotes(all ...*nerlib.Comparison) (blocks page.Page) {
+	c := all[0]
 	if len(c.Models) > 1 {
-		blocks = page.Page{page.Note(starsMeaning)}
+		blocks = page.Page{starsNote(slices.ContainsFunc(all, func(c *nerlib.Comparison) bool {
+			return slices.ContainsFunc(c.Models, func(m nerlib.Contender) bool { return m.Star })
+		}))}
 	}
 	if c.BackOff > 0 {
 		blocks = append(blocks, backOffNote)
@@ -152,13 +146,13 @@ func comparisonNotes(c *nerlib.Comparison) (blocks page.Page) {
 		}
 	}
 	if len(oneSeed) < len(c.Models) {
-		blocks = append(blocks, page.Note("± is the standard deviation over seeds, beside their mean."))
+		blocks = append(blocks, page.Note("Figures are means over seeds, and ± is their standard deviation."))
 	}
 	switch {
 	case len(oneSeed) == len(c.Models):
 		blocks = append(blocks, page.Note("Each model has one seed, so seed noise is not counted: train with TrainOptions.Seeds 3 to see it."))
 	case len(oneSeed) > 0:
-		blocks = append(blocks, page.Note(joined(oneSeed)+": one seed, so seed noise is not counted."))
+		blocks = append(blocks, Notef("The variance between seeds is not shown for models with one seed: %s.", joined(oneSeed)))
 	}
 	return blocks
 }

@@ -11,7 +11,7 @@ import (
 
 const mostTokens = 200 // in a heat map
 
-// Tagging lays out a text with its entities and their probabilities, and any runner-up readings.
+// Tagging lays out a text with its entities and their probabilities, and any n-best predictions.
 func Tagging(t *nerlib.Tagging) page.Page {
 	blocks := MarkedText(t.Text, t.Entities, func(i int, r *page.Run) {
 		e := t.Entities[i]
@@ -19,12 +19,12 @@ func Tagging(t *nerlib.Tagging) page.Page {
 		r.Hint = fmt.Sprintf("%s, probability %.3f", strings.Join(append([]string{e.Label}, e.Above...), " → "), e.Probability)
 	})
 	if len(t.Entities) == 0 {
-		blocks = append(blocks, page.Note("No entities."))
+		blocks = append(blocks, page.Note("No entities were found."))
 	}
 	var table *page.Table
 	for i, r := range t.Readings {
 		if i == 0 || r.Sentence != t.Readings[i-1].Sentence || r.Head != t.Readings[i-1].Head {
-			table = &page.Table{Header: []string{"probability", "reading"}, Numeric: []bool{true}}
+			table = &page.Table{Header: []string{"probability", "prediction"}, Numeric: []bool{true}}
 			if r.Head != "" {
 				table.Header[1] += " by the head of " + r.Head
 			}
@@ -54,7 +54,7 @@ func LiveMarginals(m *nerlib.Marginals) page.Page {
 		summed, parents := t.Summed()
 		heatMap := heat(rows, t.Tags, summed, nil)
 		if len(parents) > 0 {
-			heatMap = append(heatMap, page.Note("A parent includes the tags under it: "+joined(parents)+"."))
+			heatMap = append(heatMap, page.Note("These columns include the tags under them: "+joined(parents)+"."))
 		}
 		if t.Chain != nil {
 			heatMap = page.Page{page.Picture{Live: liveMarginals(m.Tokens, t), Instead: heatMap}}
@@ -64,7 +64,7 @@ func LiveMarginals(m *nerlib.Marginals) page.Page {
 	return Framed(m.About, blocks...)
 }
 
-// heat leaves out, among many tags, those that never show. open, if given, is a mask.
+// heat lays out marginals. If there are many tags, it leaves out those that are always near 0. open is a mask, or nil.
 func heat(rows []page.Line, names []string, p [][]float64, open [][]bool) page.Page {
 	const visible, few = 0.005, 8
 	h := page.Heat{Corner: "token", Rows: rows[:min(len(rows), mostTokens)]}
@@ -86,10 +86,10 @@ func heat(rows []page.Line, names []string, p [][]float64, open [][]bool) page.P
 	}
 	out := page.Page{h}
 	if len(unseen) > 0 {
-		out = append(out, page.Note("Left out, being under 0.005 at every token: "+joined(unseen)+"."))
+		out = append(out, page.Note("These tags are left out, because they are below 0.005 at every token: "+joined(unseen)+"."))
 	}
 	if len(rows) > mostTokens {
-		out = append(out, Notef("Capped at the first %d of %s tokens.", mostTokens, number(len(rows))))
+		out = append(out, Notef("This shows the first %d of %s tokens.", mostTokens, number(len(rows))))
 	}
 	return out
 }
@@ -113,22 +113,22 @@ func Explanation(e *nerlib.Explanation) page.Page {
 			listed[e.Gold[t]], allows.Rows = true, append(allows.Rows, []page.Line{Tag(e.Gold[t]), tags(allowed)})
 		}
 	}
-	out := page.Page{titlef("Sentence %d of %s, as %s learns from it", e.Sentence, e.Corpus, e.Model), allows,
-		page.Title("From the text alone (× is ruled out by the gold labels)")}
+	out := page.Page{titlef("The loss of %[3]s on sentence %[1]d of %[2]s", e.Sentence, e.Corpus, e.Model), allows,
+		page.Title("Marginals given the text alone (× marks tags that the gold labels rule out)")}
 	out = append(out, heat(rows, e.Tags, e.Marginals, e.Mask)...)
-	out = append(append(out, page.Title("Given the gold labels")), heat(rows, e.Tags, e.Masked, e.Mask)...)
+	out = append(append(out, page.Title("Marginals given the gold labels")), heat(rows, e.Tags, e.Masked, e.Mask)...)
 	out = append(out, page.Table{Numeric: []bool{false, true}, Rows: [][]page.Line{
 		{Plain("log Z"), Text("%.4f", e.LogZ), Faint("all paths")},
 		{Plain("log Z_y"), Text("%.4f", e.LogZy), Faint("the paths that agree with the gold labels")},
 		{Strong("loss"), Strong(fmt.Sprintf("%.4f", e.Loss)), Faint("log Z − log Z_y: training moves the first map towards the second")},
 	}})
-	return Framed(e.About, append(out, hiddenTags(e)...)...)
+	return Framed(e.About, append(out, unannotatedTags(e)...)...)
 }
 
-// hiddenTags says what the model believes about the tags that the corpus never marks.
-func hiddenTags(e *nerlib.Explanation) page.Page {
+// unannotatedTags says what the model predicts for the tags that the corpus does not annotate.
+func unannotatedTags(e *nerlib.Explanation) page.Page {
 	if len(e.Hidden) == 0 {
-		return page.Page{Plain("Here an unmarked token allows only O: the model is told that it is no entity at all.")}
+		return page.Page{Plain("In this corpus an unannotated token allows only O, so the model is trained to treat it as no entity.")}
 	}
 	table := NewTable(2, "tag", "most likely at", "probability")
 	for _, name := range e.Hidden {
@@ -142,10 +142,10 @@ func hiddenTags(e *nerlib.Explanation) page.Page {
 			table.Add(Tag(name), Plain(e.Tokens[best]), Text("%.2f", e.Masked[best][j]))
 		}
 	}
-	const consequence = ", so the loss lets the model find that among the unmarked tokens. "
-	line := slices.Concat(Plain("This corpus never marks "), tags(e.Hidden), Plain(consequence))
+	const consequence = ", so the loss lets the model predict such tags at tokens labelled O. "
+	line := slices.Concat(Plain("This corpus does not annotate "), tags(e.Hidden), Plain(consequence))
 	if len(table.Rows) == 0 {
-		return page.Page{append(line, page.Run{Text: "Here it finds none."})}
+		return page.Page{append(line, page.Run{Text: "In this sentence it predicts none."})}
 	}
-	return page.Page{append(line, page.Run{Text: "Here it believes:"}), table}
+	return page.Page{append(line, page.Run{Text: "In this sentence it predicts:"}), table}
 }

@@ -34,8 +34,8 @@ func Model(m *nerlib.Model) page.Page {
 		return maxEntModel(info, run)
 	}
 	if info.Kind == nerlib.Imported {
-		return page.Page{append(Strong(info.Name), Text(": imported from %s, with %s.", info.Encoder.ID,
-			Counted(info.States/2, "tag", "tags"))...)}
+		about := Text(": imported from %s, with %s.", info.Encoder.ID, Counted(info.States/2, "tag", "tags"))
+		return page.Page{append(Strong(info.Name), about...)}
 	}
 	kind := kindOf(info)
 	if info.From.Hash != "" {
@@ -49,7 +49,7 @@ func Model(m *nerlib.Model) page.Page {
 		line = append(line, Text("Kept epoch %d", info.BestEpoch)...)
 	}
 	if info.Unfinished {
-		line = append(line, Text(", the best so far. It is unfinished, having been stopped after epoch %d of at most %d",
+		line = append(line, Text(", the best so far. It is unfinished: training was stopped after epoch %d of at most %d",
 			len(info.Curve), info.Settings.Epochs)...)
 	} else {
 		line = append(line, Text(" of %d", len(info.Curve))...)
@@ -63,17 +63,17 @@ func Model(m *nerlib.Model) page.Page {
 	return page.Page{append(line, page.Run{Text: "."})}
 }
 
-// Trained says what a training made, a line for each seed.
+// Trained describes the models that were trained, with a line for each seed.
 func Trained(t *workspace.Trained) (out page.Page) {
 	for _, m := range t.Models {
 		out = append(out, Model(m)...)
 	}
 	if why := t.Models[0].Info().NoDevF1; why != "" {
-		out = append(out, page.Note("No F1 is shown, since "+why+". To measure the model, score it on text that has all its labels."))
+		out = append(out, page.Note("No F1 is shown, because "+why+". To measure the model, evaluate it on fully labelled text."))
 	}
-	out = append(out, marking(t.Models[0].Info())...)
+	out = append(out, entityShares(t.Models[0].Info())...)
 	if t.Remembered {
-		out = append(out, page.Note("Remembered from an earlier training on the same inputs."))
+		out = append(out, page.Note("This model was reused from an earlier training with the same inputs."))
 	}
 	if t.Models[0].Info().Synthetic {
 		out = append(out, syntheticNote)
@@ -124,9 +124,9 @@ func Listing(l *storage.Listing) page.Page {
 		}
 	}
 	if len(out) == 0 {
-		out = page.Page{Plain("There is nothing here yet. Try demo, or catalog and load.")}
+		out = page.Page{Plain("There is nothing here yet. Try demo, or pick a corpus from catalog and load it.")}
 	} else if len(l.Corpora) > 0 {
-		out = append(out, page.Note("Splits are counted in tokens."))
+		out = append(out, page.Note("The sizes of the splits are in tokens."))
 	}
 	return append(out, page.Note("Ready-made hierarchies: "+joined(storage.ReadyHierarchies())+"."),
 		page.Note("The workspace is "+l.Workspace))

@@ -34,7 +34,7 @@ const draw = (root, { rows, tagSets }, still) => {
     const titles = ["allowed", "its label", ...corpora.map((corpus) => corpus.name)].map((title) => element("th", {}, title));
     const header = element("thead", {}, element("tr", {}, element("th", { class: "first tree" }, "tag"), titles));
     frame.replaceChildren(element("table", {}, header, element("tbody", {}, rows.map(line))));
-    status.textContent = text(`Where ${set.name} says ${label.name}, the loss allows ${label.fine.length} of the ${fineTags.size} fine tags.`);
+    status.textContent = text(`Where ${set.name} has the label ${label.name}, the loss allows ${label.fine.length} of the ${fineTags.size} fine tags.`);
   };
   setMenu.onchange = () => {
     labelMenu.replaceChildren(...options(tagSets[setMenu.selectedIndex].labels));

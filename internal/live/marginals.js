@@ -35,8 +35,8 @@ const draw = (root, data) => {
   // rules[t] maps a column to true if token t is pinned to it, and to false if it is forbidden.
   let rules = data.tokens.map(() => new Map());
 
-  // believe returns the marginals and the best path under some rules, for all sentences together.
-  const believe = (rules) => {
+  // infer returns the marginals and the best path under some rules, for all sentences together.
+  const infer = (rules) => {
     const all = { logZ: 0, path: [], marginals: [], starts: new Set() };
     for (const sentence of data.emissions) {
       const first = all.marginals.length;
@@ -49,7 +49,7 @@ const draw = (root, data) => {
     }
     return all;
   };
-  const free = believe(rules);
+  const free = infer(rules);
   let belief = free, focus = "0 0";
   const sum = (t, column) => belief.marginals[t].reduce((p, x, s) => p + (column.sums.includes(data.tagOf[s]) ? x : 0), 0);
   const folded = new Set(columns.filter((c) => c.under && data.tokens.every((_, t) => sum(t, c) < 0.05)));
@@ -62,12 +62,12 @@ const draw = (root, data) => {
   root.append(reading, frame, element("div", {}, status, clear), element("div", { class: "note" }, hint));
 
   const adopt = (wanted, at) => {
-    const next = believe(wanted);
+    const next = infer(wanted);
     if (next.logZ > -Infinity) [rules, belief] = [wanted, next];
     show(at);
-    if (next.logZ === -Infinity) status.textContent = "No path agrees with that, so nothing has changed.";
+    if (next.logZ === -Infinity) status.textContent = "No path satisfies that constraint, so nothing has changed.";
   };
-  // A pin takes the place of a token's other rules, and a ban that of a pin which it would contradict.
+  // A pin replaces a token's other rules. Forbidding a tag removes any pin that it would contradict.
   const rule = (t, column, pinned, at) => {
     const stays = ([other, isPin]) => column && !pinned && other !== column &&
       (pinned === undefined || !isPin || other.sums.some((tag) => !column.sums.includes(tag)));
@@ -151,8 +151,8 @@ const draw = (root, data) => {
     frame.scrollTo(scrollLeft, scrollTop);
     reading.replaceChildren(...spans());
     const said = data.tokens.flatMap((token, t) => (rules[t].size ? [`${token} ${described(t)}`] : []));
-    const chance = Math.exp(belief.logZ - free.logZ).toPrecision(2);
-    status.textContent = said.length ? text(`Given that ${said.join(", ")}. The model gave that a probability of ${chance}.`) : "";
+    const probability = Math.exp(belief.logZ - free.logZ).toPrecision(2);
+    status.textContent = said.length ? text(`Given that ${said.join(", ")}. The model gave that a probability of ${probability}.`) : "";
     clear.hidden = !said.length;
     rove(at ?? focus);
     if (at) (find(at) ?? find(focus)).focus();

@@ -11,7 +11,7 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-// heat shades each cell by its level. Without colour, its number says it all.
+// heat shades each cell by its level. Without colour, only its number is shown.
 func (c canvas) heat(h page.Heat) string {
 	pale, deep := color.RGBA{222, 235, 247, 255}, color.RGBA{8, 69, 148, 255}
 	cells := [][]string{{c.line(page.Line{{Text: h.Corner, Style: page.Faint}})}}
@@ -68,7 +68,7 @@ func (c canvas) bars(b page.Bars) string {
 		if groups == 0 {
 			row = row[1:]
 		}
-		table.Rows = append(table.Rows, row)
+		table.Add(row...)
 	}
 	return c.table(table)
 }

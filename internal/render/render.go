@@ -18,7 +18,7 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-// A canvas is what is known of where the text goes.
+// A canvas describes the output: its width, and whether it has colour.
 type canvas struct {
 	styles  *lipgloss.Renderer
 	colored bool
@@ -58,7 +58,7 @@ func (c canvas) page(shown page.Page) string {
 		if text == "" {
 			continue
 		}
-		if before != nil && apart(before, block) {
+		if before != nil && needsGap(before, block) {
 			out.WriteByte('\n')
 		}
 		for line := range strings.SplitSeq(text, "\n") {
@@ -81,8 +81,8 @@ func Flatten(shown page.Page) (flat page.Page) {
 	return flat
 }
 
-// apart reports whether an empty line goes between two blocks.
-func apart(before, after page.Block) bool {
+// needsGap reports whether an empty line goes between two blocks.
+func needsGap(before, after page.Block) bool {
 	prose := func(b page.Block) bool {
 		switch b.(type) {
 		case page.Line, page.Note, page.Warning:
@@ -125,7 +125,7 @@ func wrap(text string, width int) string {
 	if width == 0 {
 		return text
 	}
-	// Wrap breaks at any hyphen, so a flag's two pass through it as noncharacters.
+	// Wrap breaks at any hyphen, so the two hyphens of a flag are replaced with noncharacters meanwhile.
 	const unbreakable = "\ufdd0"
 	text = ansi.Wrap(strings.ReplaceAll(text, "--", unbreakable+unbreakable), width, "")
 	return ansi.Hardwrap(strings.ReplaceAll(text, unbreakable, "-"), width, true) // Wrap alone may overshoot at a hyphen

@@ -57,7 +57,7 @@ func TestAFlagIsNotBrokenAtItsDashes(t *testing.T) {
 func TestSafeJSONKeepsTheValue(t *testing.T) {
 	encoded, _ := json.Marshal(hostile + "\x7f")
 	safe, decoded := SafeJSON(string(encoded)), ""
-	if err := json.Unmarshal([]byte(safe), &decoded); err != nil || decoded != hostile+"\x7f" || strings.ContainsFunc(safe, obeyed) {
+	if err := json.Unmarshal([]byte(safe), &decoded); err != nil || decoded != hostile+"\x7f" || strings.ContainsFunc(safe, isUnsafe) {
 		t.Errorf("%q decodes to %q, %v", safe, decoded, err)
 	}
 }

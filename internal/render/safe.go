@@ -10,16 +10,16 @@ import (
 	"unicode/utf8"
 )
 
-// obeyed reports whether a terminal would act on a character instead of showing
+// isUnsafe reports whether a terminal would act on a character instead of showing
 // it: control characters, and those that reorder a line.
-func obeyed(r rune) bool {
+func isUnsafe(r rune) bool {
 	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }
 
 func escape(text string, spell func(rune) string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if obeyed(r) {
+		if isUnsafe(r) {
 			out.WriteString(spell(r))
 		} else {
 			out.WriteRune(r)
@@ -32,7 +32,7 @@ func asInGo(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'
 
 var whiteSpace = strings.NewReplacer("\r\n", "\n", "\t", " ")
 
-// Safe makes visible whatever in a text a terminal would obey. Line feeds stay.
+// Safe escapes the characters that a terminal would act on. Line feeds stay.
 func Safe(text string) string { return escape(whiteSpace.Replace(text), asInGo) }
 
 // SafeJSON is [Safe] for JSON, whose value it does not change.
@@ -56,17 +56,17 @@ func JSON(w io.Writer, value any) error {
 func SafeWriter(w io.Writer) io.Writer { return &safeWriter{w: w} }
 
 type safeWriter struct {
-	w   io.Writer
-	cut []byte // the start of a character whose end is still to come
+	w       io.Writer
+	partial []byte // the start of a character whose end is still to come
 }
 
 func (s *safeWriter) Write(p []byte) (int, error) {
-	text, whole := append(s.cut, p...), 0
+	text, whole := append(s.partial, p...), 0
 	for utf8.FullRune(text[whole:]) {
 		_, size := utf8.DecodeRune(text[whole:])
 		whole += size
 	}
-	s.cut = text[whole:]
+	s.partial = text[whole:]
 	_, err := io.WriteString(s.w, escape(string(text[:whole]), asInGo))
 	return len(p), err
 }

@@ -1,5 +1,5 @@
-// Package page is a result as people read it: a few plain blocks, such as lines,
-// tables and heat maps, which it writes as HTML, Markdown, LaTeX or CSV.
+// Package page describes a result for display, as a list of blocks such as lines,
+// tables and heat maps. It writes a page as HTML, Markdown, LaTeX or CSV.
 //
 // A page's strings are raw text, often from a corpus; whoever draws it escapes
 // them. Package report makes pages, and internal/render draws them in a terminal.
@@ -45,8 +45,8 @@ type Style int
 // The styles.
 const (
 	Plain  Style = iota
-	Strong       // stands out
-	Faint        // recedes
+	Strong       // bold
+	Faint        // dimmed
 	Code         // something to type
 	Entity       // is highlighted, and followed by its Tag and Detail
 )
@@ -118,11 +118,11 @@ type Node struct {
 	Children Tree
 }
 
-// A Picture is a figure, and what to show instead where there can be none.
+// A Picture is a figure, and a fallback page for where no image can be shown.
 type Picture struct {
 	Figure  *plots.Figure
 	Instead Page
-	// Live, if set, takes the place of either in HTML where scripts may run. Package report makes these.
+	// Live, if set, is an interactive version, which replaces both in HTML where scripts may run.
 	Live live.Picture
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-// CalibrationPicture draws how often a model is right, by the probability that it gives.
+// CalibrationPicture draws a reliability diagram: a model's accuracy against the probability that it gives.
 func CalibrationPicture(c *nerlib.Calibration) page.Picture {
 	out := page.Page{page.Title("Calibration of " + layout.Heading(c.About))}
 	if c.Count+c.Tokens.Count == 0 {
@@ -25,13 +25,13 @@ func CalibrationPicture(c *nerlib.Calibration) page.Picture {
 				layout.AddBar(&bars, false, "", label, c.Model, b.Accuracy, fmt.Sprintf("%.2f of %s", b.Accuracy, count.Text(b.Count)))
 			}
 		}
-		if name := []string{"Entities", "Token marginals, from 0.01 up"}[i]; r.Count > 0 {
+		if name := []string{"Entities", "Token marginals of at least 0.01"}[i]; r.Count > 0 {
 			out = append(out, layout.Text("%s: expected calibration error %.3f", name, r.ECE), bars)
 		}
 	}
 	if c.Temperature != 0 {
 		out = append(out, layout.Notef("The probabilities are calibrated, at a temperature of %.2f.", c.Temperature))
 	}
-	out = append(out, page.Note("A bar is the share that is right at that probability. Where it is under the mean, the model is too sure."))
+	out = append(out, page.Note("A bar shows a bin's accuracy. If that is below the bin's mean probability, the model is overconfident."))
 	return page.Picture{Figure: plots.Calibration(c), Instead: layout.Framed(c.About, out...)}
 }

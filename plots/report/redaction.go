@@ -19,29 +19,29 @@ func Redaction(r *nerlib.Redaction) page.Page {
 
 // RedactionReview lays out the words that a redaction left visible and that are likeliest to be identifiers, for a person to read.
 func RedactionReview(s *nerlib.RedactionSummary) page.Page {
-	out := page.Page{page.Title("Left visible, and worth a look")}
+	out := page.Page{page.Title("Unredacted words to review")}
 	if len(s.Doubts) == 0 {
-		out = append(out, layout.Text("The model has no doubt of any word that is left. It can be sure and still be wrong."))
+		out = append(out, layout.Text("The model suspects none of the remaining words. It can be confident and still be wrong."))
 		return append(out, layout.RedactionNotes(s, nil)...)
 	}
-	table := page.Table{Header: []string{"probability", "word", "may be", "where", "context"}, Numeric: []bool{true}}
+	table := page.Table{Header: []string{"probability", "word", "possible tag", "where", "context"}, Numeric: []bool{true}}
 	for _, d := range s.Doubts {
 		context := nerlib.Excerpt{Before: lineEnds.Replace(d.Before), Text: d.Text, After: lineEnds.Replace(d.After)}
-		chance := fmt.Sprintf("%.2f%%", 100*d.Probability)
-		if chance == "0.00%" {
-			chance = "under 0.01%"
+		probability := fmt.Sprintf("%.2f%%", 100*d.Probability)
+		if probability == "0.00%" {
+			probability = "under 0.01%"
 		}
-		table.Add(layout.Plain(chance), layout.Strong(d.Text), layout.Tag(d.Label), layout.Faint(d.Where), layout.InContext(context))
+		table.Add(layout.Plain(probability), layout.Strong(d.Text), layout.Tag(d.Label), layout.Faint(d.Where), layout.InContext(context))
 	}
 	out = append(out, layout.Text("These words are still in the output. Each is listed once, where the model finds it likeliest "+
-		"to be an identifier. To hide one, add it to a file of rules and redact again. Keep this page "+
+		"to be an identifier. To redact one, add it to a file of rules and redact again. Keep this page "+
 		"as private as the original text."), table)
 	return append(out, layout.RedactionNotes(s, nil)...)
 }
 
-// RedactionScores lays out what redaction hides and leaves of a corpus, a tag a row.
+// RedactionScores lays out how many of a corpus's entities redaction removes and misses, with a row for each tag.
 func RedactionScores(r *nerlib.RedactionReport) page.Page {
-	table := layout.NewTable(1, "tag", "recall", "tokens", "left", "entities", "exposed")
+	table := layout.NewTable(1, "tag", "recall", "tokens", "missed", "entities", "exposed")
 	add := func(name page.Line, e nerlib.Exposure, style func(string) page.Line) {
 		recall := float64(e.EntityTokens-e.Left) / float64(max(e.EntityTokens, 1))
 		table.Add(name, style(fmt.Sprintf("%.2f", 100*recall)),
@@ -56,18 +56,18 @@ func RedactionScores(r *nerlib.RedactionReport) page.Page {
 	}
 	add(layout.Strong("all"), r.Exposure, layout.Strong)
 	out := page.Page{page.Title("Redaction by " + layout.Heading(r.About)), table,
-		layout.Text("It hides %s of %s, with a precision of %.2f.", count.Text(r.Predicted), layout.Counted(r.Tokens, "token", "tokens"),
+		layout.Text("The model redacts %s of %s, with a precision of %.2f.", count.Text(r.Predicted), layout.Counted(r.Tokens, "token", "tokens"),
 			100*r.Precision),
 		layout.Text("Nothing is exposed in %s of %s: %s%%.", count.Text(r.Clean), layout.Counted(r.Documents, "document", "documents"),
 			layout.Percent(r.CleanShare))}
-	out = append(append(out, exposed(r.Missed)...), page.Note("An entity is exposed if any of its tokens is left."))
+	out = append(append(out, exposed(r.Missed)...), page.Note("An entity is exposed if redaction misses any of its tokens."))
 	return layout.Framed(r.About, append(out, layout.RedactionNotes(nil, r.Threshold)...)...)
 }
 
 // exposed lays out the first few exposed entities of each tag.
 func exposed(missed []nerlib.Missed) page.Page {
 	const ofEachTag, most = 3, 30
-	table, shown := page.Table{Header: []string{"tag", "document", "context", "left"}}, map[string]int{}
+	table, shown := page.Table{Header: []string{"tag", "document", "context", "missed"}}, map[string]int{}
 	for _, m := range missed {
 		shown[m.Label]++
 		if len(table.Rows) == most || shown[m.Label] > ofEachTag && len(missed) > most {
@@ -83,10 +83,10 @@ func exposed(missed []nerlib.Missed) page.Page {
 	if len(missed) == 0 {
 		return nil
 	}
-	out := page.Page{page.Title("Exposed, the tag with the lowest recall first"), table}
+	out := page.Page{page.Title("Exposed entities, starting with the tag that has the lowest recall"), table}
 	if len(table.Rows) < len(missed) {
-		out = append(out, layout.Notef("%d of %s, at most %d of a tag; the JSON has them all.", len(table.Rows), count.Text(len(missed)),
-			ofEachTag))
+		const note = "This shows %d of %s, and at most %d for each tag. The JSON output lists them all."
+		out = append(out, layout.Notef(note, len(table.Rows), count.Text(len(missed)), ofEachTag))
 	}
 	return out
 }

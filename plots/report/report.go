@@ -32,7 +32,7 @@ func Of(result any) page.Page {
 	case page.Block:
 		return page.Page{r}
 	case *plots.Figure:
-		instead := page.Note("This figure cannot be shown here: its Save method writes it to a file.")
+		instead := page.Note("This figure cannot be shown here. Use its Save method to write it to a file.")
 		return page.Page{page.Picture{Figure: r, Instead: page.Page{instead}}}
 
 	case *data.Corpus:

@@ -26,7 +26,7 @@ func TestLimitedWriter(t *testing.T) {
 			t.Errorf("writing %q gave %d, %v", piece, n, err)
 		}
 	}
-	if text.String() != "abc"+cutShort {
+	if text.String() != "abc"+truncated {
 		t.Errorf("got %q", &text)
 	}
 }

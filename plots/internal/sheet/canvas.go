@@ -130,13 +130,13 @@ func (c *canvas) steps(path vg.Path) (steps []step) {
 			}
 		}
 	}
-	if slices.ContainsFunc(steps, func(s step) bool { return slices.ContainsFunc(s.points, Point.isLost) }) {
+	if slices.ContainsFunc(steps, func(s step) bool { return slices.ContainsFunc(s.points, Point.isNotFinite) }) {
 		return nil
 	}
 	return steps
 }
 
-func (p Point) isLost() bool { return math.IsNaN(p.X+p.Y) || math.IsInf(p.X+p.Y, 0) }
+func (p Point) isNotFinite() bool { return math.IsNaN(p.X+p.Y) || math.IsInf(p.X+p.Y, 0) }
 
 // Style returns the font as gonum's text style, centred on its point's height.
 func (f Font) Style() text.Style {
@@ -178,7 +178,7 @@ func (h handler) Draw(c vg.Canvas, txt string, style text.Style, at vg.Point) {
 	c.Translate(at)
 	c.Rotate(style.Rotation)
 	c.Translate(vg.Point{Y: vg.Length((float64(style.YAlign) + 0.5) * f.Height())})
-	if own, ok := beneath(c).(*canvas); ok {
+	if own, ok := unwrap(c).(*canvas); ok {
 		right, down := own.toSheet.TransformVector(1, 0)
 		f.Upwards = math.Hypot(right, down+1) < 1e-6
 		if f.Upwards || math.Hypot(right-1, down) < 1e-6 {
@@ -192,13 +192,13 @@ func (h handler) Draw(c vg.Canvas, txt string, style text.Style, at vg.Point) {
 	fillOutline(c, shapeText(l.text, f.Bold).outline, f.Size)
 }
 
-// beneath returns the canvas that gonum has wrapped.
-func beneath(c vg.Canvas) vg.Canvas {
+// unwrap returns the canvas that gonum has wrapped.
+func unwrap(c vg.Canvas) vg.Canvas {
 	switch wrapper := c.(type) {
 	case draw.Canvas:
-		return beneath(wrapper.Canvas)
+		return unwrap(wrapper.Canvas)
 	case *draw.Canvas:
-		return beneath(wrapper.Canvas)
+		return unwrap(wrapper.Canvas)
 	}
 	return c
 }

@@ -117,7 +117,7 @@ func through(points []Point) []step {
 	return steps
 }
 
-// Flow joins the points with curves that are level at each of them.
+// Flow joins the points with curves that are horizontal at each of them.
 func (s *Sheet) Flow(style Style, points ...Point) {
 	steps := through(points)
 	for i := 1; i < len(points); i++ {
