@@ -81,7 +81,7 @@ func (r *repository) ref(name string) string {
 
 func (r *repository) setRef(name, commit string) {
 	if r.ref(name) != commit {
-		_ = writeWhole(r.path("refs", name), commit) // a cache that is read-only still serves
+		_ = writeAtomically(r.path("refs", name), commit) // a cache that is read-only still serves
 	}
 }
 
@@ -126,8 +126,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// writeWhole makes a small file that appears complete or not at all.
-func writeWhole(path, content string) error {
+// writeAtomically makes a small file that appears complete or not at all.
+func writeAtomically(path, content string) error {
 	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (s *Snapshot) Digest(ctx context.Context, name string) (string, error) {
 	if target, err := os.Readlink(path); err == nil && s.repo != nil && etagForm.MatchString(filepath.Base(target)) {
 		etag = filepath.Base(target)
 	}
-	note := noteOf(path, etag)
+	note := digestPath(path, etag)
 	noted, _ := os.ReadFile(note)
 	if digest, ok := strings.CutPrefix(string(noted), before.String()); ok && len(digest) == hex.EncodedLen(sha256.Size) {
 		return digest, nil
@@ -51,13 +51,13 @@ func (s *Snapshot) Digest(ctx context.Context, name string) (string, error) {
 		return "", fmt.Errorf("%s changed while it was being read", path)
 	}
 	if note != "" && os.MkdirAll(filepath.Dir(note), 0o700) == nil {
-		_ = writeWhole(note, before.String()+digest) // it only saves time
+		_ = writeAtomically(note, before.String()+digest) // it only saves time
 	}
 	return digest, nil
 }
 
-// noteOf returns where a file's digest is kept, or nothing if the user has no cache.
-func noteOf(path, etag string) string {
+// digestPath returns where a file's digest is kept, or nothing if the user has no cache.
+func digestPath(path, etag string) string {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return ""
@@ -65,7 +65,7 @@ func noteOf(path, etag string) string {
 	return filepath.Join(cache, "tagloom", "digests", fmt.Sprintf("%x", sha256.Sum256([]byte(path+"\x00"+etag))))
 }
 
-// A stamp differs once its file has been written to or replaced.
+// A stamp is metadata that changes once its file has been written to or replaced.
 type stamp struct {
 	size              int64
 	modified, changed int64 // in nanoseconds; a program can set the first back, but not the second

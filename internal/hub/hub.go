@@ -1,8 +1,8 @@
 // Package hub finds the files of a pretrained model, on the Hugging Face hub or in a folder.
 //
 // Downloads go into the cache that Hugging Face's own clients use, so each finds
-// what the other has fetched. They are checked against the hub's checksums, go on
-// where they were cut off, and may be asked for by several processes at once.
+// what the other has fetched. They are checked against the hub's checksums, resume
+// after an interruption, and may be requested by several processes at once.
 //
 // The environment means what it does to those clients:
 //
@@ -147,13 +147,13 @@ func (s *Snapshot) fetch(ctx context.Context, name, path string) error {
 	}
 	blob, found, err := s.repo.describe(ctx, s.Revision, name)
 	if err == nil && !found {
-		_ = writeWhole(marker, "") // it only saves a request
+		_ = writeAtomically(marker, "") // it only saves a request
 		return s.lacks(name)
 	}
 	if err == nil {
 		err = s.repo.store(ctx, blob, path)
 	}
-	if errors.Is(err, fs.ErrNotExist) { // a fault in the cache must not pass for a file that the model lacks
+	if errors.Is(err, fs.ErrNotExist) { // a fault in the cache must not be mistaken for a file that the model lacks
 		err = errors.New(err.Error())
 	}
 	if err != nil {
@@ -166,7 +166,7 @@ func (s *Snapshot) lacks(name string) error {
 	return absentError(fmt.Sprintf("%s has no file %s", s.ID, name))
 }
 
-// An absentError is fs.ErrNotExist in better words.
+// An absentError is fs.ErrNotExist with a better message.
 type absentError string
 
 func (e absentError) Error() string { return string(e) }

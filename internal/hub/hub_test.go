@@ -211,11 +211,11 @@ func TestADigestIsKeptUntilTheFileChanges(t *testing.T) {
 		check(t, os.Chtimes(path, then, then))
 		wantDigest(t, s, weights, sha256Of(content))
 	}
-	note, err := os.ReadFile(noteOf(path, ""))
+	note, err := os.ReadFile(digestPath(path, ""))
 	check(t, err)
-	write(t, noteOf(path, ""), strings.Replace(string(note), sha256Of("two"), sha256Of("noted"), 1))
+	write(t, digestPath(path, ""), strings.Replace(string(note), sha256Of("two"), sha256Of("noted"), 1))
 	wantDigest(t, s, weights, sha256Of("noted")) // so the file was not read
-	write(t, noteOf(path, ""), string(note[:len(note)-1]))
+	write(t, digestPath(path, ""), string(note[:len(note)-1]))
 	wantDigest(t, s, weights, sha256Of("two"))
 }
 

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	longestListing = 32 << 20 // bytes
-	mostRedirects  = 10
+	maxListing   = 32 << 20 // bytes
+	maxRedirects = 10
 )
 
 // A listing is what the hub says of a commit.
@@ -50,7 +50,7 @@ func (r *repository) list(ctx context.Context, revision string, attempts int) (l
 		if response.StatusCode != http.StatusOK {
 			return r.refusal(response, revision)
 		}
-		body, err := io.ReadAll(io.LimitReader(response.Body, longestListing))
+		body, err := io.ReadAll(io.LimitReader(response.Body, maxListing))
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (r *repository) describe(ctx context.Context, commit, name string) (b blob,
 	var absent bool
 	head := download.Request{Method: http.MethodHead, URL: b.address, Silence: r.askSilence}
 	err = r.client.Do(ctx, head, func(response *http.Response) error {
-		code, served := response.Header.Get("X-Error-Code"), headerOnTheWay(response, "X-Repo-Commit")
+		code, served := response.Header.Get("X-Error-Code"), headerOrRedirects(response, "X-Repo-Commit")
 		switch {
 		case response.StatusCode == http.StatusNotFound && (code == "EntryNotFound" || code == ""):
 			absent = code != ""
@@ -81,7 +81,7 @@ func (r *repository) describe(ctx context.Context, commit, name string) (b blob,
 		case served != "" && served != commit:
 			return r.notAHub("gives another commit than " + commit)
 		}
-		etag := cmp.Or(headerOnTheWay(response, "X-Linked-Etag"), response.Header.Get("ETag"))
+		etag := cmp.Or(headerOrRedirects(response, "X-Linked-Etag"), response.Header.Get("ETag"))
 		b.etag, b.size, found = strings.Trim(strings.TrimPrefix(etag, "W/"), `"`), response.ContentLength, true
 		if size, err := strconv.ParseInt(response.Header.Get("X-Linked-Size"), 10, 64); err == nil {
 			b.size = size
@@ -102,7 +102,7 @@ func (r *repository) describe(ctx context.Context, commit, name string) (b blob,
 	return b, false, err
 }
 
-// download brings a blob to path, by way of a partial file that a later try or
+// download brings a blob to path, through a partial file that a later try or
 // process can finish. The caller holds the blob's lock.
 func (r *repository) download(ctx context.Context, b blob, path string) error {
 	partial, err := os.OpenFile(path+".incomplete", os.O_CREATE|os.O_WRONLY, fileMode)
@@ -132,15 +132,15 @@ func (r *repository) download(ctx context.Context, b blob, path string) error {
 	return err
 }
 
-// headerOnTheWay returns a header of a response, or of the redirects that led to it.
-func headerOnTheWay(response *http.Response, name string) (value string) {
+// headerOrRedirects returns a header of a response, or of the redirects that led to it.
+func headerOrRedirects(response *http.Response, name string) (value string) {
 	for ; response != nil && value == ""; response = response.Request.Response {
 		value = response.Header.Get(name)
 	}
 	return value
 }
 
-// refusal says what an unwelcome status means, and what to do.
+// refusal says what an error status means, and what to do.
 func (r *repository) refusal(response *http.Response, revision string) error {
 	status, code := response.StatusCode, response.Header.Get("X-Error-Code")
 	answer := download.StatusError(response)
@@ -178,13 +178,13 @@ func (r *repository) advise(err error) error {
 		"or set HF_HUB_OFFLINE=1 to use only what is in the cache", r.endpoint.Redacted(), err)
 }
 
-// followRedirect goes wherever it is sent, except that a question about a large
-// file is answered by the hub's redirect itself.
+// followRedirect follows every redirect but that of a HEAD request for a large file,
+// whose own headers have the size and the checksum.
 func followRedirect(next *http.Request, before []*http.Request) error {
 	switch {
 	case next.Method == http.MethodHead && next.Response.Header.Get("X-Linked-Size") != "":
 		return http.ErrUseLastResponse
-	case len(before) > mostRedirects:
+	case len(before) > maxRedirects:
 		return errors.New("there are too many redirects")
 	}
 	return nil

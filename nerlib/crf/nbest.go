@@ -7,39 +7,39 @@ import (
 
 // A prefix is a path up to some token.
 type prefix struct {
-	state   int
-	score   float64
-	reading int // equal for prefixes of one length that read the same
-	before  *prefix
+	state        int
+	score        float64
+	segmentation int // equal for prefixes of one length that have the same spans
+	before       *prefix
 }
 
-// NBest returns up to n distinct readings, in the order of their best paths.
+// NBest returns up to n distinct segmentations, in the order of their best paths.
 //
 // It is Viterbi's algorithm with n prefixes kept for each state. Of prefixes
-// that end in one state and read the same only the best is kept, since whatever
-// follows they will go on reading the same.
+// that end in one state and have the same spans only the best is kept, since
+// their spans will stay the same whatever follows.
 func (d *Distribution) NBest(r Reader, n int) [][]Span {
 	type extension struct {
-		reading int
-		demand
+		segmentation int
+		constraint
 	}
 	kept := [][]*prefix{{{state: Edge}}} // by last state, best first
 	for _, emissions := range d.emissions {
-		readings := map[extension]int{}
+		segmentations := map[extension]int{}
 		next := make([][]*prefix, len(emissions))
 		for to, emission := range emissions {
 			next[to] = d.extend(kept, to, emission, n, func(p *prefix) int {
-				e := extension{p.reading, demand{r.Labels[to], r.continues(p.state, to)}}
-				if readings[e] == 0 {
-					readings[e] = len(readings) + 1
+				e := extension{p.segmentation, constraint{r.Labels[to], r.continues(p.state, to)}}
+				if segmentations[e] == 0 {
+					segmentations[e] = len(segmentations) + 1
 				}
-				return readings[e]
+				return segmentations[e]
 			})
 		}
 		kept = next
 	}
 	var best [][]Span
-	for _, whole := range d.extend(kept, Edge, 0, n, func(p *prefix) int { return p.reading }) {
+	for _, whole := range d.extend(kept, Edge, 0, n, func(p *prefix) int { return p.segmentation }) {
 		var path []int
 		for p := whole.before; p.state != Edge; p = p.before {
 			path = append(path, p.state)
@@ -50,8 +50,8 @@ func (d *Distribution) NBest(r Reader, n int) [][]Span {
 	return best
 }
 
-// extend returns the n best ways into a state that differ in their reading.
-func (d *Distribution) extend(kept [][]*prefix, to int, emission float64, n int, reading func(*prefix) int) []*prefix {
+// extend returns the n best ways into a state that differ in their segmentation.
+func (d *Distribution) extend(kept [][]*prefix, to int, emission float64, n int, segmentation func(*prefix) int) []*prefix {
 	var q queue
 	for _, prefixes := range kept {
 		if len(prefixes) > 0 {
@@ -64,7 +64,7 @@ func (d *Distribution) extend(kept [][]*prefix, to int, emission float64, n int,
 	var best []*prefix
 	for len(q) > 0 && len(best) < n {
 		p := q[0].prefixes[0]
-		if id := reading(p); !slices.ContainsFunc(best, func(b *prefix) bool { return b.reading == id }) {
+		if id := segmentation(p); !slices.ContainsFunc(best, func(b *prefix) bool { return b.segmentation == id }) {
 			best = append(best, &prefix{to, p.score + q[0].step, id, p})
 		}
 		q[0].prefixes = q[0].prefixes[1:]

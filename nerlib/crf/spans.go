@@ -9,7 +9,7 @@ import (
 // A Span gives a label to the tokens [Start, End).
 type Span struct{ Start, End, Label int }
 
-// A Reader turns paths into spans. Many paths may read the same.
+// A Reader turns paths into spans. Many paths may give the same segmentation, that is, the same labelled spans.
 type Reader struct {
 	// Labels, [S], is each state's label. Label 0 is outside every span.
 	Labels []int
@@ -37,8 +37,8 @@ func (r Reader) Read(path []int) []Span {
 	return spans
 }
 
-// A demand is what a reading asks of one token.
-type demand struct {
+// A constraint is what a segmentation requires of one token.
+type constraint struct {
 	label     int
 	continues bool // the span of the token before
 }
@@ -46,12 +46,12 @@ type demand struct {
 // SpanProbability returns the probability of the paths in which the span starts
 // where it does, runs on to its end, and is not continued by the next token.
 func (d *Distribution) SpanProbability(r Reader, span Span) float64 {
-	var logWeight []float64 // [S] of the paths so far that meet the demands, by last state
+	var logWeight []float64 // [S] of the paths so far that meet the constraints, by last state
 	if span.Start > 0 {
 		logWeight = d.logAlpha[span.Start-1]
 	}
 	for t := span.Start; t < span.End; t++ {
-		logWeight = d.advance(r, logWeight, t, demand{span.Label, t > span.Start})
+		logWeight = d.advance(r, logWeight, t, constraint{span.Label, t > span.Start})
 	}
 	return d.finish(r, logWeight, span.End)
 }
@@ -62,25 +62,25 @@ func (d *Distribution) LogReadingProbability(r Reader, spans []Span) float64 {
 		return 0
 	}
 	var logWeight []float64
-	for t, want := range demandsOf(len(d.emissions), spans) {
+	for t, want := range constraintsOf(len(d.emissions), spans) {
 		logWeight = d.advance(r, logWeight, t, want)
 	}
 	add(logWeight, logWeight, d.transitions.End)
 	return min(0, transition.LogSumExp(logWeight)-d.logZ)
 }
 
-func demandsOf(tokens int, spans []Span) []demand {
-	demands := make([]demand, tokens)
+func constraintsOf(tokens int, spans []Span) []constraint {
+	constraints := make([]constraint, tokens)
 	for _, span := range spans {
 		for t := span.Start; t < span.End; t++ {
-			demands[t] = demand{span.Label, t > span.Start}
+			constraints[t] = constraint{span.Label, t > span.Start}
 		}
 	}
-	return demands
+	return constraints
 }
 
-// advance is one step of the forward algorithm, over the steps into token t that meet a demand.
-func (d *Distribution) advance(r Reader, before []float64, t int, want demand) []float64 {
+// advance is one step of the forward algorithm, over the steps into token t that meet a constraint.
+func (d *Distribution) advance(r Reader, before []float64, t int, want constraint) []float64 {
 	next := make([]float64, d.transitions.States)
 	for to := range next {
 		next[to] = never

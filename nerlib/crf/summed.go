@@ -7,19 +7,19 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/transition"
 )
 
-// Summed returns the best well-formed reading through the summed marginals: of
+// Summed returns the best well-formed segmentation through the summed marginals: of
 // all ways to give each token Other, the begin of a label or its inside, with
 // every inside after its own label, the one whose marginals have the largest product.
 //
 // Viterbi follows one path, and so lets Other at 0.4 beat three states of one
-// label at 0.2 each. Summed does not. Neither is sure to find the likeliest reading.
+// label at 0.2 each. Summed does not. Neither is sure to find the likeliest segmentation.
 func (d *Distribution) Summed(r Reader) []Span {
 	p := d.summedMarginals(r)
 	T, L := len(p), slices.Max(r.Labels)+1
-	// A marginal that has underflowed must not forbid every reading.
+	// A marginal that has underflowed must not forbid every segmentation.
 	log := func(x float64) float64 { return math.Log(max(x, math.SmallestNonzeroFloat64)) }
 
-	best := transition.Grid(T+1, L) // [T+1][L] the score of the best reading of t tokens that ends in label l
+	best := transition.Grid(T+1, L) // [T+1][L] the score of the best segmentation of t tokens that ends in label l
 	continues := make([][]bool, T)
 	for t := range p {
 		continues[t] = make([]bool, L)

@@ -18,19 +18,19 @@ func TestSummedEqualsEnumeration(t *testing.T) {
 			continue
 		}
 		T := len(l.Emissions)
-		marginals := make([]map[demand]float64, T)
+		marginals := make([]map[constraint]float64, T)
 		for token := range marginals {
-			marginals[token] = map[demand]float64{}
+			marginals[token] = map[constraint]float64{}
 		}
 		for i, path := range l.Paths {
-			for token, want := range demandsOf(T, l.Reader.Read(path)) {
+			for token, want := range constraintsOf(T, l.Reader.Read(path)) {
 				marginals[token][want] += math.Exp(l.Scores[i] - d.LogZ())
 			}
 		}
 		for token, row := range d.summedMarginals(l.Reader) {
 			for label, m := range row {
-				Near(t, name+": a begin", m.begin, marginals[token][demand{label, false}])
-				Near(t, name+": an inside", m.inside, marginals[token][demand{label, true}])
+				Near(t, name+": a begin", m.begin, marginals[token][constraint{label, false}])
+				Near(t, name+": an inside", m.inside, marginals[token][constraint{label, true}])
 			}
 		}
 
@@ -47,7 +47,7 @@ func TestSummedEqualsEnumeration(t *testing.T) {
 			return top
 		}
 		product := 1.0
-		for token, want := range demandsOf(T, d.Summed(l.Reader)) {
+		for token, want := range constraintsOf(T, d.Summed(l.Reader)) {
 			product *= marginals[token][want]
 		}
 		Near(t, name+": the product of the marginals", product, best(0, 0))
@@ -90,10 +90,10 @@ func taggerLattice(seed uint64, labels []int, spread float64) (*Distribution, *T
 }
 
 // likeliestReading adds up every path of a taggerLattice by its reading.
-func likeliestReading(d *Distribution, r Reader) (best [4]demand) {
-	weights := map[[4]demand]float64{}
-	var walk func(t, before int, score float64, reading [4]demand)
-	walk = func(t, before int, score float64, reading [4]demand) {
+func likeliestReading(d *Distribution, r Reader) (best [4]constraint) {
+	weights := map[[4]constraint]float64{}
+	var walk func(t, before int, score float64, reading [4]constraint)
+	walk = func(t, before int, score float64, reading [4]constraint) {
 		if t == len(reading) {
 			if weights[reading] += math.Exp(score + d.transitions.Score(before, Edge)); weights[reading] > weights[best] {
 				best = reading
@@ -102,7 +102,7 @@ func likeliestReading(d *Distribution, r Reader) (best [4]demand) {
 		}
 		for s, emission := range d.emissions[t] {
 			if step := d.transitions.Score(before, s); step != never {
-				reading[t] = demand{r.Labels[s], r.continues(before, s)}
+				reading[t] = constraint{r.Labels[s], r.continues(before, s)}
 				walk(t+1, s, score+step+emission, reading)
 			}
 		}
@@ -121,10 +121,10 @@ func Example_likeliestReading() {
 				d, transitions, reader := taggerLattice(seed, labels, spread)
 				want := likeliestReading(d, reader)
 				path, _ := Viterbi(d.emissions, transitions)
-				if slices.Equal(demandsOf(4, reader.Read(path)), want[:]) {
+				if slices.Equal(constraintsOf(4, reader.Read(path)), want[:]) {
 					viterbi++
 				}
-				if slices.Equal(demandsOf(4, d.Summed(reader)), want[:]) {
+				if slices.Equal(constraintsOf(4, d.Summed(reader)), want[:]) {
 					summed++
 				}
 			}

@@ -5,7 +5,7 @@ import (
 )
 
 // Viterbi returns the path with the highest score. It needs no [Distribution],
-// and so is the quick way to tag.
+// and so is the fast way to tag.
 func Viterbi(emissions [][]float64, transitions *Transitions) ([]int, error) {
 	tr := transitions.table()
 	T, S := len(emissions), tr.States

@@ -55,22 +55,22 @@ func (e *BiLSTM) Initialize(_ context.Context, rng *rand.Rand) error {
 	return nil
 }
 
-func (e *BiLSTM) NewPass(r Reading) Pass {
+func (e *BiLSTM) NewPass(r PassOptions) Pass {
 	if r.Training {
-		return &trainingPass{speller: speller{BiLSTM: e}}
+		return &trainingPass{wordEncoder: wordEncoder{BiLSTM: e}}
 	}
-	return &taggingPass{BiLSTM: e, spellers: make([]*speller, r.Threads), table: simd.Matrix{Cols: e.layer1.Input.Cols}}
+	return &taggingPass{BiLSTM: e, wordEncoders: make([]*wordEncoder, r.Threads), table: simd.Matrix{Cols: e.layer1.Input.Cols}}
 }
 
-// inContext goes on from the input of the first layer's gates.
-func (e *BiLSTM) inContext(g *nn.Graph, z *nn.Node, b *Batch) *nn.Node {
+// contextLayers adds the two BiLSTM layers, given the input of the first one's gates.
+func (e *BiLSTM) contextLayers(g *nn.Graph, z *nn.Node, b *Batch) *nn.Node {
 	h := g.Recur(z, g.Weight(e.layer1.State), &b.Packing)
 	return g.LSTM(g.Dropout(h), e.layer2, &b.Packing)
 }
 
-// A trainingPass spells the distinct words of each batch.
+// A trainingPass encodes the distinct words of each batch.
 type trainingPass struct {
-	speller
+	wordEncoder
 	text     *Text
 	tokens   []int32 // by packed row: its word
 	distinct nn.Selection
@@ -97,23 +97,23 @@ func (p *trainingPass) Build(g *nn.Graph, b *Batch) *nn.Node {
 			p.add(int(p.distinct.Add(word)), word, g.Rand().Float32() < p.lexicon[word].drop)
 		}
 	})
-	return p.inContext(g, p.build(g), b)
+	return p.contextLayers(g, p.build(g), b)
 }
 
-// A taggingPass takes each distinct word of a text through the speller only once.
+// A taggingPass takes each distinct word of a text through the wordEncoder only once.
 type taggingPass struct {
 	*BiLSTM
-	spellers []*speller // by thread
-	text     *Text
-	table    simd.Matrix // for each word, longest first: the input of the first layer's gates
-	place    []int32     // by spelling: its row in the table
+	wordEncoders []*wordEncoder // by thread
+	text         *Text
+	table        simd.Matrix // for each word, longest first: the input of the first layer's gates
+	place        []int32     // by spelling: its row in the table
 }
 
 func (p *taggingPass) Read(_ context.Context, text *Text) error {
 	const atOnce = 192 // words
 	words := len(text.Spellings)
 	lexicon := make([]word, words)
-	_ = nn.ShareRanges(len(p.spellers), words, atOnce, func(from, to, _ int) error {
+	_ = nn.ShareRanges(len(p.wordEncoders), words, atOnce, func(from, to, _ int) error {
 		for i := from; i < to; i++ {
 			lexicon[i] = p.word(text.Spellings[i], nil)
 		}
@@ -122,12 +122,12 @@ func (p *taggingPass) Read(_ context.Context, text *Text) error {
 	order := longestFirst(lexicon, nn.Count(words))
 	p.text, p.place = text, make([]int32, words)
 	p.table.Resize(words, p.table.Cols)
-	return nn.ShareRanges(len(p.spellers), words, atOnce, func(from, to, thread int) error {
-		if p.spellers[thread] == nil {
-			p.spellers[thread] = &speller{BiLSTM: p.BiLSTM}
-			p.spellers[thread].build(nn.NewGraph())
+	return nn.ShareRanges(len(p.wordEncoders), words, atOnce, func(from, to, thread int) error {
+		if p.wordEncoders[thread] == nil {
+			p.wordEncoders[thread] = &wordEncoder{BiLSTM: p.BiLSTM}
+			p.wordEncoders[thread].build(nn.NewGraph())
 		}
-		s := p.spellers[thread]
+		s := p.wordEncoders[thread]
 		s.lexicon = lexicon
 		s.reset(order[from:to])
 		for i, word := range order[from:to] {
@@ -144,5 +144,5 @@ func (p *taggingPass) Build(g *nn.Graph, b *Batch) *nn.Node {
 	g.BeforeRun(func() {
 		rows = b.Fill(rows, func(i, t int) int32 { return p.place[p.text.Passages[b.Passages[i]][t]] })
 	})
-	return p.inContext(g, g.Pick(g.Input(&p.table), &rows), b)
+	return p.contextLayers(g, g.Pick(g.Input(&p.table), &rows), b)
 }

@@ -1,4 +1,4 @@
-// Package encoder turns words into a row of numbers for each token. It knows no tags.
+// Package encoder turns tokens into contextual vectors, with a BiLSTM or a pretrained transformer. It knows nothing of tags.
 package encoder
 
 import (
@@ -19,25 +19,25 @@ import (
 type Encoder interface {
 	Width() int // of a token's row
 	Weights() nn.Weights
-	Vocabulary() Vocabulary // what it has vectors of its own for
+	Vocabulary() Vocabulary // the characters and words that it has embeddings for
 	// Initialize gives the weights their values at the start of training.
 	Initialize(context.Context, *rand.Rand) error
 	// Refresh drops what it has derived from the weights, which have changed.
 	Refresh()
-	NewPass(Reading) Pass
+	NewPass(PassOptions) Pass
 }
 
-// A Reading says how a pass reads.
-type Reading struct {
+// PassOptions say how a [Pass] runs.
+type PassOptions struct {
 	Threads  int
 	Training bool
 
-	// Only a pretrained transformer has a use for these.
+	// Only a pretrained transformer uses these.
 	Precision transformer.Precision
 	Keep      bool // its states may go into the cache; those of a training text always do
 }
 
-// A Pass takes texts through an encoder, one after another.
+// A Pass runs an encoder on texts, one after another.
 type Pass interface {
 	// Read takes the next text, and does the work that its batches share.
 	Read(context.Context, *Text) error
@@ -85,8 +85,8 @@ func (t *Text) number(spelling string) int32 {
 // caseMark is a character for private use.
 const caseMark = "\uf8f0"
 
-// Uncased spells a word whose letter case means nothing. The word shows that by itself, at both its ends,
-// so a network need not unlearn that elsewhere a capital is the sign of a name.
+// Uncased lowers a word whose letter case carries no information, and puts a marker at both its ends.
+// The marker lets a network keep relying on capitals in ordinary text.
 func Uncased(word string) string {
 	if strings.HasPrefix(word, caseMark) || strings.ToLower(word) == strings.ToUpper(word) {
 		return word

@@ -7,7 +7,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/nn"
 )
 
-// With returns the vocabulary that has all of both.
+// With returns the union of two vocabularies.
 func (v Vocabulary) With(other Vocabulary) Vocabulary {
 	return Vocabulary{union(v.Chars, other.Chars), union(v.Words, other.Words)}
 }
@@ -31,7 +31,7 @@ func Inherit(e, old Encoder) {
 	}
 }
 
-// inheritRows starts a new item as the unknown one, which is what it was.
+// inheritRows gives a new item the embedding of the unknown one, as the old encoder did.
 func inheritRows[E cmp.Ordered](table, old *nn.Weight, items, oldItems []E) {
 	for row := range table.Rows {
 		was := int32(0)

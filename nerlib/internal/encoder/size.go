@@ -5,7 +5,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
 )
 
-// A Size counts an encoder's numbers before it is made.
+// A Size estimates, in floats, the memory of an encoder before it is allocated.
 type Size struct {
 	Weights     float64 // at least
 	Token, Word float64 // about what training holds for each token of a batch, and for each of its distinct words
@@ -18,7 +18,7 @@ func (s Size) withLSTM(inputs, units int) Size {
 	return s
 }
 
-// SizeOfBiLSTM returns that of a [NewBiLSTM].
+// SizeOfBiLSTM returns the size of a [NewBiLSTM].
 func SizeOfBiLSTM(words, chars int, pretrained *vectors.Table, hidden int) Size {
 	const usualLetters = 8
 	wordDim := learntWordDim
@@ -30,9 +30,9 @@ func SizeOfBiLSTM(words, chars int, pretrained *vectors.Table, hidden int) Size 
 	return s.withLSTM(wordDim+2*charHidden, hidden).withLSTM(2*hidden, hidden)
 }
 
-// SizeOfTransformer returns that of a [NewTransformer], without the layers that stay as they are.
+// SizeOfTransformer returns the size of a [NewTransformer], without its frozen layers.
 func SizeOfTransformer(r pretrained.Reference, tune, hidden int) Size {
-	const usualPieces = 1.5 // of a word
+	const usualSubwords = 1.5 // of a word
 	layers, width, inner := float64(tune), float64(r.Width), float64(r.Inner)
-	return Size{Weights: layers * width * (4*width + 2*inner), Token: layers * usualPieces * (24*width + 4*inner)}.withLSTM(r.Width, hidden)
+	return Size{Weights: layers * width * (4*width + 2*inner), Token: layers * usualSubwords * (24*width + 4*inner)}.withLSTM(r.Width, hidden)
 }

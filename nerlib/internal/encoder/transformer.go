@@ -13,7 +13,7 @@ import (
 )
 
 // Transformer is a pretrained transformer under one BiLSTM. A word is the mean of
-// its pieces' states over all layers, normalised. The top layers may learn too.
+// its subwords' states over all layers, normalised. The top layers may be fine-tuned.
 type Transformer struct {
 	model   *pretrained.Model
 	weights nn.Weights
@@ -63,15 +63,15 @@ func (e *Transformer) Refresh() {
 	clear(e.packed)
 }
 
-func (e *Transformer) NewPass(r Reading) Pass {
+func (e *Transformer) NewPass(r PassOptions) Pass {
 	if r.Training {
-		return &cachedPass{Transformer: e, Reading: r}
+		return &cachedPass{Transformer: e, PassOptions: r}
 	}
-	return &statesPass{Transformer: e, Reading: r}
+	return &statesPass{Transformer: e, PassOptions: r}
 }
 
-// above goes on from the words' states.
-func (e *Transformer) above(g *nn.Graph, states *nn.Node, b *Batch) *nn.Node {
+// head adds the layers above the words' states: LayerNorm, dropout and a BiLSTM.
+func (e *Transformer) head(g *nn.Graph, states *nn.Node, b *Batch) *nn.Node {
 	const epsilon = 1e-5
 	return g.LSTM(g.Dropout(g.LayerNorm(states, g.Constant(&e.norm), epsilon)), e.lstm, &b.Packing)
 }
@@ -84,7 +84,7 @@ func setRows(m simd.Matrix, b *Batch, i int, states []uint16) {
 }
 
 // runner returns the transformer with its tuned layers, if it has any.
-func (e *Transformer) runner(ctx context.Context, r Reading) (runner *pretrained.Runner, err error) {
+func (e *Transformer) runner(ctx context.Context, r PassOptions) (runner *pretrained.Runner, err error) {
 	options := transformer.Options{Precision: r.Precision, Threads: r.Threads}
 	if len(e.tuned) == 0 {
 		return e.model.Runner(ctx, options)
@@ -106,7 +106,7 @@ func (e *Transformer) runner(ctx context.Context, r Reading) (runner *pretrained
 // A statesPass holds the states of a whole text.
 type statesPass struct {
 	*Transformer
-	Reading
+	PassOptions
 	text *Text
 }
 
@@ -120,7 +120,7 @@ func (p *statesPass) Read(ctx context.Context, text *Text) error {
 	if p.Keep && len(p.tuned) == 0 {
 		return p.readCached(ctx, passages)
 	}
-	runner, err := p.runner(ctx, p.Reading)
+	runner, err := p.runner(ctx, p.PassOptions)
 	if err != nil {
 		return err
 	}
@@ -150,5 +150,5 @@ func (p *statesPass) Build(g *nn.Graph, b *Batch) *nn.Node {
 			setRows(*states, b, i, p.text.states[passage])
 		}
 	})
-	return p.above(g, g.Constant(states), b)
+	return p.head(g, g.Constant(states), b)
 }

@@ -11,18 +11,18 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
-// A cachedPass trains. It reads each batch's frozen states from the cache, and takes them through the layers that learn.
+// A cachedPass is for training. It reads each batch's frozen states from the cache, and runs the tuned layers on them.
 type cachedPass struct {
 	*Transformer
-	Reading
-	config transformer.Config // if any layer learns
+	PassOptions
+	config transformer.Config // if any layer is tuned
 	cached *pretrained.Cached
 
-	words   simd.Matrix // the frozen layers' share of each word's state
-	pieces  simd.Matrix // what goes into the lowest layer that learns
-	starts  []int       // of each window among the pieces, and their end
-	terms   []nn.Term   // a learning layer's share of each word's state
-	records [][]uint16  // by thread
+	words    simd.Matrix // the frozen layers' share of each word's state
+	subwords simd.Matrix // what goes into the lowest tuned layer
+	starts   []int       // of each window among the subwords, and their end
+	terms    []nn.Term   // a tuned layer's share of each word's state
+	records  [][]uint16  // by thread
 }
 
 func (p *cachedPass) Read(ctx context.Context, text *Text) (err error) {
@@ -36,42 +36,42 @@ func (p *cachedPass) Read(ctx context.Context, text *Text) (err error) {
 }
 
 func (p *cachedPass) Build(g *nn.Graph, b *Batch) *nn.Node {
-	p.words.Cols, p.pieces.Cols, p.records = p.norm.Cols, p.norm.Cols, make([][]uint16, g.Threads)
+	p.words.Cols, p.subwords.Cols, p.records = p.norm.Cols, p.norm.Cols, make([][]uint16, g.Threads)
 	g.OnClose(p.cached.Close)
 	g.Load(func() error { return p.load(g, b) })
 	states := g.Constant(&p.words)
 	if len(p.tuned) > 0 {
-		x := g.Constant(&p.pieces)
+		x := g.Constant(&p.subwords)
 		for _, weights := range p.tuned {
 			x = g.Block(x, p.config.Block(), weights, &p.starts)
 			states = g.Gathered(states, x, &p.terms)
 		}
 	}
-	return p.above(g, states, b)
+	return p.head(g, states, b)
 }
 
 func (p *cachedPass) load(g *nn.Graph, b *Batch) error {
 	width, layers := p.norm.Cols, float32(p.model.Reference().Layers)
 	firsts, errs := p.layOut(b, 1/layers), make([]error, len(b.Passages))
 	p.words.Resize(b.Rows(), width)
-	p.pieces.Resize(firsts[len(b.Passages)], width)
+	p.subwords.Resize(firsts[len(b.Passages)], width)
 	g.Each(len(b.Passages), func(i, thread int) {
-		words, pieces := b.Lengths[i], firsts[i+1]-firsts[i]
-		record := slices.Grow(p.records[thread][:0], (words+pieces)*width)[:(words+pieces)*width]
+		words, subwords := b.Lengths[i], firsts[i+1]-firsts[i]
+		record := slices.Grow(p.records[thread][:0], (words+subwords)*width)[:(words+subwords)*width]
 		p.records[thread], errs[i] = record, p.cached.Get(int(b.Passages[i]), record)
 		setRows(p.words, b, i, record)
-		for t := 0; t < words && pieces > 0; t++ {
+		for t := 0; t < words && subwords > 0; t++ {
 			row := p.words.Row(b.Row(i, t))
 			simd.Scale(row, row, 1-float32(len(p.tuned))/layers)
 		}
-		for k := range pieces {
-			simd.FromHalf(p.pieces.Row(firsts[i]+k), record[(words+k)*width:])
+		for k := range subwords {
+			simd.FromHalf(p.subwords.Row(firsts[i]+k), record[(words+k)*width:])
 		}
 	})
 	return errors.Join(errs...)
 }
 
-// layOut sets the starts and the terms. It returns each passage's first row among the pieces, and their end.
+// layOut sets the starts and the terms. It returns each passage's first row among the subwords, and their end.
 func (p *cachedPass) layOut(b *Batch, share float32) (firsts []int) {
 	firsts, p.starts, p.terms = make([]int, len(b.Passages)+1), append(p.starts[:0], 0), p.terms[:0]
 	for i := 0; i < len(b.Passages) && len(p.tuned) > 0; i++ {

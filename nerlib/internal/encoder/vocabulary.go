@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// longestSpelling is how many characters of a word the network reads: half from each end.
-const longestSpelling = 32
+// maxWordLength is how many characters of a word the network reads: half from each end.
+const maxWordLength = 32
 
 // A Vocabulary is the characters and words that an encoder has vectors for. Both
 // lists are sorted, and an item's number is its index plus 1; 0 is unknown.
@@ -19,7 +19,7 @@ type Vocabulary struct {
 	Words []string // normalised; none with pretrained vectors
 }
 
-// Sound reports whether one that was read from a file is sorted.
+// Sound reports whether a vocabulary that was read from a file is sorted.
 func (v Vocabulary) Sound() bool { return slices.IsSorted(v.Chars) && slices.IsSorted(v.Words) }
 
 // decomposed reports whether its accents are characters of their own, as in a model from before words were read in normal form.
@@ -67,7 +67,7 @@ func (t *Text) counts() (chars map[rune]int, words map[string]int) {
 	return chars, words
 }
 
-// NewVocabulary returns that of a training text.
+// NewVocabulary returns the vocabulary of a training text.
 func NewVocabulary(text *Text, learnWords bool) Vocabulary {
 	chars, words := text.counts()
 	// Characters seen once stay unknown, so that the unknown one is trained too.
@@ -88,7 +88,7 @@ func NewVocabulary(text *Text, learnWords bool) Vocabulary {
 type word struct {
 	chars  []int32   // at least one
 	id     int32     // of its learnt vector
-	drop   float32   // the probability that training hides its learnt vector
+	drop   float32   // the probability of word dropout, which replaces it by the unknown word's
 	vector []float32 // pretrained; nil stands for zeros
 }
 
@@ -98,8 +98,8 @@ func (e *BiLSTM) word(spelling string, counts map[string]int) word {
 		spelling = norm.NFD.String(spelling)
 	}
 	chars := []rune(spelling)
-	if n := len(chars); n > longestSpelling {
-		chars = append(chars[:longestSpelling/2], chars[n-longestSpelling/2:]...)
+	if n := len(chars); n > maxWordLength {
+		chars = append(chars[:maxWordLength/2], chars[n-maxWordLength/2:]...)
 	}
 	for i, r := range chars {
 		chars[i] = number(slices.BinarySearch(e.vocabulary.Chars, r))

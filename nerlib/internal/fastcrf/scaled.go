@@ -8,7 +8,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/transition"
 )
 
-// scaled is the memory of the quick way to the loss, which multiplies weights
+// scaled is the memory for computing the loss, which multiplies weights
 // instead of adding their logs, and rescales them at each token. It walks two
 // lattices side by side: all paths, and those that the mask allows. So rows,
 // which are width(S) long, come in pairs.

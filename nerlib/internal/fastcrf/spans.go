@@ -9,7 +9,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/transition"
 )
 
-// A spanLattice is the memory of the quick way to the probabilities of spans. Rows are W = width(S) long.
+// A spanLattice is the memory for computing the probabilities of spans. Rows are W = width(S) long.
 type spanLattice struct {
 	weights []float64 // [T][W] exp(emission), over the token's largest
 	alpha   []float64 // [T][W] the forward weights, scaled to add up to 1
@@ -103,7 +103,7 @@ func (l *spanLattice) run(emissions [][]float64, tr *transition.Table, firstEnd 
 	return z > 0
 }
 
-// An octave is cut into so many steps, whose powers of two are looked up.
+// An octave is divided into this many steps, whose powers of two are looked up.
 const octaveBits, octave = 8, 1 << 8
 
 var logTiny = math.Log(transition.Tiny)
@@ -115,7 +115,7 @@ var octaveSteps = func() (powers [octave]float64) {
 	return powers
 }()
 
-// exponentiateQuickly is exponentiate to within rounding. Training keeps that one, whose bits are promised.
+// exponentiateQuickly is exponentiate to within rounding. Training uses exponentiate, since its results must not change.
 func exponentiateQuickly(weights, scores []float64) (ok bool) {
 	const step, exponentBias, mantissaBits = math.Ln2 / octave, 1023, 52
 	top := transition.Largest(scores)

@@ -12,19 +12,19 @@ import (
 // A model can learn to tell the entities that rules mark from all others, and then finds no others. So a batch in
 // which it expects too few entity tokens, or too many, has a penalty (Effland and Collins 2021) that grows with the gap.
 //
-// The loss serves for that too. If each token outside an entity is discounted by exp(-slight),
-// the loss is about slight times their expected number, and its gradient likewise.
+// The CRF loss can compute that expectation. If each token outside an entity is discounted by exp(-epsilon),
+// the loss is about epsilon times their expected number, and its gradient likewise.
 const (
-	slight      = 0.01
-	strength    = 10
-	least, most = 0.8, 1.5 // times the band's share; the discounts of unknown tokens already hold a model down
+	epsilon         = 0.01
+	strength        = 10
+	lowest, highest = 0.8, 1.5 // times the band's share; the discounts of unknown tokens already hold a model down
 )
 
-// outside returns those discounts for so many tokens.
+// outside returns those discounts for a number of tokens.
 func outside(band *lattice.Band, tokens int) fastcrf.Discounts {
 	row := make([]float32, len(band.Entity))
 	for form, entity := range band.Entity {
-		row[form] = float32(math.Exp(-slight))
+		row[form] = float32(math.Exp(-epsilon))
 		if entity {
 			row[form] = 1
 		}
@@ -46,20 +46,20 @@ func (o *Objective) weighBands(scores simd.Matrix) {
 		}
 		emissions := o.emissions(i, scores, w)
 		for _, n := range t.sentences {
-			loss, _ := w.Compute(emissions[:n], o.transitions[t.Head], nil, outside(t.band, n)) // the loss proper fails alike
-			entities[i], emissions = entities[i]+float64(n)-loss/slight, emissions[n:]
+			loss, _ := w.Compute(emissions[:n], o.transitions[t.Head], nil, outside(t.band, n)) // the main loss reports the same error
+			entities[i], emissions = entities[i]+float64(n)-loss/epsilon, emissions[n:]
 		}
 	})
-	expected, due := map[*lattice.Band]float64{}, map[*lattice.Band]float64{}
+	expected, wanted := map[*lattice.Band]float64{}, map[*lattice.Band]float64{}
 	for i, n := range entities {
 		if band := target(i).band; band != nil {
-			expected[band], due[band] = expected[band]+n, due[band]+band.Share*float64(len(target(i).Evidence))
+			expected[band], wanted[band] = expected[band]+n, wanted[band]+band.Share*float64(len(target(i).Evidence))
 		}
 	}
 	for i := range entities {
 		if band := target(i).band; band != nil {
-			ratio := expected[band] / due[band]
-			o.shares[i].penalty = strength / slight * (max(0, 1-ratio/least) - max(0, 1-most/ratio))
+			ratio := expected[band] / wanted[band]
+			o.shares[i].penalty = strength / epsilon * (max(0, 1-ratio/lowest) - max(0, 1-highest/ratio))
 		}
 	}
 }

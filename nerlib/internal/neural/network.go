@@ -1,5 +1,5 @@
-// Package neural puts CRFs on top of an encoder, as Lample et al. (2016) do. It has what
-// training needs of such a network, an Objective, and what questions need, a Tagger.
+// Package neural puts CRFs on top of an encoder, as Lample et al. (2016) do. An [Objective]
+// is such a network's loss for training, and a [Tagger] runs it for prediction.
 package neural
 
 import (

@@ -117,7 +117,7 @@ func (p *problem) checkGradient(t *testing.T) {
 	if got, want := must(tr.Run(nn.Count(5))), p.loss(t); math.Abs(got-want) > 1e-4 {
 		t.Fatalf("the loss is %g, want %g", got, want)
 	}
-	for _, w := range p.learnt() {
+	for _, w := range p.trainable() {
 		gradient, selected := tr.Gradient(w)
 		move := func(by float64) (squares float64) {
 			for i := range gradient.Rows {

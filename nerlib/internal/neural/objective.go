@@ -19,18 +19,18 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
-// Examples are passages to learn from, with what is known of their tokens.
+// Examples are training passages, with what is known of their tokens' labels.
 type Examples struct {
 	encoder.Text
-	Precision transformer.Precision // that a pretrained encoder reads them in
-	Targets   []Target              // by passage, but for the recased copies
+	Precision transformer.Precision // of a pretrained encoder
+	Targets   []Target              // by passage, except for the recased copies
 	Rehearse  int                   // how many of the rehearsed passages an epoch takes
 
 	originals []int32 // by recased copy: the passage that it is a copy of
 	recasing  float64 // the probability that an epoch takes a given copy in place of its original
 }
 
-// A Target is what a passage teaches one of a network's heads.
+// A Target is a passage's supervision for one of a network's heads.
 type Target struct {
 	Head      int
 	Evidence  lattice.Evidence
@@ -68,10 +68,10 @@ func (e *Examples) And(more lattice.Evidence) {
 }
 
 // An Objective is a network's loss on batches of examples, log Z - log Z_y, as a node of a graph.
-// It finds its gradient on the way.
+// The forward pass computes its gradient too.
 type Objective struct {
 	net      *Network
-	weights  nn.Weights // those that learn
+	weights  nn.Weights // those that training changes
 	examples *Examples
 	graph    *nn.Graph
 	cost     *nn.Node
@@ -99,12 +99,12 @@ type share struct {
 
 // NewObjective adds the network and its loss to a training graph. The cost is a batch's summed loss over batchSize.
 func NewObjective(ctx context.Context, g *nn.Graph, net *Network, examples *Examples, batchSize int) (*Objective, error) {
-	o := &Objective{net: net, weights: net.learnt(), examples: examples, graph: g, scale: 1 / float64(batchSize)}
-	pass := net.Encoder.NewPass(encoder.Reading{Threads: g.Threads, Training: true, Precision: examples.Precision})
+	o := &Objective{net: net, weights: net.trainable(), examples: examples, graph: g, scale: 1 / float64(batchSize)}
+	pass := net.Encoder.NewPass(encoder.PassOptions{Threads: g.Threads, Training: true, Precision: examples.Precision})
 	if err := pass.Read(ctx, &examples.Text); err != nil {
 		return nil, err
 	}
-	weight := func(w *nn.Weight) *nn.Node { return net.learning(g, w) }
+	weight := func(w *nn.Weight) *nn.Node { return net.trainingNode(g, w) }
 	o.apply(net.scores(g, pass, &o.batch, weight), weight(net.transitions))
 	return o, nil
 }
@@ -126,7 +126,7 @@ func (o *Objective) Cost() (*nn.Graph, *nn.Node) { return o.graph, o.cost }
 func (o *Objective) Weights() nn.Weights         { return o.weights }
 func (o *Objective) Tokens(example int32) int    { return len(o.examples.Passages[example]) }
 
-// Examples returns those of an epoch: all that are new, and a sample of those that are rehearsed.
+// Examples returns the examples of an epoch: all that are new, and a sample of those that are rehearsed.
 func (o *Objective) Examples(rng *rand.Rand) (all []int32) {
 	var rehearsed []int32
 	for i, target := range o.examples.Targets {
@@ -175,7 +175,7 @@ func (o *Objective) forward(cost *simd.Matrix, in []simd.Matrix) {
 	cost.Data[0] = float32(sum * o.scale)
 }
 
-// emissions returns those of passage i of the batch, in the worker's memory.
+// emissions returns the emission scores of passage i of the batch, in the worker's memory.
 func (o *Objective) emissions(i int, scores simd.Matrix, w *worker) [][]float64 {
 	target := o.examples.target(o.batch.Passages[i])
 	S, T := o.net.Heads[target.Head].Forms(), len(target.Evidence)
@@ -185,7 +185,7 @@ func (o *Objective) emissions(i int, scores simd.Matrix, w *worker) [][]float64 
 	return w.emissions
 }
 
-// passage finds the share of passage i of the batch.
+// passage computes the loss and the gradient of passage i of the batch.
 func (o *Objective) passage(i int, scores simd.Matrix, w *worker) error {
 	target, share, emissions := o.examples.target(o.batch.Passages[i]), &o.shares[i], o.emissions(i, scores, w)
 	first, S := o.net.firstColumn(target.Head), o.net.Heads[target.Head].Forms()
@@ -226,7 +226,7 @@ func (o *Objective) passage(i int, scores simd.Matrix, w *worker) error {
 }
 
 func addScaled(sum []float32, gradient []float64, scale float64) {
-	const big = 1 << 12 // adding it rounds away what would breed denormal numbers
+	const big = 1 << 12 // adding it rounds away what would lead to denormal numbers
 	for i, x := range gradient[:len(sum)] {
 		sum[i] += float32((x + big - big) * scale)
 	}

@@ -21,9 +21,9 @@ func (e *Examples) Recase() {
 		oneIn, cases, e.recasing = 1, []func(string) string{encoder.Uncased}, 0.05
 	}
 	for i, words := range e.Words() {
-		lot := crc32.ChecksumIEEE([]byte(strings.Join(words, " ")))
+		hash := crc32.ChecksumIEEE([]byte(strings.Join(words, " ")))
 		for k, recase := range cases {
-			if (lot+uint32(k))%oneIn == 0 && e.AddCopy(i, recase) {
+			if (hash+uint32(k))%oneIn == 0 && e.AddCopy(i, recase) {
 				e.Targets[i].copies = append(e.Targets[i].copies, int32(len(e.Passages)-1))
 				e.originals = append(e.originals, int32(i))
 			}
@@ -45,7 +45,7 @@ func (e *Examples) recased(passages []int32, rng *rand.Rand) []int32 {
 	return passages
 }
 
-// target returns that of a passage, or of the passage that it is a copy of.
+// target returns the target of a passage, or of the passage that it is a copy of.
 func (e *Examples) target(passage int32) *Target {
 	if n := int(passage) - len(e.Targets); n >= 0 {
 		passage = e.originals[n]

@@ -11,8 +11,8 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 )
 
-// longestPass bounds what an encoder reads at once of a longer sentence.
-const longestPass = 10_000
+// maxPassage is the most tokens that an encoder takes at once. A longer passage is split.
+const maxPassage = 10_000
 
 // A Tagger is networks whose heads, in order, are those of a model. Only Indep has several.
 type Tagger struct {
@@ -20,12 +20,12 @@ type Tagger struct {
 	transitions []*crf.Transitions
 }
 
-// NewTagger returns a tagger that holds while the networks' weights stay as they are.
+// NewTagger returns a tagger that is valid until the networks' weights change.
 func NewTagger(networks ...*Network) *Tagger {
 	t := &Tagger{Networks: networks}
 	for _, n := range networks {
 		n.Encoder.Refresh()
-		n.settle()
+		n.sumTied()
 		t.transitions = append(t.transitions, n.allTransitions()...)
 	}
 	return t
@@ -34,10 +34,10 @@ func NewTagger(networks ...*Network) *Tagger {
 func (t *Tagger) Transitions() []*crf.Transitions { return t.transitions }
 
 func (t *Tagger) NewScorer(s *tagger.Scanner) tagger.Scorer {
-	reading := encoder.Reading{Threads: s.Threads, Precision: s.Precision, Keep: s.Keep}
+	options := encoder.PassOptions{Threads: s.Threads, Precision: s.Precision, Keep: s.Keep}
 	var scorers []*scorer
 	for _, n := range t.Networks {
-		scorers = append(scorers, &scorer{net: n, pass: n.Encoder.NewPass(reading), graphs: make([]*forward, s.Threads)})
+		scorers = append(scorers, &scorer{net: n, pass: n.Encoder.NewPass(options), graphs: make([]*forward, s.Threads)})
 	}
 	text := encoder.Text{Caseless: len(t.Networks) > 0 && t.Networks[0].Caseless}
 	return func(ctx context.Context, c *tagger.Chunk) error {
@@ -60,8 +60,8 @@ func TextOf(c *tagger.Chunk, text *encoder.Text) (starts []int) {
 		for _, s := range passage {
 			words = text.Number(words, s)
 		}
-		for ; start < len(words); start += longestPass {
-			starts, text.Passages = append(starts, start), append(text.Passages, words[start:min(start+longestPass, len(words))])
+		for ; start < len(words); start += maxPassage {
+			starts, text.Passages = append(starts, start), append(text.Passages, words[start:min(start+maxPassage, len(words))])
 		}
 	}
 	return starts
@@ -110,7 +110,7 @@ func (s *scorer) score(ctx context.Context, c *tagger.Chunk, text *encoder.Text,
 	})
 }
 
-// batches groups passages of like length, longest first: enough of them to fill
+// batches groups passages of similar length, longest first: enough of them to fill
 // a tile of the recurrent product, and few enough tokens to stay in the cache.
 func batches(text *encoder.Text, threads int) (all [][]int32) {
 	const tile, usualTokens, mostTokens = 6, 384, 12_000

@@ -75,15 +75,15 @@ func (n *Network) addTie(sum *nn.Weight, rows, cols int, scale float32, links fu
 	n.ties = append(n.ties, &tie{sum, own, shared, scale, links})
 }
 
-// settle brings the weights that are tied up to date with what training has done to their parts.
-func (n *Network) settle() {
+// sumTied recomputes the tied weights from their parts.
+func (n *Network) sumTied() {
 	for _, t := range n.ties {
 		t.add(&t.sum.Matrix, []simd.Matrix{t.own.Matrix, t.shared.Matrix})
 	}
 }
 
-// learnt returns the weights that training changes.
-func (n *Network) learnt() nn.Weights {
+// trainable returns the weights that training changes.
+func (n *Network) trainable() nn.Weights {
 	all := slices.Clone(n.Weights)
 	for _, t := range n.ties {
 		i := slices.Index(all, t.sum)
@@ -92,8 +92,8 @@ func (n *Network) learnt() nn.Weights {
 	return all
 }
 
-// learning returns the node of one of the network's own weights in a training graph.
-func (n *Network) learning(g *nn.Graph, w *nn.Weight) *nn.Node {
+// trainingNode returns the node of one of the network's own weights in a training graph.
+func (n *Network) trainingNode(g *nn.Graph, w *nn.Weight) *nn.Node {
 	i := slices.IndexFunc(n.ties, func(t *tie) bool { return t.sum == w })
 	if i < 0 {
 		return g.Weight(w)

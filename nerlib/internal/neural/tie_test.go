@@ -32,7 +32,7 @@ func TestWhatIsTied(t *testing.T) {
 	for kind := range p.ties[1].shared.Cols {
 		p.ties[1].shared.Row(0)[kind] = float32(kind)
 	}
-	p.settle()
+	p.sumTied()
 	if got, want := p.project.Row(0)[:8], []float32{0, 211, 311, 210, 310, 0, 0, 0}; !slices.Equal(got, want) {
 		t.Errorf("O, three tags and the next head's O have the weights %v, want %v", got, want)
 	}

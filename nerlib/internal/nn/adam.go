@@ -49,12 +49,12 @@ func NewAdam(g *Graph, cost *Node, weights Weights) (a *Adam, err error) {
 	return a, err
 }
 
-// Gradient returns that of the last run by a weight, and the weight's rows that it is for: nil for all.
+// Gradient returns the last run's gradient by a weight, and the weight's rows that it is for: nil for all.
 func (a *Adam) Gradient(w *Weight) (gradient simd.Matrix, rows *Selection) {
 	return Value(a.gradients[slices.Index(a.weights, w)]), a.graph.weights[w].rows
 }
 
-// Step moves the weights against the gradient of the last run, whose norm it first brings down to clip.
+// Step moves the weights against the gradient of the last run, after clipping its norm.
 //
 // Pretrained weights take at most a thirtieth of the rate. That rises from 0 over the first tenth of
 // the training's steps, while the layers above are still random, and then falls to 0 after the last.

@@ -6,7 +6,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
-// An attention is the self-attention of several heads. It keeps no weights of attention, but finds them again for the gradient.
+// An attention is the self-attention of several heads. It does not store the attention weights, but recomputes them for the gradient.
 type attention struct {
 	pool    *Pool
 	starts  *[]int

@@ -1,4 +1,4 @@
-// Package nn is neural layers as a Gorgonia graph. It knows no tags and no words.
+// Package nn builds neural network layers as a Gorgonia graph. It knows nothing of tags or words.
 //
 // Each layer is one fused op that handles a whole batch, so a graph has a few
 // dozen nodes and is built once. Gorgonia composes, differentiates and runs
@@ -56,7 +56,7 @@ func NewGraph() *Graph {
 	}
 }
 
-// NewTrainingGraph returns a graph that keeps what gradients need, and drops out. Close it after use.
+// NewTrainingGraph returns a graph that keeps what gradients need, and applies dropout. Close it after use.
 func NewTrainingGraph(threads int, dropout float64) *Graph {
 	g := NewGraph()
 	g.Pool, g.noise = newPool(threads), &noise{rate: dropout}
@@ -112,7 +112,7 @@ func (g *Graph) Constant(m *simd.Matrix) *Node {
 // BeforeRun has each run start by calling load, which fills in inputs.
 func (g *Graph) BeforeRun(load func()) { g.Load(func() error { load(); return nil }) }
 
-// Load is BeforeRun for what may fail, and then ends the run.
+// Load is BeforeRun for a function that may fail. Its error ends the run.
 func (g *Graph) Load(load func() error) { g.loaders = append(g.loaders, load) }
 
 // Run computes every node. No node may be added afterwards.

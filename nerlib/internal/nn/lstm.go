@@ -125,7 +125,7 @@ func (r *recurrence) forward(y *simd.Matrix, in []simd.Matrix) {
 	})
 }
 
-// memory returns where the cell states and the gates of time t go. Tagging forgets them as it goes.
+// memory returns where the cell states and the gates of time t go. Tagging does not keep them.
 func (r *recurrence) memory(p pass, t int) (c, gates simd.Matrix) {
 	now, n := p.at(t)
 	if r.learning {

@@ -10,7 +10,7 @@ import (
 
 // A Pool shares tasks among threads. A training step has dozens of parallel
 // stages, most of them shorter than it takes to wake a thread, so its workers
-// watch for the next stage for a moment before they sleep.
+// spin for a moment, waiting for the next stage, before they sleep.
 type Pool struct {
 	Threads int
 	stage   atomic.Pointer[stage]
@@ -54,7 +54,7 @@ func (p *Pool) Each(tasks int, do func(task, thread int)) {
 		}
 	}
 	s.work(0)
-	if !soon(func() bool { return s.done.Load() == s.tasks }) {
+	if !spinUntil(func() bool { return s.done.Load() == s.tasks }) {
 		s.finished.Wait()
 	}
 }
@@ -74,7 +74,7 @@ func part(n, unit, i, parts int) (from, to int) {
 const tileRows, tileCols = 6, 16
 
 // splitProduct calls do on about equal blocks of a product, one for each thread.
-// It cuts between columns first, as far as they stay wide: of two threads, each
+// It splits between columns first, as far as they stay wide: of two threads, each
 // then keeps to one direction of a BiLSTM, and finds it in its own cache.
 func (p *Pool) splitProduct(rows, cols int, do func(top, bottom, left, right int)) {
 	across := max(1, min(p.Threads, cols/(6*tileCols)))
@@ -92,7 +92,7 @@ func (p *Pool) splitProduct(rows, cols int, do func(top, bottom, left, right int
 func (p *Pool) serve(thread int) {
 	var last *stage
 	for {
-		if soon(func() bool { return p.stage.Load() != last }) {
+		if spinUntil(func() bool { return p.stage.Load() != last }) {
 			last = p.stage.Load()
 			last.work(thread)
 			continue
@@ -113,9 +113,9 @@ func (s *stage) work(thread int) {
 	}
 }
 
-// soon watches for something to happen, but not for so long that it would take
-// a busy machine's time from the thread that it is waiting for.
-func soon(happened func() bool) bool {
+// spinUntil spins until something happens. It gives up early, so that on a busy machine
+// it does not starve the thread that it is waiting for.
+func spinUntil(happened func() bool) bool {
 	for start := time.Now(); time.Since(start) < 300*time.Microsecond; runtime.Gosched() {
 		for range 500 {
 			if happened() {
@@ -126,7 +126,7 @@ func soon(happened func() bool) bool {
 	return false
 }
 
-// Share calls do for each task on up to so many new threads, and stops at the
+// Share calls do for each task on at most the given number of new threads, and stops at the
 // first errors. It is for tasks that take far longer than starting a thread.
 func Share(threads, tasks int, do func(task, thread int) error) error {
 	var taken atomic.Int64

@@ -78,10 +78,10 @@ func TestTunedLayersEqualFloat64(t *testing.T) {
 	}
 	var starts []int
 	var terms []Term
-	pieces, words, dOut := &simd.Matrix{Cols: width}, &simd.Matrix{Cols: width}, &simd.Matrix{Cols: width}
+	subwords, words, dOut := &simd.Matrix{Cols: width}, &simd.Matrix{Cols: width}, &simd.Matrix{Cols: width}
 	g := NewTrainingGraph(3, 0)
 	defer g.Close()
-	x, states := g.Constant(pieces), g.Constant(words)
+	x, states := g.Constant(subwords), g.Constant(words)
 	for _, b := range blocks {
 		x = g.Block(x, layer, b, &starts)
 		states = g.Gathered(states, x, &terms)
@@ -94,7 +94,7 @@ func TestTunedLayersEqualFloat64(t *testing.T) {
 	check(t, err)
 
 	forward := func() *mat.Dense {
-		x, sum := dense(*pieces), dense(*words)
+		x, sum := dense(*subwords), dense(*words)
 		for w := range slices.Chunk(exact, len(exact)/len(blocks)) {
 			x = block64(x, w, starts, heads, epsilon)
 			for _, term := range terms {
@@ -117,10 +117,10 @@ func TestTunedLayersEqualFloat64(t *testing.T) {
 		for from := 1; from+1 < n; from += 3 {
 			terms = append(terms, Term{Row: from / 6, From: from, To: from + 2, Weight: r.Float32()})
 		}
-		*pieces, *words, *dOut = *randomValue(r, n, width), *randomValue(r, n/6+1, width), *randomValue(r, n/6+1, width)
+		*subwords, *words, *dOut = *randomValue(r, n, width), *randomValue(r, n/6+1, width), *randomValue(r, n/6+1, width)
 		check(t, g.Run())
 		if !mat.EqualApprox(dense(Value(states)), forward(), 1e-4) {
-			t.Fatalf("%d pieces: the states differ", n)
+			t.Fatalf("%d subwords: the states differ", n)
 		}
 		for k, w := range exact {
 			for range 12 {
@@ -133,7 +133,7 @@ func TestTunedLayersEqualFloat64(t *testing.T) {
 				want := (above - cost()) / (2 * step)
 				w.Set(i, j, at)
 				if got := float64(Value(gradients[k]).Row(i)[j]); !(math.Abs(got-want) <= 1e-4*(1+math.Abs(want))) {
-					t.Fatalf("%d pieces: the gradient of %s[%d][%d] is %g, want %g", n, weights[k].Name, i, j, got, want)
+					t.Fatalf("%d subwords: the gradient of %s[%d][%d] is %g, want %g", n, weights[k].Name, i, j, got, want)
 				}
 			}
 		}

@@ -9,7 +9,7 @@ import (
 // A Weight is a named matrix that training changes.
 type Weight struct {
 	Name string
-	// Pretrained weights learn slowly, with a warm-up and a decay; see [Adam.Step].
+	// Pretrained weights have a low learning rate, with a warm-up and a decay; see [Adam.Step].
 	Pretrained bool
 	simd.Matrix
 }
@@ -49,14 +49,14 @@ func (ws Weights) CopyFrom(others Weights) {
 	}
 }
 
-// Swap trades values with weights of the same shapes.
+// Swap exchanges values with weights of the same shapes.
 func (ws Weights) Swap(others Weights) {
 	for i, w := range ws {
 		w.Matrix, others[i].Matrix = others[i].Matrix, w.Matrix
 	}
 }
 
-// MoveToward goes a share of the way to weights of the same shapes.
+// MoveToward interpolates toward weights of the same shapes.
 func (ws Weights) MoveToward(others Weights, share float32) {
 	for i, w := range ws {
 		for j, target := range others[i].Data[:len(w.Data)] {
@@ -84,7 +84,7 @@ func (g *Graph) Rows(table *Weight, rows *Selection) *Node {
 	return g.weights[table].Node
 }
 
-// Gather returns a node with the selected rows of something that does not learn. A nil row stands for zeros.
+// Gather returns a node with the selected rows of a frozen table. A nil row stands for zeros.
 func (g *Graph) Gather(cols int, rows *Selection, row func(id int32) []float32) *Node {
 	m := &simd.Matrix{Cols: cols}
 	g.BeforeRun(func() {

@@ -18,8 +18,8 @@ const statesVersion = 1
 
 // A Request says which states to compute, and how.
 type Request struct {
-	// Tune is how many layers at the top are left to the caller. The words' states are then
-	// the mean over those below, and the pieces' states that go into the next come after them.
+	// Tune is how many layers at the top the caller will fine-tune. The words' states are then
+	// the mean over those below, and the subwords' states that go into the next come after them.
 	Tune      int
 	Precision transformer.Precision
 	Threads   int
@@ -52,7 +52,7 @@ func (m *Model) Cache(ctx context.Context, passages [][]string, r Request) (*Cac
 	}
 	err = c.fill(ctx, m, passages, r)
 	if err == nil && r.Tune > 0 {
-		err = c.layOut(ctx, m, passages)
+		err = c.computeLayouts(ctx, m, passages)
 	}
 	if err != nil {
 		release()
@@ -117,19 +117,19 @@ func (c *Cached) fill(ctx context.Context, m *Model, passages [][]string, r Requ
 	return nil
 }
 
-func (c *Cached) layOut(ctx context.Context, m *Model, passages [][]string) error {
+func (c *Cached) computeLayouts(ctx context.Context, m *Model, passages [][]string) error {
 	f, err := m.open(ctx)
 	if err != nil {
 		return err
 	}
-	cutter, err := f.cutter()
+	splitter, err := f.splitter()
 	for i := 0; i < len(passages) && err == nil; i++ {
-		c.Layouts = append(c.Layouts, cutter.cut(passages[i]))
+		c.Layouts = append(c.Layouts, splitter.layOut(passages[i]))
 	}
 	return err
 }
 
-// Get reads the states of a passage, which must just fill into. Any thread may call it.
+// Get reads the states of a passage, which must be exactly as long as into. Any thread may call it.
 func (c *Cached) Get(passage int, into []uint16) error {
 	if !c.cache.Get(c.keys[passage], into) {
 		return errors.New("the cache of states was damaged while in use; try again")

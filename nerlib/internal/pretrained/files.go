@@ -56,7 +56,7 @@ func openSnapshot(ctx context.Context, s *hub.Snapshot) (*files, error) {
 		return nil, fmt.Errorf("%s: %w", s.ID, err)
 	}
 	for i, name := range subword.Files {
-		if i == subword.Usual && small[tokenizerFile] != nil {
+		if i == subword.MainFiles && small[tokenizerFile] != nil {
 			break
 		}
 		if err := fetch(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -92,10 +92,10 @@ func openSnapshot(ctx context.Context, s *hub.Snapshot) (*files, error) {
 	return f, nil
 }
 
-func lacksWeights(id string, absence error) error {
+func lacksWeights(id string, cause error) error {
 	return fmt.Errorf("%w. Pickled weights (pytorch_model.bin) can run code as they load, and are not read; nor are weights in shards. "+
 		"Convert them in Python, with transformers: load %q and its tokenizer, call save_pretrained(FOLDER) on both, and name that folder",
-		absence, id)
+		cause, id)
 }
 
 func openBundle(b Bundle) (*files, error) {
@@ -119,8 +119,8 @@ func newFiles(small Bundle, large *io.SectionReader, weightsDigest string) (f *f
 	if err != nil {
 		return nil, err
 	}
-	if f.config.Window < smallestWindow {
-		return nil, fmt.Errorf("it reads only %d pieces at once", f.config.Window)
+	if f.config.Window < minWindow {
+		return nil, fmt.Errorf("it takes only %d subwords at once", f.config.Window)
 	}
 	f.tokenizer = sync.OnceValues(func() (*subword.Tokenizer, error) {
 		return subword.Load(func(name string) ([]byte, error) {

@@ -1,6 +1,6 @@
-// Package pretrained gives the words of a text the states of a pretrained transformer. It
-// finds the model's files and holds them to their hash, cuts words into pieces and windows,
-// and keeps states in a cache. It knows no tags, and nothing here learns.
+// Package pretrained computes a pretrained transformer's hidden states for the words of a text. It finds
+// the model's files and checks their hash, splits text into subwords and overlapping windows, and caches
+// the states. It knows nothing of tags, and trains nothing.
 package pretrained
 
 import (
@@ -22,7 +22,7 @@ var aliases = map[string]string{
 	"multilingual": "FacebookAI/xlm-roberta-base@e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
 }
 
-// A Reference is what a stored model records of its encoder: where to find it, how to know it, and its shape.
+// A Reference is what a stored model records of its encoder: where to find it, the hash that identifies it, and its shape.
 type Reference struct {
 	ID       string `json:"id"`                 // its name on the hub, or the path of its folder
 	Revision string `json:"revision,omitempty"` // the commit; a folder has none
@@ -38,11 +38,11 @@ func (r Reference) Block() block.Block {
 	return block.PostNorm(block.Shape{Width: r.Width, Inner: r.Inner})
 }
 
-// A Library hands out models, each once, and holds their cache of states. The zero Library has no cache.
+// A Library loads each model once, and owns their cache of states. The zero Library has no cache.
 type Library struct {
-	// Cache returns the cache's folder and its limit in bytes. With a limit of 0, states outlast no training.
+	// Cache returns the cache's folder and its limit in bytes. With a limit of 0, states are dropped when a training ends.
 	Cache func() (dir string, limit int64, err error)
-	// Copies is a folder that may hold models' files, each in a folder named by its hash. A copy counts once it has its configuration.
+	// Copies is a folder that may hold models' files, each in a folder named by its hash. A copy is complete once it has config.json.
 	Copies string
 
 	mu      sync.Mutex
@@ -112,8 +112,8 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// hold opens the cache, and keeps it open until each holder has released it. What has been
-// put stays readable for so long, whatever the limit. With no folder, it is dropped after that.
+// hold opens the cache, and keeps it open until each holder has released it. Until then,
+// all that was stored stays readable, whatever the limit. A cache with no folder is dropped afterwards.
 func (l *Library) hold() (cache *statecache.Cache, release func(), err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -25,7 +25,7 @@ type shared struct {
 
 	mu    sync.Mutex
 	files *files  // once they are needed
-	last  *Runner // the latest of those with no tuned layer
+	last  *Runner // the latest Runner with no tuned layer
 }
 
 // FromBundle returns a model that runs from files in memory.
@@ -61,7 +61,7 @@ func (m *Model) Config(ctx context.Context) (transformer.Config, error) {
 	return f.config, nil
 }
 
-// Tokenizer returns the model's own.
+// Tokenizer returns the model's tokenizer.
 func (m *Model) Tokenizer(ctx context.Context) (*subword.Tokenizer, error) {
 	f, err := m.open(ctx)
 	if err != nil {
@@ -109,13 +109,13 @@ func (m *Model) check(f *files) error {
 // A Runner is a model with its weights packed.
 type Runner struct {
 	*transformer.Model
-	cutter
+	splitter
 	files     *files
 	layers    int
 	precision transformer.Precision
 }
 
-// Runner packs the weights that the options ask for, unless it has just done so.
+// Runner packs the weights that the options ask for, or returns the last Runner if that had the same options.
 func (m *Model) Runner(ctx context.Context, o transformer.Options) (*Runner, error) {
 	f, err := m.open(ctx)
 	if err != nil {
@@ -127,9 +127,9 @@ func (m *Model) Runner(ctx context.Context, o transformer.Options) (*Runner, err
 	if o.Tuned == nil && m.last != nil && m.last.layers == o.Layers && m.last.precision == o.Precision {
 		return m.last, nil
 	}
-	go f.tokenizer() //nolint:errcheck // it loads meanwhile, and says the same below
+	go f.tokenizer() //nolint:errcheck // it loads in parallel, and its error is returned below
 	packed, errWeights := transformer.New(f.weights, o)
-	c, errTokenizer := f.cutter()
+	c, errTokenizer := f.splitter()
 	if err := errors.Join(errWeights, errTokenizer); err != nil {
 		return nil, fmt.Errorf("%s: %w", m.reference.ID, err)
 	}

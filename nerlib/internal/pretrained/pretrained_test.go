@@ -57,7 +57,7 @@ func randomPassages(n int) (passages [][]string) {
 	return passages
 }
 
-func TestAWordIsTheMeanOfItsPiecesOverTheLayers(t *testing.T) {
+func TestAWordIsTheMeanOfItsSubwordsOverTheLayers(t *testing.T) {
 	var python struct {
 		Words  []string
 		States [][]float64
@@ -72,10 +72,10 @@ func TestAWordIsTheMeanOfItsPiecesOverTheLayers(t *testing.T) {
 	}
 }
 
-func TestEveryPieceIsReadOnceAndInContext(t *testing.T) {
+func TestEverySubwordIsReadOnceAndInContext(t *testing.T) {
 	r := runner(t, transformer.Float32)
 	for _, words := range randomPassages(300) {
-		l := r.cut(words)
+		l := r.layOut(words)
 		got, shares := make([][]int32, len(words)), make([]float32, len(words))
 		for _, run := range l.Runs {
 			window := l.Windows[run.Window]
@@ -94,7 +94,7 @@ func TestEveryPieceIsReadOnceAndInContext(t *testing.T) {
 				want = []int32{r.tokenizer.Unknown}
 			}
 			if !slices.Equal(got[i], want) || math.Abs(float64(shares[i]-1)) > 1e-5 {
-				t.Fatalf("%q has the pieces %v with shares of %g together, want %v", word, got[i], shares[i], want)
+				t.Fatalf("%q has the subwords %v with shares of %g together, want %v", word, got[i], shares[i], want)
 			}
 		}
 	}

@@ -16,16 +16,16 @@ type window struct {
 	transformer.Output
 	passage  int
 	layout   Layout
-	firstRow int // among the pieces of all the passage's windows
+	firstRow int // among the subwords of all the passage's windows
 	from, to int // its runs in the layout
 }
 
-// run cuts passages into windows, and visits each: one at a time, and in no fixed order.
+// run splits passages into windows, and visits each: one at a time, and in no fixed order.
 func (r *Runner) run(ctx context.Context, passages [][]string, want transformer.Want, threads int, visit func(window) error) error {
 	layouts := make([]Layout, len(passages))
 	_ = nn.ShareRanges(threads, len(passages), 64, func(from, to, _ int) error {
 		for i := from; i < to; i++ {
-			layouts[i] = r.cut(passages[i])
+			layouts[i] = r.layOut(passages[i])
 		}
 		return nil
 	})
@@ -46,7 +46,7 @@ func (r *Runner) run(ctx context.Context, passages [][]string, want transformer.
 	})
 }
 
-// Logits visits each word with a token classifier's scores for its first piece, one at a time and in no fixed order.
+// Logits visits each word with a token classifier's scores for its first subword, one at a time and in no fixed order.
 func (r *Runner) Logits(ctx context.Context, passages [][]string, threads int, visit func(passage, word int, logits []float32)) error {
 	return r.run(ctx, passages, transformer.Logits, threads, func(w window) error {
 		for i := w.from; i < w.to; i++ {
@@ -59,7 +59,7 @@ func (r *Runner) Logits(ctx context.Context, passages [][]string, threads int, v
 }
 
 // States visits each passage, one at a time and in no fixed order, with a row of half floats
-// for each word: the mean of its pieces, over the layers. The rows are the visitor's to keep.
+// for each word: the mean of its subwords, over the layers. The visitor may keep the rows.
 func (r *Runner) States(ctx context.Context, passages [][]string, threads int, visit func(passage int, states []uint16) error) error {
 	return r.states(ctx, passages, transformer.Mean, threads, visit)
 }
@@ -71,7 +71,7 @@ type unfinished struct {
 	left   int         // windows
 }
 
-// states is States. If the last layer is wanted too, its row for each piece follows the words' rows.
+// states is States. If the last layer is wanted too, its row for each subword follows the words' rows.
 func (r *Runner) states(
 	ctx context.Context, passages [][]string, want transformer.Want, threads int, visit func(int, []uint16) error,
 ) error {
@@ -82,7 +82,7 @@ func (r *Runner) states(
 		if p == nil {
 			rows := words
 			if want&transformer.Last != 0 {
-				rows += w.layout.Pieces()
+				rows += w.layout.Subwords()
 			}
 			p = &unfinished{states: make([]uint16, rows*width), left: len(w.layout.Windows)}
 			if len(spare) > 0 {
@@ -97,8 +97,8 @@ func (r *Runner) states(
 		for i := w.from; i < w.to; i++ {
 			run := w.layout.Runs[i]
 			simd.Scale(p.runs.Row(i), w.Mean.Row(run.From), run.Share)
-			for piece := run.From + 1; piece < run.To; piece++ {
-				blas32.Implementation().Saxpy(width, run.Share, w.Mean.Row(piece), 1, p.runs.Row(i), 1)
+			for subword := run.From + 1; subword < run.To; subword++ {
+				blas32.Implementation().Saxpy(width, run.Share, w.Mean.Row(subword), 1, p.runs.Row(i), 1)
 			}
 		}
 		p.left--

@@ -2,43 +2,43 @@ package pretrained
 
 import "github.com/tagloom/tagloom/nerlib/internal/subword"
 
-// smallestWindow has room for the two special pieces, and for an overlap.
-const smallestWindow = 6
+// minWindow has room for the two special tokens, and for an overlap.
+const minWindow = 6
 
-// A Layout is a passage as a transformer reads it.
+// A Layout is a passage as input to a transformer.
 type Layout struct {
-	Windows [][]int32 // of ids, each between its two special pieces
+	Windows [][]int32 // of ids, each between its two special tokens
 	Runs    []Run     // in the order of the words; each word has at least one
 }
 
-// A Run is those pieces of a word that take their states from one window. Only a word on the border of two has several.
+// A Run is those subwords of a word that take their states from one window. Only a word on the border of two has several.
 type Run struct {
 	Word, Window int
 	From, To     int     // in the window
-	Share        float32 // of each of these in the mean of the word's pieces
+	Share        float32 // of each of these in the mean of the word's subwords
 }
 
-// Pieces returns how many the windows have together.
-func (l Layout) Pieces() (n int) {
+// Subwords returns the total length of the windows.
+func (l Layout) Subwords() (n int) {
 	for _, window := range l.Windows {
 		n += len(window)
 	}
 	return n
 }
 
-type cutter struct {
+type splitter struct {
 	tokenizer *subword.Tokenizer
 	window    int
 }
 
-func (f *files) cutter() (cutter, error) {
+func (f *files) splitter() (splitter, error) {
 	t, err := f.tokenizer()
-	return cutter{t, f.config.Window}, err
+	return splitter{t, f.config.Window}, err
 }
 
-// cut lays out a passage. Where it does not fit one window, each overlaps the last by a quarter
-// or more, and a piece takes its state from the window in which it lies further from the edge.
-func (c cutter) cut(words []string) (l Layout) {
+// layOut splits a passage into windows. Where it does not fit one window, each overlaps the last by a quarter
+// or more, and a subword takes its state from the window in which it lies further from the edge.
+func (c splitter) layOut(words []string) (l Layout) {
 	var ids []int32
 	ends := make([]int, len(words))
 	for i, word := range words {

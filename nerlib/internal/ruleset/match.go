@@ -10,12 +10,12 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/pattern"
 )
 
-// A Match is the tokens [Start, End) that a rule, counting from 0, has won.
+// A Match is the tokens [Start, End) that a rule matches first. Rules count from 0.
 type Match struct{ Start, End, Rule int }
 
 // Match returns a document's matches in order. None overlaps another, and their tokens count through all its sentences.
 //
-// In running text a match may reach from one sentence into the next, since a line break or an abbreviation may have parted them.
+// In running text a match may reach from one sentence into the next, since a line break or an abbreviation may have split them.
 // It never crosses a blank line.
 func (r *Set) Match(d *data.Document) (matches []Match) {
 	r.indexing.Do(func() {
@@ -36,7 +36,7 @@ func (r *Set) Match(d *data.Document) (matches []Match) {
 	return matches
 }
 
-// MatchSentences returns the matches of each sentence, whose tokens count from its start. One that reaches over its end is cut there.
+// MatchSentences returns the matches of each sentence, whose tokens count from its start. One that reaches over its end is truncated there.
 func (r *Set) MatchSentences(d *data.Document) [][]Match {
 	all, matches, first := make([][]Match, len(d.Sentences)), r.Match(d), 0
 	for i, s := range d.Sentences {

@@ -9,7 +9,7 @@ import (
 	"github.com/tagloom/tagloom/internal/text"
 )
 
-// phrases finds the words of a list however they are cut into tokens. It holds a hash
+// phrases finds the words of a list however they are tokenized. It holds a hash
 // of each, and of each start of one after which a token may end; so most tokens take one lookup.
 type phrases struct {
 	// slots is a table with linear probing, which fills several times as fast as a map. A key gives its lowest bits to flags.
@@ -18,8 +18,8 @@ type phrases struct {
 }
 
 const (
-	used  = 1 << iota // a phrase starts so
-	whole             // a phrase is just so
+	used  = 1 << iota // it is a prefix of a phrase
+	whole             // it is a whole phrase
 	flags = used | whole
 )
 
@@ -32,8 +32,8 @@ func (p phrases) slot(key uint64) *uint64 {
 	}
 }
 
-// A spelling is the hash of some text, in which white space counts only inside or between words.
-type spelling struct {
+// A phraseHash is the hash of some text, in which white space counts only inside or between words.
+type phraseHash struct {
 	hash   uint64 // FNV-1a, by characters
 	inWord bool
 	spaced bool
@@ -41,38 +41,38 @@ type spelling struct {
 
 const prime = 1099511628211
 
-func newSpelling() spelling { return spelling{hash: 14695981039346656037} }
+func newPhraseHash() phraseHash { return phraseHash{hash: 14695981039346656037} }
 
-// key returns the hash for a table of phrases: stirred, since a last character hardly changes FNV's upper bits.
-func (s *spelling) key() uint64 { return s.hash * 0x9E3779B97F4A7C15 &^ flags }
+// key returns the hash for a table of phrases: mixed, since a last character hardly changes FNV's upper bits.
+func (s *phraseHash) key() uint64 { return s.hash * 0x9E3779B97F4A7C15 &^ flags }
 
-// isWordy reports whether a character is a letter or a digit, of a script that parts its words.
-func isWordy(r rune) bool {
-	const firstUnparted = 0xE00
-	return (unicode.IsLetter(r) || unicode.IsDigit(r)) && (r < firstUnparted || !unicode.In(r,
+// isWordChar reports whether a character is a letter or a digit, of a script that puts spaces between words.
+func isWordChar(r rune) bool {
+	const firstUnspaced = 0xE00
+	return (unicode.IsLetter(r) || unicode.IsDigit(r)) && (r < firstUnspaced || !unicode.In(r,
 		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
 }
 
-// goesOn reports whether a character would be part of the same word.
-func (s *spelling) goesOn(r rune) bool { return s.inWord && !s.spaced && isWordy(r) }
+// continuesWord reports whether a character would be part of the same word.
+func (s *phraseHash) continuesWord(r rune) bool { return s.inWord && !s.spaced && isWordChar(r) }
 
-func (s *spelling) add(r rune) {
+func (s *phraseHash) add(r rune) {
 	if unicode.IsSpace(r) {
 		s.spaced = true
 		return
 	}
-	wordy := isWordy(r)
-	if s.spaced && s.inWord && wordy {
+	wordChar := isWordChar(r)
+	if s.spaced && s.inWord && wordChar {
 		s.hash = (s.hash ^ ' ') * prime
 	}
 	if r == '’' {
 		r = '\''
 	}
-	s.hash, s.inWord, s.spaced = (s.hash^uint64(r))*prime, wordy, false
+	s.hash, s.inWord, s.spaced = (s.hash^uint64(r))*prime, wordChar, false
 }
 
 // addLower adds the small ASCII letters that go on with a word, which are most of a list, and returns the rest of the text.
-func (s *spelling) addLower(rest string) string {
+func (s *phraseHash) addLower(rest string) string {
 	for s.inWord && !s.spaced && rest != "" && 'a' <= rest[0] && rest[0] <= 'z' {
 		s.hash, rest = (s.hash^uint64(rest[0]))*prime, rest[1:]
 	}
@@ -83,10 +83,10 @@ func newPhrases(list string, ignoreCase bool) phrases {
 	list = normal(list, ignoreCase)
 	keys := make([]uint64, 0, 2*strings.Count(list, "\n"))
 	for phrase := range strings.SplitSeq(list, "\n") {
-		s := newSpelling()
+		s := newPhraseHash()
 		for rest := phrase; rest != ""; {
 			r, size := utf8.DecodeRuneInString(rest)
-			if len(rest) < len(phrase) && !unicode.IsSpace(r) && !s.goesOn(r) {
+			if len(rest) < len(phrase) && !unicode.IsSpace(r) && !s.continuesWord(r) {
 				keys = append(keys, s.key()|used)
 			}
 			s.add(r)
@@ -111,7 +111,7 @@ func normal(s string, ignoreCase bool) string {
 
 // longest returns the end of the longest phrase that starts at a token, or that token if none does.
 func (p phrases) longest(run *run, start int) (end int) {
-	s, words, end := newSpelling(), run.words(p.ignoreCase), start
+	s, words, end := newPhraseHash(), run.words(p.ignoreCase), start
 	for t := start; t < len(words); t++ {
 		for _, r := range words[t] {
 			s.add(r)
@@ -124,7 +124,7 @@ func (p phrases) longest(run *run, start int) (end int) {
 			break
 		}
 		s.spaced = run.tokens[t+1].Start > run.tokens[t].End
-		if next, _ := utf8.DecodeRuneInString(words[t+1]); found == 0 && !s.goesOn(next) {
+		if next, _ := utf8.DecodeRuneInString(words[t+1]); found == 0 && !s.continuesWord(next) {
 			break
 		}
 	}

@@ -95,13 +95,13 @@ func (r *Set) UnmarshalJSON(text []byte) error {
 // InAnyCase returns the rules with every list of a tag's words made to ignore letter case.
 // Rules for O, and those that forbid, stay as they are.
 func (r *Set) InAnyCase() *Set {
-	loose := &Set{}
+	caseless := &Set{}
 	for _, one := range r.rules {
 		same := &rule{Rule: one.Rule, List: one.List, pattern: one.pattern}
 		same.IgnoreCase = one.IgnoreCase || one.List != "" && !one.Not && one.Tag != hierarchy.Other
-		loose.rules = append(loose.rules, same)
+		caseless.rules = append(caseless.rules, same)
 	}
-	return loose
+	return caseless
 }
 
 // Label returns a corpus with the text of c, and what the rules say of it in place of its labels. All

@@ -18,15 +18,15 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/names"
 )
 
-const mostBytes, mostRules = 1 << 20, 1000
+const maxBytes, maxRules = 1 << 20, 1000
 
 // Read reads rules as YAML. Files of words are relative to the folder of path, and errors start with path.
 func Read(r io.Reader, path string) (*Set, error) {
-	text, err := io.ReadAll(io.LimitReader(r, mostBytes+1))
+	text, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > mostBytes {
+	if len(text) > maxBytes {
 		return nil, fmt.Errorf("%s: a file of rules may be at most 1 MiB; put long lists in files of their own", path)
 	}
 	items, err := listOf(text)
@@ -78,8 +78,8 @@ func listOf(text []byte) ([]*yaml.Node, error) {
 	switch {
 	case list.Kind != yaml.SequenceNode || len(list.Content) == 0:
 		return nil, errors.New(`the file must have one "rules:", and under it lines such as "- {tag: City, words: [Oslo, Lima]}"`)
-	case len(list.Content) > mostRules:
-		return nil, fmt.Errorf("a file may have at most %d rules; one rule can list many words", mostRules)
+	case len(list.Content) > maxRules:
+		return nil, fmt.Errorf("a file may have at most %d rules; one rule can list many words", maxRules)
 	}
 	return list.Content, nil
 }

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// An int8 product rounds each row of a, and each output's weights, to bytes on a scale of its own.
+// An int8 product quantizes each row of a, and each output's weights, to bytes on a scale of its own.
 //
 // A transformer's states have a few channels tens of times as large as the rest, and on their scale the
 // rest would round to a few levels. So both sides are first multiplied by a Hadamard matrix of order 16,
@@ -37,7 +37,7 @@ type Quantized struct {
 	kernels *kernels
 	cols    int
 	words   Matrix    // [rows][depth/4], each four bytes
-	scales  []float32 // [rows]: what a byte is worth
+	scales  []float32 // [rows]: the value of one quantization step
 	rotator rotator
 }
 
@@ -50,7 +50,7 @@ func (q *Quantized) resize(k *kernels, rows, cols int) {
 	q.scales = append(q.scales[:0], make([]float32, rows)...)
 }
 
-// SetRow rounds x into row i.
+// SetRow quantizes x into row i.
 func (q *Quantized) SetRow(i int, x []float32) {
 	k := q.kernels
 	rotated, largest := q.rotator.rotate(k, x[:q.cols])
@@ -67,7 +67,7 @@ type PackedInt8 struct {
 	panels []float32
 }
 
-// PackInt8 rounds and packs w [len(bias)][inputs]. It fails only if w does.
+// PackInt8 quantizes and packs w [len(bias)][inputs]. It fails only if w does.
 func PackInt8(inputs int, w RowReader, bias []float32) (*PackedInt8, error) {
 	return active.packInt8(inputs, w, bias)
 }
@@ -217,5 +217,5 @@ func asBytes(words []float32) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
 }
 
-// QuickInt8 reports whether int8 products are quicker here than float32 ones.
+// QuickInt8 reports whether int8 products are faster here than float32 ones.
 func QuickInt8() bool { return active.lanes > 0 && active.int8.quick }

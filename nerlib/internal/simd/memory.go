@@ -6,8 +6,8 @@ import (
 )
 
 // hugePage is the number of elements in a page of 2 MiB. Walking down a column
-// touches a new ordinary page at almost every row, so matrices are cut from slabs
-// of huge ones. A slab is collected when all that was cut from it is dead.
+// touches a new ordinary page at almost every row, so matrices are allocated from slabs
+// of huge ones. A slab is collected when all its matrices are dead.
 const hugePage = 1 << 19
 
 var slab struct {

@@ -38,7 +38,7 @@ func MulTransposed(c, a, b Matrix) {
 	active.product(c, Matrix{}, operand{a.Data, a.Rows, 1, a.Stride}, b)
 }
 
-// mustFit stands in for the bounds checks that assembly lacks.
+// mustFit replaces the bounds checks that assembly lacks.
 func mustFit(shapes bool, c, start, a, b Matrix) {
 	for _, m := range [...]Matrix{c, start, a, b} {
 		shapes = shapes && (m.Rows == 0 || m.Cols == 0 || (m.Rows-1)*m.Stride+m.Cols <= len(m.Data))

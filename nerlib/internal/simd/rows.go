@@ -118,7 +118,7 @@ func (k *kernels) layerNormGradient(dx, dGain, dBias, dy, x, gain []float32, m M
 	}
 }
 
-// GELU sets dst[j] = x[j]·Φ(x[j]), where Φ is the normal distribution itself and not tanh's likeness of it.
+// GELU sets dst[j] = x[j]·Φ(x[j]), where Φ is the normal distribution itself and not the tanh approximation.
 func GELU(dst, x []float32) { active.geluAll(active.gelu, dst, x) }
 
 // RoughGELU is [GELU] to within 1e-4, in half the time. That is enough for what will be rounded to bytes.

@@ -1,5 +1,5 @@
 // Package simd holds the arithmetic that training and tagging spend their time
-// in. Each routine has a plain Go twin, which says what it computes and runs
+// in. Each routine has a plain Go version, which says what it computes and runs
 // where there is no kernel for the processor.
 //
 // The fastest kernels that the processor has are chosen at start-up. Setting
@@ -91,7 +91,7 @@ func Err() error { return errChoice }
 // fits reports whether a kernel can take n elements.
 func (k *kernels) fits(n int) bool { return k.lanes > 0 && n >= k.lanes }
 
-// whole returns how many of n elements fill whole vectors. The plain twin takes the rest.
+// whole returns how many of n elements fill whole vectors. The plain Go version takes the rest.
 func (k *kernels) whole(n int) int {
 	if k.lanes == 0 {
 		return 0

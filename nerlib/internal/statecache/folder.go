@@ -73,8 +73,8 @@ func (f segmentFile) remove() error {
 	return nil
 }
 
-// evict deletes segments, but none that is spared, until the folder is within the limit.
-// It passes over one that cannot be deleted, as on Windows while another process reads it.
+// evict deletes segments, other than the spared ones, until the folder is within the limit.
+// It skips one that cannot be deleted, as on Windows while another process reads it.
 func evict(dir string, limit int64, spared []*segment) error {
 	files, err := segmentFiles(dir)
 	size := totalSize(files)

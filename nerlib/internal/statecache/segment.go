@@ -24,7 +24,7 @@ const (
 	slots        = 2048
 	tableBytes   = slots * slotBytes
 	segmentBytes = 64 << 20 // unless its one record is larger
-	mostValues   = 1 << 29  // in a record
+	maxValues    = 1 << 29  // in a record
 )
 
 var (
@@ -33,7 +33,7 @@ var (
 )
 
 type segment struct {
-	path string                  // empty once a temporary file has lost its name
+	path string                  // empty once a temporary file has been unlinked
 	file atomic.Pointer[os.File] // nil until one of its records is asked for
 }
 
@@ -69,15 +69,15 @@ type record struct {
 	older         *record // of the same key
 	offset, count uint32
 	checksum      uint32
-	sound         atomic.Bool // when it was last written or read
+	intact        atomic.Bool // when it was last written or read
 }
 
 // read fills into, and reports whether it then holds what was written. The segment is open.
 func (r *record) read(key Key, into []uint16) bool {
 	_, err := r.segment.file.Load().ReadAt(asBytes(into), int64(r.offset))
-	sound := err == nil && checksum(key, into) == r.checksum
-	r.sound.Store(sound)
-	return sound
+	intact := err == nil && checksum(key, into) == r.checksum
+	r.intact.Store(intact)
+	return intact
 }
 
 func checksum(key Key, values []uint16) uint32 {
@@ -88,7 +88,7 @@ func asBytes(values []uint16) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 2*len(values))
 }
 
-// readTable yields the records of a segment whose slots are sound, with table for a buffer.
+// readTable yields the records of a segment whose slots are intact, with table for a buffer.
 func readTable(f segmentFile, table []byte) iter.Seq2[Key, *record] {
 	return func(yield func(Key, *record) bool) {
 		file, err := os.Open(f.path)
@@ -100,7 +100,7 @@ func readTable(f segmentFile, table []byte) iter.Seq2[Key, *record] {
 		s := &segment{path: f.path}
 		for rest := table[:n]; len(rest) >= slotBytes; rest = rest[slotBytes:] {
 			offset, count := order.Uint32(rest[32:]), order.Uint32(rest[36:])
-			if offset < tableBytes || count > mostValues || count > 0 && int64(offset)+2*int64(count) > f.size ||
+			if offset < tableBytes || count > maxValues || count > 0 && int64(offset)+2*int64(count) > f.size ||
 				crc32.Checksum(rest[:44], castagnoli) != order.Uint32(rest[44:]) {
 				continue
 			}
@@ -159,6 +159,6 @@ func (w *writer) append(key Key, values []uint16) (*record, error) {
 	}
 	w.filled++
 	w.end += 2 * int64(len(values))
-	r.sound.Store(true)
+	r.intact.Store(true)
 	return r, nil
 }

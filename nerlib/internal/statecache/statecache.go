@@ -1,6 +1,6 @@
 // Package statecache keeps an encoder's states on disk, under keys made from their content.
 //
-// A record is a row of half floats, and the package knows nothing of what they
+// A record is a row of float16 values, and the package knows nothing of what they
 // mean. Records are read straight from the files, so a cache costs its process
 // only an index, of about 150 bytes a record.
 //
@@ -46,7 +46,7 @@ type Cache struct {
 // Past limit bytes, the segments that were used longest ago are deleted.
 //
 // If dir is empty, the cache is private to the handle, has no limit, and leaves
-// nothing behind: it is in memory, and then in temporary files that have no name.
+// nothing behind: it is in memory, and then in unlinked temporary files.
 func Open(dir string, limit int64) (*Cache, error) {
 	if limit < 0 {
 		return nil, fmt.Errorf("the cache of states cannot have a limit of %d bytes", limit)
@@ -65,23 +65,23 @@ func Open(dir string, limit int64) (*Cache, error) {
 	return c, nil
 }
 
-// Has reports whether the key has a sound record, which it reads to be sure.
+// Has reports whether the key has an intact record, which it reads to be sure.
 func (c *Cache) Has(key Key) bool {
-	if _, ok := c.remembered(key); ok {
+	if _, ok := c.fromMemory(key); ok {
 		return true
 	}
 	for r := c.find(key); r != nil; r = r.older {
-		if r.sound.Load() || c.check(key, r) {
+		if r.intact.Load() || c.check(key, r) {
 			return true
 		}
 	}
 	return false
 }
 
-// Get fills into with the key's values, and reports whether it has a sound record
-// of just that many. If not, into is zeroed.
+// Get fills into with the key's values, and reports whether it has an intact record
+// of exactly that length. If not, into is zeroed.
 func (c *Cache) Get(key Key, into []uint16) bool {
-	if values, ok := c.remembered(key); ok && len(values) == len(into) {
+	if values, ok := c.fromMemory(key); ok && len(values) == len(into) {
 		copy(into, values)
 		return true
 	}
@@ -94,18 +94,18 @@ func (c *Cache) Get(key Key, into []uint16) bool {
 	return false
 }
 
-// Put stores values under a key, unless it has a sound record already. After an
+// Put stores values under a key, unless it has an intact record already. After an
 // error, such as a full disk, the cache holds what it did before.
 func (c *Cache) Put(key Key, values []uint16) error {
-	if len(values) > mostValues {
-		return fmt.Errorf("the cache of states takes at most %d values in a record, not %d", mostValues, len(values))
+	if len(values) > maxValues {
+		return fmt.Errorf("the cache of states takes at most %d values in a record, not %d", maxValues, len(values))
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	if c.records == nil {
 		return fmt.Errorf("the cache of states: %w", fs.ErrClosed)
 	}
-	if c.Has(key) || c.remember(key, values) {
+	if c.Has(key) || c.keepInMemory(key, values) {
 		return nil
 	}
 	r, err := c.write(key, values)
@@ -118,7 +118,7 @@ func (c *Cache) Put(key Key, values []uint16) error {
 	return nil
 }
 
-// Close lets go of the files, and deletes what is past the limit.
+// Close releases the files, and deletes what is past the limit.
 func (c *Cache) Close() error {
 	c.writing.Lock()
 	defer c.writing.Unlock()
@@ -169,15 +169,15 @@ func (c *Cache) hold(s *segment) bool {
 	return s.file.Load() != nil
 }
 
-func (c *Cache) remembered(key Key) ([]uint16, bool) {
+func (c *Cache) fromMemory(key Key) ([]uint16, bool) {
 	c.mutex.RLock()
 	defer c.mutex.RUnlock()
 	values, ok := c.memory[key]
 	return values, ok
 }
 
-// remember keeps values in memory, if the cache is private and has room there.
-func (c *Cache) remember(key Key, values []uint16) bool {
+// keepInMemory keeps values in memory, if the cache is private and has room there.
+func (c *Cache) keepInMemory(key Key, values []uint16) bool {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.dir != "" || c.inMemory+2*len(values) > memoryBound {

@@ -33,7 +33,7 @@ func (a *addedTokens) add(content string, token addedToken) {
 	a.longest[content[0]] = max(a.longest[content[0]], len(content))
 }
 
-// find cuts text around the longest of the leftmost tokens. If there is none, all of the text is before it.
+// find splits text around the longest of the leftmost tokens. If there is none, all of the text is before it.
 func (a *addedTokens) find(text string) (before string, id int32, after string) {
 	for start := range len(text) {
 		for end := min(len(text), start+a.longest[text[start]]); end > start; end-- {

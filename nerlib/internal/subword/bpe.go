@@ -65,7 +65,7 @@ func listedMerges(list json.RawMessage) iter.Seq2[string, string] {
 			} else {
 				left, right, _ = strings.Cut(left, " ")
 			}
-			if !yield(left, right) || !ok { // what is no string is yielded as an empty piece, which no vocabulary has
+			if !yield(left, right) || !ok { // what is no string is yielded as an empty subword, which no vocabulary has
 				return
 			}
 		}
@@ -84,10 +84,10 @@ func mergesOnLines(lines string) iter.Seq2[string, string] {
 	}
 }
 
-// A symbol is a piece in a doubly linked list.
+// A symbol is a subword in a doubly linked list.
 type symbol struct{ id, previous, next int32 }
 
-func (b *bpe) cut(ids []int32, part string) []int32 {
+func (b *bpe) tokenize(ids []int32, part string) []int32 {
 	symbols := b.characters(make([]symbol, 0, 32), part)
 	mergeAt := func(at int32) (merge, bool) {
 		if at == none || int(symbols[at].next) == len(symbols) {

@@ -52,7 +52,7 @@ func (c config) checkClass(classes []string) error {
 	return nil
 }
 
-// loadBERT makes BERT's tokenizer from vocab.txt, which has a piece on each line.
+// loadBERT makes BERT's tokenizer from vocab.txt, which has a subword on each line.
 func (c config) loadBERT(read func(string) ([]byte, error)) (*Tokenizer, error) {
 	lines, err := readText(read, bertFile)
 	if err := cmp.Or(err, c.checkClass(bertClasses)); err != nil {

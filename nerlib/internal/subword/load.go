@@ -25,8 +25,8 @@ const (
 // Files names the files that [Load] may read. No model needs all of them.
 var Files = []string{tokenizerFile, configFile, bertFile, addedFile, robertaFile, mergesFile}
 
-// Usual is how many of those, from the first on, are all that Load reads of a model that has the first.
-const Usual = 2
+// MainFiles is how many of those, from the start, Load reads if the model has a tokenizer.json.
+const MainFiles = 2
 
 // Load makes the tokenizer that a model's tokenizer.json describes or, if it has none, its
 // vocab.txt, or its vocab.json and merges.txt. For a file that the model lacks, read returns [fs.ErrNotExist].
@@ -112,7 +112,7 @@ func (d description) build(settings config) (*Tokenizer, error) {
 	return t.finish(vocab.size, d.AddedTokens)
 }
 
-// finish takes in the added tokens, and counts the ids.
+// finish registers the added tokens, and counts the ids.
 func (t *Tokenizer) finish(vocabSize int, added []addedToken) (*Tokenizer, error) {
 	ids := []int32{t.First, t.Last, t.Unknown}
 	for _, token := range added {
@@ -150,7 +150,7 @@ type modelSpec struct {
 	Dropout       float64         `json:"dropout"`
 }
 
-// kind returns the model's type, which older files leave to be told from its fields.
+// kind returns the model's type, which in older files must be inferred from its fields.
 func (m modelSpec) kind() string {
 	switch {
 	case m.Type != "":
@@ -179,7 +179,7 @@ func (m modelSpec) build(vocab vocabulary, added []addedToken) (_ model, unknown
 		return b, unknown, cmp.Or(err, absent)
 	case "Unigram":
 		if m.UnknownID == nil || len(vocab.scores) == 0 {
-			return nil, none, errors.New("the Unigram model needs an unk_id, and a score for each piece")
+			return nil, none, errors.New("the Unigram model needs an unk_id, and a score for each subword")
 		}
 		return newUnigram(vocab, *m.UnknownID, added), *m.UnknownID, nil
 	}

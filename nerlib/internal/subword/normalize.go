@@ -83,7 +83,7 @@ func sequence(steps []normalizer) normalizer {
 	}
 }
 
-// bert returns BERT's normalizer. Every step is on unless it is set, and accents go when case does.
+// bert returns BERT's normalizer. Every step is on unless it is set, and accents are stripped if case is.
 func (n normalizerSpec) bert(options bertOptions) normalizer {
 	var steps []normalizer
 	lower := cmp.Or(options.Lowercase, n.Lowercase)

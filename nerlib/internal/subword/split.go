@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// A splitter, or pre-tokenizer, appends the parts of some text. No piece spans two parts, and no part is empty.
+// A splitter, or pre-tokenizer, appends the parts of some text. No subword spans two parts, and no part is empty.
 type splitter func(parts []string, text string) []string
 
 // A splitterSpec has the fields of all the pre-tokenizers.

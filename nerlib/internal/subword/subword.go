@@ -1,4 +1,4 @@
-// Package pieces cuts words into the pieces that a pretrained transformer reads.
+// Package subword splits words into the subwords that a pretrained transformer takes as input.
 //
 // It reads a model's own files, and gives the ids that Hugging Face's tokenizers
 // give to text that is already split into words. A word goes through four steps:
@@ -6,13 +6,13 @@
 //  1. Tokens that were added to the vocabulary are picked out whole.
 //  2. A normalizer rewrites the rest.
 //  3. A pre-tokenizer splits it into parts, at punctuation for instance.
-//  4. A model cuts each part into pieces: WordPiece, BPE or Unigram.
+//  4. A model splits each part into subwords: WordPiece, BPE or Unigram.
 //
 // There is one difference. A word that spells a special token, such as [SEP] or
-// <s>, is cut like any other text, so that no text can pass for a sentence's edge.
+// <s>, is tokenized like any other text, so that no text can pass for a sentence boundary.
 //
-// Only the components that BERT, DistilBERT, RoBERTa, XLM-R and their kin use are
-// here. Any other is refused by name.
+// Only the components that BERT, DistilBERT, RoBERTa, XLM-R and similar models use are
+// supported. Any other gives an error that names it.
 //
 // Wu et al. (2016), "Google's Neural Machine Translation System"; Sennrich, Haddow
 // and Birch (2016), "Neural Machine Translation of Rare Words with Subword Units";
@@ -21,7 +21,7 @@ package subword
 
 import "strings"
 
-// A Tokenizer cuts words into pieces. It is safe for concurrent use.
+// A Tokenizer splits words into subwords. It is safe for concurrent use.
 type Tokenizer struct {
 	First, Last int32 // open and close a sequence: [CLS] and [SEP], or <s> and </s>
 	Unknown     int32 // [UNK] or <unk>
@@ -35,10 +35,10 @@ type Tokenizer struct {
 
 // A model appends the ids of one part of a word.
 type model interface {
-	cut(ids []int32, part string) []int32
+	tokenize(ids []int32, part string) []int32
 }
 
-// Append appends the ids of a word's pieces, as they are after a space. It appends
+// Append appends the ids of a word's subwords, as they are after a space. It appends
 // nothing for a word that the normalizer drops, such as a lone zero-width space.
 // Bytes that are not UTF-8 are read as U+FFFD.
 func (t *Tokenizer) Append(ids []int32, word string) []int32 {
@@ -58,7 +58,7 @@ func (t *Tokenizer) appendNormalized(ids []int32, text string) []int32 {
 		before, id, after := t.normalized.find(text)
 		if before != "" {
 			for _, part := range t.split(nil, before) {
-				ids = t.model.cut(ids, part)
+				ids = t.model.tokenize(ids, part)
 			}
 		}
 		if id != none {
@@ -69,5 +69,5 @@ func (t *Tokenizer) appendNormalized(ids []int32, text string) []int32 {
 	return ids
 }
 
-// none stands where there is no id.
+// none means that there is no id.
 const none = -1

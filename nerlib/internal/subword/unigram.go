@@ -5,10 +5,10 @@ import (
 	"unicode/utf8"
 )
 
-// unknownPenalty is how far an unknown character scores below the rarest piece.
+// unknownPenalty is how far an unknown character scores below the rarest subword.
 const unknownPenalty = 10
 
-// unigram finds the likeliest cut by Viterbi's algorithm. Unknown characters in a row make one piece.
+// unigram finds the likeliest segmentation by Viterbi's algorithm. Unknown characters in a row make one subword.
 type unigram struct {
 	vocabulary
 	unknown      int32
@@ -17,21 +17,21 @@ type unigram struct {
 
 func newUnigram(vocab vocabulary, unknown int32, added []addedToken) *unigram {
 	for _, token := range added {
-		if token.Special { // no text spells one
+		if token.Special { // so that no text is tokenized as a special token
 			delete(vocab.ids, token.Content)
 		}
 	}
 	return &unigram{vocab, unknown, slices.Min(vocab.scores) - unknownPenalty}
 }
 
-// An ending is the last piece of the best cut of the text up to some byte.
+// An ending is the last subword of the best segmentation of the text up to some byte.
 type ending struct {
-	score  float64 // of the whole cut
+	score  float64 // of the whole segmentation
 	id     int32
-	length int32 // in bytes; 0 until a cut is found
+	length int32 // in bytes; 0 until one is found
 }
 
-func (u *unigram) cut(ids []int32, part string) []int32 {
+func (u *unigram) tokenize(ids []int32, part string) []int32 {
 	best := append(make([]ending, 0, 64), make([]ending, len(part)+1)...) // [byte]
 	offer := func(start, end int, id int32, score float64) {
 		score += best[start].score

@@ -8,34 +8,34 @@ import (
 	"strings"
 )
 
-// A vocabulary is a model's pieces.
+// A vocabulary is a model's subwords.
 type vocabulary struct {
 	ids     map[string]int32
-	scores  []float64 // [id] a piece's log probability, in a Unigram model
+	scores  []float64 // [id] a subword's log probability, in a Unigram model
 	size    int       // every id is below it
-	longest int       // the bytes in a piece
+	longest int       // the bytes in a subword
 }
 
-func (v *vocabulary) add(piece string, id int32) {
-	v.ids[piece] = id
-	v.size, v.longest = max(v.size, int(id)+1), max(v.longest, len(piece))
+func (v *vocabulary) add(subword string, id int32) {
+	v.ids[subword] = id
+	v.size, v.longest = max(v.size, int(id)+1), max(v.longest, len(subword))
 }
 
-func (v *vocabulary) need(piece string) (int32, error) {
-	id, ok := v.ids[piece]
+func (v *vocabulary) need(subword string) (int32, error) {
+	id, ok := v.ids[subword]
 	if !ok {
-		return none, fmt.Errorf("the vocabulary lacks %q", piece)
+		return none, fmt.Errorf("the vocabulary lacks %q", subword)
 	}
 	return id, nil
 }
 
-// readVocabulary reads {piece: id, ...} or [[piece, score], ...].
+// readVocabulary reads {subword: id, ...} or [[subword, score], ...].
 func readVocabulary(raw json.RawMessage) (vocabulary, error) {
 	text := scalars(raw)
 	scored := strings.HasPrefix(string(text), "[")
 	v := vocabulary{ids: make(map[string]int32, strings.Count(string(text), `"`)/2)}
 	for {
-		piece, ok := text.nextString()
+		subword, ok := text.nextString()
 		if !ok {
 			break
 		}
@@ -43,26 +43,26 @@ func readVocabulary(raw json.RawMessage) (vocabulary, error) {
 		if scored {
 			score, err := strconv.ParseFloat(number, 64)
 			if err != nil {
-				return v, fmt.Errorf("the piece %q has no score", piece)
+				return v, fmt.Errorf("the subword %q has no score", subword)
 			}
-			v.add(piece, int32(len(v.scores)))
+			v.add(subword, int32(len(v.scores)))
 			v.scores = append(v.scores, score)
 			continue
 		}
 		id, err := strconv.ParseUint(number, 10, 31)
 		if err != nil {
-			return v, fmt.Errorf("the piece %q has no id", piece)
+			return v, fmt.Errorf("the subword %q has no id", subword)
 		}
-		v.add(piece, int32(id))
+		v.add(subword, int32(id))
 	}
 	if v.size == 0 || text != "" {
-		return v, errors.New("the model has no vocabulary of pieces")
+		return v, errors.New("the model has no vocabulary of subwords")
 	}
 	return v, nil
 }
 
 // scalars is valid JSON, read as a row of strings and numbers with no regard to
-// nesting. For a quarter of a million pieces, that is much quicker than decoding it.
+// nesting. For a quarter of a million subwords, that is much faster than decoding it.
 type scalars string
 
 func (s *scalars) skipPunctuation() {

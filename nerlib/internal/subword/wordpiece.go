@@ -4,22 +4,22 @@ import "unicode/utf8"
 
 const bertMaxCharacters = 100
 
-// wordPiece takes the longest piece that fits, again and again. A part that it
+// wordPiece takes the longest subword that fits, again and again. A part that it
 // cannot finish, or that is too long, is unknown as a whole.
 type wordPiece struct {
 	vocabulary
 	unknown       int32
-	prefix        string // of every piece but a part's first
+	prefix        string // of every subword but a part's first
 	maxCharacters int
 }
 
-func (w *wordPiece) cut(ids []int32, part string) []int32 {
+func (w *wordPiece) tokenize(ids []int32, part string) []int32 {
 	if utf8.RuneCountInString(part) > w.maxCharacters {
 		return append(ids, w.unknown)
 	}
 	start := len(ids)
 	for prefix := ""; part != ""; prefix = w.prefix {
-		id, length := w.longestPiece(prefix, part)
+		id, length := w.longestMatch(prefix, part)
 		if length == 0 {
 			return append(ids[:start], w.unknown)
 		}
@@ -28,11 +28,11 @@ func (w *wordPiece) cut(ids []int32, part string) []int32 {
 	return ids
 }
 
-func (w *wordPiece) longestPiece(prefix, text string) (id int32, length int) {
-	piece := append(append(make([]byte, 0, 128), prefix...), text[:min(len(text), w.longest)]...)
-	for ; len(piece) > len(prefix); piece = piece[:len(piece)-1] {
-		if id, ok := w.ids[string(piece)]; ok {
-			return id, len(piece) - len(prefix)
+func (w *wordPiece) longestMatch(prefix, text string) (id int32, length int) {
+	subword := append(append(make([]byte, 0, 128), prefix...), text[:min(len(text), w.longest)]...)
+	for ; len(subword) > len(prefix); subword = subword[:len(subword)-1] {
+		if id, ok := w.ids[string(subword)]; ok {
+			return id, len(subword) - len(prefix)
 		}
 	}
 	return none, 0

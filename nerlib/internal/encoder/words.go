@@ -6,8 +6,8 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/nn"
 )
 
-// A speller is the part of the BiLSTM encoder that sees one word at a time.
-type speller struct {
+// A wordEncoder is the part of the BiLSTM encoder that encodes one word at a time.
+type wordEncoder struct {
 	*BiLSTM
 	lexicon []word // by spelling
 	graph   *nn.Graph
@@ -24,7 +24,7 @@ type speller struct {
 // build adds everything that does not depend on a word's context: its vector, the
 // last state of each direction over its characters, and the first layer's input
 // product. A character's own input product is done once, before the lookup.
-func (s *speller) build(g *nn.Graph) *nn.Node {
+func (s *wordEncoder) build(g *nn.Graph) *nn.Node {
 	perChar := g.Affine(g.Rows(s.chars, &s.usedChars), g.Weight(s.spell.Input))
 	spelled := g.Recur(g.Pick(perChar, &s.charRows), g.Weight(s.spell.State), &s.packing)
 	var vectors *nn.Node
@@ -43,7 +43,7 @@ func (s *speller) build(g *nn.Graph) *nn.Node {
 }
 
 // reset sets the distinct spellings, longest first.
-func (s *speller) reset(spellings []int32) {
+func (s *wordEncoder) reset(spellings []int32) {
 	s.usedChars.Reset(s.chars.Rows)
 	s.usedVectors.Reset(max(s.words.Rows, len(s.lexicon)))
 	s.packing.Reset(len(spellings), func(i int) int { return len(s.lexicon[spellings[i]].chars) })
@@ -52,11 +52,11 @@ func (s *speller) reset(spellings []int32) {
 }
 
 // add appends an output row for the i-th of those, which is the given word of the lexicon.
-func (s *speller) add(i int, word int32, hidden bool) {
+func (s *wordEncoder) add(i int, word int32, dropped bool) {
 	vector := s.lexicon[word].id
 	if s.pretrained != nil {
 		vector = word
-	} else if hidden {
+	} else if dropped {
 		vector = 0
 	}
 	s.vectorRows = append(s.vectorRows, s.usedVectors.Add(vector))
