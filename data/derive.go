@@ -30,7 +30,7 @@ type Derivation struct {
 	Domain  string     // keep the documents of this domain
 	Part    Fraction   // keep one of several disjoint parts of each split
 	Sample  float64    // keep this share of each split, from 0 to 1
-	Resplit [3]float64 // deal all documents anew to train, dev and test, in these proportions
+	Resplit [3]float64 // reassign all documents to train, dev and test, in these proportions
 	Hide    float64    // forget this share of each split's entities, and make every unmarked token unknown
 	Seed    int64      // for Sample, Resplit and Hide
 }

@@ -1,5 +1,5 @@
 // Package data holds annotated text: documents that keep their original text,
-// corpora, the tokeniser, and the ways to derive one corpus from another.
+// corpora, the tokenizer, and the ways to derive one corpus from another.
 //
 // Offsets in this package count bytes, so that they slice Go strings. Only an
 // [Entity], which is how a span is shown to the outside, counts code points too.
@@ -54,7 +54,7 @@ func (s *Sentence) Phrase(span Span) string {
 	return s.Text[s.Tokens[span.Start].Start:s.Tokens[span.End-1].End]
 }
 
-// A Document is a text, cut into sentences.
+// A Document is a text, split into sentences.
 type Document struct {
 	ID        string
 	Domain    string
@@ -63,10 +63,10 @@ type Document struct {
 	Sentences []Sentence
 
 	// Loose is set where the source marks no documents, so that this one is
-	// merely a series of sentences and may be cut anywhere.
+	// merely a series of sentences and may be split anywhere.
 	Loose bool
 	// Raw is set where the source gives running text, and not tokens. A model then
-	// cuts the text anew, as it would if it had no entities; see [Cutting.Recut].
+	// tokenizes the text again, as if it had no entities; see [Cutting.Recut].
 	Raw bool
 }
 
@@ -126,14 +126,14 @@ func (s *Sentence) Entities(spans ...Span) []Entity {
 	return alone.Entities()
 }
 
-// Words is a sentence that comes already cut into tokens.
+// Words is a sentence that is already tokenized.
 type Words struct {
 	Words []string
 	Spans []Span
 	POS   []string // or nil
 }
 
-// FromWords makes a document of tokenised sentences. Its text has a space
+// FromWords makes a document of tokenized sentences. Its text has a space
 // between tokens and a line for each sentence. Empty sentences are left out.
 func FromWords(sentences ...Words) Document {
 	var d Document

@@ -185,14 +185,14 @@ func relabelPartial(partial []Span, rename func(string) string) []Span {
 }
 
 // recutPartial gives the new sentences of a document its partial labels, on the tokens that no entity has.
-func recutPartial(cut []Sentence, d Document) {
+func recutPartial(sentences []Sentence, d Document) {
 	partial := Document{Sentences: slices.Clone(d.Sentences)}
 	for i := range partial.Sentences {
 		partial.Sentences[i].Spans, partial.Sentences[i].Marks = d.Sentences[i].Partial, nil
 	}
 	marks := partial.Marks()
-	for i := range cut {
-		s, all := &cut[i], slices.Clone(cut[i].Spans)
+	for i := range sentences {
+		s, all := &sentences[i], slices.Clone(sentences[i].Spans)
 		for _, run := range s.Unmarked() {
 			last := -1 // how many marks were left at the token before
 			for t := run.Start; t < run.End; t++ {

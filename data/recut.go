@@ -5,24 +5,24 @@ import (
 	"strings"
 )
 
-// Recut returns a document as a model reads it. A raw one gets the sentences and tokens that its text has without
-// entities, which is what the model meets in use. Given tokens stay, unless they are words of a script that c cuts further.
+// Recut returns a document as a model tokenizes it. A raw one gets the sentences and tokens that its text has without
+// entities, as at prediction time. Given tokens stay, unless they are words of a script that c splits further.
 //
 // An entity becomes a span of all the tokens that it touches, in each sentence that it
 // reaches. Of two in one token, the first has the token. [Sentence.Marks] keeps their true places.
 func (c Cutting) Recut(d Document) Document {
-	var cut []Sentence
+	var sentences []Sentence
 	switch {
 	case d.Raw:
-		cut = c.Tokenize(d.Text).Sentences
+		sentences = c.Tokenize(d.Text).Sentences
 	case c == ByClusters && d.inUnspacedScript():
-		cut = clustersOf(d.Sentences)
+		sentences = clustersOf(d.Sentences)
 	default:
 		return d
 	}
 	marks := d.Marks()
-	for i := range cut {
-		s := &cut[i]
+	for i := range sentences {
+		s := &sentences[i]
 		for len(marks) > 0 && marks[0].End <= s.Offset {
 			marks = marks[1:]
 		}
@@ -33,10 +33,10 @@ func (c Cutting) Recut(d Document) Document {
 		s.cover(marks[:n])
 	}
 	if d.isPartial() {
-		recutPartial(cut, d)
+		recutPartial(sentences, d)
 	}
-	copyPOS(cut, d.Sentences)
-	d.Sentences = cut
+	copyPOS(sentences, d.Sentences)
+	d.Sentences = sentences
 	return d
 }
 
@@ -46,7 +46,7 @@ func (d *Document) inUnspacedScript() bool {
 	for _, s := range d.Sentences {
 		all += len(s.Tokens)
 		for t := range s.Tokens {
-			if Unspaced(firstRune(s.Word(t))) {
+			if unspaced(firstRune(s.Word(t))) {
 				found++
 			}
 		}
@@ -54,21 +54,21 @@ func (d *Document) inUnspacedScript() bool {
 	return found > 0 && 5*found >= all
 }
 
-// clustersOf returns sentences without entities, in which the words of unspaced scripts are cut as running text is.
+// clustersOf returns sentences without entities, in which the words of unspaced scripts are tokenized as running text is.
 func clustersOf(given []Sentence) []Sentence {
-	cut := make([]Sentence, len(given))
+	sentences := make([]Sentence, len(given))
 	for i, s := range given {
 		var tokens []Token
 		for t, token := range s.Tokens {
-			if strings.ContainsFunc(s.Word(t), Unspaced) {
+			if strings.ContainsFunc(s.Word(t), unspaced) {
 				tokens = ByClusters.appendTokens(tokens, s.Text, token.Start, token.End)
 			} else {
 				tokens = append(tokens, token)
 			}
 		}
-		cut[i] = Sentence{Text: s.Text, Offset: s.Offset, Tokens: tokens}
+		sentences[i] = Sentence{Text: s.Text, Offset: s.Offset, Tokens: tokens}
 	}
-	return cut
+	return sentences
 }
 
 // cover gives the sentence a span for each mark, which counts bytes of the document.

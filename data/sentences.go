@@ -69,13 +69,13 @@ func (p place) ends() bool {
 	case stop < last && (first == 'と' || first == 'っ'): // the particle that follows a quotation
 		return false
 	case mark == "．":
-		return spaced || Unspaced(previous)
+		return spaced || unspaced(previous)
 	case mark == "…":
 		return spaced && unicode.IsUpper(first)
 	case len(mark) > 1 && !unicode.Is(unicode.Greek, previous): // other scripts' marks need no space
 		return true
 	case !spaced:
-		return mark != "." && Unspaced(previous) && Unspaced(first)
+		return mark != "." && unspaced(previous) && unspaced(first)
 	case unicode.IsLower(first) && !unicode.Is(unicode.Georgian, first): // which has no capitals
 		return false
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/tagloom/tagloom/internal/message"
 )
 
-// Units returns the pieces that are split, sampled and counted as independent:
+// Units returns the parts that are split, sampled and counted as independent:
 // the corpus's documents. Where it marks none, runs of ten sentences stand in;
 // the runs are shorter in a corpus of under a thousand sentences, so that there
 // are about a hundred of them. A document with no sentence is no unit.
@@ -20,11 +20,11 @@ func (c *Corpus) Units() []Document {
 	for _, d := range c.Documents {
 		sentences += len(d.Sentences)
 	}
-	return cut(c.Documents, min(max(sentences/100, 1), 10))
+	return splitLoose(c.Documents, min(max(sentences/100, 1), 10))
 }
 
-// cut cuts the loose documents into runs of sentences, and drops the empty ones.
-func cut(documents []Document, run int) []Document {
+// splitLoose splits the loose documents into runs of sentences, and drops the empty ones.
+func splitLoose(documents []Document, run int) []Document {
 	var units []Document
 	for _, d := range documents {
 		if !d.Loose && len(d.Sentences) > 0 {
@@ -42,12 +42,12 @@ func cut(documents []Document, run int) []Document {
 // every tenth sentence if it has fewer than ten documents. The second corpus is
 // empty if there are not even ten sentences.
 func (c *Corpus) HoldOut() (rest, held *Corpus) {
-	units := cut(c.Documents, 1)
+	units := splitLoose(c.Documents, 1)
 	if len(units) < 10 {
 		for i := range units {
 			units[i].Loose = true
 		}
-		units = cut(units, 1)
+		units = splitLoose(units, 1)
 	}
 	var parts [2][]Document
 	for i, d := range units {
@@ -107,7 +107,7 @@ func (c *Corpus) keep(choose func(n int) func(i int) bool) *Corpus {
 	return c.with(kept)
 }
 
-// Resplit deals the corpus's [Corpus.Units] at random to train, dev and test,
+// Resplit assigns the corpus's [Corpus.Units] at random to train, dev and test,
 // in the given proportions. Every split with a share gets at least one.
 func (c *Corpus) Resplit(shares [3]float64, seed int64) (*Corpus, error) {
 	total := shares[0] + shares[1] + shares[2]

@@ -9,42 +9,43 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
-	"golang.org/x/text/unicode/rangetable"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
-// longestSentence is where a sentence with no end in sight is cut, in tokens.
+// longestSentence is where a sentence with no end in sight is split, in tokens.
 const longestSentence = 10_000
 
-// A Mark is an entity in text that is not tokenised yet: the bytes [Start, End).
+// A Mark is an entity in text that is not tokenized yet: the bytes [Start, End).
 type Mark struct {
 	Start, End int
 	Label      string
 }
 
-// A Cutting is a set of rules for cutting text into sentences and tokens. A model keeps the one that it was trained with.
+// A Cutting is a set of rules for splitting text into sentences and tokens. A model keeps the one that it was trained with.
 //
 // In each, a token is a run of letters and digits, or one other visible character, and each Han character stands alone.
 type Cutting string
 
 const (
-	// ByClusters also makes a token of each grapheme cluster, in scripts that do not part their words or that glue particles to names.
+	// ByClusters also makes a token of each grapheme cluster, in scripts that put no spaces between words, such as Thai or Japanese.
 	ByClusters Cutting = "clusters"
 	// FirstCutting is that of the first release: it keeps such words whole, and knows fewer abbreviations and marks.
 	FirstCutting Cutting = ""
 )
 
-// Tokenize cuts text into sentences and tokens, [ByClusters].
+// Tokenize splits text into sentences and tokens, [ByClusters].
 //
 // A sentence ends at a line break, unless the line was only wrapped. It also ends at a mark that ends sentences in its script,
 // unless what follows is in lower case. Initials, abbreviations and ordinals do not end one.
 func Tokenize(text string) Document { return ByClusters.Tokenize(text) }
 
-// Tokenize cuts text into sentences and tokens by these rules.
+// Tokenize splits text into sentences and tokens by these rules.
 func (c Cutting) Tokenize(text string) Document { return c.segment(text, nil, wrappedLines(text)) }
 
 // Annotate is [Tokenize] for a text with entities. So that the document holds them
 // exactly, the edge of a mark ends a token, and no sentence ends inside one. A model
-// never sees those cuts: it reads the document as [Cutting.Recut] gives it. White space
+// never sees those boundaries: it reads the document as [Cutting.Recut] gives it. White space
 // at a mark's edges is left out of it. Marks may come in any order, but must not overlap.
 func Annotate(text string, marks []Mark) (Document, error) {
 	marks = slices.Clone(marks)
@@ -103,22 +104,12 @@ func newSentence(text string, tokens []Token, spans []Span) Sentence {
 	return Sentence{Text: text[start:end], Offset: start, Tokens: tokens, Spans: spans}
 }
 
-// unspaced holds the letters of scripts that do not part their words, or that glue particles to names.
-var unspaced = rangetable.Merge(unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Bopomofo, unicode.Yi, unicode.Hangul,
-	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tai_Le, unicode.New_Tai_Lue, unicode.Tai_Tham, unicode.Tai_Viet,
-	unicode.Javanese, unicode.Balinese, rangetable.New('ー', 'ｰ', '〆')) // Unicode gives the last three no script
-
-// Unspaced reports whether a character is a letter of a script that [ByClusters] cuts at every grapheme cluster.
-func Unspaced(r rune) bool {
-	return r > unicode.MaxLatin1 && unicode.Is(unspaced, r) && !unicode.IsDigit(r) && !unicode.IsPunct(r)
-}
-
 // appendTokens appends the tokens of text[from:to].
 func (c Cutting) appendTokens(tokens []Token, text string, from, to int) []Token {
 	const zeroWidthJoiner, zeroWidthNonJoiner, softHyphen = '\u200d', '\u200c', '\u00ad'
 	open, inWord, joined := false, false, false
 	for at := from; at < to; {
-		if n := plainLetters(text[at:to]); n > 0 && !joined { // a short cut through the rules below
+		if n := plainLetters(text[at:to]); n > 0 && !joined { // a fast path through the rules below
 			if !open || !inWord {
 				tokens, open, inWord = append(tokens, Token{Start: at}), true, true
 			}
@@ -127,7 +118,7 @@ func (c Cutting) appendTokens(tokens []Token, text string, from, to int) []Token
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[at:to])
-		if c == ByClusters && Unspaced(r) {
+		if c == ByClusters && unspaced(r) {
 			cluster, _, _, _ := uniseg.FirstGraphemeClusterInString(text[at:to], -1)
 			tokens, open, inWord, joined = append(tokens, Token{at, at + len(cluster)}), true, false, false
 			at += len(cluster)
@@ -161,13 +152,12 @@ func plainLetters(text string) (n int) {
 	return n
 }
 
-func blank(r rune) bool {
-	const byteOrderMark, zeroWidthSpace = '\ufeff', '\u200b'
-	return unicode.IsSpace(r) || r == byteOrderMark || r == zeroWidthSpace || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
-}
-
 // isOne reports whether word is a single character of one of the classes.
 func isOne(word string, classes ...*unicode.RangeTable) bool {
 	r, size := utf8.DecodeRuneInString(word)
 	return size == len(word) && unicode.In(r, classes...)
 }
+
+// These are shorter names, which a variable called text does not shadow.
+func blank(r rune) bool    { return text.IsBlank(r) }
+func unspaced(r rune) bool { return text.IsUnspaced(r) }

@@ -119,7 +119,7 @@ func newTable(name string, file []byte) (*Table, error) {
 	return t, nil
 }
 
-// take cuts n numbers off the front of rest, without copying them.
+// take removes n numbers from the front of rest, without copying them.
 func take[T float32 | uint32](rest *[]byte, n int64) []T {
 	numbers := unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(*rest))), n)
 	*rest = (*rest)[4*n:]

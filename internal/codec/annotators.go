@@ -16,22 +16,22 @@ type Version struct {
 	annotation
 	key      string   // with the text, it says which versions belong together
 	names    []string // of the annotator, the usual one first
-	standing standing
-	whole    bool // further rows of its annotator are other attempts, and not more of this one
+	rank     rank
+	complete bool // further rows of its annotator are other attempts, and not more of this one
 
 	in   *Source
 	line int
 }
 
-// A standing says which version of a text is read when no annotator is asked for.
-type standing int
+// A rank says which version of a text is read when no annotator is asked for.
+type rank int
 
 const (
-	absent    standing = iota - 3 // a task that nobody annotated; only its text is of use
-	suggested                     // by a program, and so read only on request
-	untouched                     // in a file of one annotator, who may not have come to it
+	absent    rank = iota - 3 // a task that nobody annotated; only its text is of use
+	suggested                 // by a program, and so read only on request
+	untouched                 // in a file of one annotator, who may not have come to it
 	annotated
-	settled // by curation
+	curated // or marked as ground truth
 )
 
 // offer sends the versions that one record has of a text.
@@ -73,7 +73,7 @@ func byText(all []Version) (texts [][]*Version) {
 	places := map[[2]string]int{}
 	for i := range all {
 		v := &all[i]
-		if v.standing == absent {
+		if v.rank == absent {
 			v.in.note(v.line, "tasks left out because nobody annotated them")
 			continue
 		}
@@ -93,7 +93,7 @@ func (r *Reader) annotator(versions []Version) (wanted, all string, err error) {
 	var names []string
 	found := wanted == ""
 	for _, v := range versions {
-		if v.standing == absent || v.standing == suggested && r.Options.NoPredictions {
+		if v.rank == absent || v.rank == suggested && r.Options.NoPredictions {
 			continue
 		}
 		found = found || slices.Contains(v.names, wanted)
@@ -123,8 +123,8 @@ func (r *Reader) annotator(versions []Version) (wanted, all string, err error) {
 func (r *Reader) chooseVersion(versions []*Version, wanted, all string) *Version {
 	var best *Version
 	for _, v := range versions {
-		eligible := wanted != "" && slices.Contains(v.names, wanted) || wanted == "" && v.standing != suggested
-		if eligible && (best == nil || v.standing > best.standing) {
+		eligible := wanted != "" && slices.Contains(v.names, wanted) || wanted == "" && v.rank != suggested
+		if eligible && (best == nil || v.rank > best.rank) {
 			best = v
 		}
 	}
@@ -143,8 +143,8 @@ func (r *Reader) chooseVersion(versions []*Version, wanted, all string) *Version
 	others := false
 	for _, v := range versions {
 		switch {
-		case v == best || v.standing == suggested:
-		case v.names[0] == best.names[0] && !v.whole:
+		case v == best || v.rank == suggested:
+		case v.names[0] == best.names[0] && !v.complete:
 			v.in.note(v.line, "rows about a text that another row has, read as one document")
 			best.entities = append(best.entities, v.entities...)
 		default:

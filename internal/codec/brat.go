@@ -81,7 +81,7 @@ func newBratPair(files []*bufio.Writer) documentWriter {
 	return &bratPair{text: files[0], annotations: files[1]}
 }
 
-func (b *bratPair) write(p Piece, offset int) {
+func (b *bratPair) write(p Piece) {
 	fmt.Fprint(b.text, p.Text)
 	for _, e := range p.Entities() {
 		// A row cannot hold a line break, so an entity has a fragment for each of its lines.
@@ -93,7 +93,7 @@ func (b *bratPair) write(p Piece, offset int) {
 				continue
 			}
 			if from < i {
-				offsets = append(offsets, fmt.Sprintf("%d %d", offset+e.Start+from, offset+e.Start+i))
+				offsets = append(offsets, fmt.Sprintf("%d %d", p.Offset+e.Start+from, p.Offset+e.Start+i))
 				texts = append(texts, string(runes[from:i]))
 			}
 			from = i + 1

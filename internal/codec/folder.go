@@ -10,14 +10,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tagloom/tagloom/internal/outfile"
 )
 
 // A documentWriter writes one document into its files, whose errors show when they are flushed.
 type documentWriter interface {
-	write(p Piece, offset int) // offset counts the code points written so far
+	write(Piece)
 	end()
 }
 
@@ -37,7 +36,6 @@ type folder struct {
 	document documentWriter
 	files    []*os.File
 	buffers  []*bufio.Writer
-	offset   int
 }
 
 func createFolder(path string, format format) (*Writer, error) {
@@ -84,10 +82,9 @@ func (f *folder) write(p Piece) error {
 			}
 			f.files, f.buffers = append(f.files, file), append(f.buffers, bufio.NewWriter(file))
 		}
-		f.document, f.offset = f.start(f.buffers), 0
+		f.document = f.start(f.buffers)
 	}
-	f.document.write(withPartialAsSpans(p), f.offset)
-	f.offset += utf8.RuneCountInString(p.Text)
+	f.document.write(withPartialAsSpans(p))
 	return nil
 }
 

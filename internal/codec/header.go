@@ -40,7 +40,7 @@ func (l *layout) findHeader(lines []string, opts Options) {
 			}
 			return column(tagHeading)
 		}
-		// Headings that only spaces part could be a title or prose, so every row must be as wide.
+		// Headings that only spaces separate could be a title or prose, so every row must be as wide.
 		spaced := l.separator == ' ' && !strings.Contains(line, "\t")
 		if spaced && (i+1 == len(lines) || len(l.fields(lines[i+1])) != len(fields)) {
 			continue
@@ -49,7 +49,7 @@ func (l *layout) findHeader(lines []string, opts Options) {
 		findable := opts.TagColumn > 0 || len(fields) > 2 && i+1 < len(lines) && !slices.ContainsFunc(fields, isTag) &&
 			(column(entityPart) >= 0 || !spaced && slices.ContainsFunc(l.fields(lines[i+1]), isTag))
 		if column(wordHeading) >= 0 && (tagColumn() >= 0 || column(sentenceHeading) >= 0 && !spaced || findable) {
-			// Under a header, empty fields count, so the row is cut again.
+			// Under a header, empty fields count, so the row is split again.
 			l.header = i + 1
 			fields = l.fields(line)
 			l.width, l.word, l.tag, l.pos = len(fields), column(wordHeading), tagColumn(), column(posHeading)

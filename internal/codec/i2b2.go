@@ -91,8 +91,8 @@ func forXML(text string) string {
 	}, text)
 }
 
-func (n *i2b2Note) write(p Piece, offset int) {
-	if offset > 0 {
+func (n *i2b2Note) write(p Piece) {
+	if p.Continues {
 		fmt.Fprint(n.w, "]]><![CDATA[") // so that no ]]> forms where two pieces meet
 	}
 	fmt.Fprint(n.w, cdata.Replace(forXML(p.Text)))
@@ -103,7 +103,7 @@ func (n *i2b2Note) write(p Piece, offset int) {
 	}
 	for _, e := range p.Entities() {
 		fmt.Fprintf(&n.tags, `<%s id="P%d" start="%d" end="%d" text="%s" TYPE="%s" comment="" />`+"\n",
-			cmp.Or(i2b2ClassOf[e.Label], meddocanClassOf[e.Label], "PHI"), n.count, offset+e.Start, offset+e.End, escaped(e.Text), escaped(e.Label))
+			cmp.Or(i2b2ClassOf[e.Label], meddocanClassOf[e.Label], "PHI"), n.count, p.Offset+e.Start, p.Offset+e.End, escaped(e.Text), escaped(e.Label))
 		n.count++
 	}
 }

@@ -20,9 +20,9 @@ func (r *jsonReader) text(rec record, key string) error {
 		in.note(in.Line, `records with no list of "entities", "spans", "ents" or "label", read as having none`)
 	}
 	v := r.version(rec, rec.scalar(key))
-	v.entities, v.tokens, v.whole = spans.entities, givenTokens(rec), short
+	v.entities, v.tokens, v.complete = spans.entities, givenTokens(rec), short
 	if short && rec.scalar("annotationid") == "" && !found {
-		v.standing = absent
+		v.rank = absent
 		return r.offer(v)
 	}
 	if hasOwnTokens(rec) {
@@ -31,7 +31,7 @@ func (r *jsonReader) text(rec record, key string) error {
 	if name := rec.scalar("annotatorid", "sessionid", "annotator"); name != "" {
 		v.names = []string{name, rec.scalar("sessionid")}
 	} else if len(v.entities) == 0 { // doccano writes every text into the file of every annotator
-		v.standing = untouched
+		v.rank = untouched
 	}
 	users := slices.Compact(slices.Sorted(slices.Values(spans.users)))
 	if len(users) > mostAnnotations {

@@ -59,10 +59,10 @@ func areTags(items []string) bool {
 func isUpper(text string) bool { return text == strings.ToUpper(text) }
 
 // tagsIn finds a record's list of tags. Beside running text, a list may as well be the classes of the whole, so it must look like tags.
-func tagsIn(rec record, beyondDoubt bool) (key string, tags []string) {
+func tagsIn(rec record, besideText bool) (key string, tags []string) {
 	for _, key := range tagKeys {
 		tags, ok := listOf(rec[key])
-		classes := beyondDoubt && (!areTags(tags) || len(tags) == 1 && !isTag(tags[0]) || len(tags) == 1 && tags[0] == "0")
+		classes := besideText && (!areTags(tags) || len(tags) == 1 && !isTag(tags[0]) || len(tags) == 1 && tags[0] == "0")
 		if ok && !classes && (len(tags) > 0 || firstIn(rec[key]) == ']') {
 			return key, tags
 		}

@@ -62,9 +62,9 @@ func (r *jsonReader) task(rec record) error {
 		}
 		switch {
 		case unannotated:
-			v.standing = absent
+			v.rank = absent
 		case i >= len(annotations):
-			v.names, v.standing = []string{"predictions", a.scalar("modelversion")}, suggested
+			v.names, v.rank = []string{"predictions", a.scalar("modelversion")}, suggested
 		case len(v.names) == 0:
 			v.names = []string{fmt.Sprint(i + 1)}
 		}
@@ -99,7 +99,7 @@ func (r *jsonReader) annotation(task, fields, a record) (v Version, err error) {
 		err = in.Errorf(`"data" should hold the text as a string, and it is %s`, quote(string(task["data"])))
 	}
 	v = r.version(task, fields.scalar(key))
-	v.entities, v.whole, v.names = spans.entities, true, nil
+	v.entities, v.complete, v.names = spans.entities, true, nil
 	if _, user := a.first("{", "completedby"); user != nil {
 		who, _ := parse[record](in, "completed_by", user) // it is an object
 		v.names = []string{who.scalar("id", "email"), who.scalar("email"), who.scalar("username")}
@@ -107,7 +107,7 @@ func (r *jsonReader) annotation(task, fields, a record) (v Version, err error) {
 		v.names = []string{id}
 	}
 	if a.scalar("groundtruth") == "true" {
-		v.standing = settled
+		v.rank = curated
 	}
 	return v, err
 }

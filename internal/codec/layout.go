@@ -101,7 +101,7 @@ var (
 func guessLayout(lines []string, opts Options) *layout {
 	var best *layout
 	for _, separator := range " ,;|" {
-		// Spaces part "Ilsa, B-PER" too, but wrongly.
+		// Spaces separate "Ilsa, B-PER" too, but wrongly.
 		everywhere := best != nil && best.separator == ' ' && !best.tabs && best.rows.share(0, func(f string) bool {
 			return strings.HasSuffix(f, string(separator))
 		})+best.rows.share(1, func(f string) bool { return f == string(separator) }) > 0.9

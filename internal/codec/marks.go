@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
@@ -44,7 +43,7 @@ func (in *Source) document(a *annotation) (data.Document, error) {
 	if err != nil {
 		return data.Document{}, err
 	}
-	in.doubtUnit(a, placed)
+	in.warnOfUnit(a, placed)
 	marks, err := in.marks(a.text, placed)
 	if err != nil {
 		return data.Document{}, err
@@ -56,7 +55,7 @@ func (in *Source) document(a *annotation) (data.Document, error) {
 	}
 	d, fits := tokenized(a.text, a.tokens, c, marks)
 	if !fits && a.tokens != nil {
-		in.note(in.Line, "records tokenised anew because their tokens do not fit their text or entities")
+		in.note(in.Line, "records tokenized again because their tokens do not fit their text or entities")
 	}
 	if !fits {
 		if d, err = data.Annotate(a.text, marks); err != nil {
@@ -77,10 +76,8 @@ func (in *Source) emitAnnotation(a *annotation) error {
 	return in.interrupted()
 }
 
-// blank reports whether the tokeniser passes over a character.
-func blank(r rune) bool {
-	return unicode.IsSpace(r) || r > unicode.MaxLatin1 && (r == '\ufeff' || r == '\u200b' || unicode.Is(unicode.Bidi_Control, r))
-}
+// blank is a shorter name, which a variable called text does not shadow.
+func blank(r rune) bool { return text.IsBlank(r) }
 
 // marks returns placed entities as marks in text, in order and without overlaps.
 func (in *Source) marks(text string, placed []standoff) ([]data.Mark, error) {

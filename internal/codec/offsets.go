@@ -9,7 +9,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/text"
 )
@@ -193,8 +192,8 @@ func repeats(said, found string) bool {
 	return said == found || visible(said) == visible(found)
 }
 
-// doubtUnit warns if entities that do not repeat their text would fit its words at least as well in another unit or with other line ends.
-func (in *Source) doubtUnit(a *annotation, placed []standoff) {
+// warnOfUnit warns if entities that do not repeat their text would fit its words at least as well in another unit or with other line ends.
+func (in *Source) warnOfUnit(a *annotation, placed []standoff) {
 	if a.unit != nil || !slices.ContainsFunc(placed, func(e standoff) bool { return e.text == "" }) {
 		return
 	}
@@ -239,9 +238,9 @@ func misfits(text string, placed []standoff) (n int) {
 	return n
 }
 
-func splitsWord(text string, at int) bool {
-	before, _ := utf8.DecodeLastRuneInString(text[:at])
-	after, _ := utf8.DecodeRuneInString(text[at:])
-	letter := func(r rune) bool { return (unicode.IsDigit(r) || unicode.IsLetter(r)) && !data.Unspaced(r) }
+func splitsWord(s string, at int) bool {
+	before, _ := utf8.DecodeLastRuneInString(s[:at])
+	after, _ := utf8.DecodeRuneInString(s[at:])
+	letter := func(r rune) bool { return (unicode.IsDigit(r) || unicode.IsLetter(r)) && !text.IsUnspaced(r) }
 	return letter(before) && letter(after) || unicode.IsLetter(before) && unicode.IsMark(after)
 }

@@ -45,7 +45,7 @@ func readText(in *Source) error {
 	}
 }
 
-// firstSentences tokenises the start of a text that goes on after buffer. It
+// firstSentences tokenizes the start of a text that goes on after buffer. It
 // stops at a late blank line, which no rule matches across, or else before the last sentence,
 // which may be unfinished. If that is most of the buffer,
 // it stops at a space, or failing that between two characters.

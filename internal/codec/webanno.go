@@ -67,14 +67,14 @@ func readWebAnno(in *Source) error {
 	in.Line = 0
 	f := in.file
 	r.Version.text, r.unit, r.id, r.domain = string(r.text), utf8Bytes, f.ID(), domainOf(f.Stem())
-	r.key, r.names, r.whole = f.Name, []string{f.Stem()}, true
+	r.key, r.names, r.complete = f.Name, []string{f.Stem()}, true
 	// A project's export has annotation/DOCUMENT/ANNOTATOR.tsv and curation/DOCUMENT/CURATION_USER.tsv.
 	folder := path.Dir(filepath.ToSlash(f.Name))
 	if above := path.Base(path.Dir(folder)); (above == "annotation" || above == "curation") && path.Ext(folder) != "" {
 		r.key = path.Base(folder)
 		r.id = strings.TrimSuffix(r.key, path.Ext(r.key))
 		r.domain = domainOf(r.id)
-		r.standing = map[string]standing{"CURATION_USER": settled, "INITIAL_CAS": untouched}[f.Stem()]
+		r.rank = map[string]rank{"CURATION_USER": curated, "INITIAL_CAS": untouched}[f.Stem()]
 	}
 	in.offer(r.Version)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // sentence gives the words a text: the file's own if it spells them, else the words put together.
@@ -29,7 +30,7 @@ func (b *builder) sentence() data.Sentence {
 		text = strings.TrimSpace(whole.String())
 	}
 	if len(b.blanks) > 0 {
-		b.settleBlanks(text != "")
+		b.resolveBlanks(text != "")
 	}
 	tokens := locate(b.words, text)
 	if tokens == nil {
@@ -54,11 +55,11 @@ func areCharacters(words []string) bool {
 
 func startsUnspaced(word string) bool {
 	first, _ := utf8.DecodeRuneInString(word)
-	return data.Unspaced(first)
+	return text.IsUnspaced(first)
 }
 
-// settleBlanks drops the words that are white space if the sentence has a text that keeps them, and else makes them visible.
-func (b *builder) settleBlanks(drop bool) {
+// resolveBlanks drops the words that are white space if the sentence has a text that keeps them, and else makes them visible.
+func (b *builder) resolveBlanks(drop bool) {
 	kept, index := 0, make([]int, len(b.words)+1) // index is each word's new place
 	for i, word := range b.words {
 		isBlank := strings.TrimSpace(word) == ""

@@ -14,8 +14,8 @@ type wordTagLayout struct {
 	vertical bool // each line has one word, and a blank one ends the sentence
 }
 
-// cut splits an item at its last joiner, since the word may hold one too.
-func (l wordTagLayout) cut(item string) (word, tag string, ok bool) {
+// split divides an item at its last joiner, since the word may hold one too.
+func (l wordTagLayout) split(item string) (word, tag string, ok bool) {
 	at := strings.LastIndex(item, l.joiner)
 	if before := at - 2; l.joiner == "_" && before > 1 && item[before] == '_' && strings.Contains("BIESLU", item[before+1:at]) {
 		at = before // as in Ilsa_B_PER
@@ -41,12 +41,12 @@ func (in *Source) wordTagLayout() (l wordTagLayout, found bool) {
 		for _, row := range rows {
 			for item := range strings.FieldsSeq(row) {
 				items++
-				word, tag, ok := l.cut(item)
+				word, tag, ok := l.split(item)
 				if !ok {
 					continue
 				}
 				joined++
-				_, pos, hasPOS := l.cut(word)
+				_, pos, hasPOS := l.split(word)
 				l.hasPOS = l.hasPOS && hasPOS && pos == strings.ToUpper(pos) && !isNumber(pos)
 				if isTag(tag) && tag != "0" {
 					sure++
@@ -57,7 +57,7 @@ func (in *Source) wordTagLayout() (l wordTagLayout, found bool) {
 			}
 		}
 		l.vertical = items == len(rows)
-		// "c/o" and "I/O" are prose, and a column file may be parted by |.
+		// "c/o" and "I/O" are prose, and a column file may be separated by |.
 		enough := prefixes > 0 || joined > 2
 		if 10*joined >= 9*items && 5*sure >= joined && enough && (!l.vertical || joiner != "|") {
 			return l, true
@@ -98,13 +98,13 @@ func readWordTag(in *Source) error {
 // readItems reads the words of one line.
 func (l wordTagLayout) readItems(in *Source, tags *tagReader, items []string) error {
 	for _, item := range items {
-		word, written, ok := l.cut(item)
+		word, written, ok := l.split(item)
 		if !ok {
 			return in.Errorf("%s has no tag, and should read as Ilsa%sB-PER does", quote(item), l.joiner)
 		}
 		var pos string
 		if l.hasPOS {
-			word, pos, _ = l.cut(word)
+			word, pos, _ = l.split(word)
 		}
 		t, err := tags.read(written)
 		if err != nil {

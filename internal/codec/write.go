@@ -168,7 +168,7 @@ func ForPath(path, format string) (string, error) {
 		format = "jsonl"
 	} else if ext == ".spacy" && (format == "" || strings.EqualFold(format, "spacy")) {
 		format = "docbin"
-	} else if format == "" && files.IsOfItsOwn(path) {
+	} else if format == "" && files.IsRewriteOnly(path) {
 		return "", files.WrongExtension(path)
 	}
 	f, err := writerOf(cmp.Or(format, "conll"))

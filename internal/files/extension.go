@@ -12,10 +12,10 @@ var foreign = strings.Fields(`.doc .docx .docm .odt .rtf .pages .pdf .epub .ps .
 	.onnx .pt .pth .ckpt .gguf .tflite .pb .joblib
 	.zip .tar .tgz .bz2 .xz .zst .7z .rar .png .jpg .jpeg .gif .svg .tif .tiff .exe`)
 
-// ofItsOwn are the extensions of text formats that are only written back: the output has one if the input has.
-var ofItsOwn = strings.Fields(`.csv .psv .xml .html .htm .yaml .yml .tex .ann .conllu`)
+// rewriteOnly are the extensions of text formats that are only written back: the output has one if the input has.
+var rewriteOnly = strings.Fields(`.csv .psv .xml .html .htm .yaml .yml .tex .ann .conllu`)
 
-// Extension returns that of a path to write, in lower case, and before a .gz.
+// Extension returns the extension of a path to write, in lower case, and before a .gz.
 func Extension(path string) string {
 	if strings.HasSuffix(strings.ToLower(path), ".bz2") { // which can be read, and not written
 		return ".bz2"
@@ -26,8 +26,8 @@ func Extension(path string) string {
 // IsForeign reports whether a path's extension promises a format that is not text, such as .docx or .parquet.
 func IsForeign(path string) bool { return slices.Contains(foreign, Extension(path)) }
 
-// IsOfItsOwn reports whether a path's extension is that of a text format that is only written back.
-func IsOfItsOwn(path string) bool { return slices.Contains(ofItsOwn, Extension(path)) }
+// IsRewriteOnly reports whether a path's extension is that of a text format that is only written back.
+func IsRewriteOnly(path string) bool { return slices.Contains(rewriteOnly, Extension(path)) }
 
 // IsAnnotations reports whether a path's extension is that of a format with entities, and not of plain text.
 func IsAnnotations(path string) bool {
@@ -41,7 +41,7 @@ func IsTable(path string) bool {
 
 // NamesFile reports whether a path's extension is one that is known to be a file's, and not a part of a folder's name.
 func NamesFile(path string) bool {
-	return IsAnnotations(path) || IsTable(path) || IsForeign(path) || IsOfItsOwn(path) ||
+	return IsAnnotations(path) || IsTable(path) || IsForeign(path) || IsRewriteOnly(path) ||
 		slices.Contains([]string{".txt", ".text", ".md"}, Extension(path)) || strings.HasSuffix(strings.ToLower(path), ".gz")
 }
 

@@ -56,7 +56,7 @@ func Create(ctx context.Context, path string, alone bool) (*File, error) {
 	case err == nil && info.IsDir() || path != "" && os.IsPathSeparator(path[len(path)-1]):
 		return nil, fmt.Errorf("%s is a folder; name a file to write", path)
 	case err == nil && isDescriptor(path) && ownOutput(info) != nil:
-		// Opened anew, a file would have a second place to write at, and one writer would overwrite the other.
+		// Opened again, a file would have a second place to write at, and one writer would overwrite the other.
 		out.Writer, out.place = bufio.NewWriterSize(ownOutput(info), bufferBytes), func() error { return nil }
 		return out, nil
 	case err == nil && (!info.Mode().IsRegular() || isDescriptor(path)):

@@ -20,7 +20,7 @@ type Staging struct {
 
 func stagingAt(path string) Staging { return Staging{path, flock.New(filepath.Join(path, "lock"))} }
 
-// NewStaging makes one in a folder.
+// NewStaging makes a staging folder inside parent.
 func NewStaging(parent string) (Staging, error) {
 	path, err := os.MkdirTemp(parent, stagingPrefix)
 	if err != nil {
@@ -34,7 +34,7 @@ func NewStaging(parent string) (Staging, error) {
 // Content is the path of the file or folder that is being written.
 func (s Staging) Content() string { return filepath.Join(s.path, "content") }
 
-// Remove deletes it with what it holds.
+// Remove deletes the folder with what it holds.
 func (s Staging) Remove() {
 	_ = os.RemoveAll(s.Content()) // what stays is swept later
 	_, _ = s.lock.Close(), os.RemoveAll(s.path)

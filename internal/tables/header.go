@@ -21,7 +21,7 @@ type header struct {
 // titleRows is how far down a header may be, and mostHeadRows how many rows decide the separator.
 const titleRows, mostHeadRows = 20, 200
 
-// separators returns those that the file may have, the likeliest first.
+// separators returns the separators that the file may have, the likeliest first.
 func (in *Input) separators() string {
 	if ext := in.Ext; ext == ".tsv" || ext == ".tab" {
 		return "\t,;|"
@@ -77,7 +77,7 @@ func (in *Input) likeliestShape() shape {
 	})
 }
 
-// Columns returns the names in its header.
+// Columns returns the names in the file's likeliest header.
 func (in *Input) Columns() []string { return in.likeliestShape().names }
 
 func isNotEmpty(text string) bool { return text != "" }
@@ -117,10 +117,10 @@ func (in *Input) hasFullRow(s shape) bool {
 // hasTokenRows reports whether the rows are tokens: no cell is running text, and there are tags or sentences.
 func (in *Input) hasTokenRows(s shape) bool {
 	const wordsInProse = 3
-	tagged, parted, cells, prose := false, false, 0, 0
+	tagged, hasBlankRow, cells, prose := false, false, 0, 0
 	rows := in.headRows(s.dialect)
 	for i, row := range rows {
-		parted = parted || i > s.row && len(row) > 0 && len(rows[i-1]) == 0
+		hasBlankRow = hasBlankRow || i > s.row && len(row) > 0 && len(rows[i-1]) == 0
 		if len(row) < 2 || strings.HasPrefix(row[0], "#") {
 			continue
 		}
@@ -130,7 +130,7 @@ func (in *Input) hasTokenRows(s shape) bool {
 			prose++
 		}
 	}
-	return 10*prose <= cells && (tagged || parted || !files.IsTable(in.Ext) || s.regular < s.rows/2)
+	return 10*prose <= cells && (tagged || hasBlankRow || !files.IsTable(in.Ext) || s.regular < s.rows/2)
 }
 
 // spellings returns the ways to read the names of columns: as they are, and as lists between commas.

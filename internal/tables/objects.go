@@ -75,15 +75,15 @@ func (t *objects) splitObjects(text []byte, atEOF bool) (int, []byte, error) {
 
 func (t *objects) EachRow(do func(*Row) error) error {
 	var held []*Row
-	size, settled := 0, false
+	size, resolved := 0, false
 	release := func(last bool) (err error) {
-		if err = t.settle(held); err != nil && !last {
+		if err = t.resolveColumns(held); err != nil && !last {
 			return nil
 		}
 		for i := 0; i < len(held) && err == nil; i++ {
 			err = t.visit(held[i], do)
 		}
-		held, settled = nil, true
+		held, resolved = nil, true
 		return err
 	}
 	err := t.in.EachRecord(t.splitObjects, func(record []byte) error {
@@ -92,7 +92,7 @@ func (t *objects) EachRow(do func(*Row) error) error {
 		if text[0] == '{' && !gjson.Valid(strict(text)) {
 			return t.in.Errorf("the record is not valid JSON")
 		}
-		if settled {
+		if resolved {
 			return t.visit(r, do)
 		}
 		held, size = append(held, r), size+len(text)
@@ -101,14 +101,14 @@ func (t *objects) EachRow(do func(*Row) error) error {
 		}
 		return release(size >= mostHeldBytes)
 	})
-	if err != nil || settled {
+	if err != nil || resolved {
 		return err
 	}
 	return release(true)
 }
 
-// settle chooses the spelling of the columns that the first records have.
-func (t *objects) settle(rows []*Row) error {
+// resolveColumns chooses the spelling of the columns that the first records have.
+func (t *objects) resolveColumns(rows []*Row) error {
 	var keys []string
 	missing := ""
 	for i, columns := range spellings(t.required()) {
@@ -194,7 +194,7 @@ func isAnnotation(key string, value gjson.Result) bool {
 	return false
 }
 
-// Keys returns those of the file's first object, and whether it is a record of a corpus.
+// Keys returns the keys of the file's first object, and whether it is a record of a corpus.
 func (in *Input) Keys() (keys []string, annotated bool) {
 	first := strings.TrimLeft(in.Head, " \t\r\n[")
 	if !strings.HasPrefix(first, "{") || !strings.HasPrefix(strings.TrimSpace(first[1:]), `"`) {

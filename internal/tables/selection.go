@@ -78,10 +78,10 @@ func isEntities(column, value string) bool {
 	return strings.HasPrefix(value, "[") && entitiesName.MatchString(column) && gjson.Get(value, "0.start").Exists()
 }
 
-// A Listed entity is one of a cell whose use is Entities.
+// A Listed entity is one that an earlier tagging wrote into a cell.
 type Listed struct{ Label, Text string }
 
-// Listed returns them.
+// Listed returns the entities that the cell lists.
 func (c *Cell) Listed() (all []Listed) {
 	for _, e := range gjson.Parse(c.Text).Array() {
 		all = append(all, Listed{e.Get("label").Str, e.Get("text").Str})

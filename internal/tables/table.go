@@ -27,7 +27,7 @@ type Table interface {
 	EachRow(do func(*Row) error) error
 	// Warning says, after that, what its user should know, if anything.
 	Warning() string
-	// Passed returns, after that, the columns that were left as they are at the user's word.
+	// Passed returns, after that, the columns that were passed through because the user asked.
 	Passed() []string
 	// Suits reports whether an extension of a table is right for this one.
 	Suits(ext string) bool
@@ -65,7 +65,7 @@ type Cell struct {
 	escaped bool   // JSON spells it in ASCII
 }
 
-// AppendRedacted appends a row in which only the cells whose text has changed are written anew.
+// AppendRedacted appends a row in which only the cells whose text has changed are written again.
 func AppendRedacted(out []byte, t Table, r *Row) []byte {
 	at := 0
 	for i := range r.Cells {
@@ -84,7 +84,7 @@ func AppendTagged(out []byte, t Table, r *Row) []byte {
 	return t.withEntities(out, r)
 }
 
-// appendEntities appends those of a column as a JSON list, whose offsets count code points of their cell.
+// appendEntities appends the entities of a column as a JSON list, whose offsets count code points of their cell.
 func appendEntities(out []byte, r *Row, column int, ascii bool) []byte {
 	out = append(out, '[')
 	for i := range r.Cells {
@@ -110,7 +110,7 @@ func appendEntities(out []byte, r *Row, column int, ascii bool) []byte {
 	return append(out, ']')
 }
 
-// appendString appends a JSON string. It escapes what would start a formula in a spreadsheet that cut the cell at the wrong mark.
+// appendString appends a JSON string. It escapes what would start a formula in a spreadsheet that split the cell at the wrong mark.
 func appendString(out []byte, text string, ascii bool) []byte {
 	out = append(out, '"')
 	afterSeparator := false

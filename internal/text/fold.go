@@ -29,7 +29,7 @@ func Key(s string) string {
 
 func anyAccent(_, _ rune) bool { return true }
 
-// latinKeys has the key of each character of Europe's Latin alphabets, which is a short cut for most words.
+// latinKeys has the key of each character of Europe's Latin alphabets, which is a fast path for most words.
 var latinKeys = sync.OnceValue(func() (keys []string) {
 	for r := range rune(latinEnd) {
 		keys = append(keys, fold(string(r), anyAccent))
@@ -65,7 +65,7 @@ func fold(s string, drops func(base, mark rune) bool) string {
 	}, norm.NFD.String(folding.String(Normalize(s).Text))))
 }
 
-// Set returns the words of a list that white space parts.
+// Set returns the words of a list that white space separates.
 func Set(words string) map[string]bool {
 	has := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {

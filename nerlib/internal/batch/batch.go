@@ -1,4 +1,4 @@
-// Package batch runs a [format.Job]: it reads files as records, has a model read them in batches, and writes the result.
+// Package batch runs a [format.Job]: it reads files as records, has a model tag them in batches, and writes the result.
 //
 // The three stages run on a goroutine each, and the later ones pull from the earlier:
 //
@@ -22,10 +22,10 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
-// A Model is what a job needs of one. It has either a Redactor, or Split and Tag.
+// A Model is what a job needs of a trained model. It has either a Redactor, or Split and Tag.
 type Model struct {
 	Name string
-	// Key differs between models whose answers may, so that only the same one goes on with a folder.
+	// Key differs between models whose predictions may differ, so that only the same model resumes an unfinished folder.
 	Key string
 
 	// Split returns a document in the model's own sentences and tokens. Tag gives such documents its entities,
@@ -36,12 +36,12 @@ type Model struct {
 	Redactor *redact.Redactor
 }
 
-// Totals sum up what jobs have done. They are up to date whenever a job tells its progress.
+// Totals sum up what jobs have done. They are up to date whenever a job reports its progress.
 type Totals struct {
 	Tokens, Found int
 
 	// These are about redaction.
-	Passed  []string       // the columns that were left as they are at the user's word
+	Passed  []string       // the columns that were passed through because the user asked
 	Removed map[string]int // how many things of each kind could not be checked, and were not written
 	Renamed int            // files and folders
 }
@@ -83,7 +83,7 @@ func Run(ctx context.Context, job format.Job, m Model, totals *Totals) (*format.
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
-	for b, err := range ahead(r.tagged(ctx, ahead(r.batches(r.records(ctx))))) {
+	for b, err := range prefetch(r.tagged(ctx, prefetch(r.batches(r.records(ctx))))) {
 		for i := 0; err == nil && i < len(b); i++ {
 			if err = ctx.Err(); err == nil {
 				err = r.write(ctx, &b[i])
@@ -182,7 +182,7 @@ func (r *run) write(ctx context.Context, rec *record) (err error) {
 	} else if ok {
 		return refused.error
 	}
-	if err == nil && rec.tells && r.Progress != nil {
+	if err == nil && rec.reports && r.Progress != nil {
 		r.Progress(rec.done)
 	}
 	return err

@@ -31,7 +31,7 @@ func (r *run) clearLeftovers(t *tree) error {
 	}
 	var stale, tagged, others []string
 	err := filepath.WalkDir(t.root, func(path string, e fs.DirEntry, err error) error {
-		if err != nil || !e.Type().IsRegular() || isLitter(e.Name()) {
+		if err != nil || !e.Type().IsRegular() || isSystemFile(e.Name()) {
 			return nil //nolint:nilerr // a folder that is not there yet holds nothing
 		}
 		info, err := e.Info()

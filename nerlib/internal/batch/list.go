@@ -111,8 +111,8 @@ func (l *sourceList) addGlob(ctx context.Context, pattern string, errPath error)
 	return nil
 }
 
-// isLitter reports whether a file is one that a file manager or an unfinished run leaves behind.
-func isLitter(name string) bool {
+// isSystemFile reports whether a file is one that a file manager or an unfinished run leaves behind.
+func isSystemFile(name string) bool {
 	return slices.Contains([]string{".DS_Store", "Thumbs.db", "desktop.ini", journalName}, name) || strings.HasPrefix(name, "._")
 }
 
@@ -129,7 +129,7 @@ func (l *sourceList) addFolder(ctx context.Context, folder string) error {
 			return filepath.SkipDir
 		case e.IsDir():
 			l.folders = append(l.folders, l.relative(path))
-		case !isLitter(e.Name()):
+		case !isSystemFile(e.Name()):
 			return l.addFile(ctx, path)
 		}
 		return nil

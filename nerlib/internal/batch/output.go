@@ -25,7 +25,7 @@ func (r *run) create(ctx context.Context, path string, p plan) (*codec.Writer, e
 		}), nil
 	}
 	named, asText := cmp.Or(r.Format, "jsonl"), p.whole || r.writesText()
-	if r.tree == nil && r.Format == "" && p.table == nil && p.markup == nil && files.IsOfItsOwn(path) &&
+	if r.tree == nil && r.Format == "" && p.table == nil && p.markup == nil && files.IsRewriteOnly(path) &&
 		(!p.whole || files.Extension(path) != p.from) {
 		return nil, files.WrongExtension(path)
 	}

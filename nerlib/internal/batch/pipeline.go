@@ -44,7 +44,7 @@ func (r *run) batches(records iter.Seq2[record, error]) iter.Seq2[[]record, erro
 	}
 }
 
-// tagged has the model read each batch.
+// tagged runs the model on each batch.
 func (r *run) tagged(ctx context.Context, batches iter.Seq2[[]record, error]) iter.Seq2[[]record, error] {
 	return func(yield func([]record, error) bool) {
 		for b, err := range batches {
@@ -79,8 +79,8 @@ func (r *run) tag(ctx context.Context, b []record) error {
 	return err
 }
 
-// ahead runs a sequence on a goroutine of its own, one value before its reader, and has ended when the reader has.
-func ahead[V any](values iter.Seq2[V, error]) iter.Seq2[V, error] {
+// prefetch runs a sequence on a goroutine of its own, one value before its reader, and has ended when the reader has.
+func prefetch[V any](values iter.Seq2[V, error]) iter.Seq2[V, error] {
 	return func(yield func(V, error) bool) {
 		type result struct {
 			value V

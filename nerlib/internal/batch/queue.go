@@ -59,7 +59,7 @@ func (q *queue) drain(do func(*redact.Field) error) (err error) {
 	if q.file == nil || err != nil {
 		return err
 	}
-	for f, err := range ahead(q.load) {
+	for f, err := range prefetch(q.load) {
 		if err == nil {
 			err = do(f)
 		}

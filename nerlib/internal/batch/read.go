@@ -32,7 +32,7 @@ type file struct {
 type record struct {
 	file *file
 	kind kind
-	// fields has the texts that the model reads. At the beginning of a file that is redacted into a tree, those are the parts of its path.
+	// fields has the texts that the model tags. At the beginning of a file that is redacted into a tree, those are the parts of its path.
 	fields        []redact.Field
 	probabilities [][]float64 // of the entities of each field, if they are wanted
 
@@ -40,8 +40,8 @@ type record struct {
 	row   *tables.Row // its cells are the first fields
 	err   error
 
-	tells bool    // the job's progress is told after it
-	done  float64 // that progress
+	reports bool    // the job's progress is reported after it
+	done    float64 // that progress
 }
 
 type kind uint8
@@ -68,7 +68,7 @@ func (rec *record) size() (bytes int) {
 
 var errStopped = errors.New("no more records are wanted")
 
-// records yields those of all files. Its only error is the context's.
+// records yields the records of all files. Its only error is the context's.
 func (r *run) records(ctx context.Context) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
 		for _, s := range r.list.sources {
@@ -123,7 +123,7 @@ func (r *run) read(ctx context.Context, f *file, emit func(record) error) error 
 	}
 	switch {
 	case f.markup != nil:
-		err = emit(record{kind: whole, fields: f.markup.Fields, tells: true})
+		err = emit(record{kind: whole, fields: f.markup.Fields, reports: true})
 	case f.table != nil:
 		err = r.readTable(f, emit)
 	case f.format != "":
@@ -199,7 +199,7 @@ func (r *run) readDocuments(f *file, in *codec.Untagged, emit func(record) error
 			fields = redact.FieldsOf(p.Document)
 		}
 		p.Document = data.Document{}
-		if err := emit(record{kind: piece, piece: p, fields: fields, tells: true}); err != nil {
+		if err := emit(record{kind: piece, piece: p, fields: fields, reports: true}); err != nil {
 			return err
 		}
 	}
@@ -218,11 +218,11 @@ func (f *file) advise(err error) error {
 }
 
 func (r *run) readTable(f *file, emit func(record) error) error {
-	const rowsToTell = 1000
+	const rowsPerReport = 1000
 	rows := 0
 	return f.table.EachRow(func(each *tables.Row) error {
 		rows++
-		return emit(record{kind: row, row: each, fields: r.fieldsOf(f, each), tells: rows%rowsToTell == 0 || len(each.Text) > rowsToTell})
+		return emit(record{kind: row, row: each, fields: r.fieldsOf(f, each), reports: rows%rowsPerReport == 0 || len(each.Text) > rowsPerReport})
 	})
 }
 

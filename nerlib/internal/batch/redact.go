@@ -61,7 +61,7 @@ func (r *redaction) put(ctx context.Context, rec *record) error {
 		}
 		r.scope, r.id = r.newScope(r.names), rec.fields[1:]
 	}
-	learn(r.scope, rec.fields)
+	collect(r.scope, rec.fields)
 	return r.waiting.add(rec.fields[0])
 }
 
@@ -89,14 +89,14 @@ func (r *redaction) pass(columns []string) {
 func (r *redaction) newScope(fields ...[]redact.Field) *redact.Scope {
 	scope := r.redactor.NewScope(r.file.dates)
 	for _, some := range fields {
-		learn(scope, some)
+		collect(scope, some)
 	}
 	return scope
 }
 
-func learn(scope *redact.Scope, fields []redact.Field) {
+func collect(scope *redact.Scope, fields []redact.Field) {
 	for i := range fields {
-		scope.Learn(&fields[i])
+		scope.Collect(&fields[i])
 	}
 }
 
@@ -124,7 +124,7 @@ func (r *redaction) hide(scope *redact.Scope, f *redact.Field, where string) []r
 	return edits
 }
 
-// writeDocument writes the one that is waiting, if there is one.
+// writeDocument writes the document that is waiting, if there is one.
 func (r *redaction) writeDocument(ctx context.Context) error {
 	if r.scope == nil {
 		return nil
@@ -154,7 +154,7 @@ func (r *redaction) writeSample(ctx context.Context) error {
 	var inspection redact.Inspection
 	wide := r.newScope(r.names) // for what belongs to no row: the file's name, a title, the headings
 	for _, rec := range r.sample {
-		learn(wide, rec.fields)
+		collect(wide, rec.fields)
 		for i, c := range rec.row.Cells {
 			if c.Use == tables.Unnamed && r.file.whole {
 				inspection.Add(&rec.fields[i], rec.row.Line)

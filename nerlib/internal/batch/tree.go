@@ -100,7 +100,7 @@ func within(path, folder string) bool {
 	return false
 }
 
-// pathOf returns that of a file's output: whole, or as entities.
+// pathOf returns the path of a file's output: whole, or as entities.
 func (t *tree) pathOf(relative string, whole bool) string {
 	path := filepath.Join(t.root, relative)
 	unpacked := filepath.Join(filepath.Dir(path), (&files.File{Name: path}).Base())

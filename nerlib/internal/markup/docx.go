@@ -33,7 +33,7 @@ var (
 // check adds all the texts of a part to the document, and removes what cannot be checked.
 func (w *wordFile) check(p part) {
 	root := w.parts[p.name].Root()
-	w.prune(root, p.cut)
+	w.prune(root, p.removed)
 	w.checkAttributes(root, p.kind)
 	if p.kind != "core-properties" {
 		w.readStory(root)
@@ -60,14 +60,14 @@ func (w *wordFile) editText(e *etree.Element, r *run) {
 }
 
 // prune removes the elements that are dropped, and those that need a removed relationship. It reports whether e itself needs one.
-func (w *wordFile) prune(e *etree.Element, cut map[string]bool) (needs bool) {
-	isCut := func(a etree.Attr) bool {
-		return cut[a.Value] && (strings.HasSuffix(a.NamespaceURI(), "/relationships") || a.Key == "relid")
+func (w *wordFile) prune(e *etree.Element, removed map[string]bool) (needs bool) {
+	isRemoved := func(a etree.Attr) bool {
+		return removed[a.Value] && (strings.HasSuffix(a.NamespaceURI(), "/relationships") || a.Key == "relid")
 	}
-	needs = slices.ContainsFunc(e.Attr, isCut)
-	e.Attr = slices.DeleteFunc(e.Attr, func(a etree.Attr) bool { return isCut(a) || droppedAttributes[a.Key] })
+	needs = slices.ContainsFunc(e.Attr, isRemoved)
+	e.Attr = slices.DeleteFunc(e.Attr, func(a etree.Attr) bool { return isRemoved(a) || droppedAttributes[a.Key] })
 	for _, child := range slices.Backward(e.ChildElements()) {
-		switch childNeeds := w.prune(child, cut); {
+		switch childNeeds := w.prune(child, removed); {
 		case childNeeds && !pictures[child.Tag] && isInPicture(child) && child.Tag != "hyperlink" && !strings.HasPrefix(child.Tag, "hlink"):
 			needs = true
 		case childNeeds && child.Tag != "hyperlink", droppedElements[child.Tag]: // the words of a link stay

@@ -33,7 +33,7 @@ var (
 
 const contentTypes = "[Content_Types].xml"
 
-// A wordFile is a Word document on its way through.
+// A wordFile is a Word document that is being redacted.
 type wordFile struct {
 	*Document
 	archive *zip.Reader
@@ -42,10 +42,10 @@ type wordFile struct {
 	aliases map[string]string          // the new names of bookmarks and of the user's own styles
 }
 
-// A part is one that is checked.
+// A part is an XML file of the package whose text is redacted.
 type part struct {
 	name, kind string
-	cut        map[string]bool // the ids of its relationships that are removed
+	removed    map[string]bool // the ids of its relationships that are removed
 }
 
 func readWord(z *zip.Reader, r *redact.Redactor) (*Document, error) {
@@ -102,7 +102,7 @@ func (w *wordFile) parse(name string) (*etree.Document, error) {
 	return d, nil
 }
 
-// dropComments removes those of XML, which Word never shows.
+// dropComments removes XML comments, which Word never shows.
 func dropComments(e *etree.Element) {
 	for i, child := range slices.Backward(e.Child) {
 		switch child := child.(type) {
@@ -129,14 +129,14 @@ func (w *wordFile) follow(from *part) (more []part, err error) {
 	if err != nil {
 		return nil, err
 	}
-	from.cut = map[string]bool{}
+	from.removed = map[string]bool{}
 	for _, r := range relationships.Root().ChildElements() {
 		kind, target := path.Base(r.SelectAttrValue("Type", "")), r.SelectAttrValue("Target", "")
 		if !checkedParts[kind] || r.SelectAttrValue("TargetMode", "") == "External" {
 			if what, known := removedParts[kind]; what != "" || !known {
 				w.Removed[cmp.Or(what, "other parts")]++
 			}
-			from.cut[r.SelectAttrValue("Id", "")] = true
+			from.removed[r.SelectAttrValue("Id", "")] = true
 			relationships.Root().RemoveChild(r)
 			continue
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	// inline elements do not part words.
+	// inline elements do not separate words.
 	inline = text.Set(`a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span strike strong sub sup
 		time tt u var wbr`)
 	// unchecked elements are removed with all that they hold, and counted under these names.
@@ -30,7 +30,7 @@ var (
 	empty = text.Set(`img image source track embed frame base v:imagedata`)
 )
 
-// A page is an HTML file on its way through. Whatever needs no edit keeps its bytes.
+// A page is an HTML file that is being redacted. Whatever needs no edit keeps its bytes.
 type page struct {
 	story
 	parts    []func() string // of the output
@@ -41,7 +41,7 @@ type page struct {
 	depth    int             // of elements of that name
 }
 
-// ReadHTML takes an HTML page apart.
+// ReadHTML parses an HTML page into its texts.
 func ReadHTML(text io.Reader, r *redact.Redactor) (*Document, error) {
 	content, err := readAtMost(text)
 	if err != nil {
@@ -163,7 +163,7 @@ func (p *page) text(raw string) {
 	} else if p.open["ins"] > 0 {
 		c = inserted
 	}
-	if p.abuts && len(p.paragraph) > 0 && partsWords(p.paragraph[len(p.paragraph)-1].text, html.UnescapeString(raw)) {
+	if p.abuts && len(p.paragraph) > 0 && separatesWords(p.paragraph[len(p.paragraph)-1].text, html.UnescapeString(raw)) {
 		p.append(" ", c)
 	}
 	p.closed, p.abuts = false, false
@@ -192,8 +192,8 @@ func (p *page) text(raw string) {
 
 var newWord = regexp.MustCompile(`(?:\p{Ll}\x00\p{Lu}|\pL\x00(?:\d|\p{Lu}\p{Ll})|\d\x00\pL)`)
 
-// partsWords reports whether two elements that touch hold two words, as a label and its value do that a style sheet sets apart.
-func partsWords(before, after string) bool { return newWord.MatchString(before + "\x00" + after) }
+// separatesWords reports whether two elements that touch hold two words, as a label and its value do that a style sheet sets apart.
+func separatesWords(before, after string) bool { return newWord.MatchString(before + "\x00" + after) }
 
 var escaped = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 

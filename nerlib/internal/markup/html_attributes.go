@@ -23,7 +23,7 @@ var (
 
 var inKey = strings.NewReplacer("[", "", "]", "", " ", "-", ">", "", "/", "", "=", "")
 
-// tag adds a tag, which is written anew only if one of its attributes changes.
+// tag adds a tag, which is written again only if one of its attributes changes.
 func (p *page) tag(t html.Token, raw string) {
 	if t.Type == html.EndTagToken && len(strings.Fields(raw)) > 1 { // it may have attributes, which are not parsed
 		raw = t.String()
@@ -100,7 +100,7 @@ func (p *page) valueField(t html.Token, value string) redact.Field {
 	return p.redactor.CellField(name, value, redact.Any)
 }
 
-// address checks one as it reads once it is decoded. A link with an identifier in it leads nowhere afterwards.
+// address checks a URL as it reads once it is decoded. A link with an identifier in it leads nowhere afterwards.
 func (p *page) address(value string) func() string {
 	decoded, err := url.QueryUnescape(value)
 	if err != nil || strings.HasPrefix(strings.ToLower(strings.TrimSpace(value)), "javascript:") {

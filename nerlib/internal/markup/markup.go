@@ -12,12 +12,12 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
-// A Document is a file that has been taken apart. All its fields are one scope.
+// A Document is a parsed file. A name that is found in one of its fields is redacted in all of them.
 type Document struct {
 	Extension string // of its format
 	Fields    []redact.Field
 	Inspected []Cell         // those of the columns which the user did not name
-	Passed    []string       // the columns that are left as they are at the user's word
+	Passed    []string       // the columns that are passed through because the user asked
 	Removed   map[string]int // how many things of each kind will not be written
 
 	redactor *redact.Redactor

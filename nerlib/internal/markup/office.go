@@ -13,7 +13,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
-// ReadOffice takes a Word document or an Excel workbook apart. Only a workbook has columns to select.
+// ReadOffice parses a Word document or an Excel workbook into its texts. Only a workbook has columns to select.
 func ReadOffice(stored io.Reader, r *redact.Redactor, columns tables.Selection) (*Document, error) {
 	content, err := readAtMost(stored)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 type story struct {
 	*Document
 	shown   view   // with tracked changes accepted, and without its tables
-	pending string // what parts the next run from the last
+	pending string // what separates the next run from the last
 
 	paragraph view // the present one, with tracked changes rejected
 	tracked   bool // it has deleted text
@@ -30,7 +30,7 @@ const (
 	deleted
 )
 
-// What parts two runs. A blank line keeps a paragraph from being taken for a wrapped line.
+// What separates two runs. A blank line keeps a paragraph from being taken for a wrapped line.
 const lineBreak, paragraphBreak = "\n", "\n\n"
 
 // append adds a run to the present paragraph.
@@ -51,7 +51,7 @@ func (s *story) append(text string, c change) *run {
 	return r
 }
 
-// cell returns the one that is being filled, or nil.
+// cell returns the table cell that is being filled, or nil.
 func (s *story) cell() *view {
 	if len(s.tables) == 0 {
 		return nil
@@ -130,7 +130,7 @@ func (s *story) endTable() {
 	}
 }
 
-// headingOf returns that of a cell in a grid: the one above it, or in a form the label beside it.
+// headingOf returns the heading of a cell in a grid: the one above it, or in a form the label beside it.
 func headingOf(rows [][]string, header, row, column int) string {
 	switch {
 	case header < 0 || row < header:

@@ -17,7 +17,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
-// A workbook is an Excel file on its way through. It is written as a new one, with only what was checked.
+// A workbook is an Excel file that is being redacted. It is written as a new one, with only what was checked.
 // An edited file would keep the old texts in its table of shared strings, and in the caches of its charts.
 type workbook struct {
 	*Document
@@ -154,7 +154,7 @@ func freeName(wanted string, taken []string) string {
 	return name
 }
 
-// A style is that of some cells.
+// A style is the formatting that some cells share.
 type style struct {
 	*excelize.Style
 	isDate bool

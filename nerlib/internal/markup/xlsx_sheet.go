@@ -14,7 +14,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
-// A sheet is all that is kept of one.
+// A sheet is what is kept of a worksheet.
 type sheet struct {
 	name     *run
 	newName  string
@@ -144,7 +144,7 @@ func (w *workbook) addFormula(formula string) *run {
 
 var uses = map[tables.Use]redact.Use{tables.Named: redact.Text, tables.Hidden: redact.Hidden, tables.Unnamed: redact.Any}
 
-// addCells adds a field for each. Where the user has named columns of text, the sheet's others are inspected as those of any table.
+// addCells adds a field for each cell. Where the user has named columns of text, the sheet's others are inspected as those of any table.
 func (w *workbook) addCells(s *sheet, texts [][]string) {
 	const titleRows = 20
 	selection := w.columns.Among(slices.Concat(texts[:min(len(texts), titleRows)]...))

@@ -5,6 +5,7 @@
 package pattern
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"regexp/syntax"
@@ -91,11 +92,6 @@ func widened(expression string) string {
 		} else if found[0] != '[' {
 			return found
 		}
-		return escape.ReplaceAllStringFunc(found, func(escaped string) string {
-			if class, ok := classes()[escaped]; ok {
-				return class
-			}
-			return escaped
-		})
+		return escape.ReplaceAllStringFunc(found, func(escaped string) string { return cmp.Or(classes()[escaped], escaped) })
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // A Match is the bytes [From, To) of a text. [Start, End) is its group "entity", or all of it if the pattern has none.
@@ -144,5 +144,5 @@ func (s *search) holds(assertion syntax.EmptyOp, at int) bool {
 func (s *search) isBoundary(at int) bool {
 	before, _ := utf8.DecodeLastRuneInString(s.text[:at])
 	after, _ := utf8.DecodeRuneInString(s.text[at:])
-	return isWord(before) != isWord(after) || data.Unspaced(before) || data.Unspaced(after)
+	return isWord(before) != isWord(after) || text.IsUnspaced(before) || text.IsUnspaced(after)
 }

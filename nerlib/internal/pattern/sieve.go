@@ -47,7 +47,7 @@ type state struct {
 	others map[rune]*state
 }
 
-// mostStates bounds the memory. Past it, the automaton is built anew.
+// mostStates bounds the memory. Past it, the automaton is built again.
 const mostStates = 20_000
 
 // NewSieve returns one for some patterns, any of which may be nil.

@@ -20,7 +20,7 @@ func (r *Result) Document() data.Document {
 	return d
 }
 
-// FieldsOf returns those of a document: its text, its id and its domain.
+// FieldsOf returns the fields of a document: its text, its id and its domain.
 func FieldsOf(d data.Document) []Field {
 	return []Field{{Document: d}, NewField(Name, d.ID), NewField(Name, d.Domain)}
 }
@@ -43,7 +43,7 @@ func (r *Redactor) Documents(ctx context.Context, documents []data.Document) ([]
 	for i, fields := range byDocument {
 		scope := r.NewScope(DateOrder{})
 		for j := range fields {
-			scope.Learn(&fields[j])
+			scope.Collect(&fields[j])
 		}
 		id := scope.HideName(&fields[1])
 		results[i] = Result{fields[0], scope.Hide(&fields[0], id), id, scope.HideName(&fields[2])}

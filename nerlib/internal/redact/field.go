@@ -3,8 +3,8 @@
 // Every text that will be written is a [Field]: a note, a cell, a file's name, an attribute. A field goes through three steps:
 //
 //  1. [Redactor.Prepare] takes its normal form, splits it into tokens, and runs the recognisers and the user's rules.
-//  2. [Redactor.Read] runs the model on many fields at once, and settles what was found in each.
-//  3. A [Scope] learns what was found in all the fields of one document or row, and then hides it in each of them.
+//  2. [Redactor.Read] runs the model on many fields at once, and resolves the overlaps in what was found in each.
+//  3. A [Scope] collects what was found in all the fields of one document or row, and then hides it in each of them.
 //
 // docs/redaction.md gives the rules as users see them.
 package redact
@@ -78,7 +78,7 @@ const (
 
 func (f finding) hides() bool { return f.By < protected }
 
-// Tokens returns how many the field has, once it is prepared.
+// Tokens returns how many tokens the field has, once it is prepared.
 func (f *Field) Tokens() (n int) {
 	for _, s := range f.sentences() {
 		n += len(s.Tokens)
@@ -119,25 +119,25 @@ func (t tokens) phrase(start, end int) string { return t.text[t.spans[start].Sta
 // gap returns the white space before token i.
 func (t tokens) gap(i int) string { return t.text[t.spans[i-1].End:t.spans[i].Start] }
 
-// layout holds the characters that no placeholder replaces, so that lines and columns stay where they were.
-const layout = "\t\n\v\f\r\u0085\u2028\u2029"
+// lineAndTab holds the characters that no placeholder replaces, so that lines and columns stay where they were.
+const lineAndTab = "\t\n\v\f\r\u0085\u2028\u2029"
 
 // normalize sets the document that the model and the rules read. It keeps the tokens of a document that gives its own.
-func (f *Field) normalize(cutting data.Cutting) {
+func (f *Field) normalize(tokenizer data.Cutting) {
 	f.normal = text.Normalize(f.Text)
 	f.read = data.Document{Text: f.normal.Text, Raw: f.Raw, Loose: f.Loose}
 	switch {
 	case f.Role == Name || f.Role == Heading || f.Role == Code:
-		f.read = cutting.Tokenize(strings.ReplaceAll(f.read.Text, "_", " "))
+		f.read = tokenizer.Tokenize(strings.ReplaceAll(f.read.Text, "_", " "))
 		splitWords(&f.read)
 	case !f.Raw:
 		place := func(start, end int) (int, int) { return f.normal.Offset(start), f.normal.Offset(end) }
 		f.read.Sentences = moved(f.Sentences, f.read.Text, place)
 		fallthrough
 	default:
-		f.read = cutting.Recut(f.read)
+		f.read = tokenizer.Recut(f.read)
 		if f.Raw {
-			splitLowerCase(&f.read, cutting)
+			splitLowerCase(&f.read, tokenizer)
 		}
 	}
 }
@@ -175,7 +175,7 @@ func moved(sentences []data.Sentence, in string, place func(start, end int) (int
 	return all
 }
 
-// splitWords parts the words of a name that is written without spaces, such as OdekQuinsen2020.
+// splitWords separates the words of a name that is written without spaces, such as OdekQuinsen2020.
 func splitWords(d *data.Document) {
 	for i := range d.Sentences {
 		s := &d.Sentences[i]

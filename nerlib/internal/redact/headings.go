@@ -58,8 +58,8 @@ var (
 	numbered = text.Set(`record chart hosp hospital medical account policy insurance card case encounter admission
 		hadm national security health tax`)
 	numbers = text.Set(`id ids no nr num number code identifier`)
-	// deeds are what a person does, as in "seen by".
-	deeds     = text.Set(`seen signed written created entered reviewed referred ordered authored updated modified approved performed dictated`)
+	// actions are what a person does, as in "seen by".
+	actions   = text.Set(`seen signed written created entered reviewed referred ordered authored updated modified approved performed dictated`)
 	nameParts = text.Set(`first last middle given family`)
 	// wrappers add nothing to the word before them, as in "address line".
 	wrappers = text.Set(`line value full`)
@@ -110,7 +110,7 @@ func readHeading(name string) heading {
 		return heading{tag: idLabel}
 	case numbers[last] && tagOfWord(before) != "": // a phone number, a zip code
 		return heading{tag: tagOfWord(before)}
-	case roles[last] && last != "subject" && last != "contact" && !ordinary[before], last == "by" && deeds[before]:
+	case roles[last] && last != "subject" && last != "contact" && !ordinary[before], last == "by" && actions[before]:
 		return heading{tag: nameLabel}
 	}
 	return heading{ordinary: ordinary[last]}

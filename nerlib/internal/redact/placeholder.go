@@ -19,7 +19,7 @@ func (s *Scope) replace(f *Field, phrase string, found finding) (label string, l
 	isOther := (found.By == recognised || found.By == given) && found.Label != s.date
 	if s.ShiftDates && !isOther && !isMissing(f.Patient) {
 		if shifted, ok := shiftDate(text.Normalize(phrase).Text, s.shift(f.Patient), s.Dates); ok {
-			for line := range strings.FieldsFuncSeq(shifted, func(r rune) bool { return strings.ContainsRune(layout, r) }) {
+			for line := range strings.FieldsFuncSeq(shifted, func(r rune) bool { return strings.ContainsRune(lineAndTab, r) }) {
 				if line := strings.TrimSpace(line); line != "" {
 					lines = append(lines, line)
 				}

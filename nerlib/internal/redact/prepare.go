@@ -14,7 +14,7 @@ func (r *Redactor) Prepare(f *Field) {
 		r.prepare(f)
 		return
 	}
-	key := spelling{f.Role, f.Text}
+	key := cacheKey{f.Role, f.Text}
 	done := r.prepared[key]
 	if done == nil { // a table repeats its keys and categories
 		if len(r.prepared) == most {
@@ -28,8 +28,8 @@ func (r *Redactor) Prepare(f *Field) {
 	f.normal, f.read, f.Found = done.normal, done.read, slices.Clone(done.Found)
 }
 
-// A spelling is all that Prepare goes by.
-type spelling struct {
+// A cacheKey is all that the result of Prepare depends on.
+type cacheKey struct {
 	role Role
 	text string
 }

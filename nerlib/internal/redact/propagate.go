@@ -25,8 +25,8 @@ type entry struct {
 	needsCapital bool   // in lower case it is a common word
 }
 
-// learn notes an entity, and each part of it alone if it is a person's name.
-func (k *known) learn(words tokens, f finding, isPerson bool) {
+// record notes an entity, and each part of it alone if it is a person's name.
+func (k *known) record(words tokens, f finding, isPerson bool) {
 	for f.Start < f.End && !isWord(words.word(f.Start)) {
 		f.Start++
 	}
@@ -41,11 +41,11 @@ func (k *known) learn(words tokens, f finding, isPerson bool) {
 	switch {
 	case f.End-f.Start > 1:
 		k.add(words, f.Start, f.End, entry{label: f.Label})
-	case f.End > f.Start && (f.By == given || isTelling(words.word(f.Start))):
+	case f.End > f.Start && (f.By == given || isDistinctive(words.word(f.Start))):
 		k.addWord(words, f.Start, f.Label)
 	}
 	for t := f.Start; t < f.End && isPerson; t++ {
-		if word := words.word(t); isTelling(word) && !hasDigit(word) {
+		if word := words.word(t); isDistinctive(word) && !hasDigit(word) {
 			k.addWord(words, t, f.Label)
 			if classOf(word) == uncommon {
 				k.parts[strings.Clone(text.Key(word))] = f.Label
@@ -56,7 +56,7 @@ func (k *known) learn(words tokens, f finding, isPerson bool) {
 
 const shortestNumber = 4 // digits
 
-// keyOf returns that of a token. A long number has no leading zeros there, since a spreadsheet may have dropped them.
+// keyOf returns the key under which a token is matched. A long number has no leading zeros there, since a spreadsheet may have dropped them.
 func keyOf(word string) string {
 	if short := strings.TrimLeft(word, "0"); len(short) < len(word) && len(short) >= shortestNumber && !hasLetter(short) {
 		return short
@@ -64,8 +64,8 @@ func keyOf(word string) string {
 	return text.Key(word)
 }
 
-// isTelling reports whether a word alone could give a person away. A letter, a function word or a small number cannot.
-func isTelling(word string) bool {
+// isDistinctive reports whether a word alone could give a person away. A letter, a function word or a small number cannot.
+func isDistinctive(word string) bool {
 	if !hasLetter(word) {
 		return utf8.RuneCountInString(word) >= shortestNumber
 	}

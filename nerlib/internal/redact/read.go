@@ -7,17 +7,17 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
-// A reading is a document for the model, and the field that its findings go to.
-type reading struct {
+// An input is a document for the model, and the field that its findings go to.
+type input struct {
 	field  *Field
 	starts []int // by sentence: its first token among the field's
 	by     source
 }
 
-// Read runs the model on prepared fields, and settles what is found in each.
+// Read runs the model on prepared fields, and resolves the overlaps in what is found in each.
 func (r *Redactor) Read(ctx context.Context, fields []*Field) error {
 	var documents []data.Document
-	var readings []reading
+	var inputs []input
 	type kind struct {
 		role         Role
 		column, text string
@@ -35,19 +35,19 @@ func (r *Redactor) Read(ctx context.Context, fields []*Field) error {
 		if !r.needsModel(f) {
 			continue
 		}
-		documents, readings = append(documents, f.read), append(readings, reading{f, startsOf(&f.read), decoded})
+		documents, inputs = append(documents, f.read), append(inputs, input{f, startsOf(&f.read), decoded})
 		if recased, starts := r.restoreCase(f); len(starts) > 0 {
-			documents, readings = append(documents, recased), append(readings, reading{f, starts, restored})
+			documents, inputs = append(documents, recased), append(inputs, input{f, starts, restored})
 		}
 	}
-	if err := r.run(ctx, documents, readings); err != nil {
+	if err := r.run(ctx, documents, inputs); err != nil {
 		return err
 	}
 	for _, f := range fields {
 		if original := same[f]; original != nil {
 			f.Found, f.Doubts = original.Found, original.Doubts
 		} else {
-			r.settle(f)
+			r.resolve(f)
 		}
 		f.finish()
 	}
@@ -82,19 +82,19 @@ func startsOf(d *data.Document) []int {
 }
 
 // run adds the model's findings to the fields.
-func (r *Redactor) run(ctx context.Context, documents []data.Document, readings []reading) error {
+func (r *Redactor) run(ctx context.Context, documents []data.Document, inputs []input) error {
 	sentences := 0
 	for i := range documents {
 		sentences += len(documents[i].Sentences)
 	}
-	found, next := make([][]finding, sentences), 0 // next: a sentence of readings[0]
+	found, next := make([][]finding, sentences), 0 // next: a sentence of inputs[0]
 	return r.scan(ctx, documents, func(s *lattice.Reading) { found[s.Number] = r.findingsOf(s) }, func(s *lattice.Reading) {
-		if next == len(readings[0].starts) {
-			readings, next = readings[1:], 0
+		if next == len(inputs[0].starts) {
+			inputs, next = inputs[1:], 0
 		}
-		to := readings[0]
+		to := inputs[0]
 		for _, f := range found[s.Number] {
-			f, counts := r.believed(s.Sentence, f, to.by)
+			f, counts := r.filterByCase(s.Sentence, f, to.by)
 			if !counts {
 				continue
 			}

@@ -43,13 +43,13 @@ type Redactor struct {
 	ofHeading map[string]finding // likewise by the tag that a heading promises
 	date      string             // the label of a date
 	headings  headings
-	prepared  map[spelling]*Field // short fields that are no prose; only Prepare uses it
+	prepared  map[cacheKey]*Field // short fields that are no prose; only Prepare uses it
 	tally     tally
 }
 
 // New returns a redactor.
 func New(s Settings) *Redactor {
-	r := &Redactor{Settings: s, scan: s.Scanner.Scans(), prepared: map[spelling]*Field{}}
+	r := &Redactor{Settings: s, scan: s.Scanner.Scans(), prepared: map[cacheKey]*Field{}}
 	if s.IsUsual != nil {
 		r.IsUsual = func(word string) bool { return IsCommon(word) || s.IsUsual(word) }
 	}
@@ -96,8 +96,8 @@ func New(s Settings) *Redactor {
 
 // Kinds returns the labels of all that the redactor can hide.
 func (r *Redactor) Kinds() []string {
-	untaught := r.Scanner.Unpredicted()
-	kinds := slices.DeleteFunc(r.Labels.Hidden.Labels(), func(label string) bool { return slices.Contains(untaught, label) })
+	unsupervised := r.Scanner.Unpredicted()
+	kinds := slices.DeleteFunc(r.Labels.Hidden.Labels(), func(label string) bool { return slices.Contains(unsupervised, label) })
 	for _, f := range slices.Concat(r.ofRule, r.ofOwn) {
 		if f.Label != "" && f.hides() && !slices.Contains(kinds, f.Label) {
 			kinds = append(kinds, f.Label)

@@ -16,11 +16,11 @@ type Scope struct {
 	counts  map[string]int // of the numbers, by label
 }
 
-// NewScope returns one in which nothing is found yet.
+// NewScope returns a scope in which nothing is found yet.
 func (r *Redactor) NewScope(dates DateOrder) *Scope { return &Scope{Redactor: r, Dates: dates} }
 
-// Learn notes what was found in a field. All of a scope's must be learnt before the first is hidden.
-func (s *Scope) Learn(f *Field) {
+// Collect notes what was found in a field. All of a scope's fields must be collected before the first is redacted.
+func (s *Scope) Collect(f *Field) {
 	if len(f.Found) == 0 {
 		return
 	}
@@ -30,17 +30,17 @@ func (s *Scope) Learn(f *Field) {
 		switch {
 		case !found.hides(), found.By == suspected, !s.Propagate && found.By != given:
 		case alone && found.By == restored && !s.Labels.people[found.Label] && classOf(words.word(found.Start)) != uncommon:
-		case f.Role == Name && found.By != recognised && alone: // the model's word on a lone word is too weak to spread
-		case found.By == given && alone && !isTelling(words.word(found.Start)):
+		case f.Role == Name && found.By != recognised && alone: // the model's prediction for a lone word is too weak to propagate
+		case found.By == given && alone && !isDistinctive(words.word(found.Start)):
 			if s.inRow == nil {
 				s.inRow = map[int]*known{}
 			}
 			if s.inRow[f.Row] == nil {
 				s.inRow[f.Row] = &known{}
 			}
-			s.inRow[f.Row].learn(words, found, false)
+			s.inRow[f.Row].record(words, found, false)
 		default:
-			s.known.learn(words, found, s.Labels.people[found.Label])
+			s.known.record(words, found, s.Labels.people[found.Label])
 		}
 	}
 }
@@ -63,14 +63,14 @@ func (s *Scope) edits(f *Field, count func(label string, isShifted bool)) (edits
 		return nil
 	}
 	words := tokensOf(&f.Document)
-	for _, found := range s.spread(f, words) {
+	for _, found := range s.propagate(f, words) {
 		if !found.hides() {
 			continue
 		}
 		label, replacements, isShifted := s.replace(f, words.phrase(found.Start, found.End), found)
 		count(label, isShifted)
 		for start, t := found.Start, found.Start+1; t <= found.End; t++ {
-			if t < found.End && !strings.ContainsAny(words.gap(t), layout) {
+			if t < found.End && !strings.ContainsAny(words.gap(t), lineAndTab) {
 				continue
 			}
 			edits = append(edits, Edit{words.spans[start].Start, words.spans[t-1].End, replacements[0], label, found.Probability})
@@ -80,17 +80,17 @@ func (s *Scope) edits(f *Field, count func(label string, isShifted bool)) (edits
 	return edits
 }
 
-// spread returns a field's findings, with the occurrences of the scope's added.
-func (s *Scope) spread(f *Field, words tokens) []finding {
-	c := newCanvas(len(words.spans))
+// propagate returns a field's findings, with the occurrences of the scope's added.
+func (s *Scope) propagate(f *Field, words tokens) []finding {
+	c := newCoverage(len(words.spans))
 	for _, found := range f.Found {
-		c.paint(found, never)
+		c.assign(found, never)
 	}
 	add := func(found finding) {
 		if (f.Role == Heading || f.Role == Code) && found.End == found.Start+1 && classOf(words.word(found.Start)) != uncommon {
 			return
 		}
-		c.paint(found, func(old finding) bool {
+		c.assign(found, func(old finding) bool {
 			if old.By == forbidden {
 				return !s.Labels.under(found.Label, old.Label)
 			}

@@ -82,7 +82,7 @@ func (t *tally) likeliest() []Doubt {
 func (t *tally) review(f *Field, words tokens, edits []Edit, where string) {
 	for _, doubt := range f.Doubts {
 		word, at := words.word(doubt.Start), words.spans[doubt.Start]
-		if doubt.Probability <= t.floor || !isTelling(word) || t.doubts[text.Key(word)].Probability >= doubt.Probability {
+		if doubt.Probability <= t.floor || !isDistinctive(word) || t.doubts[text.Key(word)].Probability >= doubt.Probability {
 			continue
 		}
 		next := sort.Search(len(edits), func(i int) bool { return edits[i].End > at.Start })

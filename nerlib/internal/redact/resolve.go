@@ -8,19 +8,19 @@ import (
 	"github.com/tagloom/tagloom/internal/text"
 )
 
-// settle turns all that was found in a field, by whatever means, into findings that do not overlap.
-func (r *Redactor) settle(f *Field) {
+// resolve turns all that was found in a field, by whatever means, into findings that do not overlap.
+func (r *Redactor) resolve(f *Field) {
 	if len(f.Found) == 0 && f.Role != Value {
 		return
 	}
 	words := tokensOf(&f.read)
 	all := f.Found[:0]
 	for _, found := range f.Found {
-		if found := trimmed(f.Role, words, found); found.Start < found.End && r.counts(f, words, found) {
+		if found := trimmed(f.Role, words, found); found.Start < found.End && r.isCredible(f, words, found) {
 			all = append(all, found)
 		}
 	}
-	c := newCanvas(len(words.spans))
+	c := newCoverage(len(words.spans))
 	each := func(by source, do func(finding)) {
 		for _, found := range all {
 			if found.By == by {
@@ -28,28 +28,28 @@ func (r *Redactor) settle(f *Field) {
 			}
 		}
 	}
-	each(decoded, func(found finding) { c.paint(found, never) })
-	each(restored, func(found finding) { c.paint(found, found.contains) })
+	each(decoded, func(found finding) { c.assign(found, never) })
+	each(restored, func(found finding) { c.assign(found, found.contains) })
 	each(recognised, func(found finding) {
 		if old := c.at(found.Start); old.End < found.End || old.By != recognised && !r.refines(old.Label, found.Label) {
-			c.paint(found, always)
+			c.assign(found, always)
 		}
 	})
-	each(protected, func(found finding) { c.paint(found, always) })
+	each(protected, func(found finding) { c.assign(found, always) })
 	each(listed, func(found finding) {
-		c.paint(found, func(old finding) bool {
+		c.assign(found, func(old finding) bool {
 			isOther := old.Start >= found.Start && old.End <= found.End && !r.Labels.under(old.Label, found.Label)
 			return found.contains(old) || isOther || old.By == recognised || !old.hides()
 		})
 	})
 	each(forbidden, func(found finding) {
-		c.paint(found, func(old finding) bool {
+		c.assign(found, func(old finding) bool {
 			return old.By != decoded && old.hides() && r.Labels.under(old.Label, found.Label)
 		})
 	})
-	f.Doubts = r.widen(c, words, slices.DeleteFunc(all, func(found finding) bool { return found.By != suspected }))
+	f.Doubts = r.addSuspects(c, words, slices.DeleteFunc(all, func(found finding) bool { return found.By != suspected }))
 	if f.Role == Value && len(words.spans) > 0 && !isMissing(f.Text) {
-		c.paint(finding{End: len(words.spans), Label: f.Label, By: given, Probability: 1}, always)
+		c.assign(finding{End: len(words.spans), Label: f.Label, By: given, Probability: 1}, always)
 	}
 	f.Found = slices.DeleteFunc(c.result(false), func(found finding) bool { // what a recogniser leaves of an entity may be only a bracket
 		return (found.By == decoded || found.By == restored) && !isWord(words.phrase(found.Start, found.End))
@@ -83,12 +83,12 @@ func trimmed(role Role, words tokens, found finding) finding {
 	return found
 }
 
-func (c *canvas) hides(t int) bool { return c.owners[t] != 0 && c.at(t).hides() }
+func (c *coverage) hides(t int) bool { return c.owners[t] != 0 && c.at(t).hides() }
 
 func isWord(token string) bool { return hasLetter(token) || hasDigit(token) }
 
-// counts reports whether a finding is to be believed in a field of its role.
-func (r *Redactor) counts(f *Field, words tokens, found finding) bool {
+// isCredible reports whether a finding is likely enough to be right in a field of its role.
+func (r *Redactor) isCredible(f *Field, words tokens, found finding) bool {
 	isOrdinary := f.Role == Cell && r.headings.of(f.Column).ordinary
 	switch {
 	case f.Role == Prose, found.By == listed, !found.hides():

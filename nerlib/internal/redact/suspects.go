@@ -12,7 +12,6 @@ const (
 	// Below that, the likeliest words are hidden too, down to a floor: one for every so many tokens of the model's entities.
 	// The floor alone would serve a good model as well, but would hide much of a text that its model is unsure of.
 	tokensForOneMore = 6
-	Missed, Lowest   = 0.003, 0.0003
 )
 
 // Floor returns the least probability at which a word may be hidden, given those that the model gave to the entity tokens of its dev data.
@@ -25,8 +24,8 @@ func Floor(dev []float64) float64 {
 	return min(highest, max(lowest, slices.Sorted(slices.Values(dev))[int(missed*float64(len(dev)))]))
 }
 
-// widen hides the free tokens that the model suspects most, and returns the other words that it has some doubt of.
-func (r *Redactor) widen(c *canvas, words tokens, suspects []finding) (doubts []finding) {
+// addSuspects hides the free tokens that the model suspects most, and returns the other words that it has some doubt of.
+func (r *Redactor) addSuspects(c *coverage, words tokens, suspects []finding) (doubts []finding) {
 	slices.SortStableFunc(suspects, func(a, b finding) int { return cmp.Compare(b.Probability, a.Probability) })
 	hidden := 0
 	for t := range c.owners {
@@ -40,10 +39,10 @@ func (r *Redactor) widen(c *canvas, words tokens, suspects []finding) (doubts []
 		switch {
 		case c.owners[s.Start] != 0:
 		case s.Probability >= min(threshold, r.Promised):
-			c.paint(s, never)
+			c.assign(s, never)
 		case !isWord(words.word(s.Start)):
 		case s.Probability >= r.Floor && allowance > 0 && (touches(s.Start) || classOf(words.word(s.Start)) != functionWord):
-			c.paint(s, never)
+			c.assign(s, never)
 			allowance--
 		default:
 			doubts = append(doubts, s)
@@ -53,7 +52,7 @@ func (r *Redactor) widen(c *canvas, words tokens, suspects []finding) (doubts []
 		t := s.Start
 		if s.Probability >= r.Floor && !isWord(words.word(t)) && t > 0 && t+1 < len(c.owners) && c.hides(t-1) && c.hides(t+1) &&
 			(c.at(t-1).By == suspected || c.at(t+1).By == suspected) {
-			c.paint(s, never)
+			c.assign(s, never)
 		}
 	}
 	return doubts

@@ -13,7 +13,7 @@ import (
 var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
 
 // splitLowerCase ends the sentences of text that has no capitals where they would end if it had some.
-func splitLowerCase(d *data.Document, cutting data.Cutting) {
+func splitLowerCase(d *data.Document, tokenizer data.Cutting) {
 	runsOn := func(s data.Sentence) bool {
 		return !hasCapital(s.Text) && strings.ContainsAny(strings.TrimRight(s.Text, ".?!"), ".?!") && hasSmall(s.Text)
 	}
@@ -32,7 +32,7 @@ func splitLowerCase(d *data.Document, cutting data.Cutting) {
 				copy(titled[token.Start:], word)
 			}
 		}
-		for _, part := range cutting.Tokenize(string(titled)).Sentences {
+		for _, part := range tokenizer.Tokenize(string(titled)).Sentences {
 			part.Text, part.Offset = s.Text[part.Offset:][:len(part.Text)], s.Offset+part.Offset
 			all = append(all, part)
 		}
@@ -73,15 +73,15 @@ func (r *Redactor) restoreCase(f *Field) (d data.Document, starts []int) {
 // It returns nil if that changes no more than the capital at its start.
 func recased(s *data.Sentence, isUsual func(string) bool) []string {
 	oneCase := hasCapital(s.Text) != hasSmall(s.Text)
-	shouts := func(t int) bool {
+	inCapitals := func(t int) bool {
 		return t >= 0 && t < len(s.Tokens) && s.Tokens[t].End-s.Tokens[t].Start > 2 && !hasSmall(s.Word(t)) && hasCapital(s.Word(t))
 	}
-	hasNeighbour := func(t, step int) bool { return shouts(t+step) || shouts(t+2*step) && s.Word(t+step) == "," }
+	hasNeighbour := func(t, step int) bool { return inCapitals(t+step) || inCapitals(t+2*step) && s.Word(t+step) == "," }
 	var words []string
 	changed, opens := false, true
 	for t := range s.Tokens {
 		word := s.Word(t)
-		if oneCase || shouts(t) && (hasNeighbour(t, -1) || hasNeighbour(t, 1)) {
+		if oneCase || inCapitals(t) && (hasNeighbour(t, -1) || hasNeighbour(t, 1)) {
 			if words == nil {
 				words = s.Words()
 			}
@@ -102,12 +102,12 @@ func recased(s *data.Sentence, isUsual func(string) bool) []string {
 	return words
 }
 
-// believed returns what counts of a finding in a sentence that the model has read, and whether anything does.
+// filterByCase trims a finding that letter case may have caused, and reports whether any of it is left.
 //
 // Capitals mislead a model. Where the whole sentence has them, and the model was not trained for that,
 // the usual words at a finding's edges are left to the restored copy.
 // Where that copy has guessed them, a finding needs an uncommon word, unless it is a person's name.
-func (r *Redactor) believed(s *data.Sentence, found finding, from source) (finding, bool) {
+func (r *Redactor) filterByCase(s *data.Sentence, found finding, from source) (finding, bool) {
 	isUsual := func(t int) bool {
 		return len(s.Word(t)) > 1 && !hasDigit(s.Word(t)) && r.IsUsual(strings.ToLower(s.Word(t)))
 	}

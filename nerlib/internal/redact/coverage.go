@@ -1,20 +1,20 @@
 package redact
 
-// A canvas gives each token of a field to at most one finding.
-type canvas struct {
+// A coverage gives each token of a field to at most one finding.
+type coverage struct {
 	findings []finding
 	owners   []int32 // by token: its finding, counted from 1
 }
 
-func newCanvas(tokens int) *canvas {
-	return &canvas{findings: []finding{{}}, owners: make([]int32, tokens)}
+func newCoverage(tokens int) *coverage {
+	return &coverage{findings: []finding{{}}, owners: make([]int32, tokens)}
 }
 
 // at returns the finding that has a token, whose End is 0 if none has.
-func (c *canvas) at(t int) finding { return c.findings[c.owners[t]] }
+func (c *coverage) at(t int) finding { return c.findings[c.owners[t]] }
 
-// paint gives a finding those of its tokens that are free, and those whose finding it may replace.
-func (c *canvas) paint(f finding, replaces func(old finding) bool) {
+// assign gives a finding those of its tokens that are free, and those whose finding it may replace.
+func (c *coverage) assign(f finding, replaces func(old finding) bool) {
 	c.findings = append(c.findings, f)
 	for t := f.Start; t < f.End; t++ {
 		if c.owners[t] == 0 || replaces(c.at(t)) {
@@ -31,8 +31,8 @@ func (f finding) contains(other finding) bool {
 	return f.Start <= other.Start && other.End <= f.End && other.End-other.Start < f.End-f.Start
 }
 
-// result returns the findings as they were painted, in order. A suspected token joins a neighbour that has its label.
-func (c *canvas) result(joinSuspected bool) (all []finding) {
+// result returns the findings as they were assigned, in order. A suspected token joins a neighbour that has its label.
+func (c *coverage) result(joinSuspected bool) (all []finding) {
 	for t, owner := range c.owners {
 		if owner == 0 {
 			continue
