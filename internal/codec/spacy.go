@@ -104,7 +104,7 @@ func (r *jsonReader) paragraph(rec record) error {
 type spacyDoc struct {
 	ID        string        `json:"id,omitempty"`
 	Text      string        `json:"text"`
-	Entities  []jsonEntity  `json:"ents"`
+	Entities  []data.Span   `json:"ents"`
 	Sentences []spacyExtent `json:"sents"`
 	Tokens    []spacyWord   `json:"tokens"`
 }
@@ -121,9 +121,9 @@ type spacyWord struct {
 
 func writeSpacy(w *bufio.Writer, p Piece) error {
 	return p.eachText(func(d *data.Document) error {
-		doc, at := spacyDoc{ID: d.ID, Text: d.Text, Entities: []jsonEntity{}}, 0
+		doc, at := spacyDoc{ID: d.ID, Text: d.Text, Entities: []data.Span{}}, 0
 		for _, e := range d.Entities() {
-			doc.Entities = append(doc.Entities, jsonEntity{e.Start, e.End, e.Label})
+			doc.Entities = append(doc.Entities, data.Span{Start: e.Start, End: e.End, Label: e.Label})
 		}
 		for i, token := range spacyTokens(d) {
 			extent := spacyExtent{at, at + utf8.RuneCountInString(token.word)}
