@@ -19,15 +19,6 @@ const (
 	Test  Split = "test"
 )
 
-// ParseSplit returns the split with the given name.
-func ParseSplit(name string) (Split, error) {
-	names := []string{string(Train), string(Dev), string(Test)}
-	if !slices.Contains(names, name) {
-		return "", fmt.Errorf("there is no split %q%s", name, message.DidYouMean(name, names))
-	}
-	return Split(name), nil
-}
-
 // In reports whether the document belongs to the split.
 func (d *Document) In(split Split) bool { return d.Split == split || d.Split == "" && split == Train }
 
@@ -60,6 +51,9 @@ func (c *Corpus) Has(split Split) bool {
 
 // Select returns one split of the corpus. It keeps the whole corpus's tag-set.
 func (c *Corpus) Select(split Split) (*Corpus, error) {
+	if names := []string{string(Train), string(Dev), string(Test)}; !slices.Contains(names, string(split)) {
+		return nil, fmt.Errorf("there is no split %q%s", split, message.DidYouMean(string(split), names))
+	}
 	if !c.Has(split) {
 		return nil, message.Errorf("%s has no %s split", c.String(), split).
 			Advise("load one with %s %s, or make one with %s 80,10,10", message.Split, split, message.Resplit)
@@ -89,18 +83,6 @@ func (c *Corpus) Sentences() iter.Seq2[int, *Sentence] {
 			}
 		}
 	}
-}
-
-// Sentence returns sentence n, counting from 0.
-func (c *Corpus) Sentence(n int) (*Sentence, error) {
-	count := 0
-	for i, s := range c.Sentences() {
-		if i == n {
-			return s, nil
-		}
-		count++
-	}
-	return nil, fmt.Errorf("%s has no sentence %d; it has %d, numbered from 0", c, n, count)
 }
 
 // Labels returns, sorted, the labels that the corpus annotates: those of its

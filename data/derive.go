@@ -27,16 +27,13 @@ type Derivation struct {
 
 	To *hierarchy.TagSet // relabel in this tag-set of Hierarchy
 
-	Domain  string     // keep the documents of this domain
-	Part    Fraction   // keep one of several disjoint parts of each split
-	Sample  float64    // keep this share of each split, from 0 to 1
-	Resplit [3]float64 // reassign all documents to train, dev and test, in these proportions
-	Hide    float64    // forget this share of each split's entities, and make every unmarked token unknown
-	Seed    int64      // for Sample, Resplit and Hide
+	Domain      string     // keep the documents of this domain
+	Part, Parts int        // divide each split into Parts disjoint parts, and keep one, counted from 1
+	Sample      float64    // keep this share of each split, from 0 to 1
+	Resplit     [3]float64 // reassign all documents to train, dev and test, in these proportions
+	Hide        float64    // forget this share of each split's entities, and make every unmarked token unknown
+	Seed        int64      // for Sample, Resplit and Hide
 }
-
-// A Fraction is part Index of Count, counting from 1.
-type Fraction struct{ Index, Count int }
 
 // Derive makes a new corpus from c. Its spans and its tag-set change together,
 // so a model trained on it knows what it no longer annotates.

@@ -49,11 +49,6 @@ func (s *Sentence) Words() []string {
 	return words
 }
 
-// Phrase returns the original text of a span.
-func (s *Sentence) Phrase(span Span) string {
-	return s.Text[s.Tokens[span.Start].Start:s.Tokens[span.End-1].End]
-}
-
 // A Document is a text, split into sentences.
 type Document struct {
 	ID        string
@@ -114,16 +109,10 @@ func (d *Document) Entities() []Entity {
 		s := &d.Sentences[i]
 		for _, span := range s.Spans {
 			from, to := s.Offset+s.Tokens[span.Start].Start, s.Offset+s.Tokens[span.End-1].End
-			entities = append(entities, Entity{advance(from), advance(to), span.Label, s.Phrase(span), from, to})
+			entities = append(entities, Entity{advance(from), advance(to), span.Label, s.Text[from-s.Offset : to-s.Offset], from, to})
 		}
 	}
 	return entities
-}
-
-// Entities returns spans of the sentence, placed in its own text.
-func (s *Sentence) Entities(spans ...Span) []Entity {
-	alone := Document{Text: s.Text, Sentences: []Sentence{{Text: s.Text, Tokens: s.Tokens, Spans: spans}}}
-	return alone.Entities()
 }
 
 // Words is a sentence that is already tokenized.

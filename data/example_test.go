@@ -17,9 +17,9 @@ func ExampleTokenize() {
 	// ["He" "is" "93" "."]
 }
 
-func ExampleAnnotate() {
+func ExampleCutting_Annotate() {
 	// A mark counts bytes, and an entity counts code points.
-	d, err := data.Annotate("Åsa left Tromsø.", []data.Mark{{Start: 10, End: 17, Label: "City"}})
+	d, err := data.ByClusters.Annotate("Åsa left Tromsø.", []data.Mark{{Start: 10, End: 17, Label: "City"}})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -5,47 +5,18 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/partial"
 )
 
-// The labels of [Sentence.Partial]. Unknown alone says nothing of its tokens. Before a tag it says that
-// they are one entity somewhere under that tag. Not before a tag says that none of them is under it.
+// The labels of [Sentence.Partial]. Unknown, which is "?", alone says nothing of its tokens. Before a tag it says
+// that they are one entity somewhere under that tag.
+// Not, which is "!", before a tag says that none of them is under it.
 const (
-	Unknown = "?"
-	Not     = "!"
+	Unknown = partial.Unknown
+	Not     = partial.Not
 )
-
-// outsideOr starts a partial label such as "?O|Ship|Port". Its tokens are in no entity, unless in one of the tags that it lists.
-const outsideOr, or = Unknown + hierarchy.Other + "|", "|"
-
-// Unannotated returns the tags that no one has looked for on the tokens of a label such as "?O|Ship". For any other label it is nil.
-func Unannotated(label string) []string {
-	if tags, found := strings.CutPrefix(label, outsideOr); found {
-		return strings.Split(tags, or)
-	}
-	return nil
-}
-
-// LeaveUnannotated notes that no one has looked for some tags in the sentence, so that its tokens outside entities may have them.
-func (s *Sentence) LeaveUnannotated(tags ...string) {
-	s.Partial = slices.Clone(s.Partial)
-	for i, span := range s.Partial {
-		if Unannotated(span.Label) != nil {
-			s.Partial[i].Label += or + strings.Join(tags, or)
-		}
-	}
-	for _, run := range s.Unmarked() {
-		s.Partial = append(s.Partial, Span{run.Start, run.End, outsideOr + strings.Join(tags, or)})
-	}
-	s.SetLabelled(s.Labelled())
-}
-
-// IsPartial reports whether a label is one for [Sentence.Partial].
-func IsPartial(label string) bool {
-	return strings.HasPrefix(label, Unknown) || len(label) > len(Not) && strings.HasPrefix(label, Not)
-}
 
 // Labelled returns the sentence's entities and its partial labels together, in order.
 func (s *Sentence) Labelled() []Span {
@@ -58,13 +29,13 @@ func (s *Sentence) Labelled() []Span {
 // SetLabelled undoes [Sentence.Labelled].
 func (s *Sentence) SetLabelled(spans []Span) {
 	s.Spans, s.Partial = spans, nil
-	if !slices.ContainsFunc(spans, func(span Span) bool { return IsPartial(span.Label) }) {
+	if !slices.ContainsFunc(spans, func(span Span) bool { return partial.Is(span.Label) }) {
 		return
 	}
 	s.Spans = nil
 	for _, span := range spans {
 		switch last := len(s.Partial) - 1; {
-		case !IsPartial(span.Label):
+		case !partial.Is(span.Label):
 			s.Spans = append(s.Spans, span)
 		case span.Label == Unknown && last >= 0 && s.Partial[last].Label == Unknown && s.Partial[last].End == span.Start:
 			s.Partial[last].End = span.End
@@ -85,9 +56,6 @@ func (s *Sentence) Unmarked() (runs []Span) {
 	}
 	return runs
 }
-
-// IsPartial reports whether any sentence has a partial label.
-func (c *Corpus) IsPartial() bool { return slices.ContainsFunc(c.Documents, Document.isPartial) }
 
 func (d Document) isPartial() bool {
 	return slices.ContainsFunc(d.Sentences, func(s Sentence) bool { return len(s.Partial) > 0 })
@@ -137,60 +105,32 @@ func (c *Corpus) hide(share float64, seed int64) (*Corpus, error) {
 	return hidden.UnmarkedUnknown(), nil
 }
 
-// Coarse returns the corpus in which a label is partial if its tag-set in h lacks it, but has a label under it.
-func (c *Corpus) Coarse(h *hierarchy.Hierarchy) *Corpus {
-	t, err := c.bind(h)
-	if err != nil {
-		return c
-	}
-	isCoarse := func(tag string) bool {
-		_, own := t.Canonical(tag)
-		return !own && slices.ContainsFunc(t.Labels(), func(label string) bool { return h.Under(t.Tag(label), tag) })
-	}
-	coarse := slices.DeleteFunc(c.Labels(), func(label string) bool { return !isCoarse(label) })
-	if len(coarse) == 0 {
-		return c
-	}
-	edited := c.Edit(func(s *Sentence) {
-		all := slices.Clone(s.Labelled())
-		for i, span := range all {
-			if slices.Contains(coarse, span.Label) {
-				all[i].Label = Unknown + span.Label
-			}
-		}
-		s.SetLabelled(all)
-	})
-	edited.Scheme.Labels = slices.DeleteFunc(edited.Scheme.Labels, isCoarse)
-	return edited
-}
-
 // relabelPartial renames the tags of partial labels. One that is no longer annotated says nothing.
-func relabelPartial(partial []Span, rename func(string) string) []Span {
-	partial = slices.Clone(partial)
-	for i, span := range partial {
-		if tags := Unannotated(span.Label); tags != nil {
+func relabelPartial(spans []Span, rename func(string) string) []Span {
+	spans = slices.Clone(spans)
+	for i, span := range spans {
+		if tags := partial.Unannotated(span.Label); tags != nil {
 			for k, tag := range tags {
 				tags[k] = rename(tag)
 			}
-			tags = slices.DeleteFunc(slices.Compact(tags), func(tag string) bool { return tag == hierarchy.Other })
-			partial[i].Label = outsideOr + strings.Join(tags, or)
+			spans[i].Label = partial.OutsideOr(slices.DeleteFunc(slices.Compact(tags), func(tag string) bool { return tag == hierarchy.Other })...)
 		} else if tag := span.Label[1:]; tag != "" && tag != hierarchy.Other {
-			partial[i].Label = span.Label[:1] + rename(tag)
+			spans[i].Label = span.Label[:1] + rename(tag)
 			if rename(tag) == hierarchy.Other {
-				partial[i].Label = Unknown
+				spans[i].Label = Unknown
 			}
 		}
 	}
-	return slices.DeleteFunc(partial, func(span Span) bool { return span.Label == outsideOr })
+	return slices.DeleteFunc(spans, func(span Span) bool { return span.Label == partial.OutsideOr() })
 }
 
 // recutPartial gives the new sentences of a document its partial labels, on the tokens that no entity has.
 func recutPartial(sentences []Sentence, d Document) {
-	partial := Document{Sentences: slices.Clone(d.Sentences)}
-	for i := range partial.Sentences {
-		partial.Sentences[i].Spans, partial.Sentences[i].Marks = d.Sentences[i].Partial, nil
+	labels := Document{Sentences: slices.Clone(d.Sentences)}
+	for i := range labels.Sentences {
+		labels.Sentences[i].Spans, labels.Sentences[i].Marks = d.Sentences[i].Partial, nil
 	}
-	marks := partial.Marks()
+	marks := labels.Marks()
 	for i := range sentences {
 		s, all := &sentences[i], slices.Clone(sentences[i].Spans)
 		for _, run := range s.Unmarked() {

@@ -38,7 +38,7 @@ func TestPartialLabelsOutlastCuttingAnew(t *testing.T) {
 	s := &c.Documents[0].Sentences[0]
 	var got []string
 	for _, span := range s.Labelled() {
-		got = append(got, s.Phrase(span)+"/"+span.Label)
+		got = append(got, s.Text[s.Tokens[span.Start].Start:s.Tokens[span.End-1].End]+"/"+span.Label)
 	}
 	check(t, "the labels", fmt.Sprint(len(s.Tokens), got), "7 [to/? Oslo-Lima/?city via/!city Ulm/city]")
 }

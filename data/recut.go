@@ -113,23 +113,3 @@ func copyPOS(to, from []Sentence) {
 		}
 	}
 }
-
-// WereRaw reports whether documents that were stored without [Document.Raw] came as running text: each is
-// cut as the first release cut such text, and they are not merely words with a space or a line break after each.
-func WereRaw(documents ...Document) bool {
-	running := false
-	for _, d := range documents {
-		sameCuts := slices.EqualFunc(d.Sentences, FirstCutting.segment(d.Text, d.Marks(), nil).Sentences, func(a, b Sentence) bool {
-			return a.Offset == b.Offset && slices.Equal(a.Tokens, b.Tokens)
-		})
-		if !sameCuts {
-			return false
-		}
-		var lines []string
-		for _, s := range d.Sentences {
-			lines = append(lines, strings.Join(s.Words(), " "))
-		}
-		running = running || d.Text != strings.Join(lines, "\n")
-	}
-	return running
-}

@@ -85,7 +85,7 @@ func TestTheFirstCuttingNeverChanges(t *testing.T) {
 func TestRecutTokensDoNotDependOnEntities(t *testing.T) {
 	for seed := range uint64(3000) {
 		text, marks := randomMarked(seed)
-		d, err := Annotate(text, marks)
+		d, err := ByClusters.Annotate(text, marks)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -103,7 +103,7 @@ func TestRecutTokensDoNotDependOnEntities(t *testing.T) {
 }
 
 func TestRecutCoversEntitiesAndKeepsPartsOfSpeech(t *testing.T) {
-	d, _ := Annotate("AdaVoss of Old\nTown", []Mark{{0, 3, "A"}, {3, 7, "B"}, {11, 19, "C"}})
+	d, _ := ByClusters.Annotate("AdaVoss of Old\nTown", []Mark{{0, 3, "A"}, {3, 7, "B"}, {11, 19, "C"}})
 	d.Sentences[0].POS = strings.Fields("a b of old town")
 	cut := ByClusters.Recut(d)
 	got := fmt.Sprint(spelled(cut), cut.Sentences[0].POS, cut.Sentences[1].POS)
@@ -113,13 +113,5 @@ func TestRecutCoversEntitiesAndKeepsPartsOfSpeech(t *testing.T) {
 	words := FromWords(Words{Words: []string{"U.S.", "left"}})
 	if !reflect.DeepEqual(ByClusters.Recut(words), words) {
 		t.Error("given tokens were cut anew")
-	}
-}
-
-func TestWereRaw(t *testing.T) {
-	raw, plain := FirstCutting.segment("AdaVoss left.", []Mark{{0, 3, "A"}}, nil), FromWords(Words{Words: []string{"Ada", "left"}})
-	given := FromWords(Words{Words: []string{"U.S."}})
-	if !WereRaw(plain, raw) || WereRaw(plain) || WereRaw(raw, given) {
-		t.Error("running text is not told from given tokens")
 	}
 }

@@ -20,13 +20,9 @@ func (c *Corpus) Units() []Document {
 	for _, d := range c.Documents {
 		sentences += len(d.Sentences)
 	}
-	return splitLoose(c.Documents, min(max(sentences/100, 1), 10))
-}
-
-// splitLoose splits the loose documents into runs of sentences, and drops the empty ones.
-func splitLoose(documents []Document, run int) []Document {
+	run := min(max(sentences/100, 1), 10)
 	var units []Document
-	for _, d := range documents {
+	for _, d := range c.Documents {
 		if !d.Loose && len(d.Sentences) > 0 {
 			units = append(units, d)
 			continue
@@ -38,24 +34,6 @@ func splitLoose(documents []Document, run int) []Document {
 	return units
 }
 
-// HoldOut parts the corpus into nine tenths and one: every tenth document, or
-// every tenth sentence if it has fewer than ten documents. The second corpus is
-// empty if there are not even ten sentences.
-func (c *Corpus) HoldOut() (rest, held *Corpus) {
-	units := splitLoose(c.Documents, 1)
-	if len(units) < 10 {
-		for i := range units {
-			units[i].Loose = true
-		}
-		units = splitLoose(units, 1)
-	}
-	var parts [2][]Document
-	for i, d := range units {
-		parts[i%10/9] = append(parts[i%10/9], d)
-	}
-	return c.with(parts[0]), c.with(parts[1])
-}
-
 // subset carries out the steps of d that choose documents.
 func (c *Corpus) subset(d Derivation) (*Corpus, error) {
 	if d.Domain != "" {
@@ -65,12 +43,12 @@ func (c *Corpus) subset(d Derivation) (*Corpus, error) {
 		}
 		c = c.with(slices.DeleteFunc(slices.Clone(c.Documents), func(doc Document) bool { return doc.Domain != d.Domain }))
 	}
-	if part := d.Part; part != (Fraction{}) {
-		if part.Index < 1 || part.Index > part.Count {
-			return nil, fmt.Errorf("there is no part %d of %d; parts count from 1, as in 1/2 and 2/2", part.Index, part.Count)
+	if d.Part != 0 || d.Parts != 0 {
+		if d.Part < 1 || d.Part > d.Parts {
+			return nil, fmt.Errorf("there is no part %d of %d; parts count from 1, as in 1/2 and 2/2", d.Part, d.Parts)
 		}
 		c = c.keep(func(int) func(int) bool {
-			return func(i int) bool { return i%part.Count == part.Index-1 }
+			return func(i int) bool { return i%d.Parts == d.Part-1 }
 		})
 	}
 	if d.Sample != 0 {

@@ -95,7 +95,7 @@ func TestPartsAreDisjointAndComplete(t *testing.T) {
 	for _, c := range []*Corpus{numberedCorpus(25, 2, false), numberedCorpus(4, 130, true)} {
 		var parts []*Corpus
 		for i := 1; i <= 3; i++ {
-			part := derived(t, c, "d", Derivation{Part: Fraction{i, 3}})
+			part := derived(t, c, "d", Derivation{Part: i, Parts: 3})
 			if parts = append(parts, part); !part.Has(Train) || !part.Has(Test) {
 				t.Errorf("part %d has the sizes %s", i, sizes(part))
 			}
@@ -128,21 +128,6 @@ func TestDomain(t *testing.T) {
 	check(t, "mistyped", fmt.Sprint(err), `c has no domain "evn"; did you mean "even"?`)
 }
 
-func TestHoldOut(t *testing.T) {
-	for want, c := range map[string]*Corpus{
-		"19.0 19.1 9.0 9.1": numberedCorpus(20, 2, false),
-		"1.2":               numberedCorpus(2, 7, false),
-		"0.19 0.9":          numberedCorpus(1, 25, true),
-		"":                  numberedCorpus(3, 3, false),
-	} {
-		rest, held := c.HoldOut()
-		check(t, "held", strings.Join(texts(held), " "), want)
-		if !slices.Equal(texts(rest, held), texts(c)) {
-			t.Errorf("holding out %s loses or repeats sentences", want)
-		}
-	}
-}
-
 func TestSelectKeepsTheTagSet(t *testing.T) {
 	c := numberedCorpus(4, 2, false)
 	c.Documents[0].Sentences[0].Spans[0].Label = "RARE"
@@ -154,8 +139,6 @@ func TestSelectKeepsTheTagSet(t *testing.T) {
 	check(t, "stats", fmt.Sprint(stats.Name, stats.Counts, stats.Tags, stats.Domains), "c:test{1 2 2 2 2 0} map[RARE:0 X:2] map[odd:1]")
 	_, err = c.Select(Dev)
 	check(t, "no split", fmt.Sprint(err), "c has no dev split; load one with Options.Split dev, or make one with Corpus.Resplit 80,10,10")
-	_, err = ParseSplit("tset")
+	_, err = c.Select("tset")
 	check(t, "mistyped split", fmt.Sprint(err), `there is no split "tset"; did you mean "test"?`)
-	_, err = test.Sentence(2)
-	check(t, "no sentence", fmt.Sprint(err), "c:test has no sentence 2; it has 2, numbered from 0")
 }

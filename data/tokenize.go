@@ -43,11 +43,11 @@ func Tokenize(text string) Document { return ByClusters.Tokenize(text) }
 // Tokenize splits text into sentences and tokens by these rules.
 func (c Cutting) Tokenize(text string) Document { return c.segment(text, nil, wrappedLines(text)) }
 
-// Annotate is [Tokenize] for a text with entities. So that the document holds them
+// Annotate is [Cutting.Tokenize] for a text with entities. So that the document holds them
 // exactly, the edge of a mark ends a token, and no sentence ends inside one. A model
 // never sees those boundaries: it reads the document as [Cutting.Recut] gives it. White space
 // at a mark's edges is left out of it. Marks may come in any order, but must not overlap.
-func Annotate(text string, marks []Mark) (Document, error) {
+func (c Cutting) Annotate(text string, marks []Mark) (Document, error) {
 	marks = slices.Clone(marks)
 	slices.SortFunc(marks, func(a, b Mark) int { return cmp.Compare(a.Start, b.Start) })
 	boundary := func(at int) bool { return at == len(text) || utf8.RuneStart(text[at]) }
@@ -62,7 +62,7 @@ func Annotate(text string, marks []Mark) (Document, error) {
 			return Document{}, fmt.Errorf("the %s %q overlaps the %s before it", m.Label, text[m.Start:m.End], marks[i-1].Label)
 		}
 	}
-	return ByClusters.segment(text, marks, wrappedLines(text)), nil
+	return c.segment(text, marks, wrappedLines(text)), nil
 }
 
 // segment is given the starts of the lines before which no sentence need end.

@@ -56,7 +56,7 @@ func TestLongSentence(t *testing.T) {
 		t.Errorf("7,000 tokens made %d sentences", len(d.Sentences))
 	}
 	cut := 2 * longestSentence
-	d, err := Annotate(strings.Repeat("x ", longestSentence+5), []Mark{{cut - 2, cut + 3, "X"}})
+	d, err := ByClusters.Annotate(strings.Repeat("x ", longestSentence+5), []Mark{{cut - 2, cut + 3, "X"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,7 +81,7 @@ func TestAnnotate(t *testing.T) {
 		{"Ada", []Mark{{-1, 2, "PER"}}, "the PER at bytes -1..2 does not fit a text of 3 bytes"},
 		{"Åsa", []Mark{{1, 4, "PER"}}, "the PER at bytes 1..4 does not fit a text of 4 bytes"},
 	} {
-		d, err := Annotate(c.text, c.marks)
+		d, err := ByClusters.Annotate(c.text, c.marks)
 		got := spelled(d)
 		if err != nil {
 			got = err.Error()
@@ -93,7 +93,7 @@ func TestAnnotate(t *testing.T) {
 }
 
 func TestEntitiesCountCodePoints(t *testing.T) {
-	d, err := Annotate("🚀 Oslo\nÅ i Bø", []Mark{{5, 9, "LOC"}, {10, 12, "LOC"}, {15, 18, "LOC"}})
+	d, err := ByClusters.Annotate("🚀 Oslo\nÅ i Bø", []Mark{{5, 9, "LOC"}, {10, 12, "LOC"}, {15, 18, "LOC"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,7 +101,9 @@ func TestEntitiesCountCodePoints(t *testing.T) {
 	if got := d.Entities(); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	unordered := d.Sentences[1].Entities(Span{2, 3, "A"}, Span{0, 3, "B"})
+	alone := d.Slice(1, 2)
+	alone.Sentences[0].Spans = []Span{{2, 3, "A"}, {0, 3, "B"}}
+	unordered := alone.Entities()
 	if want := []Entity{{4, 6, "A", "Bø", 5, 8}, {0, 6, "B", "Å i Bø", 0, 8}}; !slices.Equal(unordered, want) {
 		t.Errorf("got %v, want %v", unordered, want)
 	}
@@ -135,7 +137,7 @@ func TestRandomTextLosesNothing(t *testing.T) {
 				marks = append(marks, Mark{start, len(text), "X"})
 			}
 		}
-		d, err := Annotate(text, marks)
+		d, err := ByClusters.Annotate(text, marks)
 		if err != nil {
 			t.Fatalf("%q: %v", text, err)
 		}

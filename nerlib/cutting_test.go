@@ -27,7 +27,7 @@ func randomNote(r *rand.Rand) data.Document {
 			marks = append(marks, data.Mark{Start: start, End: len(text), Label: []string{"Name", "City"}[r.IntN(2)]})
 		}
 	}
-	d := must(data.Annotate(text, marks))
+	d := must(data.ByClusters.Annotate(text, marks))
 	d.Split = data.Test
 	return d
 }
@@ -90,7 +90,7 @@ func thaiNotes() *data.Corpus {
 	names, rests := []string{"สมชาย", "สมหญิง", "มานะ", "さくら"}, []string{"ไปเชียงใหม่", "กินข้าว", "さんは東京へ"}
 	for i := range 60 {
 		name := names[i%len(names)]
-		d := must(data.Annotate(name+rests[i%len(rests)], []data.Mark{{End: len(name), Label: "PER"}}))
+		d := must(data.ByClusters.Annotate(name+rests[i%len(rests)], []data.Mark{{End: len(name), Label: "PER"}}))
 		d.Split = []data.Split{data.Train, data.Train, data.Train, data.Dev, data.Test}[i%5]
 		c.Documents = append(c.Documents, d)
 	}
@@ -116,7 +116,7 @@ func TestAStoredModelCutsTextAsItDid(t *testing.T) {
 
 func TestScoreComparesCharacters(t *testing.T) {
 	raw := func(marks ...data.Mark) *data.Corpus {
-		return &data.Corpus{Name: "raw", Documents: []data.Document{must(data.Annotate("AdaVoss left U.S.\nsoil", marks))}}
+		return &data.Corpus{Name: "raw", Documents: []data.Document{must(data.ByClusters.Annotate("AdaVoss left U.S.\nsoil", marks))}}
 	}
 	ours := raw(data.Mark{End: 3, Label: "PER"}, data.Mark{Start: 13, End: 17, Label: "LOC"})
 	words := corpus("words", data.Test, "AdaVoss/PER left", "U.S./LOC soil")

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 )
 
 func TestTheDefaultKindFollowsTheTagSets(t *testing.T) {
@@ -70,7 +71,7 @@ func TestALateTagIsLearntThoughEarlierSentencesLackIt(t *testing.T) {
 	late := corpus("log", data.Train, slices.Repeat([]string{"Ilsa/Name saw the Vega/Ship", "Ilsa/Name saw the sea"}, 3)...)
 	for want, sentences := range map[string]*data.Corpus{
 		"Ilsa/Name":            early,
-		"Ilsa/Name, Vega/Ship": early.Edit(func(s *data.Sentence) { s.LeaveUnannotated("Ship") }),
+		"Ilsa/Name, Vega/Ship": early.Edit(func(s *data.Sentence) { dataset.LeaveUnannotated(s, "Ship") }),
 	} {
 		config := tiny(Hier, 15)
 		config.Hierarchy = nil

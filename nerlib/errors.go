@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
@@ -98,7 +99,7 @@ func mistake(number int, s *data.Sentence, found score.Mistake) Mistake {
 		first, end := exact.Touched(s, *span)
 		from, to = min(from, first), max(to, end)
 		part := data.Sentence{Text: s.Text, Tokens: []data.Token{{Start: max(0, span.Start), End: min(len(s.Text), span.End)}}}
-		return &part.Entities(data.Span{End: 1, Label: span.Label})[0]
+		return &dataset.Entities(&part, data.Span{End: 1, Label: span.Label})[0]
 	}
 	m := Mistake{Kind: found.Kind, Gold: entity(found.Gold), Predicted: entity(found.Predicted)}
 	m.Excerpt = excerpt(number, s, from, to)

@@ -14,6 +14,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/view"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
@@ -51,8 +52,8 @@ type Lattice struct {
 // Explain takes apart the loss of sentence n of a corpus. For the baselines the
 // corpus must be one that the model trained on.
 func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options) (*Explanation, error) {
-	c = c.Coarse(m.core.Hierarchy)
-	s, err := c.Sentence(n)
+	c = dataset.Coarse(c, m.core.Hierarchy)
+	s, err := dataset.Sentence(c, n)
 	if err := cmp.Or(checkHasLoss(m.core, c), err, gold.Check(c), opts.check("explaining the loss", message.Precision)); err != nil {
 		return nil, err
 	}

@@ -144,7 +144,7 @@ func TestAnUnfinishedModelDoesNotRedact(t *testing.T) {
 func TestEvaluationScoresWhatRedactionWrites(t *testing.T) {
 	const text = "Ilsa left Tolvik, says zeb@example.org; ask Zeb."
 	gold := &data.Corpus{Name: "gold", Documents: []data.Document{
-		must(data.Annotate(text, []data.Mark{{Start: 0, End: 4, Label: "Human"}, {Start: 44, End: 47, Label: "Human"}})),
+		must(data.ByClusters.Annotate(text, []data.Mark{{Start: 0, End: 4, Label: "Human"}, {Start: 44, End: 47, Label: "Human"}})),
 	}}
 	gold.Documents[0].Split = data.Test
 	same(t, "the text", must(titled().Redact(t.Context(), text, Options{})).Text, "[Name] left [City], says [Email]; ask Zeb.")

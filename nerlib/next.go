@@ -12,6 +12,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/gold"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
@@ -65,7 +66,7 @@ func (m *Model) Next(ctx context.Context, pool *data.Corpus, opts NextOptions) (
 				c.Score = max(c.Score, doubt/float64(c.Tokens))
 			}
 			c.Spans = v.Named(r.Spans)
-			c.Entities, c.words = r.Sentence.Entities(c.Spans...), wordSet(r.Sentence)
+			c.Entities, c.words = dataset.Entities(r.Sentence, c.Spans...), wordSet(r.Sentence)
 		}
 	}, func(*lattice.Reading) {})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
@@ -107,7 +108,7 @@ func nBest(r *lattice.Reading, n int) (all []Reading) {
 		others := r.Distribution(k).NBest(head.Reader, n)
 		others = slices.DeleteFunc(others, func(spans []crf.Span) bool { return slices.Equal(spans, decoded) })
 		for _, spans := range append([][]crf.Span{decoded}, others[:min(len(others), n-1)]...) {
-			next := Reading{Sentence: r.Number, Text: r.Sentence.Text, Entities: r.Sentence.Entities(r.Named(spans)...),
+			next := Reading{Sentence: r.Number, Text: r.Sentence.Text, Entities: dataset.Entities(r.Sentence, r.Named(spans)...),
 				Probability: math.Exp(r.Distribution(k).LogReadingProbability(head.Reader, spans))}
 			if len(r.Heads) > 1 {
 				next.Head = head.Name

@@ -20,14 +20,11 @@ import (
 	"github.com/tagloom/tagloom/internal/message"
 )
 
-// A Kind says what an entry is, and so which function fetches it.
-type Kind string
-
-// The kinds of entry.
+// The kinds of entry. Each has its own function to fetch it.
 const (
-	KindCorpus    Kind = "corpus"    // see Load
-	KindGazetteer Kind = "gazetteer" // see Gazetteer
-	KindVectors   Kind = "vectors"   // see Vectors
+	KindCorpus    = "corpus"    // see Load
+	KindGazetteer = "gazetteer" // see Gazetteer
+	KindVectors   = "vectors"   // see Vectors
 )
 
 // Size is the size of a corpus or of one split, as [Load] returns it.
@@ -45,7 +42,7 @@ func (s Size) plus(other Size) Size {
 // An Entry describes one thing that the catalogue can fetch.
 type Entry struct {
 	Name        string   `json:"name"`
-	Kind        Kind     `json:"kind"`
+	Kind        string   `json:"kind"`
 	Description string   `json:"description"`
 	Language    string   `json:"language"` // an ISO 639 code; "mul" for several
 	Licence     string   `json:"licence"`
@@ -82,7 +79,7 @@ func Find(name string) (Entry, error) {
 }
 
 // find returns the named record, which must be of the kind if one is given.
-func find(name string, kind Kind) (record, error) {
+func find(name, kind string) (record, error) {
 	var names []string
 	for _, r := range records() {
 		wanted := kind == "" || r.Kind == kind
@@ -90,7 +87,7 @@ func find(name string, kind Kind) (record, error) {
 		case named && wanted:
 			return r, nil
 		case named:
-			return record{}, fmt.Errorf("%s is in the catalogue as %s, not as %s", r.Name, r.Kind.phrase(), kind.phrase())
+			return record{}, fmt.Errorf("%s is in the catalogue as %s, not as %s", r.Name, phrase(r.Kind), phrase(kind))
 		case wanted:
 			names = append(names, r.Name)
 		}
@@ -102,11 +99,11 @@ func find(name string, kind Kind) (record, error) {
 	return record{}, fmt.Errorf("the catalogue has no %q%s", name, message.DidYouMean(name, names))
 }
 
-func (k Kind) phrase() string {
-	if k == KindVectors {
+func phrase(kind string) string {
+	if kind == KindVectors {
 		return "word vectors"
 	}
-	return "a " + string(k)
+	return "a " + kind
 }
 
 // A record is an entry with what it takes to fetch and read it.

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 )
 
 func must[T any](value T, err error) T {
@@ -75,16 +76,16 @@ func TestLabelsAreTheFineTagsMapped(t *testing.T) {
 		c, fine := must(Corpus(name)), must(notes(index))
 		tagSet := must(c.TagSet(Hierarchy()))
 		for n, s := range c.Sentences() {
-			got, want := perToken(s, func(l ...string) string { return l[0] }), perToken(must(fine.Sentence(n)), tagSet.Label)
+			got, want := perToken(s, func(l ...string) string { return l[0] }), perToken(must(dataset.Sentence(fine, n)), tagSet.Label)
 			if !slices.Equal(got, want) {
 				t.Fatalf("%s: %s has %v, want %v", name, s.Text, got, want)
 			}
 			for i, span := range s.Spans {
 				if i > 0 && s.Spans[i-1].End == span.Start && s.Spans[i-1].Label == span.Label {
-					t.Errorf("%s: in %q, %q is not joined to the span before it", name, s.Text, s.Phrase(span))
+					t.Errorf("%s: in %q, %q is not joined to the span before it", name, s.Text, dataset.Phrase(s, span))
 				}
-				if age, _ := strconv.Atoi(s.Phrase(span)); span.Label == over90 && age <= 90 {
-					t.Errorf("%s: %q is tagged %s", name, s.Phrase(span), over90)
+				if age, _ := strconv.Atoi(dataset.Phrase(s, span)); span.Label == over90 && age <= 90 {
+					t.Errorf("%s: %q is tagged %s", name, dataset.Phrase(s, span), over90)
 				}
 			}
 		}
@@ -116,7 +117,7 @@ func TestNamesAreUnseenAndAmbiguous(t *testing.T) {
 			for _, s := range part.Sentences() {
 				for _, span := range s.Spans {
 					if span.Label == firstName || span.Label == lastName || span.Label == city {
-						if names++; tagsOf[s.Phrase(span)] == nil {
+						if names++; tagsOf[dataset.Phrase(s, span)] == nil {
 							unseen++
 						}
 					}

@@ -44,5 +44,5 @@ func (w *writer) handover() (data.Document, error) {
 		w.age = w.between(60, 104)
 		w.write(w.pick(everywhere) + "\n")
 	}
-	return data.Annotate(string(w.text), w.marks)
+	return data.ByClusters.Annotate(string(w.text), w.marks)
 }

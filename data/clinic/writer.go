@@ -46,7 +46,7 @@ func (w *writer) note(domain string) (data.Document, error) {
 	}
 	w.random.Shuffle(len(body), func(i, j int) { body[i], body[j] = body[j], body[i] })
 	w.write(" " + strings.Join(body, " ") + "\n" + w.pick(w.own(closings)) + "\n")
-	return data.Annotate(string(w.text), w.marks)
+	return data.ByClusters.Annotate(string(w.text), w.marks)
 }
 
 // own returns the site's share of some templates.

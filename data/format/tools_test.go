@@ -26,7 +26,7 @@ func marked(t testing.TB, text string) data.Document {
 		label, name, _ := strings.Cut(entity, ":")
 		marks, text = append(marks, data.Mark{Start: len(text), End: len(text) + len(name), Label: label}), text+name+rest
 	}
-	d, err := data.Annotate(text, marks)
+	d, err := data.ByClusters.Annotate(text, marks)
 	if err != nil {
 		t.Fatal(err)
 	}

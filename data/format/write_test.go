@@ -55,7 +55,7 @@ func randomText(t *testing.T, rng *rand.Rand) data.Document {
 		}
 		text += pick(rng, awkwardGaps)
 	}
-	d, err := data.Annotate(text, marks)
+	d, err := data.ByClusters.Annotate(text, marks)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,7 +119,7 @@ func kept(format string, c *data.Corpus) []data.Document {
 }
 
 func note(id string) data.Document {
-	d, _ := data.Annotate("🚀 Ilsa", []data.Mark{{Start: 5, End: 9, Label: "First Name"}})
+	d, _ := data.ByClusters.Annotate("🚀 Ilsa", []data.Mark{{Start: 5, End: 9, Label: "First Name"}})
 	d.ID = id
 	return d
 }

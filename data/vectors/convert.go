@@ -28,7 +28,7 @@ type Info struct {
 	Format string `json:"format"` // "GloVe text", "word2vec text" (as a fastText .vec is), "word2vec binary" or "tagloom"
 	Words  int    `json:"words"`
 	Dim    int    `json:"dim"`
-	Hash   string `json:"hash"` // as [Table.Hash] returns it
+	Hash   string `json:"hash"` // the same as [Table.Hash]
 
 	Duplicates int `json:"duplicates"` // rows left out because an earlier row has their word
 	Unusable   int `json:"unusable"`   // rows left out because their word is blank or is not UTF-8
@@ -106,7 +106,7 @@ func copyIndexed(path string, dst io.Writer) (Info, error) {
 	if _, err := t.WriteTo(dst); err != nil {
 		return Info{}, err
 	}
-	return Info{Format: "tagloom", Words: t.Len(), Dim: t.Dim(), Hash: t.Hash()}, nil
+	return Info{Format: "tagloom", Words: t.Words, Dim: t.Dim, Hash: t.Hash}, nil
 }
 
 // A builder writes all of an indexed file but its header.

@@ -47,6 +47,12 @@ func firstSlot(word string, slots int) int {
 
 // A Table gives words their vectors. It is safe for concurrent use until it is closed.
 type Table struct {
+	// These describe the table, and must not be changed.
+	Words, Dim int
+	// Hash is the SHA-256 of the content, in hexadecimal. The same words and numbers in the same order
+	// have one hash, whatever format they came in.
+	Hash string
+
 	header  header
 	name    string // for messages
 	file    []byte
@@ -112,6 +118,7 @@ func newTable(name string, file []byte) (*Table, error) {
 	if want := headerSize + 4*(n*d+n+1+2*n+1) + int64(h.Bytes); int64(len(file)) != want {
 		return nil, t.damaged(fmt.Sprintf("it has %d bytes, and should have %d", len(file), want))
 	}
+	t.Words, t.Dim, t.Hash = int(n), int(d), hex.EncodeToString(h.Hash[:])
 	t.text = file[headerSize:]
 	t.vectors = take[float32](&t.text, n*d)
 	t.starts = take[uint32](&t.text, n+1)
@@ -130,16 +137,6 @@ func (t *Table) damaged(why string) error {
 	return fmt.Errorf("%s: the file is damaged (%s); make it again from the original vectors", t.name, why)
 }
 
-// Dim returns the length of every vector.
-func (t *Table) Dim() int { return int(t.header.Dim) }
-
-// Len returns the number of words.
-func (t *Table) Len() int { return int(t.header.Words) }
-
-// Hash returns the SHA-256 of the table's content, in hexadecimal. The same
-// words and numbers in the same order have one hash, whatever format they came in.
-func (t *Table) Hash() string { return hex.EncodeToString(t.header.Hash[:]) }
-
 // Lookup returns the vector of exactly this word, or nil. The result is the
 // table's own memory: do not change it, or use it after Close.
 func (t *Table) Lookup(word string) []float32 {
@@ -147,7 +144,7 @@ func (t *Table) Lookup(word string) []float32 {
 		return nil
 	}
 	// Open has not read the index, so nothing in it is taken on trust.
-	slot, dim := firstSlot(word, len(t.slots)), t.Dim()
+	slot, dim := firstSlot(word, len(t.slots)), int(t.header.Dim)
 	for range t.slots {
 		number := t.slots[slot]
 		if number == 0 || number > t.header.Words {
@@ -184,7 +181,7 @@ func (t *Table) WriteTo(w io.Writer) (int64, error) {
 // Close releases the table's memory. A closed table holds no words.
 func (t *Table) Close() error {
 	mapping := t.mapping
-	*t = Table{header: t.header, name: t.name}
+	t.file, t.mapping, t.vectors, t.starts, t.slots, t.text = nil, nil, nil, nil, nil, nil
 	if mapping == nil {
 		return nil
 	}

@@ -85,8 +85,8 @@ func TestVersion1StillOpens(t *testing.T) {
 	v, err := Open("testdata/v1.vectors")
 	check(t, err)
 	check(t, v.Verify())
-	if v.Len() != 3 || v.Dim() != 2 {
-		t.Errorf("got %d words of %d dimensions", v.Len(), v.Dim())
+	if v.Words != 3 || v.Dim != 2 {
+		t.Errorf("got %d words of %d dimensions", v.Words, v.Dim)
 	}
 	for word, want := range map[string][]float32{"the": {0.5, -1}, "Åre": {0.25, 2}, "x\u00a0y": {3, 0.125}, "The": nil, "x": nil, "": nil} {
 		if got := v.Lookup(word); !slices.Equal(got, want) {
@@ -281,7 +281,7 @@ func FuzzParse(f *testing.F) {
 func FuzzFromBytes(f *testing.F) {
 	f.Add(stored(f), "the")
 	f.Fuzz(func(t *testing.T, file []byte, word string) {
-		if v, err := FromBytes(file); err == nil && v.Lookup(word) != nil && len(v.Lookup(word)) != v.Dim() {
+		if v, err := FromBytes(file); err == nil && v.Lookup(word) != nil && len(v.Lookup(word)) != v.Dim {
 			t.Fatalf("%q has the vector %v", word, v.Lookup(word))
 		}
 	})

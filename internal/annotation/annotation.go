@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/codec"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 )
@@ -106,6 +107,6 @@ func LeaveUnannotated(c *data.Corpus, documents int, tagsThen []string) {
 		return
 	}
 	for _, s := range (&data.Corpus{Documents: c.Documents[:documents]}).Sentences() {
-		s.LeaveUnannotated(added...)
+		dataset.LeaveUnannotated(s, added...)
 	}
 }

@@ -58,7 +58,7 @@ func (in *Source) document(a *annotation) (data.Document, error) {
 		in.note(in.Line, "records tokenized again because their tokens do not fit their text or entities")
 	}
 	if !fits {
-		if d, err = data.Annotate(a.text, marks); err != nil {
+		if d, err = data.ByClusters.Annotate(a.text, marks); err != nil {
 			return d, in.Errorf("%v", err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/files"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/outfile"
@@ -40,7 +41,7 @@ func (w *Writer) Write(p Piece) error {
 
 // withPartialAsSpans lets every format write partial labels, as labels that its reader knows again.
 func withPartialAsSpans(p Piece) Piece {
-	if c := (&data.Corpus{Documents: []data.Document{p.Document}}); c.IsPartial() {
+	if c := (&data.Corpus{Documents: []data.Document{p.Document}}); dataset.IsPartial(c) {
 		p.Document = c.Edit(func(s *data.Sentence) { s.Spans, s.Partial, s.Marks = s.Labelled(), nil, nil }).Documents[0]
 	}
 	return p

@@ -178,7 +178,7 @@ func storedNames(c *Call, typed string) []Suggestion {
 		named(c.Storage().Names(storage.Hierarchy), "hierarchy"), named(c.Storage().Names(storage.Vectors), "vectors"))
 }
 
-func catalogNames(kinds ...catalog.Kind) Completer {
+func catalogNames(kinds ...string) Completer {
 	return func(*Call, string) (all []Suggestion) {
 		for _, e := range catalog.Entries() {
 			if len(kinds) == 0 || slices.Contains(kinds, e.Kind) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/storage"
@@ -88,7 +89,7 @@ func showCommand() Command {
 			if err != nil {
 				return nil, err
 			}
-			if _, err := corpus.Sentence(c.integer("from", 0)); err != nil {
+			if _, err := dataset.Sentence(corpus, c.integer("from", 0)); err != nil {
 				return nil, err
 			}
 			label := c.Flag("tag")
@@ -127,14 +128,14 @@ func deriveCommand() Command {
 	}
 }
 
-func parsePart(value string) (data.Fraction, error) {
+func parsePart(value string) ([2]int, error) {
 	above, below, _ := strings.Cut(value, "/")
 	index, errIndex := strconv.Atoi(above)
 	count, errCount := strconv.Atoi(below)
 	if errIndex != nil || errCount != nil || index < 1 || index > count {
-		return data.Fraction{}, fmt.Errorf("%q is not a part such as 1/2 or 2/2", value)
+		return [2]int{}, fmt.Errorf("%q is not a part such as 1/2 or 2/2", value)
 	}
-	return data.Fraction{Index: index, Count: count}, nil
+	return [2]int{index, count}, nil
 }
 
 func derive(c *Call) (*Result, error) {
@@ -156,7 +157,8 @@ func derive(c *Call) (*Result, error) {
 	}
 	d := data.Derivation{Hierarchy: h, Without: tags("without"), Only: tags("only"), Merge: tags("merge"),
 		Domain: c.Flag("domain"), Sample: c.number("sample"), Hide: c.number("hide"), Seed: int64(c.integer("seed", 0))}
-	d.Part, _ = parsePart(c.Flag("part"))
+	part, _ := parsePart(c.Flag("part"))
+	d.Part, d.Parts = part[0], part[1]
 	d.Resplit, _ = parseShares(c.Flag("resplit"))
 	if c.Has("to") {
 		var err error

@@ -78,7 +78,7 @@ func load(c *Call) (*Result, error) {
 			if err != nil {
 				return nil, err
 			}
-			item := storage.VectorsItem{Name: entry.Name, Words: table.Len(), Dimension: table.Dim()}
+			item := storage.VectorsItem{Name: entry.Name, Words: table.Words, Dimension: table.Dim}
 			return done(item, "Stored the vectors %s.", entry.Name), nil
 		}
 		read = c.readCatalog

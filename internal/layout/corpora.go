@@ -8,6 +8,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/count"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/plots/page"
 )
@@ -141,7 +142,7 @@ func NewSample(c *data.Corpus, from, limit int, label string) *Sample {
 		sample.Total++
 		wanted := label == "" || slices.ContainsFunc(s.Spans, func(s data.Span) bool { return s.Label == label })
 		if wanted && n >= from && len(sample.Sentences) < limit {
-			sample.Sentences = append(sample.Sentences, Numbered{n, s.Text, s.Entities(s.Spans...), s.Entities(s.Partial...)})
+			sample.Sentences = append(sample.Sentences, Numbered{n, s.Text, dataset.Entities(s, s.Spans...), dataset.Entities(s, s.Partial...)})
 		}
 	}
 	return sample

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/annotate"
@@ -32,7 +33,7 @@ func Draft(d *annotate.Draft, saved int) page.Page {
 		numbered = append(numbered, page.Run{Text: fmt.Sprint(t, ":"), Style: page.Faint}, page.Run{Text: word + " "})
 	}
 	title := titlef("Sentence %d (%s saved)", d.Number, number(saved))
-	return page.Page{title, marked([]rune(s.Text), s.Entities(s.Labelled()...), nil), numbered}
+	return page.Page{title, marked([]rune(s.Text), dataset.Entities(s, s.Labelled()...), nil), numbered}
 }
 
 // Keys lays out what an annotator can type.

@@ -18,11 +18,7 @@ func (w *Workspace) Corpus(ref string) (*data.Corpus, error) {
 	if err != nil || !selected {
 		return c, err
 	}
-	split, err := data.ParseSplit(splitName)
-	if err != nil {
-		return nil, err
-	}
-	return c.Select(split)
+	return c.Select(data.Split(splitName))
 }
 
 func (w *Workspace) corpus(name string) (*data.Corpus, origins, error) {

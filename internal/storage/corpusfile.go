@@ -103,6 +103,9 @@ func readCorpus(r io.Reader, name string) (*data.Corpus, origins, error) {
 	if want := sum.Sum32(); json.Unmarshal(next(), &footer) != nil || footer.CRC32 != want {
 		return nil, nil, errDamaged
 	}
+	if header.Format == 1 {
+		migrateRaw(c)
+	}
 	return c, header.Origins, nil
 }
 

@@ -20,9 +20,9 @@ import (
 const (
 	formatVersion = 1
 
-	storeFolder = "store" // weights, checkpoints and vectors, named by hash
-	stateFolder = "state" // the lock, the prompt's history, the preferences, what undo needs, and files being written
-	partial     = "partial-"
+	storeFolder   = "store" // weights, checkpoints and vectors, named by hash
+	stateFolder   = "state" // the lock, the prompt's history, the preferences, what undo needs, and files being written
+	partialPrefix = "partial-"
 )
 
 var errDamaged = errors.New("the file is damaged; restore it from a backup, or delete it and make it again")
@@ -30,7 +30,7 @@ var errDamaged = errors.New("the file is damaged; restore it from a backup, or d
 // folders gives, for each folder of a workspace, the patterns of the files that it keeps there.
 func folders() map[string][]string {
 	all := map[string][]string{
-		stateFolder:    {"lock", "history", preferencesFile, string(undoStack), string(redoStack), partial + "*"},
+		stateFolder:    {"lock", "history", preferencesFile, string(undoStack), string(redoStack), partialPrefix + "*"},
 		statesFolder:   {"*.states*"},
 		encodersFolder: {strings.Repeat("[0-9a-f]", 32)},
 		jobsFolder:     {strings.Repeat("[0-9a-f]", 32) + ".*"},
@@ -124,7 +124,7 @@ func (w *Workspace) change(do func() error) error {
 	}
 	defer lock.Close()
 	// These were left by a process that was killed while writing, since no other process holds the lock.
-	leftovers, _ := fs.Glob(os.DirFS(filepath.Join(w.dir, stateFolder)), partial+"*")
+	leftovers, _ := fs.Glob(os.DirFS(filepath.Join(w.dir, stateFolder)), partialPrefix+"*")
 	for _, name := range leftovers {
 		if err := w.remove(filepath.Join(w.dir, stateFolder, name)); err != nil {
 			return err
@@ -157,7 +157,7 @@ func (w *Workspace) write(path string, fill func(io.Writer) error) error {
 
 // writeAs is write for a file whose name follows from its content.
 func (w *Workspace) writeAs(fill func(io.Writer) error, path func() string) error {
-	f, err := os.CreateTemp(filepath.Join(w.dir, stateFolder), partial)
+	f, err := os.CreateTemp(filepath.Join(w.dir, stateFolder), partialPrefix)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/nerlib"
 )
 
@@ -145,7 +146,7 @@ func TestTwoProcessesLoseNothing(t *testing.T) {
 		}
 	}
 	for _, split := range []string{"train", "test"} {
-		same(t, "the last "+split+" split", must(must(w.Corpus("shared:"+split)).Sentence(0)).Word(0), fmt.Sprint(split, rounds-1))
+		same(t, "the last "+split+" split", must(dataset.Sentence(must(w.Corpus("shared:"+split)), 0)).Word(0), fmt.Sprint(split, rounds-1))
 	}
 	same(t, "the items", slices.Sorted(maps.Keys(contents(t, w))), "[corpus shared hierarchy clinic history model shared]")
 	same(t, "the store", inStore(w), "[safetensors safetensors safetensors]")
@@ -302,7 +303,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 func TestPartialLabelsAndRulesOpenWhole(t *testing.T) {
 	w := copyOf(t, "testdata/partial")
 	same(t, "problems", w.List().Problems, "[]")
-	s := must(must(w.Corpus("few")).Sentence(0))
+	s := must(dataset.Sentence(must(w.Corpus("few")), 0))
 	same(t, "the sentence", s.Words(), "[Then Ilsa Varn left Mercy for Tolvik]")
 	same(t, "its labels", s.Labelled(), "[{0 1 ?} {1 3 ?Name} {4 5 !City} {6 7 City}]")
 	r := must(w.Rules("house"))

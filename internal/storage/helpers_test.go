@@ -206,7 +206,7 @@ func contentOf(w *Workspace, kind Kind, name string) (content []byte, err error)
 		if err != nil {
 			return nil, err
 		}
-		return []byte(table.Hash()), table.Verify()
+		return []byte(table.Hash), table.Verify()
 	}
 	seeds, err := w.Seeds(name)
 	for _, m := range seeds {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/partial"
 )
 
 // Labels counts some labelled sentences of a corpus.
@@ -25,7 +26,7 @@ var allSplits = []data.Split{data.Train, data.Dev, data.Test}
 
 // labelHash identifies a sentence's text together with its labels.
 func labelHash(s *data.Sentence) [sha256.Size]byte {
-	given := slices.DeleteFunc(slices.Clone(s.Labelled()), func(span data.Span) bool { return data.Unannotated(span.Label) != nil })
+	given := slices.DeleteFunc(slices.Clone(s.Labelled()), func(span data.Span) bool { return partial.Unannotated(span.Label) != nil })
 	return sha256.Sum256(fmt.Appendf(nil, "%q %v %v", s.Text, s.Tokens, given))
 }
 

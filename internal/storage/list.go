@@ -73,7 +73,7 @@ func (w *Workspace) List() *Listing {
 	}
 	for _, name := range w.Names(Vectors) {
 		if table, err := w.storedVectors(name, ""); valid(err) {
-			l.Vectors = append(l.Vectors, VectorsItem{name, table.Len(), table.Dim()})
+			l.Vectors = append(l.Vectors, VectorsItem{name, table.Words, table.Dim})
 		}
 	}
 	for _, name := range w.Names(Run) {

@@ -179,7 +179,7 @@ func (w *Workspace) restore(s *step) error {
 	}
 	// Backwards, so that the files which a record names are there before it is.
 	for _, f := range slices.Backward(held.files) {
-		link := filepath.Join(w.dir, stateFolder, partial+"restored")
+		link := filepath.Join(w.dir, stateFolder, partialPrefix+"restored")
 		if err := w.write(link, writeBytes(f.content)); err != nil {
 			return err
 		}

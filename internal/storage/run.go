@@ -98,7 +98,7 @@ func (s RunStore) Put(name string, run RunRecord) error {
 		}
 		slices.Sort(record.Corpora)
 		if run.Vectors != nil {
-			record.Vectors = run.Vectors.Hash()
+			record.Vectors = run.Vectors.Hash
 		}
 		if err := w.writeVectors(run.Vectors); err != nil {
 			return err

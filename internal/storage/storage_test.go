@@ -103,7 +103,7 @@ func TestNames(t *testing.T) {
 func TestACorpusComesBackAsItWas(t *testing.T) {
 	w := fresh(t)
 	awkward := notes("awkward", "12 500")
-	loose := must(data.Annotate("\ufeff 🚀\x1b[31m <Åda>\r\n\r\n\t\"Voss\"\u2028\x00 "+strings.Repeat("x", 70_000),
+	loose := must(data.ByClusters.Annotate("\ufeff 🚀\x1b[31m <Åda>\r\n\r\n\t\"Voss\"\u2028\x00 "+strings.Repeat("x", 70_000),
 		[]data.Mark{{Start: 15, End: 19, Label: "a&b"}}))
 	loose.Loose = true
 	awkward.Documents = append(awkward.Documents, loose, data.Document{ID: "empty"})

@@ -55,7 +55,7 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 		}
 		t := training{Key: key, Encoder: config.Encoder.Info().Hash}
 		if config.Vectors != nil {
-			t.Vectors = config.Vectors.Hash()
+			t.Vectors = config.Vectors.Hash
 		}
 		m, err := w.readModel(t)
 		if err != nil { // it is missing or damaged

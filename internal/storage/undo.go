@@ -112,7 +112,7 @@ func (w *Workspace) reverse(s *step, from, to stack) (lost []Labels, err error) 
 // putBack restores a path from a step's copy, or deletes it if it did not exist before the step.
 func (w *Workspace) putBack(copied, path string, existed bool) (err error) {
 	if existed {
-		link := filepath.Join(w.dir, stateFolder, partial+"link")
+		link := filepath.Join(w.dir, stateFolder, partialPrefix+"link")
 		err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.Link(copied, link), atomic.ReplaceFile(link, path))
 	} else {
 		err = os.Remove(path)

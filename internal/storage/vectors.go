@@ -110,12 +110,12 @@ func (w *Workspace) writeVectors(table *vectors.Table) error {
 	if table == nil {
 		return nil
 	}
-	if stored, err := w.table(table.Hash()); err == nil && stored.Verify() == nil {
+	if stored, err := w.table(table.Hash); err == nil && stored.Verify() == nil {
 		return nil
 	}
 	if err := table.Verify(); err != nil {
 		return err
 	}
-	defer w.forgetTable(table.Hash())
-	return w.write(w.stored(table.Hash(), vectorsSuffix), writeAll(table))
+	defer w.forgetTable(table.Hash)
+	return w.write(w.stored(table.Hash, vectorsSuffix), writeAll(table))
 }

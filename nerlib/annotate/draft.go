@@ -11,6 +11,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/internal/partial"
 	"github.com/tagloom/tagloom/nerlib"
 )
 
@@ -90,7 +91,7 @@ func (d *Draft) label(sign, typed string) (string, error) {
 	switch {
 	case typed == "":
 		return data.Unknown, nil
-	case sign == "+" && (data.IsPartial(typed) || strings.Contains(typed, "|") || strings.EqualFold(typed, hierarchy.Other)):
+	case sign == "+" && (partial.Is(typed) || strings.Contains(typed, "|") || strings.EqualFold(typed, hierarchy.Other)):
 		return "", fmt.Errorf("%q cannot be a tag", typed)
 	case sign == "+":
 		return typed, nil

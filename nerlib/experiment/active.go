@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
 	"github.com/tagloom/tagloom/nerlib/workspace"
@@ -58,7 +59,7 @@ func Active(ctx context.Context, w *workspace.Workspace, name string, opts Optio
 	}
 	budget, steps := cmp.Or(opts.Budget, whole.Tokens/4), cmp.Or(opts.Steps, 5)
 	switch {
-	case corpus.Stats().Splits[data.Train].Entities == 0 || corpus.IsPartial():
+	case corpus.Stats().Splits[data.Train].Entities == 0 || dataset.IsPartial(corpus):
 		return nil, fmt.Errorf("the train split of %s must be fully labelled, since its labels stand in for the annotator", corpus)
 	case budget > whole.Tokens:
 		return nil, fmt.Errorf("the budget is %d tokens, and %s has only %d to label", budget, corpus, whole.Tokens)

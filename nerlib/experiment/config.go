@@ -34,7 +34,7 @@ func shared(config nerlib.Config) nerlib.Config {
 func freeze(config nerlib.Config) (f frozenConfig, err error) {
 	f.Fields, f.Encoder, config.Encoder = map[string]json.RawMessage{}, config.Encoder.Info(), nil
 	if config.Vectors != nil {
-		f.Vectors, config.Vectors = config.Vectors.Hash(), nil
+		f.Vectors, config.Vectors = config.Vectors.Hash, nil
 	}
 	for field, value := range reflect.ValueOf(shared(config)).Fields() {
 		if value.IsZero() {

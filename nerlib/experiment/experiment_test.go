@@ -242,7 +242,7 @@ func TestAJobNeedsOnlyTheStoredRun(t *testing.T) {
 	}
 	got := must(experiment.Open(w, "r"))
 	sameSettings := got.Settings[nerlib.Indep] == want.Settings[nerlib.Indep]
-	if figures(got) != figures(want) || got.Checksums["vectors"] != opts.Vectors.Hash() || !sameSettings {
+	if figures(got) != figures(want) || got.Checksums["vectors"] != opts.Vectors.Hash || !sameSettings {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 	check(t, os.WriteFile(jobFiles(w, "*.result.json")[0], []byte(`{"format":1`), 0o600))

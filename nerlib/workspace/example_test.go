@@ -23,7 +23,7 @@ func ExampleWorkspace_Train() {
 	dir := must(os.MkdirTemp("", "workspace"))
 	defer os.RemoveAll(dir)
 	w := must(workspace.Open(dir))
-	note := must(data.Annotate("Ilsa left.", []data.Mark{{Start: 0, End: 4, Label: "Name"}}))
+	note := must(data.ByClusters.Annotate("Ilsa left.", []data.Mark{{Start: 0, End: 4, Label: "Name"}}))
 	notes := &data.Corpus{Name: "notes", Documents: []data.Document{note}}
 
 	for _, epochs := range []int{1, 1, 2, 1} {

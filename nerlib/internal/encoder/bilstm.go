@@ -30,7 +30,7 @@ func NewBiLSTM(v Vocabulary, pretrained *vectors.Table, hidden int) *BiLSTM {
 	e := &BiLSTM{vocabulary: v, decomposed: v.decomposed(), pretrained: pretrained}
 	words, wordDim := len(v.Words)+1, learntWordDim
 	if pretrained != nil {
-		words, wordDim = 0, pretrained.Dim()
+		words, wordDim = 0, pretrained.Dim
 	}
 	e.chars = e.weights.Add("chars", len(v.Chars)+1, charDim)
 	e.words = e.weights.Add("words", words, wordDim)

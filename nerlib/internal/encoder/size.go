@@ -23,7 +23,7 @@ func SizeOfBiLSTM(words, chars int, pretrained *vectors.Table, hidden int) Size 
 	const usualLetters = 8
 	wordDim := learntWordDim
 	if pretrained != nil {
-		words, wordDim = 0, pretrained.Dim()
+		words, wordDim = 0, pretrained.Dim
 	}
 	spell := Size{}.withLSTM(charDim, charHidden)
 	s := Size{Weights: spell.Weights + float64(words*wordDim+chars*charDim), Word: usualLetters * spell.Token}

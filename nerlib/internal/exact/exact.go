@@ -9,6 +9,7 @@ import (
 	"sort"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/partial"
 	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
 )
@@ -76,7 +77,7 @@ func Judged(s *data.Sentence, predicted []data.Span) []data.Span {
 	return slices.DeleteFunc(slices.Clone(predicted), func(p data.Span) bool {
 		open := 0
 		for _, span := range s.Partial {
-			tags := data.Unannotated(span.Label)
+			tags := partial.Unannotated(span.Label)
 			if span.Label != data.Not+p.Label && (tags == nil || slices.Contains(tags, p.Label)) {
 				open += max(0, min(span.End, p.End)-max(span.Start, p.Start))
 			}

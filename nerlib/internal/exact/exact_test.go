@@ -21,7 +21,7 @@ func org(start, end int) data.Span { return data.Span{Start: start, End: end, La
 // tokenized returns the sentences that a model makes of a text whose bytes [start, end) are an ORG.
 func tokenized(t *testing.T, text string, start, end int) []data.Sentence {
 	t.Helper()
-	d, err := data.Annotate(text, []data.Mark{data.Mark(org(start, end))})
+	d, err := data.ByClusters.Annotate(text, []data.Mark{data.Mark(org(start, end))})
 	if err != nil {
 		t.Fatal(err)
 	}

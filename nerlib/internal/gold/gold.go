@@ -8,6 +8,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/partial"
 )
 
 // Split returns the split of a corpus that is selected, or else the usual one. It checks that split's spans.
@@ -24,7 +25,7 @@ func Split(c *data.Corpus, usual data.Split) (_ *data.Corpus, err error) {
 func Check(c *data.Corpus) error {
 	for n, s := range c.Sentences() {
 		end := 0
-		if slices.ContainsFunc(s.Partial, func(span data.Span) bool { return !data.IsPartial(span.Label) }) {
+		if slices.ContainsFunc(s.Partial, func(span data.Span) bool { return !partial.Is(span.Label) }) {
 			return fmt.Errorf("corpus %s, sentence %d: a partial label starts with %s or %s", c, n, data.Unknown, data.Not)
 		}
 		for _, span := range s.Labelled() {

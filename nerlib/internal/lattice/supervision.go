@@ -6,6 +6,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/partial"
 )
 
 // A Supervision is how one corpus teaches one head: which forms each gold label allows.
@@ -37,7 +38,7 @@ func (s *Supervision) Learn(c *data.Corpus, h *hierarchy.Hierarchy) (stranger st
 			if s.rows[span.Label] != nil {
 				continue
 			}
-			tags, states := data.Unannotated(span.Label), make([]bool, len(s.crf.States))
+			tags, states := partial.Unannotated(span.Label), make([]bool, len(s.crf.States))
 			if tags == nil {
 				tags = []string{span.Label[1:]}
 			} else {
@@ -116,6 +117,6 @@ func (s *Supervision) rowsOf(span data.Span) *Rows {
 
 // isOpen reports whether a span's tokens need not be an entity.
 func isOpen(span data.Span) bool {
-	return span.Label == data.Unknown || data.Unannotated(span.Label) != nil ||
+	return span.Label == data.Unknown || partial.Unannotated(span.Label) != nil ||
 		len(span.Label) > len(data.Not) && strings.HasPrefix(span.Label, data.Not)
 }

@@ -145,7 +145,7 @@ func loadVectors(stored []byte, hash string, opts LoadOptions) (table *vectors.T
 	default:
 		err = errors.New("the model was saved without its pretrained vectors; export it from its workspace")
 	}
-	if err == nil && (table == nil || table.Hash() != hash) {
+	if err == nil && (table == nil || table.Hash != hash) {
 		err = errors.New("these are not the word vectors that the model was trained with")
 	}
 	return table, err

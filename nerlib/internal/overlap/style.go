@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 )
 
 // A style is what the words of a label's mentions, and those around them, say of it.
@@ -66,7 +67,7 @@ func styles(text Text, here, there wordCounts) []style {
 	for i, s := range text.Sentences {
 		inside := make([]bool, len(s.Tokens))
 		for _, m := range text.Gold[i] {
-			all[m.Label].names.add(s.Phrase(data.Span{Start: m.Start, End: m.End}))
+			all[m.Label].names.add(dataset.Phrase(&s, data.Span{Start: m.Start, End: m.End}))
 			for t := m.Start; t < m.End; t++ {
 				inside[t] = true
 				words[m.Label].add(s.Word(t))

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 )
 
 const (
@@ -160,7 +161,7 @@ func match(s *data.Sentence, ours, theirs []Mention, viewOf func(label int) *vie
 			if other != nil {
 				c, agreed := &v.cells[other.Label], weight*math.Pow(other.Probability, sureness)
 				c.mentions, c.weight = c.mentions+part, c.weight+part*weight
-				c.examples = surest(append(c.examples, example{s.Phrase(data.Span{Start: m.Start, End: m.End}), agreed}))
+				c.examples = surest(append(c.examples, example{dataset.Phrase(s, data.Span{Start: m.Start, End: m.End}), agreed}))
 			}
 		}
 	}

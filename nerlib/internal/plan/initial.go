@@ -51,7 +51,7 @@ func (c Config) differsFrom(trained model.Info) message.Option {
 	switch {
 	case c.Encoder != nil && c.Encoder.Reference().Hash != trained.Encoder.Hash:
 		return message.Encoder
-	case c.Vectors != nil && c.Vectors.Hash() != trained.Vectors:
+	case c.Vectors != nil && c.Vectors.Hash != trained.Vectors:
 		return message.Vectors
 	case c.Hidden != 0 && c.Hidden != trained.Settings.Hidden:
 		return message.Hidden

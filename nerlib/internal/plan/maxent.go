@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/nerlib/internal/maxent"
 	"github.com/tagloom/tagloom/nerlib/internal/train"
 )
@@ -15,7 +16,7 @@ import (
 func (p *Plan) planMaxEnt() error {
 	var untagged []string
 	for _, c := range p.Sources {
-		if c.Train.IsPartial() {
+		if dataset.IsPartial(c.Train) {
 			return fmt.Errorf("%s has partial labels, and MaxEnt needs the label of every token; train a neural model on it", c.Whole)
 		}
 		if !p.config.NoPOS && anySentence(c.Train, func(s *data.Sentence) bool { return len(s.POS) != len(s.Tokens) }) {

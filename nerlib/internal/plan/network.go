@@ -22,7 +22,7 @@ func (p *Plan) planNetwork() error {
 		p.warnOfRareTags()
 	}
 	if c.Vectors != nil {
-		p.Vectors, p.Info.Vectors = c.Vectors, c.Vectors.Hash()
+		p.Vectors, p.Info.Vectors = c.Vectors, c.Vectors.Hash
 	}
 	if err := c.Precision.Check(); err != nil || c.Encoder == nil {
 		return err

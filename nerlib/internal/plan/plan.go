@@ -14,6 +14,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/maxent"
 	"github.com/tagloom/tagloom/nerlib/internal/model"
@@ -95,7 +96,7 @@ func count(from *model.Model, design model.Design, l labels, sources []Source, s
 	}
 	for _, c := range Fresh(sources) {
 		stats := c.Train.Stats()
-		n.Sentences, n.Tokens, n.Partial = n.Sentences+stats.Sentences, n.Tokens+stats.Tokens, n.Partial || c.Train.IsPartial()
+		n.Sentences, n.Tokens, n.Partial = n.Sentences+stats.Sentences, n.Tokens+stats.Tokens, n.Partial || dataset.IsPartial(c.Train)
 	}
 	if from != nil {
 		n.Rehearsed = len(Fresh(sources)) < len(sources)

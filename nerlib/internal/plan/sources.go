@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
 	"github.com/tagloom/tagloom/nerlib/internal/gold"
@@ -40,9 +41,9 @@ func Fresh(sources []Source) []Source {
 func split(config Config, design model.Design, corpora []*data.Corpus) (sources []Source, _ error) {
 	for _, c := range corpora {
 		if config.Hierarchy != nil {
-			c = c.Coarse(config.Hierarchy)
+			c = dataset.Coarse(c, config.Hierarchy)
 		} else if config.From != nil {
-			c = c.Coarse(config.From.Hierarchy)
+			c = dataset.Coarse(c, config.From.Hierarchy)
 		}
 		if slices.ContainsFunc(sources, func(earlier Source) bool { return earlier.Whole.String() == c.String() }) {
 			return nil, fmt.Errorf("two of the corpora are named %q", c.String())
@@ -58,7 +59,7 @@ func split(config Config, design model.Design, corpora []*data.Corpus) (sources 
 			dev, _ := c.Select(data.Dev) // which it has
 			next.Dev = exact.Cut(dev, config.tokenizer())
 		default:
-			next.Train, next.Dev = next.Train.HoldOut()
+			next.Train, next.Dev = dataset.HoldOut(next.Train)
 			if len(next.Dev.Documents) == 0 {
 				next.Dev = next.Train
 			}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/nerlib/internal/ruleset"
 )
 
@@ -129,7 +130,7 @@ func TestRulesLabelRawText(t *testing.T) {
 	r := read(t, "- {tag: O, words: [left]}\n- {tag: Name, words: [Ilsa, Varn]}\n- {not: City, words: [Mercy]}\n- {tag: Ship, words: [Vega]}")
 	text := raw("Then Ilsa Varn left Mercy for good")
 	labelled := r.Label(text)
-	got := fmt.Sprint(labelled.Documents[0].Sentences[0].Labelled(), labelled.Labels(), text.IsPartial())
+	got := fmt.Sprint(labelled.Documents[0].Sentences[0].Labelled(), labelled.Labels(), dataset.IsPartial(text))
 	if want := "[{0 1 ?} {1 3 Name} {4 5 !City} {5 7 ?}] [Name Ship] false"; got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/internal/partial"
 	"github.com/tagloom/tagloom/nerlib/internal/names"
 )
 
@@ -118,7 +119,7 @@ func (r *rule) set(key string, value *yaml.Node, folder string) (words []string,
 	switch text := scalar(value); key {
 	case "tag", "not":
 		tag, negated := strings.CutPrefix(strings.TrimSpace(text), data.Not)
-		if r.Tag != "" || negated && key == "not" || data.IsPartial(tag) || strings.ContainsFunc(tag, unicode.IsControl) {
+		if r.Tag != "" || negated && key == "not" || partial.Is(tag) || strings.ContainsFunc(tag, unicode.IsControl) {
 			return nil, errors.New("it must have one plain tag, under either tag or not")
 		}
 		r.Tag, r.Not = tag, negated || key == "not"

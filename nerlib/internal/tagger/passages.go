@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/partial"
 )
 
 // LongestPassage, in tokens, bounds a training example, and the sentences that are read together.
@@ -57,7 +58,7 @@ func (p Passage) Examples() (parts []Passage) {
 		part := &data.Sentence{Text: s.Text}
 		for ; len(spans) > 0 && spans[0].Start < to; spans = spans[1:] {
 			span := spans[0]
-			if span.Label != data.Unknown && data.Unannotated(span.Label) == nil {
+			if span.Label != data.Unknown && partial.Unannotated(span.Label) == nil {
 				to = max(to, span.End)
 			}
 			part.Spans = append(part.Spans, data.Span{Start: max(0, span.Start-from), End: min(to, span.End) - from, Label: span.Label})

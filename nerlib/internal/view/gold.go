@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/nerlib/internal/gold"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/model"
@@ -74,7 +75,7 @@ func warnOfOptimism(m *model.Model, c *data.Corpus) (w Warnings) {
 	} else if m.Seen.Dev.Share(c) > noticeable {
 		w = w.And("%s chose its best epoch on %s, so this score is a little optimistic", m.Name(), c.String())
 	}
-	if c.IsPartial() {
+	if dataset.IsPartial(c) {
 		const partial = "%s has partial labels: a prediction that they do not show to be wrong is not counted, so precision is optimistic"
 		w = w.And(partial, c.String())
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/gold"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
@@ -79,7 +80,7 @@ func New(m *model.Model, opts Options) (*View, error) {
 		return nil, err
 	}
 	if opts.Gold != nil {
-		if opts.Gold, err = gold.Split(opts.Gold.Coarse(s.Hierarchy), data.Test); err != nil {
+		if opts.Gold, err = gold.Split(dataset.Coarse(opts.Gold, s.Hierarchy), data.Test); err != nil {
 			return nil, err
 		}
 	}
