@@ -43,12 +43,45 @@ var demo = sync.OnceValues(func() ([]byte, error) {
 	return tagloom(shared, "demo", "--json", "--workspace", "demo").Output()
 })
 
-// afterDemo gives a folder the workspace that the demo leaves.
+// afterDemo gives a folder the workspace that the demo leaves. That takes long, so short tests must not need it.
 func afterDemo(dir string) error {
 	if _, err := demo(); err != nil {
 		return err
 	}
 	return os.CopyFS(filepath.Join(dir, ".tagloom"), os.DirFS(filepath.Join(shared, "demo")))
+}
+
+// smallDemo makes a workspace with the same names as the demo's, but with less text, and tiny models. Only hier finds common entities.
+var smallDemo = sync.OnceValue(func() error {
+	const flags = " clinic-t1 clinic-t2 clinic-t3 --hierarchy clinic --hidden 16 --lr 0.02 --batch 8 --dropout 0 --patience 0\n"
+	script := ""
+	for _, corpus := range []string{"clinic-t1", "clinic-t2", "clinic-t3"} {
+		script += fmt.Sprintf("load %s\nderive %[1]s %[1]s --sample 0.3\n", corpus)
+	}
+	for kind, epochs := range map[string]int{"hier": 5, "concat": 1, "indep": 1, "mtl": 1} {
+		script += fmt.Sprintf("train %s --model %[1]s --epochs %d", kind, epochs) + flags
+	}
+	cmd := tagloom(shared, "--workspace", "small")
+	cmd.Stdin = strings.NewReader(script)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, out)
+	}
+	return nil
+})
+
+// afterSmallDemo is afterDemo for a test that does not need accurate models.
+func afterSmallDemo(dir string) error {
+	if err := smallDemo(); err != nil {
+		return err
+	}
+	return os.CopyFS(filepath.Join(dir, ".tagloom"), os.DirFS(filepath.Join(shared, "small")))
+}
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it trains for several seconds")
+	}
 }
 
 func check(t *testing.T, err error) {
@@ -66,6 +99,8 @@ func tagloom(dir string, args ...string) *exec.Cmd {
 }
 
 func TestDemoShowsWhatThePaperClaims(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
 	out, err := demo()
 	check(t, err)
 	type result struct {
@@ -100,7 +135,8 @@ func TestDemoShowsWhatThePaperClaims(t *testing.T) {
 
 func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: map[string]func(*testscript.TestScript, bool, []string){
-		"after-demo": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(afterDemo(ts.MkAbs("."))) },
+		"after-demo":       func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(afterDemo(ts.MkAbs("."))) },
+		"after-small-demo": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(afterSmallDemo(ts.MkAbs("."))) },
 		"tiny-encoder": func(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS("../nerlib/testdata/encoder")))
 		},
@@ -131,6 +167,18 @@ func TestTranscripts(t *testing.T) {
 	}})
 }
 
+// shareTrainings gives one folder's workspace the models and job results that another's has cached, so that they are not trained again.
+func shareTrainings(t *testing.T, from, to string) {
+	for _, folder := range []string{"store", "jobs"} {
+		entries, err := os.ReadDir(filepath.Join(from, ".tagloom", folder))
+		check(t, err)
+		for _, entry := range entries {
+			path := filepath.Join(".tagloom", folder, entry.Name())
+			check(t, os.Rename(filepath.Join(from, path), filepath.Join(to, path)))
+		}
+	}
+}
+
 func TestEveryExampleWorksAndHasJSON(t *testing.T) {
 	for _, c := range command.New() {
 		t.Run(c.Name, func(t *testing.T) {
@@ -138,9 +186,20 @@ func TestEveryExampleWorksAndHasJSON(t *testing.T) {
 			if !strings.Contains("\n"+c.Example+" ", "\n"+c.Name+" ") {
 				t.Fatalf("the example does not use the command: %q", c.Example)
 			}
-			for _, suffix := range []string{"", " --json"} {
-				dir := t.TempDir()
-				check(t, afterDemo(dir))
+			prepare := afterSmallDemo
+			if c.Name == "demo" {
+				prepare = afterDemo
+			}
+			if c.Name == "demo" || c.Name == "run" || strings.Contains(c.Example, "--epochs") || strings.HasPrefix(c.Name, "experiment") {
+				skipIfShort(t)
+			}
+			dirs := []string{t.TempDir(), t.TempDir()}
+			for i, suffix := range []string{"", " --json"} {
+				dir := dirs[i]
+				check(t, prepare(dir))
+				if i > 0 {
+					shareTrainings(t, dirs[0], dir)
+				}
 				check(t, os.CopyFS(filepath.Join(dir, "docs", "examples"), os.DirFS("../docs/examples")))
 				cmd, log := tagloom(dir), new(strings.Builder)
 				cmd.Stdin, cmd.Stderr = strings.NewReader(strings.ReplaceAll(c.Example+"\n", "\n", suffix+"\n")), log

@@ -63,11 +63,11 @@ func open(t *testing.T, cmd *exec.Cmd, rows, cols uint16) *terminal {
 	return s
 }
 
-// atPrompt starts a prompt on the demo's workspace.
+// atPrompt starts a prompt on a workspace like the demo's.
 func atPrompt(t *testing.T, rows, cols uint16, env ...string) *terminal {
 	t.Parallel()
 	cmd := tagloom(t.TempDir())
-	check(t, afterDemo(cmd.Dir))
+	check(t, afterSmallDemo(cmd.Dir))
 	cmd.Env = append(cmd.Env, env...)
 	s := open(t, cmd, rows, cols)
 	s.expect("tagloom> ")
@@ -151,7 +151,7 @@ func TestCtrlCStopsTrainingButNotThePrompt(t *testing.T) {
 
 func TestCtrlCAmongTheTeachersSaysHowToGoOn(t *testing.T) {
 	s := atPrompt(t, 24, 200)
-	s.send("train slow clinic-t1 clinic-t2 --hierarchy clinic --model hier+ --epochs 100000 --patience 0 --hidden 8\r")
+	s.send("train slow clinic-t1:dev clinic-t2:dev --hierarchy clinic --model hier+ --epochs 100000 --patience 0 --hidden 8\r")
 	s.expect("slow's teachers", "epoch 3/")
 	s.send(ctrlC)
 	s.expect("its teachers are kept", "--resume", "stopped", "tagloom> ")
@@ -235,6 +235,7 @@ func TestHistoryOutlivesThePrompt(t *testing.T) {
 }
 
 func TestDemoLeavesATerminalAtThePrompt(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	cmd := tagloom(t.TempDir(), "demo")
 	check(t, afterDemo(cmd.Dir))
@@ -278,7 +279,7 @@ func TestATerminalThatIsNotOursGetsAPlainPrompt(t *testing.T) {
 func TestNothingOverflowsANarrowWindow(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	check(t, afterDemo(dir))
+	check(t, afterSmallDemo(dir))
 	for _, line := range []string{"compare hier concat indep mtl --on clinic-t2", "collisions indep clinic-t3", "explain hier clinic-t1 3",
 		"marginals hier Ilsa Varn, 93, of Lincoln Street, Tolvik General --fine", "plot f1 hier mtl --on clinic-t1",
 		"stats clinic-t1", "errors concat clinic-t1"} {
@@ -296,7 +297,7 @@ func TestNothingOverflowsANarrowWindow(t *testing.T) {
 func TestAStreamedFileCannotSteerTheTerminal(t *testing.T) {
 	t.Parallel()
 	cmd := tagloom(t.TempDir(), "tag", "hier", "--file", "note.txt", "--format", "conll")
-	check(t, afterDemo(cmd.Dir))
+	check(t, afterSmallDemo(cmd.Dir))
 	check(t, os.WriteFile(filepath.Join(cmd.Dir, "note.txt"), []byte("Seen by \x1b[2J and \u009b2J today.\n"), 0o600))
 	s := open(t, cmd, 24, 80)
 	if s.expect("today"); strings.ContainsAny(s.raw(), "\x1b\u009b") {
@@ -313,11 +314,11 @@ func TestThePromptStartsItsOwnLineAfterAStreamedFile(t *testing.T) {
 
 func TestResumeAfterAKillEndsWithTheSameBits(t *testing.T) {
 	t.Parallel()
-	const training = "train m clinic-t1 clinic-t2 --hierarchy clinic --model hier --hidden 16 --epochs 25 --patience 0"
+	const training = "train m clinic-t1:dev clinic-t2:dev --hierarchy clinic --model hier --hidden 8 --epochs 25 --patience 0"
 	var models [2][]byte
 	for i := range models {
 		dir := t.TempDir()
-		check(t, afterDemo(dir))
+		check(t, afterSmallDemo(dir))
 		if i == 1 {
 			s := open(t, tagloom(dir, strings.Fields(training)...), 24, 120)
 			s.expect("epoch 2/")

@@ -200,7 +200,11 @@ func stored(w *workspace.Workspace, name string) (parts []string, found bool) {
 
 func TestRandomCommandsLoseNoWork(t *testing.T) {
 	table := command.New()
-	for seed := range uint64(12) {
+	seeds := uint64(12)
+	if testing.Short() {
+		seeds = 2
+	}
+	for seed := range seeds {
 		dir, rng := t.TempDir(), rand.New(rand.NewPCG(seed, 0))
 		w, err := workspace.Open(filepath.Join(dir, "workspace"))
 		pool := filepath.Join(dir, "pool.conll")

@@ -50,6 +50,13 @@ func need(t *testing.T, programs ...string) {
 	}
 }
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes several seconds")
+	}
+}
+
 func lack(t *testing.T, what string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {

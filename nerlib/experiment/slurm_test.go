@@ -172,6 +172,7 @@ func (t trial) finish(p process, want string) {
 }
 
 func TestSlurm(t *testing.T) {
+	skipIfShort(t)
 	startSlurm(t)
 	local := newTrial(t)
 	check(t, local.start().end())
@@ -272,6 +273,7 @@ func TestSlurm(t *testing.T) {
 
 // A hidden partition is hidden from users, and the tests may run as root. So these tools stand in for a site's.
 func TestSlurmAsASiteMaySetItUp(t *testing.T) {
+	skipIfShort(t)
 	dir := t.TempDir()
 	for tool, script := range map[string]string{
 		"scontrol": "exit 1",
