@@ -42,7 +42,7 @@ func (f *front) prompt(greet bool) int {
 	keys, lastKey := &keyboard{ConsoleParser: prompt.NewStandardInputParser(), ended: ended}, prompt.NotDefined
 	finder := &search{history: f.workspace.History}
 	suggest := func(d prompt.Document) []prompt.Suggest {
-		if finder.goesOn(d.LastKeyStroke()) {
+		if finder.continues(d.LastKeyStroke()) {
 			return nil
 		}
 		return f.suggest(d)
@@ -59,7 +59,7 @@ func (f *front) prompt(greet bool) int {
 	)...)
 	for {
 		line := editor.Input()
-		finder.goesOn(prompt.Enter)
+		finder.continues(prompt.Enter)
 		switch {
 		case keys.gone():
 			return terminated

@@ -70,7 +70,7 @@ func takeWorkspace(args []string) (dir string, rest []string) {
 	return "", args
 }
 
-// A front is a table of commands with the places where they work and speak.
+// A front connects a table of commands to a workspace and the standard streams.
 type front struct {
 	table     command.Table
 	workspace *storage.Workspace
@@ -127,11 +127,11 @@ func (f *front) run(call func(context.Context, command.Session) (*command.Result
 	return status
 }
 
-// readLines runs the lines of standard input. It goes on after an error, but its status tells of it.
+// readLines runs the lines of standard input. It goes on after an error, but then returns a failing status.
 func (f *front) readLines() int {
 	defer f.workspace.KeepRemoved()()
 	status, run := succeeded, f.runLine
-	f.prompting = isTerminal(os.Stdin) // one that can do no more than show lines
+	f.prompting = isTerminal(os.Stdin) // a terminal that cannot run the line editor
 	if f.prompting {
 		defer holdInterrupts()()
 		run = f.runTyped

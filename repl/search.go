@@ -9,16 +9,16 @@ import (
 	"github.com/tagloom/tagloom/internal/render"
 )
 
-// A search is Ctrl-R: while it lasts, typing narrows it, and the line is the newest of the history that fits.
+// A search is the reverse history search of Ctrl-R. Typing narrows the query, and the line shows the newest match.
 type search struct {
 	history func() []string
 
-	lines    []string // nil unless it is under way
-	query    []rune
-	found    int    // the place in lines of the one that is shown
-	shown    string // the line, as the search left it
-	typed    string // the line before it began
-	hopeless bool
+	lines   []string // nil unless it is under way
+	query   []rune
+	found   int    // the place in lines of the one that is shown
+	shown   string // the line, as the search left it
+	typed   string // the line before it began
+	noMatch bool
 }
 
 func (s *search) options() []prompt.Option {
@@ -58,13 +58,13 @@ func (s *search) older(b *prompt.Buffer) {
 // look shows the newest line before a place that holds the query, in either case.
 func (s *search) look(b *prompt.Buffer, before int) {
 	query, again := strings.ToLower(string(s.query)), before == s.found
-	s.found, s.hopeless = min(s.found, before), query != ""
+	s.found, s.noMatch = min(s.found, before), query != ""
 	if before == len(s.lines) {
 		s.found = before
 	}
-	for i := before - 1; i >= 0 && s.hopeless; i-- {
+	for i := before - 1; i >= 0 && s.noMatch; i-- {
 		if line := s.lines[i]; strings.Contains(strings.ToLower(line), query) && render.Safe(line) == line && (!again || line != s.shown) {
-			s.found, s.shown, s.hopeless = i, line, false
+			s.found, s.shown, s.noMatch = i, line, false
 		}
 	}
 	setLine(b, s.shown)
@@ -76,9 +76,9 @@ func setLine(b *prompt.Buffer, line string) {
 	b.InsertText(line, false, true)
 }
 
-// goesOn is told of each key, and reports whether the search has outlasted it. Before each
-// key go-prompt also tells of none, which reads as Escape, so a real Escape has its own binding.
-func (s *search) goesOn(key prompt.Key) bool {
+// continues is called for each key, and reports whether the search continues after it. Before each
+// key go-prompt also reports an empty one, which reads as Escape, so a real Escape has its own binding.
+func (s *search) continues(key prompt.Key) bool {
 	if !slices.Contains([]prompt.Key{prompt.ControlR, prompt.NotDefined, prompt.Backspace, prompt.ControlH, prompt.Escape}, key) {
 		s.lines = nil
 	}
@@ -86,7 +86,7 @@ func (s *search) goesOn(key prompt.Key) bool {
 }
 
 func (s *search) prefix() (string, bool) {
-	if s.hopeless {
+	if s.noMatch {
 		return "(no more with " + string(s.query) + ") ", s.lines != nil
 	}
 	return "(search " + string(s.query) + ") ", s.lines != nil

@@ -13,12 +13,11 @@ import (
 
 var errInterrupted = errors.New("stopped")
 
-// grace is how long a command has to keep its work after SIGTERM.
+// grace is how long a command has to save its work after SIGTERM.
 const grace = 10 * time.Second
 
-// stoppable returns a context that Ctrl-C or SIGTERM cancels. A command that
-// ignores it ends with the program: after the grace, or, unless there is a prompt
-// to go back to, at a second Ctrl-C.
+// stoppable returns a context that Ctrl-C or SIGTERM cancels. If the command ignores that, the program
+// exits when the grace period ends, or at a second Ctrl-C unless there is a prompt to return to.
 func stoppable(prompting bool) (ctx context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals, released := make(chan os.Signal, 1), make(chan struct{})

@@ -114,7 +114,7 @@ func annotatePool(c *Call) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = c.converse(loop)
+	err = c.askForLabels(loop)
 	if err != nil && loop.Saved+loop.Skipped == 0 {
 		return nil, err
 	}
@@ -153,7 +153,7 @@ func (c *Call) annotateOptions() (opts annotate.Options, err error) {
 	}
 	opts.Train = func(_ context.Context, corpus *data.Corpus) (*nerlib.Model, error) {
 		quiet := *c
-		quiet.Warn = nil // that the corpus is small is no news
+		quiet.Warn = nil // it would only warn that the corpus is small
 		trained, err := quiet.train(name, workspace.TrainOptions{Config: config}, []*data.Corpus{corpus})
 		if err != nil {
 			return nil, err
@@ -163,8 +163,8 @@ func (c *Call) annotateOptions() (opts annotate.Options, err error) {
 	return opts, nil
 }
 
-// converse asks about one sentence after another, until the annotator or the pool is done.
-func (c *Call) converse(loop *annotate.Loop) error {
+// askForLabels asks about one sentence after another, until the annotator or the pool is done.
+func (c *Call) askForLabels(loop *annotate.Loop) error {
 	var remark page.Page
 	for keys := true; ; {
 		draft, err := loop.Current(c)
@@ -225,7 +225,7 @@ func (c *Call) receive(pool *data.Corpus) (*Result, error) {
 	return done(value, "Saved %d. Sentences in %s: %d.", value.Saved, corpus.Name, value.Corpus.Sentences), nil
 }
 
-// answered leaves out the guesses that came back as they went out, unless they are said to be confirmed.
+// answered leaves out the texts whose predicted labels came back unchanged, unless --confirmed is given.
 func (c *Call) answered(batch *data.Corpus) (*data.Corpus, error) {
 	const why = "still the model's guess, and doccano does not say whether anyone has checked them; if someone has, add --confirmed"
 	rest, unchanged := annotation.Answered(batch)

@@ -19,9 +19,9 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-// A Command is its usage and a function.
+// A Command describes how a command is used, and runs it.
 type Command struct {
-	Name    string // one word, or a family's word and another
+	Name    string // one word, or two for a subcommand
 	Summary string // a few words
 	Help    string // what the summary leaves out
 	Example string // lines that work once demo has run
@@ -51,7 +51,7 @@ type Flag struct {
 	check   func(string) error // of its value, before anything runs
 }
 
-// A Result is what a command has to say.
+// A Result is the output of a command.
 type Result struct {
 	Value any // what --json prints
 	Page  page.Page
@@ -71,17 +71,17 @@ type Session struct {
 	Out io.Writer
 	// Show takes the results of a script's lines as they come. Without it, the script's result holds them all.
 	Show func(*Result) error
-	// Progress and Warn are told of long work while it runs.
+	// Progress and Warn are called while a command runs.
 	Progress func(Progress)
 	Warn     func(message string)
-	// Note is told what a command has to say of a result that it streams to Out.
+	// Note receives remarks about a result that is streamed to Out.
 	Note func(message string)
 	// Ask shows a page and a prompt, and returns the line that is typed, or io.EOF. It is nil where no one can answer.
 	Ask func(ctx context.Context, shown page.Page, prompt string) (string, error)
 	// Clear empties the screen, where there is one.
 	Clear func()
 
-	scripts []string // the files of those that are running
+	scripts []string // the files of the scripts that are running
 	replace bool     // the command, or the script that it is in, has --replace
 }
 
@@ -107,7 +107,7 @@ type Call struct {
 	command  *Command
 	flags    map[string][]string
 	switches map[string]bool   // those that were given, as --name or --name=false
-	defaults map[string]string // those of the flags that come from the workspace
+	defaults map[string]string // the flags whose values are the workspace's defaults
 }
 
 // Has reports whether a flag was given a value, or a switch was turned on.
@@ -135,7 +135,7 @@ func (c *Call) Flag(name string) string {
 	return ""
 }
 
-// list returns all of a flag's values, cut at commas.
+// list returns all of a flag's values, split at commas.
 func (c *Call) list(flag string) (values []string) {
 	for _, given := range c.flags[flag] {
 		for value := range strings.SplitSeq(given, ",") {
@@ -233,11 +233,11 @@ func (t Table) run(ctx context.Context, s Session, words []word) (*Result, error
 		call.Out = io.Discard
 	}
 	call.command, call.Workspace = command, (*workspace.Workspace)(call.Storage().Step(asText(words)).Reporting(call.encoderReporter()))
-	if err := call.takeDefaults(); err != nil {
+	if err := call.applyDefaults(); err != nil {
 		return nil, err
 	}
 	result, err := command.Run(call)
-	call.tellDefaults(result)
+	call.reportDefaults(result)
 	if result != nil {
 		result.Page, result.JSON = call.spellPage(result.Page), call.Has("json")
 	}
@@ -247,12 +247,12 @@ func (t Table) run(ctx context.Context, s Session, words []word) (*Result, error
 	return result, err
 }
 
-// done returns a result that is one line to people.
+// done returns a result whose page is one line of text.
 func done[V any](value V, format string, args ...any) *Result {
 	return &Result{Value: value, Page: page.Page{layout.Text(format, args...)}}
 }
 
-// laidOut returns a function that makes a result of a library call's.
+// laidOut returns a function that turns a library call's value and error into a result.
 func laidOut[V any](layout func(V) page.Page) func(V, error) (*Result, error) {
 	return func(value V, err error) (*Result, error) {
 		if err != nil {

@@ -117,7 +117,7 @@ func deriveCommand() Command {
 			{Name: "domain", Value: "D", Help: "Keep only the documents of this domain."},
 			{Name: "part", Value: "1/2", Help: "Divide each split into disjoint parts, and keep one. 1/2 is the first of two.",
 				check: parses(parsePart)},
-			realNumber("sample", "Keep this share of each split.", "above 0 and at most 1", func(x float64) bool { return x > 0 && x <= 1 }),
+			shareFlag("sample", "Keep this share of each split.", "0.25"),
 			realNumber("hide", "Drop this share of the entities, and treat every unlabelled token as unknown.", "above 0 and below 1, such as 0.7",
 				func(x float64) bool { return x > 0 && x < 1 }),
 			{Name: "rules", Value: "R",

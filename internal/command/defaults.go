@@ -125,8 +125,8 @@ func asFlags(values map[string]string) string {
 	return strings.Join(words, " ")
 }
 
-// takeDefaults gives a command that trains the workspace's defaults, but for those at odds with a flag that it has.
-func (c *Call) takeDefaults() error {
+// applyDefaults applies the workspace's defaults to a command that trains, except those that conflict with a flag on the line.
+func (c *Call) applyDefaults() error {
 	if _, trains := c.command.flag("encoder"); !trains {
 		return nil
 	}
@@ -162,8 +162,8 @@ func (c *Call) dropDefault(name string) {
 	}
 }
 
-// tellDefaults says which defaults a command has used: on its page if that will be shown, and else as a warning.
-func (c *Call) tellDefaults(result *Result) {
+// reportDefaults says which defaults a command has used: on its page if that will be shown, and else as a warning.
+func (c *Call) reportDefaults(result *Result) {
 	if len(c.defaults) == 0 {
 		return
 	}

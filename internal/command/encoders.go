@@ -87,7 +87,7 @@ func (c *Call) encoderReporter() func(nerlib.EncoderProgress) {
 	}
 }
 
-// encoderAdvice is for the first model that learns from little text with no encoder.
+// encoderAdvice suggests an encoder, once in a workspace, when a model is trained on little text without one.
 func (c *Call) encoderAdvice(info nerlib.Info, corpora []*data.Corpus) page.Page {
 	const little = 150_000 // tokens
 	tokens := 0

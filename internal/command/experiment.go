@@ -208,14 +208,14 @@ func (c *Call) slurm() (*experiment.Slurm, error) {
 		}
 		return nil, nil
 	}
-	// A dropped connection or a shutdown is no wish to cancel; only Ctrl-C is.
+	// Only Ctrl-C cancels the jobs. After a dropped connection or a shutdown they keep running.
 	s := &experiment.Slurm{Leave: func() bool { return errors.Is(context.Cause(c), ErrTerminated) }}
 	for _, given := range c.flags["sbatch"] {
 		for _, w := range splitLine(given) {
 			s.Options = append(s.Options, w.text)
 		}
 	}
-	// A notebook's cell is a program of its own, and leaves it to the PATH.
+	// A notebook's cell is a program of its own, so there tagloom is looked up on the PATH.
 	if build, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(reflect.TypeFor[Call]().PkgPath(), build.Main.Path+"/") {
 		s.Program, _ = os.Executable()
 	}

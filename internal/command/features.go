@@ -14,7 +14,7 @@ func featuresCommand() Command {
 			if err != nil {
 				return nil, err
 			}
-			opts.Limit = c.capped(20, mostCases)
+			opts.Limit = c.capped(20, maxCases)
 			return laidOut(layout.Features)(m.Features(c.Args[1], opts))
 		},
 	}

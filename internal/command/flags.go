@@ -33,12 +33,17 @@ func realNumber(name, help, bounds string, within func(float64) bool) Flag {
 	}}
 }
 
+// shareFlag returns a flag whose value is above 0 and at most 1.
+func shareFlag(name, help, example string) Flag {
+	return realNumber(name, help, "above 0 and at most 1, such as "+example, func(x float64) bool { return x > 0 && x <= 1 })
+}
+
 // listFlag returns a flag that takes several values, between commas or by being repeated.
 func listFlag(name, value, help string, complete Completer) Flag {
 	return Flag{Name: name, Value: value, Help: help, Complete: complete, repeats: true}
 }
 
-// parses makes a flag's check of a parser.
+// parses turns a parser into a check of a flag's value.
 func parses[V any](parse func(string) (V, error)) func(string) error {
 	return func(value string) error {
 		_, err := parse(value)
@@ -99,7 +104,7 @@ var (
 	throughFlag = Flag{Name: "hierarchy", Value: "H",
 		Help: "Map the model's tags to labels through this hierarchy. Default: the one it was trained with.", Complete: hierarchyNames}
 	backOffFlag = Flag{Name: "back-off", Value: "P", Help: "Predict the most specific tag whose calibrated probability is at least P.",
-		check: realNumber("", "", "above 0 and at most 1, such as 0.9", func(x float64) bool { return x > 0 && x <= 1 }).check}
+		check: shareFlag("", "", "0.9").check}
 	matchFlag = choice("match", "Choose when a prediction counts as correct. strict needs the same span and label, and fuzzy an "+
 		"overlap and the label. token scores each token's label, and binary only whether it is in an entity. Default: strict.",
 		"strict", "same tokens and label", "fuzzy", "same label, a token in common",
@@ -110,9 +115,8 @@ var (
 	decodeFlag = choice("decode", "Choose the decoder. viterbi finds the best sequence of the model's own tags, and summed first adds "+
 		"up their probabilities for each label. Default: viterbi.",
 		"viterbi", "the best path through the model's own tags", "summed", "the best path through marginals summed to the tag-set")
-	recallFlag = realNumber("recall",
-		"With --redact, also redact less probable tokens, until this share of the dev data's entity tokens is redacted.",
-		"above 0 and at most 1, such as 0.99", func(x float64) bool { return x > 0 && x <= 1 })
+	recallFlag = shareFlag("recall",
+		"With --redact, also redact less probable tokens, until this share of the dev data's entity tokens is redacted.", "0.99")
 	calibratedFlag = Flag{
 		Name: "calibrated", Help: "Calibrate probabilities with a temperature fitted on dev data. This is on, and --calibrated=false " +
 			"gives the CRF's raw probabilities.",
@@ -160,7 +164,7 @@ func each[In, Out any](inputs []In, get func(In) (Out, error)) ([]Out, error) {
 	return all, nil
 }
 
-// scoring reads the flags that say how answers are read and matched.
+// scoring reads the flags that say how predictions are decoded and matched.
 func (c *Call) scoring() nerlib.Options {
 	return nerlib.Options{
 		TagSet: c.Flag("tagset"), Match: score.Match(c.Flag("match")),
@@ -168,7 +172,7 @@ func (c *Call) scoring() nerlib.Options {
 	}
 }
 
-// options reads the flags that say how models answer.
+// options reads the flags that say how models predict.
 func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 	opts := c.scoring()
 	opts.Fine, opts.Calibrated, opts.Precision = c.Has("fine"), c.Has("calibrated"), nerlib.Precision(c.Flag("precision"))
@@ -206,7 +210,7 @@ func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 	return opts, nil
 }
 
-// model returns a stored model, and the options to ask it with.
+// model returns a stored model, and the options for its predictions.
 func (c *Call) model(name string) (*nerlib.Model, nerlib.Options, error) {
 	m, err := c.Workspace.Model(name)
 	if err != nil {

@@ -29,7 +29,7 @@ func hierarchyCommands() []Command {
 			hierarchy same and hierarchy link, or export the hierarchy and edit the YAML.`,
 		Example: "hierarchy new mine clinic-t1 clinic-t3",
 		Args:    []Arg{{Name: "NAME"}, corporaArg},
-		Run:     func(c *Call) (*Result, error) { return c.putHierarchy(skeleton(c)) },
+		Run:     func(c *Call) (*Result, error) { return c.putHierarchy(flatHierarchy(c)) },
 	}, suggestCommand(), checkCommand(), {
 		Name: "hierarchy copy", Summary: "copy a hierarchy, to try a change", Example: "hierarchy copy what-if clinic",
 		Args: []Arg{{Name: "NEW"}, {Name: "OLD", Complete: hierarchyNames}},
@@ -108,7 +108,7 @@ func (c *Call) storedHierarchy(h *hierarchy.Hierarchy, err error) (*Result, erro
 	return done(describe(c.Args[0], h), stored, c.Args[0], len(h.FineTags()), len(h.TagSets())), nil
 }
 
-func skeleton(c *Call) (*hierarchy.Hierarchy, error) {
+func flatHierarchy(c *Call) (*hierarchy.Hierarchy, error) {
 	corpora, err := c.corpora(c.Args[1:])
 	if err != nil {
 		return nil, err

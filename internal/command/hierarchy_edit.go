@@ -12,7 +12,7 @@ import (
 	"github.com/tagloom/tagloom/internal/storage"
 )
 
-// An edit changes a builder that holds a copy of h, and says what came of it.
+// An edit changes a builder that holds a copy of h, and describes the outcome.
 type edit func(h *hierarchy.Hierarchy, b *hierarchy.Builder) (outcome string, err error)
 
 // editHierarchy stores an edit of the hierarchy that the first argument names.
@@ -90,7 +90,7 @@ func link(c *Call) (*Result, error) {
 			case h.Has(tag) || c.Has("new"):
 			case i < last && !h.Has(tags[last]):
 				return "", fmt.Errorf("the hierarchy has no tag %q%s", tag, advice)
-			case isGuess(advice):
+			case isSuggestion(advice):
 				return "", fmt.Errorf("the hierarchy has no tag %q%s (--new adds it)", tag, advice)
 			}
 		}
@@ -102,7 +102,7 @@ func link(c *Call) (*Result, error) {
 	})
 }
 
-// atCommas cuts up each argument that is not a known name itself, but starts with one.
+// atCommas splits at commas each argument that is not a known name itself, but starts with one.
 func atCommas(args []string, known func(string) bool) (items []string) {
 	for _, arg := range args {
 		first, _, _ := strings.Cut(arg, ",")
@@ -183,7 +183,7 @@ func diffCommand() Command {
 		Example: "hierarchy copy changed clinic\nhierarchy link changed Hospital Address\nhierarchy diff clinic changed",
 		Args:    []Arg{{Name: "A", Complete: names}, {Name: "B", Complete: names}},
 		Run: func(c *Call) (*Result, error) {
-			sides, err := each(c.Args, c.hierarchyOrModels)
+			sides, err := each(c.Args, c.hierarchyByName)
 			if err != nil {
 				return nil, err
 			}
@@ -193,8 +193,8 @@ func diffCommand() Command {
 	}
 }
 
-// hierarchyOrModels returns the hierarchy with a name, else that of the model with it.
-func (c *Call) hierarchyOrModels(name string) (*hierarchy.Hierarchy, error) {
+// hierarchyByName returns the hierarchy with a name, else that of the model with it.
+func (c *Call) hierarchyByName(name string) (*hierarchy.Hierarchy, error) {
 	h, err := c.Workspace.Hierarchy(name)
 	if !errors.Is(err, storage.ErrNotFound) || !c.Storage().Has(storage.Model, name) {
 		return h, err

@@ -14,7 +14,7 @@ import (
 	"github.com/tagloom/tagloom/plots/report"
 )
 
-const mostCases, mostMarginals = 10_000, 2000
+const maxCases, maxMarginals = 10_000, 2000
 
 // A question is a method of a model, such as Evaluate, that takes a corpus.
 type question[V any] = func(*nerlib.Model, context.Context, *data.Corpus, nerlib.Options) (*V, error)
@@ -27,7 +27,7 @@ func onCorpus[V any](c *Call, model, corpus string, ask question[V]) (*V, error)
 		return nil, err
 	}
 	if _, lists := c.command.flag("limit"); lists {
-		opts.Limit, opts.Label = c.capped(10, mostCases), c.Flag("tag")
+		opts.Limit, opts.Label = c.capped(10, maxCases), c.Flag("tag")
 	}
 	if c.Has("redact") { // which always matches by tokens, under any label
 		opts.Match = ""
@@ -163,7 +163,7 @@ func marginals(c *Call) (*nerlib.Marginals, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.Limit = mostMarginals
+	opts.Limit = maxMarginals
 	return m.Marginals(c, c.Args[1], opts)
 }
 

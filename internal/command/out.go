@@ -63,13 +63,13 @@ func (c *Call) writePage(shown page.Page) (*Result, error) {
 		return nil, err
 	}
 	shown, result := c.spellPage(shown), wrote(c)
-	for _, block := range shown {
-		if warning, ok := block.(page.Warning); ok {
-			result.Page = append(result.Page, warning)
-		}
-	}
+	result.Page = append(result.Page, warningsIn(shown)...)
 	title := strings.Join(append([]string{c.command.Name}, c.Args...), " ")
 	return orError(result, outfile.Save(c, path, func(w io.Writer) error { return shown.Write(w, formatOf(path), title) }))
+}
+
+func warningsIn(shown page.Page) page.Page {
+	return slices.DeleteFunc(slices.Clone(shown), func(b page.Block) bool { _, isWarning := b.(page.Warning); return !isWarning })
 }
 
 func orError(result *Result, err error) (*Result, error) {

@@ -16,7 +16,7 @@ type word struct {
 	gap  string // the white space before it
 }
 
-// splitLine cuts a line at white space. Only double quotes are special: a pair
+// splitLine splits a line at white space. Only double quotes are special: a pair
 // of them groups, and one left over is a plain character.
 func splitLine(line string) (words []word) {
 	for {
@@ -31,13 +31,13 @@ func splitLine(line string) (words []word) {
 			if unicode.IsSpace(r) {
 				break
 			}
-			piece := rest[end : end+size]
+			part := rest[end : end+size]
 			if r == '"' {
 				if inside, _, closed := strings.Cut(rest[end+1:], `"`); closed {
-					piece, size = inside, len(inside)+2
+					part, size = inside, len(inside)+2
 				}
 			}
-			text.WriteString(piece)
+			text.WriteString(part)
 			end += size
 		}
 		w.text, w.raw, line = text.String(), rest[:end], rest[end:]
@@ -155,7 +155,7 @@ func (t Table) parse(call *Call, words []word) (*Command, error) {
 		call.Args = strings.Fields(command.Name)
 		return new(helpCommand()), nil
 	}
-	return command, command.complete(call)
+	return command, command.checkRequired(call)
 }
 
 // takeAll reads the words after the command's name.
@@ -179,7 +179,7 @@ func (c *Command) takeAll(call *Call, words []word) (err error) {
 				end = len(words)
 			}
 			for _, w := range words[:end] {
-				if advice := c.suggestFlag(w.flagName()); !flagsEnded && isGuess(advice) {
+				if advice := c.suggestFlag(w.flagName()); !flagsEnded && isSuggestion(advice) {
 					call.warn(fmt.Sprintf("%s is not a flag, so it is read as text%s", w.raw, advice))
 				}
 			}
@@ -236,8 +236,8 @@ func parseSwitch(value string, attached bool) (bool, error) {
 	return strconv.ParseBool(value)
 }
 
-// complete reports what a call still lacks.
-func (c *Command) complete(call *Call) error {
+// checkRequired returns an error if a call lacks a required argument or flag.
+func (c *Command) checkRequired(call *Call) error {
 	if n := len(call.Args); n < len(c.Args) && !c.Args[n].Optional {
 		return fmt.Errorf("%s is missing; usage: %s", c.Args[n].Name, c.usage())
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/tagloom/tagloom/plots/report"
 )
 
-// plot makes a command of a picture's usage, and of how to get and draw what it shows.
+// plot completes a plot command: get computes the value, and draw makes its picture.
 func plot[V any](c Command, get func(*Call) (V, error), draw func(V) page.Picture) Command {
 	c.Name = "plot " + c.Name
 	c.Help = "Without --out, the plot is shown as text in a terminal, or as a picture in a notebook."
@@ -35,11 +35,7 @@ func plot[V any](c Command, get func(*Call) (V, error), draw func(V) page.Pictur
 			return nil, err
 		}
 		result := wrote(c)
-		for _, block := range picture.Instead {
-			if warning, ok := block.(page.Warning); ok {
-				result.Page = append(result.Page, warning)
-			}
-		}
+		result.Page = append(result.Page, warningsIn(picture.Instead)...)
 		return result, nil
 	}
 	return c

@@ -18,13 +18,13 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-const longestLine, deepestScript = 16 << 20, 16
+const maxLineBytes, maxScriptDepth = 16 << 20, 16
 
 // Lines yields the lines of a script, up to one that says exit or quit.
 func Lines(r io.Reader) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		in := bufio.NewScanner(text.NewReader(r))
-		in.Buffer(nil, longestLine)
+		in.Buffer(nil, maxLineBytes)
 		for in.Scan() && in.Err() == nil { // a line that ends at bad input is only part of a command
 			if IsExit(in.Text()) || !yield(in.Text(), nil) {
 				return
@@ -75,7 +75,7 @@ func runCommand() Command {
 }
 
 func run(c *Call) (*Result, error) {
-	if len(c.scripts) == deepestScript {
+	if len(c.scripts) == maxScriptDepth {
 		return nil, errEndless
 	}
 	f, err := os.Open(expandHome(c.Args[0]))
@@ -118,4 +118,4 @@ func run(c *Call) (*Result, error) {
 	}{values}, Page: shown}, nil
 }
 
-var errEndless = fmt.Errorf("scripts run one another more than %d deep", deepestScript)
+var errEndless = fmt.Errorf("scripts run one another more than %d deep", maxScriptDepth)

@@ -55,7 +55,7 @@ func removeCommand() Command {
 				Kind    storage.Kind `json:"kind"`
 			}{name, kind}, "Removed the %s %s.", kind, name)
 			if kind == storage.Corpus {
-				result.Page = append(result.Page, traces(c.Storage().List(), name)...)
+				result.Page = append(result.Page, remainingCopies(c.Storage().List(), name)...)
 				if cache, _ := c.Storage().Cache(); cache.Bytes > 0 {
 					result.Page = append(result.Page, page.Note("The cache may hold an encoder's states of its text. To delete them, run: cache clear"))
 				}
@@ -65,8 +65,8 @@ func removeCommand() Command {
 	}
 }
 
-// traces says where the text of a removed corpus may live on.
-func traces(left *storage.Listing, corpus string) (shown page.Page) {
+// remainingCopies says where the text of a removed corpus may remain.
+func remainingCopies(left *storage.Listing, corpus string) (shown page.Page) {
 	for _, m := range left.Models {
 		if m.Encoder.Hash == "" && slices.ContainsFunc(m.Corpora, func(ref string) bool { return strings.HasPrefix(ref+":", corpus+":") }) {
 			shown = append(shown, page.Note("The model "+m.Name+" still holds words of it."))

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/layout"
-	"github.com/tagloom/tagloom/plots/page"
 	"github.com/tagloom/tagloom/plots/report"
 )
 
@@ -87,7 +86,7 @@ func tag(c *Call) (*Result, error) {
 		return &Result{Value: r, Page: written.Page}, nil
 	}
 	// A page would be wrapped and trimmed, so the text goes out by itself.
-	shown := slices.DeleteFunc(report.Redaction(r), func(b page.Block) bool { _, warning := b.(page.Warning); return !warning })
+	shown := warningsIn(report.Redaction(r))
 	if !c.Has("json") {
 		if _, err := io.WriteString(c.Out, strings.TrimSuffix(r.Text, "\n")+"\n"); err != nil {
 			return nil, err

@@ -9,7 +9,8 @@ import (
 )
 
 // destructive lists the commands and flags that delete or overwrite what a user has, each with
-// the other words that mean it. No guess leads to one: --input is near --out, and remote is nearer remove.
+// the other words that mean it. They are never suggested for a word that is merely similar:
+// --input is near --out, and remote is nearer remove.
 var destructive = map[string][]string{
 	"remove":           {"delete", "del", "rm"},
 	"unset":            nil,
@@ -23,23 +24,23 @@ var destructive = map[string][]string{
 	"--out":            {"--output", "--outfile"},
 }
 
-// suggest returns the end of a message about a word that is none of the valid ones of a family, which may be "".
+// suggest returns the end of an error message for an unknown command or flag. family is the first word of a subcommand, or "".
 func suggest(family, typed string, valid []string) string {
 	var harmless []string
 	for _, name := range valid {
 		synonyms, destroys := destructive[strings.TrimSpace(family+" "+name)]
 		if !destroys {
 			harmless = append(harmless, name)
-		} else if lower := strings.ToLower(typed); isSlipFor(lower, name) || slices.Contains(synonyms, lower) {
+		} else if lower := strings.ToLower(typed); isTypoOf(lower, name) || slices.Contains(synonyms, lower) {
 			return message.DidYouMean(name, []string{name})
 		}
 	}
 	return message.DidYouMean(typed, harmless)
 }
 
-// isSlipFor reports whether typed is name but for one letter that is dropped, doubled,
+// isTypoOf reports whether typed is name but for one letter that is dropped, doubled,
 // or swapped with the next. Another letter in its place may well make another word.
-func isSlipFor(typed, name string) bool {
+func isTypoOf(typed, name string) bool {
 	for i := range len(name) {
 		swapped := i > 0 && typed == name[:i-1]+name[i:i+1]+name[i-1:i]+name[i+1:]
 		if swapped || typed == name[:i]+name[i+1:] || typed == name[:i+1]+name[i:] {
@@ -49,8 +50,8 @@ func isSlipFor(typed, name string) bool {
 	return typed == name
 }
 
-// isGuess reports whether the advice names one near word.
-func isGuess(advice string) bool { return strings.Contains(advice, "did you mean") }
+// isSuggestion reports whether the advice suggests one similar word.
+func isSuggestion(advice string) bool { return strings.Contains(advice, "did you mean") }
 
 func (t Table) unknown(words []string) error {
 	if members := t.next(words[0]); len(members) > 0 && len(words) > 1 && words[0] != "" {
@@ -69,7 +70,7 @@ func (c *Command) suggestFlag(name string) string {
 		names = append(names, "--"+f.Name)
 	}
 	advice := suggest("", "--"+name, names)
-	if !isGuess(advice) && c.Name != "" {
+	if !isSuggestion(advice) && c.Name != "" {
 		advice += " (help " + c.Name + " lists them all)"
 	}
 	return advice

@@ -77,7 +77,11 @@ func TestEveryItemIsWholeWhicheverWriteFails(t *testing.T) {
 			if steps == 0 || maps.Equal(old, done) {
 				t.Fatalf("in %d steps it changes nothing", steps)
 			}
-			for n := 1; n <= steps; n++ {
+			stride := 1
+			if testing.Short() {
+				stride = 3 // a write takes four steps, so each kind of step still fails somewhere
+			}
+			for n := 1; n <= steps; n += stride {
 				for _, killed := range []bool{false, true} { // after a kill no later step happens, tidying included
 					w, step := copyOf(t, start.dir), 0
 					w.fault = func() error {

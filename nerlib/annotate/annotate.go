@@ -1,5 +1,5 @@
-// Package annotate labels a pool's sentences into a stored corpus, a batch at a time: a model chooses
-// them and guesses, a person answers, and the model learns from that. Only answers are ever stored.
+// Package annotate runs an active-learning loop. A model selects a batch of sentences from a pool and predicts their labels,
+// a person corrects them, and the model is retrained. Only the sentences that the person accepts are stored, in a workspace's corpus.
 package annotate
 
 import (
@@ -20,9 +20,9 @@ import (
 
 // Options say how to annotate.
 type Options struct {
-	// Model chooses and guesses until there are answers to learn from. Without one, the first batch is drawn at random.
+	// Model selects sentences and predicts labels until there are answers to train on. Without one, the first batch is drawn at random.
 	Model *nerlib.Model
-	// Asking says how it guesses. Its tag-set becomes that of a new corpus.
+	// Asking has the options for its predictions. A new corpus takes its tag-set from them.
 	Asking nerlib.Options
 	// Train returns a model of the corpus so far. It is called before a batch if there are new answers, and may be nil.
 	Train func(context.Context, *data.Corpus) (*nerlib.Model, error)
@@ -33,17 +33,17 @@ type Options struct {
 	Seed      int64
 }
 
-// A Loop is one sitting.
+// A Loop is one annotation session.
 type Loop struct {
-	Saved, Skipped int // in this sitting
+	Saved, Skipped int // in this session
 
 	opts      Options
 	workspace *storage.Workspace
 	corpus    *data.Corpus
 	pool      *data.Corpus
 	sentences []data.Document // the pool's, one each
-	learnt    bool            // the model has seen all answers
-	own       bool            // it was trained on the corpus
+	upToDate  bool            // the model has seen all answers
+	retrained bool            // the model was trained on the corpus
 
 	queue, past []*Draft
 }
@@ -72,7 +72,7 @@ func Open(w *workspace.Workspace, name string, pool *data.Corpus, opts Options) 
 	return l, nil
 }
 
-// Corpus returns what has been labelled, in this sitting and before.
+// Corpus returns what has been labelled, in this session and before.
 func (l *Loop) Corpus() *data.Corpus { return l.corpus }
 
 func (l *Loop) offer(tags ...string) {
@@ -89,16 +89,16 @@ func (l *Loop) Current(ctx context.Context) (*Draft, error) {
 	done := func(n int, s *data.Sentence) bool {
 		return labelled(n, s) || slices.ContainsFunc(l.past, func(d *Draft) bool { return d.Number == n })
 	}
-	batch := l.drawn(done)
+	batch := l.randomBatch(done)
 	if len(batch) == 0 {
 		return nil, fmt.Errorf("%s %w", l.pool, nerlib.ErrPoolDone)
 	}
-	if err := l.learn(ctx); err != nil {
+	if err := l.retrain(ctx); err != nil {
 		return nil, err
 	}
 	if l.opts.Model != nil {
 		var err error
-		if batch, err = l.chosen(ctx, done); err != nil {
+		if batch, err = l.selectedBatch(ctx, done); err != nil {
 			return nil, err
 		}
 	}
@@ -108,21 +108,21 @@ func (l *Loop) Current(ctx context.Context) (*Draft, error) {
 	return l.queue[0], nil
 }
 
-func (l *Loop) learn(ctx context.Context) error {
-	if l.learnt || l.opts.Train == nil || l.corpus.Stats().Splits[data.Train].Entities == 0 {
+func (l *Loop) retrain(ctx context.Context) error {
+	if l.upToDate || l.opts.Train == nil || l.corpus.Stats().Splits[data.Train].Entities == 0 {
 		return nil
 	}
 	m, err := l.opts.Train(ctx, l.corpus)
 	if err == nil {
-		l.opts.Model, l.learnt, l.own = m, true, true
+		l.opts.Model, l.upToDate, l.retrained = m, true, true
 	}
 	return err
 }
 
 func (l *Loop) size() int { return cmp.Or(l.opts.Batch, 10) }
 
-// drawn returns a batch at random, with no guesses.
-func (l *Loop) drawn(done func(int, *data.Sentence) bool) (batch []nerlib.Candidate) {
+// randomBatch returns a batch at random, with no predictions.
+func (l *Loop) randomBatch(done func(int, *data.Sentence) bool) (batch []nerlib.Candidate) {
 	whole := l.pool.Selected != "" || !l.pool.Has(data.Train)
 	for _, n := range rand.New(rand.NewPCG(uint64(l.opts.Seed), 0)).Perm(len(l.sentences)) {
 		d := &l.sentences[n]
@@ -135,10 +135,10 @@ func (l *Loop) drawn(done func(int, *data.Sentence) bool) (batch []nerlib.Candid
 	return batch
 }
 
-func (l *Loop) chosen(ctx context.Context, done func(int, *data.Sentence) bool) ([]nerlib.Candidate, error) {
+func (l *Loop) selectedBatch(ctx context.Context, done func(int, *data.Sentence) bool) ([]nerlib.Candidate, error) {
 	asking := l.opts.Asking
 	asking.Limit = l.size()
-	if l.own {
+	if l.retrained {
 		asking.Like = l.corpus
 	}
 	batch, err := l.opts.Model.Next(ctx, l.pool, nerlib.NextOptions{Options: asking, Done: done})
@@ -169,7 +169,7 @@ func (l *Loop) Accept() error {
 	return nil
 }
 
-// Skip leaves the current sentence out of this sitting.
+// Skip leaves the current sentence out of this session.
 func (l *Loop) Skip() {
 	l.queue, l.past, l.Skipped = l.queue[1:], append(l.past, l.queue[0]), l.Skipped+1
 }
@@ -181,7 +181,7 @@ func (l *Loop) Undo() error {
 		return nil
 	}
 	if len(l.past) == 0 {
-		return errors.New("there is nothing to undo in this sitting")
+		return errors.New("there is nothing to undo in this session")
 	}
 	last := l.past[len(l.past)-1]
 	if last.saved {
@@ -210,7 +210,7 @@ func (l *Loop) store(change func(*data.Corpus)) error {
 		annotation.LeaveUnannotated(c, min(earlier, len(c.Documents)), before)
 	})
 	if err == nil {
-		l.corpus, l.learnt = stored, false
+		l.corpus, l.upToDate = stored, false
 	}
 	return err
 }

@@ -62,7 +62,7 @@ func TestCorrections(t *testing.T) {
 		"0 First; 3 c":          `"c" could be City or Country`,
 		"0 Ship":                `there is no tag "Ship", unless you add it as +Ship`,
 		"4-6 City":              "4-6 City: the tokens run from 0 to 5",
-		"99999999999999999999 ": `"99999999999999999999" is no key`,
+		"99999999999999999999 ": `"99999999999999999999" is neither a key`,
 		"0 +O":                  `"O" cannot be a tag`,
 	} {
 		loop := must(annotate.Open(must(workspace.Open(t.TempDir())), "answers", pool("Ilsa Varn left San Remo."), opts))

@@ -15,7 +15,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib"
 )
 
-// A Draft is a sentence with a guess, as far as it has been corrected.
+// A Draft is a sentence with its predicted labels and the corrections so far.
 type Draft struct {
 	Number   int // in the pool
 	Sentence data.Sentence
@@ -31,7 +31,7 @@ func newDraft(l *Loop, c nerlib.Candidate) *Draft {
 	return d
 }
 
-// Tags returns those that the corpus marks, and any that corrections have added.
+// Tags returns the tags that the corpus annotates, and any that corrections have added.
 func (d *Draft) Tags() []string {
 	all := data.Corpus{Documents: []data.Document{{Sentences: []data.Sentence{d.Sentence}}}}
 	all.Scheme.Labels = d.loop.corpus.Labels()
@@ -74,7 +74,7 @@ func (d *Draft) undo() bool {
 func (d *Draft) parse(text string) (span data.Span, err error) {
 	parts := correction.FindStringSubmatch(text)
 	if parts == nil || parts[4] == "" && parts[3] != data.Unknown {
-		return span, fmt.Errorf("%q is no key, and no correction such as 3-4 City", text)
+		return span, fmt.Errorf("%q is neither a key nor a correction such as 3-4 City", text)
 	}
 	first, errFirst := strconv.Atoi(parts[1])
 	last, errLast := strconv.Atoi(cmp.Or(parts[2], parts[1]))
@@ -86,7 +86,7 @@ func (d *Draft) parse(text string) (span data.Span, err error) {
 	return span, err
 }
 
-// label returns that for a sign and what was typed of a tag.
+// label returns the label for a sign (?, ! or +) and the typed prefix of a tag.
 func (d *Draft) label(sign, typed string) (string, error) {
 	switch {
 	case typed == "":

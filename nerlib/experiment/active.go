@@ -32,18 +32,18 @@ type Point struct {
 	OfWhole float64 `json:"of_whole,omitempty"`
 }
 
-// A replay is a job that labels its corpus batch by batch. It has a test for each.
+// A replay describes a job that simulates annotation: it labels its corpus batch by batch, and has a test after each batch.
 type replay struct {
 	Strategy Side  `json:"strategy"`
 	Tokens   []int `json:"tokens"` // that are labelled after each batch
 }
 
-// Active replays the loop of annotation on a labelled corpus, and stores the run under a name.
+// Active simulates active learning on a labelled corpus, and stores the run under a name.
 //
 // The train split is the pool, and its labels stand in for the annotator. The first batch is drawn
 // at random. Each later one is chosen by the model of those before it or, for comparison, drawn at
-// random too. Every model is trained afresh on the labelled sentences alone, with no dev split, and
-// is scored on the test split. Beside them stands the usual model of the whole corpus.
+// random too. Every model is trained from scratch on the labelled sentences alone, with no dev split, and
+// is scored on the test split. A model of the whole corpus is scored for comparison.
 func Active(ctx context.Context, w *workspace.Workspace, name string, opts Options, corpus *data.Corpus) (*Results, error) {
 	p, err := newPlanner(w, "active", opts, []*data.Corpus{corpus}, nerlib.Hier)
 	if err != nil {
@@ -84,7 +84,7 @@ func Active(ctx context.Context, w *workspace.Workspace, name string, opts Optio
 	return p.run(ctx, name)
 }
 
-// replay does a job that has one.
+// replay runs a job that simulates annotation.
 func (w *worker) replay(ctx context.Context, j job) (outcome, error) {
 	o := outcome{Format: 1}
 	config, corpora, errInputs := w.inputs(j.training)
@@ -120,7 +120,7 @@ func (w *worker) replay(ctx context.Context, j job) (outcome, error) {
 	return o, nil
 }
 
-// A labelling is a pool, and those of its sentences whose labels have been paid for.
+// A labelling is a pool, and those of its sentences whose labels have been revealed.
 type labelling struct {
 	pool      *data.Corpus
 	sentences []data.Document // one each

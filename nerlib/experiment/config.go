@@ -12,9 +12,9 @@ import (
 	"github.com/tagloom/tagloom/nerlib"
 )
 
-// A frozenConfig is what all the jobs of a run take from a [nerlib.Config]. It
-// is made by reflection, so that a field which Config gains reaches the jobs.
-type frozenConfig struct {
+// A storedConfig is the stored form of what all the jobs of a run take from a [nerlib.Config].
+// It is made by reflection, so that a field which Config gains reaches the jobs.
+type storedConfig struct {
 	Fields  map[string]json.RawMessage `json:"fields"` // those that are set, by name
 	Vectors string                     `json:"vectors,omitempty"`
 	Encoder nerlib.EncoderInfo         `json:"encoder,omitzero"`
@@ -31,7 +31,7 @@ func shared(config nerlib.Config) nerlib.Config {
 	return config
 }
 
-func freeze(config nerlib.Config) (f frozenConfig, err error) {
+func encodeConfig(config nerlib.Config) (f storedConfig, err error) {
 	f.Fields, f.Encoder, config.Encoder = map[string]json.RawMessage{}, config.Encoder.Info(), nil
 	if config.Vectors != nil {
 		f.Vectors, config.Vectors = config.Vectors.Hash, nil
@@ -47,7 +47,7 @@ func freeze(config nerlib.Config) (f frozenConfig, err error) {
 	return f, nil
 }
 
-func (f frozenConfig) thaw(store storage.RunStore) (config nerlib.Config, err error) {
+func (f storedConfig) decode(store storage.RunStore) (config nerlib.Config, err error) {
 	for name, text := range f.Fields {
 		value := reflect.ValueOf(&config).Elem().FieldByName(name)
 		if !value.CanSet() || json.Unmarshal(text, value.Addr().Interface()) != nil {
@@ -63,8 +63,8 @@ func (f frozenConfig) thaw(store storage.RunStore) (config nerlib.Config, err er
 	return config, err
 }
 
-// recipe hashes the settings with the version of a kind's algorithm, which the fingerprint of a fixed training stands for.
-func (f frozenConfig) recipe(kind nerlib.Kind) (string, error) {
+// hashFor hashes the settings with the version of a kind's training algorithm. The fingerprint of a fixed training stands for that version.
+func (f storedConfig) hashFor(kind nerlib.Kind) (string, error) {
 	sentence := data.Words{Words: []string{"x"}, Spans: []data.Span{{End: 1, Label: "X"}}}
 	corpus := &data.Corpus{Name: "x", Documents: []data.Document{data.FromWords(sentence)}}
 	version, err := nerlib.Fingerprint(nerlib.Config{Kind: kind, Threads: 1}, corpus)
@@ -72,7 +72,7 @@ func (f frozenConfig) recipe(kind nerlib.Kind) (string, error) {
 }
 
 // checksums names the settings that are too long to show, such as the hierarchy.
-func (f frozenConfig) checksums() map[string]string {
+func (f storedConfig) checksums() map[string]string {
 	sums := map[string]string{}
 	if f.Vectors != "" {
 		sums["vectors"] = f.Vectors

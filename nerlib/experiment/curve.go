@@ -19,7 +19,7 @@ import (
 // each blend takes a share from the tested domain and the rest from the others.
 // Each domain gives in proportion to its size. Documents are drawn with the first seed, anew for each fold.
 func Curve(ctx context.Context, w *workspace.Workspace, name string, opts Options, corpora ...*data.Corpus) (*Results, error) {
-	f, err := newFolding(w, "curve", opts, 5, corpora)
+	f, err := newCrossValidation(w, "curve", opts, 5, corpora)
 	if err != nil {
 		return nil, err
 	}
@@ -53,21 +53,21 @@ func Curve(ctx context.Context, w *workspace.Workspace, name string, opts Option
 	return f.run(ctx, name)
 }
 
-func (f *folding) addCurves(cell Cell, d int, pool, held []text, sizes []int, shares []float64) {
+func (f *crossValidation) addCurves(cell Cell, d int, pool, held []text, sizes []int, shares []float64) {
 	own := slices.DeleteFunc(slices.Clone(pool), func(t text) bool { return t.domain != d })
 	others := slices.DeleteFunc(slices.Clone(pool), func(t text) bool { return t.domain == d })
 	for _, cell.Tokens = range sizes {
-		f.compare(cell, InDomain, f.draw(own, cell.Tokens), held)
-		f.compare(cell, Mixed, f.draw(pool, cell.Tokens), held)
+		f.addScore(cell, InDomain, f.draw(own, cell.Tokens), held)
+		f.addScore(cell, Mixed, f.draw(pool, cell.Tokens), held)
 	}
 	for _, cell.Share = range shares {
 		inside := int(math.Round(cell.Share * float64(cell.Tokens)))
-		f.compare(cell, Blend, append(f.draw(own, inside), f.draw(others, cell.Tokens-inside)...), held)
+		f.addScore(cell, Blend, append(f.draw(own, inside), f.draw(others, cell.Tokens-inside)...), held)
 	}
 }
 
 // sizes returns the training sizes in tokens, in order. Every domain has that many to give in every fold.
-func (f *folding) sizes() (sizes []int, err error) {
+func (f *crossValidation) sizes() (sizes []int, err error) {
 	most, smallest := math.MaxInt, ""
 	for d, domain := range f.Domains {
 		held := make([]int, f.Folds)
@@ -97,7 +97,7 @@ func (f *folding) sizes() (sizes []int, err error) {
 }
 
 // draw takes so many tokens from the start of a pool, each domain in proportion, and ends each at a sentence.
-func (f *folding) draw(pool []text, tokens int) (drawn []text) {
+func (f *crossValidation) draw(pool []text, tokens int) (drawn []text) {
 	all, passed, taken := 0, 0, 0
 	for _, t := range pool {
 		all += t.tokens

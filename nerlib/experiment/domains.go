@@ -9,18 +9,19 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
-// A Side says what text a model learnt from, to be tested on a domain.
+// A Side says which text a model was trained on, relative to the domain that it is tested on.
 type Side string
 
 // The sides.
 const (
-	InDomain Side = "in_domain" // that domain's alone
-	Mixed    Side = "mixed"     // that of all domains
-	Routed   Side = "routed"    // that of the domain that a classifier takes each text to be from
+	InDomain Side = "in_domain" // only that domain's text
+	Mixed    Side = "mixed"     // the text of all domains
+	Routed   Side = "routed"    // the text of the domain that a classifier predicts for each test document
 	Blend    Side = "blend"     // a given share from that domain, and the rest from the others
 )
 
@@ -48,8 +49,8 @@ type text struct {
 	sentences    int // how many of them are taken
 }
 
-// A folding is corpora, cut into domains and folds.
-type folding struct {
+// A crossValidation plans an experiment on corpora that are divided into domains and folds.
+type crossValidation struct {
 	*planner
 	train, gold []view // by corpus
 	texts       []text
@@ -64,7 +65,7 @@ type folding struct {
 // domain, and the mixed one from all the rest. The routed side gives each tested
 // document to the in-domain model of the domain that a classifier picks.
 func Domains(ctx context.Context, w *workspace.Workspace, name string, opts Options, corpora ...*data.Corpus) (*Results, error) {
-	f, err := newFolding(w, "domains", opts, 10, corpora)
+	f, err := newCrossValidation(w, "domains", opts, 10, corpora)
 	if err != nil {
 		return nil, err
 	}
@@ -75,10 +76,10 @@ func Domains(ctx context.Context, w *workspace.Workspace, name string, opts Opti
 				held := f.where(func(t text) bool { return t.domain == d && t.fold == fold })
 				own := func(d int) []text { return f.where(func(t text) bool { return t.domain == d && t.fold != fold }) }
 				cell := Cell{Model: string(kind), Test: domain.Name}
-				f.compare(cell, InDomain, own(d), held)
-				f.compare(cell, Mixed, f.where(func(t text) bool { return t.domain != d || t.fold != fold }), held)
+				f.addScore(cell, InDomain, own(d), held)
+				f.addScore(cell, Mixed, f.where(func(t text) bool { return t.domain != d || t.fold != fold }), held)
 				for to := range f.Domains {
-					f.compare(cell, Routed, own(to), slices.DeleteFunc(slices.Clone(held), func(t text) bool { return routes[t.Document] != to }))
+					f.addScore(cell, Routed, own(to), slices.DeleteFunc(slices.Clone(held), func(t text) bool { return routes[t.Document] != to }))
 				}
 			}
 		}
@@ -87,17 +88,19 @@ func Domains(ctx context.Context, w *workspace.Workspace, name string, opts Opti
 	return f.run(ctx, name)
 }
 
-func newFolding(w *workspace.Workspace, experiment string, opts Options, usualFolds int, corpora []*data.Corpus) (*folding, error) {
+func newCrossValidation(
+	w *workspace.Workspace, experiment string, opts Options, defaultFolds int, corpora []*data.Corpus,
+) (*crossValidation, error) {
 	const maxFolds = 100
 	p, err := newPlanner(w, experiment, opts, corpora, nerlib.MaxEnt)
 	if err := cmp.Or(err, distinct(corpora)); err != nil {
 		return nil, err
 	}
-	p.Folds = cmp.Or(opts.Folds, usualFolds)
+	p.Folds = cmp.Or(opts.Folds, defaultFolds)
 	if p.Folds < 2 || p.Folds > maxFolds {
 		return nil, fmt.Errorf("the number of folds must be from 2 to %d", maxFolds)
 	}
-	f, byDomain := &folding{planner: p}, map[string][]text{}
+	f, byDomain := &crossValidation{planner: p}, map[string][]text{}
 	for i, c := range corpora {
 		gold, err := p.gold(c)
 		if err != nil {
@@ -118,13 +121,14 @@ func newFolding(w *workspace.Workspace, experiment string, opts Options, usualFo
 		}
 	}
 	if len(byDomain) < 2 {
-		return nil, fmt.Errorf("%s has one domain; give a corpus for each domain, or load it with Options.DomainFrom", corpora[0])
+		return nil, message.Errorf("%s has one domain", corpora[0]).
+			Advise("give a corpus for each domain, or load it with %s", message.DomainFrom)
 	}
 	for d, name := range slices.Sorted(maps.Keys(byDomain)) {
 		texts := byDomain[name]
 		if len(texts) < 2 || name == AllDomains {
-			const advice = "load its corpus with another Options.DomainFrom, or give a corpus for each domain"
-			return nil, fmt.Errorf("the domain %q has one document, or a name that totals need; %s", name, advice)
+			return nil, message.Errorf("the domain %q has one document, or a name that is reserved for totals", name).
+				Advise("load its corpus with another %s, or give a corpus for each domain", message.DomainFrom)
 		}
 		slices.SortStableFunc(texts, func(a, b text) int { return cmp.Compare(a.ID, b.ID) })
 		domain := Domain{Name: name, Units: len(texts)}
@@ -137,7 +141,7 @@ func newFolding(w *workspace.Workspace, experiment string, opts Options, usualFo
 	return f, nil
 }
 
-func (f *folding) where(keep func(text) bool) []text {
+func (f *crossValidation) where(keep func(text) bool) []text {
 	return slices.DeleteFunc(slices.Clone(f.texts), func(t text) bool { return !keep(t) })
 }
 
@@ -147,18 +151,18 @@ func views(corpora []view, texts []text) (all []view) {
 		v.Tokens = 0
 		for _, t := range texts {
 			if t.corpus == i {
-				v.Pieces, v.Tokens = append(v.Pieces, piece{t.unit, t.sentences}), v.Tokens+t.tokens
+				v.Excerpts, v.Tokens = append(v.Excerpts, excerpt{t.unit, t.sentences}), v.Tokens+t.tokens
 			}
 		}
-		if v.Pieces != nil {
+		if v.Excerpts != nil {
 			all = append(all, v)
 		}
 	}
 	return all
 }
 
-// compare adds a model's score on some texts to the row of a domain, and to the total.
-func (f *folding) compare(cell Cell, side Side, train, held []text) {
+// addScore adds a model's score on some texts to the row of a domain, and to the total.
+func (f *crossValidation) addScore(cell Cell, side Side, train, held []text) {
 	if len(held) == 0 {
 		return
 	}
@@ -178,7 +182,7 @@ func (f *folding) compare(cell Cell, side Side, train, held []text) {
 	}
 }
 
-func (f *folding) totalsLast() {
+func (f *crossValidation) totalsLast() {
 	isTotal := func(r row) bool { return r.Test == AllDomains }
 	totals := slices.DeleteFunc(slices.Clone(f.Rows), func(r row) bool { return !isTotal(r) })
 	f.Rows = append(slices.DeleteFunc(f.Rows, isTotal), totals...)

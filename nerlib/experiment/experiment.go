@@ -1,10 +1,8 @@
 // Package experiment runs the experiments of two papers on any corpora.
 //
-// An experiment is a plan: jobs, each of which trains one model and scores it,
-// and rows, each of which adds up some of those scores. A job is named by a hash
-// of all that it depends on and leaves its result in the workspace, so it is
-// done once, whichever run, process or machine asks for it. Every job uses one
-// thread, and so gives the same result under any runner.
+// An experiment is planned as jobs and rows. Each job trains one model and scores it, and each row adds up some of
+// those scores. A job is identified by a hash of its inputs and stores its result in the workspace, so it runs only
+// once, whichever run, process or machine needs it. A job gives the same result on this machine and under Slurm.
 //
 // Beryozkin, Drori, Gilon, Hartman and Szpektor (2019), "A Joint Named-Entity
 // Recognizer for Heterogeneous Tag-sets Using a Tag Hierarchy", section 6.
@@ -29,7 +27,7 @@ import (
 // Options say what to run, and where. The zero Options run what the paper ran, on this machine.
 type Options struct {
 	// Config says how every model is trained. Its Kind and its functions
-	// are not used. Threads is how many jobs run side by side on this machine.
+	// are not used. Threads is how many jobs run in parallel on this machine.
 	nerlib.Config
 	Models []nerlib.Kind // default: Hier and its three baselines, and for Refinement HierPlus too; for Domains and Curve, MaxEnt
 	Seeds  int           // counting up from the Config's; default 1
@@ -52,7 +50,7 @@ type Options struct {
 
 	DryRun bool   // count the jobs, and store nothing
 	Slurm  *Slurm // run them on a cluster
-	// Status is called before the first job, and whenever there is news. Calls do not overlap.
+	// Status is called before the first job, and whenever the status changes. Calls do not overlap.
 	Status func(Status)
 }
 
@@ -62,8 +60,8 @@ type Status struct {
 	Done    int           `json:"done"`
 	Failed  int           `json:"failed"`
 	Running int           `json:"-"`
-	Left    time.Duration `json:"-"` // a rough guess
-	Workers int           `json:"-"` // the jobs side by side that Left counts on
+	Left    time.Duration `json:"-"` // a rough estimate
+	Workers int           `json:"-"` // the number of parallel jobs that Left assumes
 	News    string        `json:"-"` // what has just happened, if anything
 }
 
@@ -82,9 +80,7 @@ func (p *planner) run(ctx context.Context, name string) (*Results, error) {
 	}
 	if p.opts.DryRun {
 		results := p.emptyResults(name)
-		for _, j := range p.Jobs {
-			results.Planned = append(results.Planned, j.describe(w.store))
-		}
+		results.Planned = p.results(name, w.store).AllJobs
 		results.Status, results.Seconds = t.status, t.status.Left.Seconds()
 		return results, nil
 	}
@@ -150,13 +146,6 @@ type Job struct {
 	Error string `json:"error,omitempty"` // of its last attempt
 }
 
-func (j job) describe(store storage.RunStore) Job {
-	if _, done := readOutcome(store, j); done {
-		return Job{j.Key, j.String(), true, ""}
-	}
-	return Job{j.Key, j.String(), false, failure(store, j)}
-}
-
 // RunJob carries out one job of a stored run, unless it is done. It is what each task of a Slurm array does.
 func RunJob(ctx context.Context, w *workspace.Workspace, name, key string) error {
 	p, err := readPlan(w, name)
@@ -171,7 +160,7 @@ func RunJob(ctx context.Context, w *workspace.Workspace, name, key string) error
 	if _, done := readOutcome(one.store, p.Jobs[at]); done {
 		return nil
 	}
-	if one.config, err = p.Config.thaw(one.store); err != nil {
+	if one.config, err = p.Config.decode(one.store); err != nil {
 		return err
 	}
 	return one.do(ctx, p.Jobs[at])

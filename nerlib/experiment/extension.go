@@ -14,7 +14,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
-// UpperBound is the [Cell.Model] of the model that learnt from the base corpus alone, with all its tags.
+// UpperBound is the [Cell.Model] of the model that was trained on the base corpus alone, with all its tags.
 const UpperBound = "upper bound"
 
 // Extension runs the tag-set extension experiment (Beryozkin et al., section 6.1), and stores it under a name.
@@ -41,13 +41,13 @@ func Extension(ctx context.Context, w *workspace.Workspace, name string, opts Op
 		}
 	}
 	if len(p.Rows) == 0 {
-		why := "no two of these corpora mark the same tag; if their labels differ, relate them with a hierarchy"
-		if len(p.Warnings) > 0 {
-			why = p.Warnings[0]
+		why := message.Plain("no two of these corpora mark the same tag; if their labels differ, relate them with a hierarchy")
+		if p.firstWarning != nil {
+			why = *p.firstWarning
 		} else if len(tags) > 0 {
-			why = "the chosen base and extending corpora share none of the tags"
+			why = message.Plain("the chosen base and extending corpora share none of the tags")
 		}
-		return nil, errors.New("there is no triplet to run: " + why)
+		return nil, message.Errorf("there is no triplet to run: %s", why)
 	}
 	return p.run(ctx, name)
 }
@@ -71,11 +71,12 @@ func checkExtension(opts Options, corpora []*data.Corpus) error {
 	return distinct(corpora)
 }
 
-// tagsMarkedBy returns the tags of the options, else each that one corpus has a label for. At least so many corpora must mark it.
+// tagsMarkedBy returns the tags of the options, or else every tag that some corpus has a label for.
+// Each must be annotated in at least the given number of corpora.
 func (p *planner) tagsMarkedBy(least int, corpora []*data.Corpus) (tags []string, err error) {
 	labelled, meant := map[string]bool{}, map[string]string{}
 	for _, c := range corpora {
-		t, _ := p.tagSet(c) // newPlanner has bound it once
+		t, _ := p.tagSet(c) // newPlanner has checked this
 		for _, label := range t.Labels() {
 			labelled[t.Tag(label)], meant[label] = true, cmp.Or(meant[label], t.Tag(label))
 		}
@@ -127,13 +128,13 @@ func (p *planner) marks(c *data.Corpus, tag string, all []string) (labels []stri
 	return labels
 }
 
-// A cut is a corpus in the three forms that the triplets of one tag need.
-type cut struct {
+// A variants is a corpus in the three forms that the triplets of one tag need.
+type variants struct {
 	source                *data.Corpus
 	without, only, tested *data.Corpus
 }
 
-func (p *planner) cut(c *data.Corpus, tag string, all, labels []string) (*cut, error) {
+func (p *planner) variants(c *data.Corpus, tag string, all, labels []string) (*variants, error) {
 	t, _ := p.tagSet(c)
 	without, only, merged := map[string]string{}, map[string]string{}, map[string]string{}
 	for _, label := range append(t.Labels(), c.Labels()...) {
@@ -148,10 +149,10 @@ func (p *planner) cut(c *data.Corpus, tag string, all, labels []string) (*cut, e
 	if err != nil {
 		return nil, err
 	}
-	k := &cut{source: c, without: derived.Relabel(without), only: derived.Relabel(only)}
+	k := &variants{source: c, without: derived.Relabel(without), only: derived.Relabel(only)}
 	k.without.Name, k.only.Name = c.Name+" without "+tag, c.Name+" with only "+tag
 	// The base's labels may cover less than the tag does. A model that finds the tag must still count as finding them.
-	k.tested = p.reread(c, c.Name+" as tested for "+tag, merged, func(other string) string {
+	k.tested = p.relabel(c, c.Name+" as tested for "+tag, merged, func(other string) string {
 		if p.goesWith(other, tag, all) {
 			return tag
 		}
@@ -163,25 +164,27 @@ func (p *planner) cut(c *data.Corpus, tag string, all, labels []string) (*cut, e
 
 // extend adds the triplets of one tag.
 func (p *planner) extend(tag string, all []string, corpora []*data.Corpus) error {
-	chosen := func(c *cut, names []string) bool { return len(names) == 0 || slices.Contains(names, c.source.Name) }
-	var cuts []*cut
+	chosen := func(c *variants, names []string) bool {
+		return len(names) == 0 || slices.Contains(names, c.source.Name)
+	}
+	var corpusVariants []*variants
 	for _, c := range corpora {
 		if labels := p.marks(c, tag, all); labels != nil && c.Has(data.Train) {
-			k, err := p.cut(c, tag, all, labels)
+			k, err := p.variants(c, tag, all, labels)
 			if err != nil {
 				return err
 			}
-			cuts = append(cuts, k)
+			corpusVariants = append(corpusVariants, k)
 		} else if labels != nil {
 			p.warn("%s has no train split, so it takes no part in extending %s", c, tag)
 		}
 	}
-	for _, base := range cuts {
-		others := slices.DeleteFunc(slices.Clone(cuts), func(k *cut) bool { return k == base || !chosen(k, p.opts.Extending) })
+	for _, base := range corpusVariants {
+		others := slices.DeleteFunc(slices.Clone(corpusVariants), func(k *variants) bool { return k == base || !chosen(k, p.opts.Extending) })
 		switch {
 		case len(others) == 0 || !chosen(base, p.opts.Bases):
 		case !base.source.Has(data.Test):
-			p.warn("%s is no base for %s, since it has no test split; make one with Corpus.Resplit 80,10,10", base.source, tag)
+			p.warn("%s is no base for %s, since it has no test split; make one with %s 80,10,10", base.source, tag, message.Resplit)
 		case base.without.Stats().Entities == 0:
 			p.warn("%s is no base for %s, since it marks nothing else", base.source, tag)
 		default:
@@ -193,7 +196,7 @@ func (p *planner) extend(tag string, all []string, corpora []*data.Corpus) error
 	return nil
 }
 
-func (p *planner) addTriplets(tag string, base *cut, others []*cut) error {
+func (p *planner) addTriplets(tag string, base *variants, others []*variants) error {
 	gold, err := base.tested.Select(data.Test)
 	if err == nil && p.TagSet != "" {
 		gold, err = p.gold(gold)
@@ -223,6 +226,6 @@ func (p *planner) single() nerlib.Kind {
 	} else if slices.Contains(p.opts.Models, nerlib.HierPlus) {
 		kind = nerlib.HierPlus
 	}
-	p.Recipes[kind], _ = p.Config.recipe(kind) // it is a kind that exists
+	p.ConfigHashes[kind], _ = p.Config.hashFor(kind) // it is a kind that exists
 	return kind
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/tagloom/tagloom/hierarchy"
 )
 
-// bound returns a corpus as the planner's hierarchy should see it.
+// bound returns a corpus without its tag-set if the experiment has no hierarchy.
 func (p *planner) bound(c *data.Corpus) *data.Corpus {
 	if p.opts.Hierarchy == nil {
 		return c.Unbound()
@@ -41,11 +41,11 @@ func (p *planner) gold(c *data.Corpus) (*data.Corpus, error) {
 	if same && wanted == own {
 		return c, nil
 	}
-	return p.reread(c, c.Name+" in "+wanted.Name(), to, func(tag string) string { return wanted.Label(p.hierarchy.Fine(tag)...) }), nil
+	return p.relabel(c, c.Name+" in "+wanted.Name(), to, func(tag string) string { return wanted.Label(p.hierarchy.Fine(tag)...) }), nil
 }
 
-// reread relabels a corpus's spans, and gives it the tag-set that has a label for each tag of the hierarchy.
-func (p *planner) reread(c *data.Corpus, name string, to map[string]string, labelOf func(tag string) string) *data.Corpus {
+// relabel relabels a corpus's spans, and gives it the tag-set that has a label for each tag of the hierarchy.
+func (p *planner) relabel(c *data.Corpus, name string, to map[string]string, labelOf func(tag string) string) *data.Corpus {
 	read := c.Relabel(to)
 	read.Name, read.Scheme = name, data.Scheme{Labels: read.Labels(), Relabel: map[string]string{}}
 	for _, tag := range slices.DeleteFunc(p.hierarchy.Tags(), p.hierarchy.Added) {

@@ -17,7 +17,6 @@ import (
 
 // The files of a job, and of its model.
 const (
-	resultSuffix     = ".result.json"
 	errorSuffix      = ".error.txt"
 	modelSuffix      = ".safetensors"
 	checkpointSuffix = ".checkpoint.safetensors"
@@ -33,7 +32,7 @@ type outcome struct {
 	Tests    []tested        `json:"tests"`
 }
 
-// readOutcome reports whether a job is done. A damaged result is as good as none.
+// readOutcome reports whether a job is done. A damaged result counts as not done.
 func readOutcome(store storage.RunStore, j job) (o outcome, done bool) {
 	o, err := storage.Result[outcome](store, j.Key)
 	return o, err == nil && len(o.Tests) == len(j.Tests)
@@ -90,7 +89,7 @@ func (w *worker) trainAndTest(ctx context.Context, j job) (outcome, error) {
 		return w.replay(ctx, j)
 	}
 	o, scored := outcome{Format: 1}, findNothing
-	if w.drewNoEntity(j) {
+	if w.sampledNoEntity(j) {
 		o.Warnings = []string{"some training texts hold no entity, and their models count as finding none"}
 	} else {
 		m, err := w.model(ctx, j.training, j.Keep)
@@ -115,8 +114,8 @@ func (w *worker) trainAndTest(ctx context.Context, j job) (outcome, error) {
 	return o, nil
 }
 
-// drewNoEntity reports whether a job trains on a part of its corpora that teaches nothing. That is a result, not a mistake.
-func (w *worker) drewNoEntity(j job) bool {
+// sampledNoEntity reports whether a job trains on a sample of its corpora that has no entity. Such a job succeeds, and predicts nothing.
+func (w *worker) sampledNoEntity(j job) bool {
 	if j.Part == "" {
 		return false
 	}
@@ -124,7 +123,7 @@ func (w *worker) drewNoEntity(j job) bool {
 	return err == nil && !slices.ContainsFunc(corpora, func(c *data.Corpus) bool { return c.Stats().Entities > 0 })
 }
 
-// corpus returns what a view shows. Its pieces become the given split.
+// corpus returns what a view shows. Its excerpts become the given split.
 func (w *worker) corpus(v view, split data.Split) (*data.Corpus, error) {
 	pinned := w.corpora[v.Corpus]
 	if pinned == nil {
@@ -135,15 +134,15 @@ func (w *worker) corpus(v view, split data.Split) (*data.Corpus, error) {
 	}
 	c := *pinned
 	c.Name, c.Selected = v.Name, v.Selected
-	if v.Pieces == nil {
+	if v.Excerpts == nil {
 		return &c, nil
 	}
 	units := c.Units()
 	c.Documents, c.Scheme.Labels, c.Selected = nil, pinned.Labels(), ""
-	for _, piece := range v.Pieces {
-		d := units[piece[0]]
-		if piece[1] < len(d.Sentences) {
-			d = d.Slice(0, piece[1])
+	for _, excerpt := range v.Excerpts {
+		d := units[excerpt[0]]
+		if excerpt[1] < len(d.Sentences) {
+			d = d.Slice(0, excerpt[1])
 		}
 		d.Split = split
 		c.Documents = append(c.Documents, d)
@@ -209,5 +208,5 @@ func (w *worker) model(ctx context.Context, t training, keep bool) (*nerlib.Mode
 	return m, err
 }
 
-// checkpointEvery is how much training a kill may lose, or an epoch if that is longer.
+// checkpointEvery is the most training that a crash can lose, unless an epoch takes longer.
 var checkpointEvery = 30 * time.Second

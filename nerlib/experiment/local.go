@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// runLocally does the waiting jobs in this process, several side by side.
+// runLocally does the waiting jobs in this process, several in parallel.
 func runLocally(ctx context.Context, w *worker, t *tracker) {
 	jobs := make(chan job, len(t.waiting))
 	for _, j := range slices.Clone(t.waiting) {

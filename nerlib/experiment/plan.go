@@ -12,6 +12,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 	"github.com/tagloom/tagloom/nerlib/score"
@@ -22,7 +23,7 @@ import (
 type plan struct {
 	Experiment  string               `json:"experiment"`
 	Inputs      []Input              `json:"inputs"`
-	Config      frozenConfig         `json:"config"`
+	Config      storedConfig         `json:"config"`
 	Seeds       []int64              `json:"seeds"`
 	Match       score.Match          `json:"match"`
 	Consolidate nerlib.Consolidation `json:"consolidate"`
@@ -31,28 +32,28 @@ type plan struct {
 	Folds       int                  `json:"folds,omitempty"`
 	Domains     []Domain             `json:"domains,omitempty"`
 	Warnings    []string             `json:"warnings,omitempty"`
-	// Recipes hash, for each kind of model, the Config and the version of the algorithm.
-	Recipes map[nerlib.Kind]string `json:"recipes"`
-	Jobs    []job                  `json:"jobs"`
-	Rows    []row                  `json:"rows"`
+	// ConfigHashes has, for each kind of model, a hash of the Config and of the training algorithm's version.
+	ConfigHashes map[nerlib.Kind]string `json:"recipes"`
+	Jobs         []job                  `json:"jobs"`
+	Rows         []row                  `json:"rows"`
 }
 
-// A view is a pinned corpus, or some of it.
+// A view is a corpus that the run has pinned in the workspace, or some of its text.
 type view struct {
 	Corpus   string     `json:"corpus"` // its checksum
 	Name     string     `json:"name"`
 	Selected data.Split `json:"selected,omitempty"`
-	// Pieces are the text to take, whatever its split; all of it if there are none.
-	Pieces []piece `json:"pieces,omitempty"`
-	Tokens int     `json:"tokens"` // that are trained on, or tested on
-	// Step is the batch of a replay after which it is tested on.
+	// Excerpts are the text to take, whatever its split. If there are none, the view is the whole corpus.
+	Excerpts []excerpt `json:"pieces,omitempty"`
+	Tokens   int       `json:"tokens"` // that are trained on, or tested on
+	// Step is, in a simulation of active learning, the batch after which the model is tested on this view.
 	Step int `json:"step,omitempty"`
 }
 
-// A piece is the index of one of a corpus's units, and how many sentences to take from its start.
-type piece [2]int
+// An excerpt is the index of one of a corpus's units (see [data.Corpus.Units]), and how many sentences to take from its start.
+type excerpt [2]int
 
-// A training makes one model.
+// A training describes how to train one model.
 type training struct {
 	Kind  nerlib.Kind `json:"model"`
 	Seed  int64       `json:"seed"`
@@ -66,20 +67,20 @@ type job struct {
 	Key string `json:"key"`
 	training
 	Tests []view `json:"tests"`
-	Keep  bool   `json:"keep,omitempty"` // the model, for other tests
+	Keep  bool   `json:"keep,omitempty"` // store the model, so that other tests can use it
 	Part  string `json:"part,omitempty"` // says which of its corpora's text it trains on
-	// Decode is set only if it is not Viterbi, the default.
+	// Decode is empty for Viterbi, so that asking for the default does not change the job's key.
 	Decode nerlib.Decoding `json:"decode,omitempty"`
 }
 
 // A row is one figure of the results.
 type row struct {
 	Cell
-	Parts [][]part `json:"parts"` // [seed][fold]; their counts are added up over the folds
+	Parts [][]testRef `json:"parts"` // [seed][fold]; their counts are added up over the folds
 }
 
-// A part is one test of one job, by their indexes.
-type part [2]int
+// A testRef identifies one test of one job, by their indexes.
+type testRef [2]int
 
 func (j job) String() string {
 	switch {
@@ -118,7 +119,7 @@ func hash[T any](what string, value T) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-func (p *plan) modelKey(t training) string { return hash(p.Recipes[t.Kind], t) }
+func (p *plan) modelKey(t training) string { return hash(p.ConfigHashes[t.Kind], t) }
 
 func readPlan(w *workspace.Workspace, name string) (*plan, error) {
 	text, err := runStore(w).Plan(name)
@@ -126,13 +127,13 @@ func readPlan(w *workspace.Workspace, name string) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{}
-	if json.Unmarshal(text, p) != nil || !p.sound() {
-		return nil, fmt.Errorf("the run %s is damaged; give its command again", name)
+	if json.Unmarshal(text, p) != nil || !p.valid() {
+		return nil, fmt.Errorf("the run %s is damaged; run its command again", name)
 	}
 	return p, nil
 }
 
-func (p *plan) sound() bool {
+func (p *plan) valid() bool {
 	for _, r := range p.Rows {
 		for _, at := range slices.Concat(r.Parts...) {
 			if at[0] < 0 || at[0] >= len(p.Jobs) || at[1] < 0 || at[1] >= len(p.Jobs[at[0]].Tests) {
@@ -154,6 +155,8 @@ type planner struct {
 	hierarchy *hierarchy.Hierarchy // the Config's, else a flat one
 	pinned    map[string]*data.Corpus
 	jobAt     map[string]int // by the hash of its training
+
+	firstWarning *message.Text // explains a plan that has no rows
 }
 
 func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora []*data.Corpus, usual ...nerlib.Kind) (*planner, error) {
@@ -167,13 +170,13 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 	if len(opts.Models) == 0 {
 		p.opts.Models = usual
 	}
-	if slices.Contains(p.opts.Models, nerlib.HierPlus) { // its rivals get the same generic help
+	if slices.Contains(p.opts.Models, nerlib.HierPlus) { // for a fair comparison, the other models get the same training options
 		p.opts.Average, p.opts.Tie = cmp.Or(opts.Average, new(true)), cmp.Or(opts.Tie, new(true))
 		p.opts.Recase = cmp.Or(opts.Recase, new(true))
 	}
 	var errMatch, errFlat, errConfig error
 	p.Match, errMatch = scoring.ParseMatch(string(opts.Scoring.Match))
-	p.Config, errConfig = freeze(p.opts.Config)
+	p.Config, errConfig = encodeConfig(p.opts.Config)
 	if p.hierarchy == nil {
 		p.hierarchy, errFlat = data.Flat(corpora...)
 	}
@@ -181,7 +184,8 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 	case err != nil:
 		return nil, err
 	case opts.From != nil || opts.Scoring.Rules != nil:
-		return nil, errors.New("an experiment trains its models afresh and scores them alone, so it takes no Config.From or Options.Rules")
+		return nil, message.Errorf("an experiment trains its models from scratch and scores them without rules").
+			Advise("leave out %s and %s", message.From, message.Rules)
 	case len(corpora) == 0:
 		return nil, errors.New("an experiment needs a corpus")
 	case !slices.Contains(nerlib.Consolidations(), p.Consolidate):
@@ -196,13 +200,13 @@ func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora
 	for i := range max(1, opts.Seeds) {
 		p.Seeds = append(p.Seeds, opts.Seed+int64(i))
 	}
-	p.Recipes = map[nerlib.Kind]string{}
+	p.ConfigHashes = map[nerlib.Kind]string{}
 	for _, kind := range p.opts.Models {
-		if p.Recipes[kind] != "" || kind == "" {
+		if p.ConfigHashes[kind] != "" || kind == "" {
 			return nil, fmt.Errorf("the model %q is given twice, or has no name", kind)
 		}
 		var err error
-		if p.Recipes[kind], err = p.Config.recipe(kind); err != nil {
+		if p.ConfigHashes[kind], err = p.Config.hashFor(kind); err != nil {
 			return nil, err
 		}
 	}
@@ -228,7 +232,8 @@ func distinct(corpora []*data.Corpus) error {
 }
 
 func (p *planner) warn(format string, args ...any) {
-	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+	warning := message.Textf(format, args...)
+	p.Warnings, p.firstWarning = append(p.Warnings, warning.String()), cmp.Or(p.firstWarning, &warning)
 }
 
 // pin returns a view of a whole corpus.
@@ -243,7 +248,7 @@ func (p *planner) pin(c *data.Corpus) view {
 func (p *planner) add(cell Cell, model job, test view) {
 	at := slices.IndexFunc(p.Rows, func(r row) bool { return r.Cell == cell })
 	if at < 0 {
-		at, p.Rows = len(p.Rows), append(p.Rows, row{cell, make([][]part, len(p.Seeds))})
+		at, p.Rows = len(p.Rows), append(p.Rows, row{cell, make([][]testRef, len(p.Seeds))})
 	}
 	for i, seed := range p.Seeds {
 		model.Seed = seed
@@ -253,12 +258,12 @@ func (p *planner) add(cell Cell, model job, test view) {
 		index := p.job(model)
 		j := &p.Jobs[index]
 		nth := slices.IndexFunc(j.Tests, func(v view) bool {
-			return v.Corpus == test.Corpus && v.Step == test.Step && slices.Equal(v.Pieces, test.Pieces)
+			return v.Corpus == test.Corpus && v.Step == test.Step && slices.Equal(v.Excerpts, test.Excerpts)
 		})
 		if nth < 0 {
 			nth, j.Tests = len(j.Tests), append(j.Tests, test)
 		}
-		p.Rows[at].Parts[i] = append(p.Rows[at].Parts[i], part{index, nth})
+		p.Rows[at].Parts[i] = append(p.Rows[at].Parts[i], testRef{index, nth})
 	}
 }
 
@@ -276,7 +281,7 @@ func (p *planner) job(j job) int {
 	return p.jobAt[key]
 }
 
-// finish names the jobs, once they have all their tests.
+// finish computes the jobs' keys, once they have all their tests.
 func (p *planner) finish() {
 	for i, j := range p.Jobs {
 		if p.Decode != nerlib.Viterbi {

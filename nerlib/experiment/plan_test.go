@@ -142,8 +142,9 @@ func TestAJobGoesOnFromItsCheckpoint(t *testing.T) {
 	whole, errWhole := w.model(t.Context(), j.training, false)
 	path := w.store.Path(w.plan.modelKey(j.training), checkpointSuffix)
 	waiting := Job{Hash: j.Key, What: j.String()}
-	if err := w.do(stopsOnceSaved{t.Context(), path}, j); err == nil || errWhole != nil || j.describe(w.store) != waiting {
-		t.Fatal(err, errWhole, j.describe(w.store))
+	err := w.do(stopsOnceSaved{t.Context(), path}, j)
+	if got := w.plan.results("r", w.store).AllJobs[0]; err == nil || errWhole != nil || got != waiting {
+		t.Fatal(err, errWhole, got)
 	}
 	resumed, err := w.model(t.Context(), j.training, false)
 	if err != nil || resumed.Run().ResumedFrom != 1 || !slices.Equal(resumed.Info().Curve, whole.Info().Curve) {

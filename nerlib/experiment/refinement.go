@@ -12,7 +12,8 @@ import (
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
-// Refinement asks whether a fine corpus can teach its tags for the text of a coarse one, and stores the run under a name.
+// Refinement tests whether a finely labelled corpus can supervise its tags in the text of a coarsely labelled one.
+// It stores the run under a name.
 //
 // In each pair, the base corpus has its labels read as their topmost parents, such as Person, and the extending
 // corpus keeps its own, such as musicalartist. Both keep only the parents that the extending corpus divides, or
@@ -48,7 +49,7 @@ func Refinement(ctx context.Context, w *workspace.Workspace, name string, opts O
 // refine adds the rows of one pair, if the fine corpus divides any of the parents that the base marks.
 func (p *planner) refine(base, fine *data.Corpus, parents []string) error {
 	h := p.hierarchy
-	own, _ := p.tagSet(fine) // newPlanner has bound it once
+	own, _ := p.tagSet(fine) // newPlanner has checked this
 	parents = slices.DeleteFunc(slices.Clone(parents), func(parent string) bool {
 		below := func(label string) bool { return own.Tag(label) != parent && h.Under(own.Tag(label), parent) }
 		return p.marks(base, parent, nil) == nil || !slices.ContainsFunc(own.Labels(), below)
@@ -76,7 +77,7 @@ func (p *planner) refine(base, fine *data.Corpus, parents []string) error {
 			canonical, _ := t.Canonical(label)
 			to[label] = labelOf(t.Tag(canonical))
 		}
-		return p.reread(c, name, to, labelOf)
+		return p.relabel(c, name, to, labelOf)
 	}
 	gold, err := read(base, base.Name+" as "+fine.Name+" labels it", finely).Select(data.Test)
 	if err == nil && p.TagSet != "" {

@@ -17,7 +17,7 @@ type Results struct {
 	Experiment string `json:"experiment"` // extension, integration, refinement, domains, curve or active
 	Status
 	Failures []Job `json:"failures,omitempty"`
-	// Seconds is the time that the finished jobs trained for, added up; in a dry run, a guess at how long the run would take.
+	// Seconds is the time that the finished jobs trained for, added up; in a dry run, an estimate of how long the run would take.
 	Seconds float64 `json:"seconds"`
 
 	Inputs []Input `json:"corpora"`
@@ -86,7 +86,7 @@ type Result struct {
 	Consolidations map[nerlib.Consolidation]nerlib.Estimate `json:"consolidations,omitempty"`
 	// Matches has the strict and the fuzzy score, in Domains.
 	Matches map[score.Match]Score `json:"matches,omitempty"`
-	// Seconds is the time that its models trained for, a seed.
+	// Seconds is the time that its models trained for, averaged over seeds.
 	Seconds float64 `json:"seconds"`
 	// Lead is Hier's F1 minus this result's, for a model with several heads. It is nil until both are known.
 	Lead *float64 `json:"-"`
@@ -94,7 +94,7 @@ type Result struct {
 	// Wilcoxon pairs the F1 of each Unit of text with that of the best rival. The best has none.
 	Wilcoxon *score.Test `json:"wilcoxon,omitempty"`
 	Unit     string      `json:"unit"` // "documents", or "runs of sentences"
-	// Star is set if the result cannot be told from the best, and beats every rival that can, at p < 0.01.
+	// Star is set if the result is not significantly below the best, and is significantly above every result that is (p < 0.01).
 	Star bool `json:"star"`
 
 	units []float64 // the F1 of each, over all seeds
@@ -145,11 +145,11 @@ func (p *plan) results(name string, store storage.RunStore) *Results {
 		}
 	}
 	for _, row := range p.Rows {
-		if !slices.ContainsFunc(slices.Concat(row.Parts...), func(at part) bool { return outcomes[at[0]] == nil }) {
+		if !slices.ContainsFunc(slices.Concat(row.Parts...), func(at testRef) bool { return outcomes[at[0]] == nil }) {
 			r.Results = append(r.Results, p.result(row, outcomes))
 		}
 	}
-	p.awardStars(r.Results)
+	p.markSignificant(r.Results)
 	r.setLeads()
 	r.Total, r.Curve = total(r.Results), curveOf(r.Results)
 	return r

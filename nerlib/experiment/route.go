@@ -10,7 +10,7 @@ import (
 )
 
 // route picks a domain for each text, by a classifier that has seen no text of its fold.
-func (f *folding) route() map[*data.Document]int {
+func (f *crossValidation) route() map[*data.Document]int {
 	routes := map[*data.Document]int{}
 	for fold := range f.Folds {
 		c := newClassifier(len(f.Domains), f.where(func(t text) bool { return t.fold != fold }))

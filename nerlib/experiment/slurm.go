@@ -29,13 +29,13 @@ type Slurm struct {
 }
 
 const (
-	attempts   = 3    // of a job whose task dies
-	mostQueued = 1000 // tasks at a time
-	patience   = 10   // the failures of squeue in a row that end a run
+	attempts         = 3    // of a job whose task dies
+	maxQueued        = 1000 // tasks at a time
+	maxQueueFailures = 10   // the failures of squeue in a row that end a run
 
 	// The results are looked for often, since they are files. Slurm's manual asks that squeue be run seldom:
 	// the wait after a submission is firstWait, and it triples up to longestWait.
-	often, firstWait, longestWait = time.Second, 3 * time.Second, 30 * time.Second
+	pollInterval, firstWait, longestWait = time.Second, 3 * time.Second, 30 * time.Second
 )
 
 // ownOptions would break the array, or the following of it.
@@ -82,7 +82,7 @@ func arrayKey(w *workspace.Workspace, name string) string {
 	return hash("array", []string{dir, name})
 }
 
-// An array is a run on its way through Slurm.
+// An array follows one run's jobs through Slurm.
 type array struct {
 	*Slurm
 	*tracker
@@ -97,7 +97,7 @@ func (s *Slurm) run(ctx context.Context, w *workspace.Workspace, name string, t 
 	a := &array{s, t, w, name, arrayKey(w, name), map[string]int{}, 0, firstWait}
 	for _, variable := range ownVariables {
 		if _, set := os.LookupEnv(variable); set {
-			a.tell("ignoring " + variable + ", since tagloom names, submits and follows the array itself")
+			a.notify("ignoring " + variable + ", since tagloom names, submits and follows the array itself")
 		}
 	}
 	for _, j := range t.waiting {
@@ -108,13 +108,13 @@ func (s *Slurm) run(ctx context.Context, w *workspace.Workspace, name string, t 
 	case ctx.Err() == nil:
 		return err
 	case s.Leave != nil && s.Leave():
-		a.tell("left the array running; the same command finds it again")
+		a.notify("left the array running; the same command finds it again")
 		return nil
 	}
 	if _, err := slurm("", "scancel", "--user", strconv.Itoa(os.Getuid()), "--name", a.name()); err != nil {
 		return fmt.Errorf("the array %s may still run: %w", a.name(), err)
 	}
-	a.tell("cancelled the array")
+	a.notify("cancelled the array")
 	return nil
 }
 
@@ -130,14 +130,14 @@ func (a *array) follow(ctx context.Context) error {
 		if !errors.Is(err, errQueue) {
 			failures = 0
 		}
-		if err != nil && (first || failures == 0 || failures >= patience) {
+		if err != nil && (first || failures == 0 || failures >= maxQueueFailures) {
 			return err
 		}
 		for next := time.Now().Add(a.wait); len(a.waiting) > 0 && time.Now().Before(next); a.collect() {
 			select {
 			case <-ctx.Done():
 				return nil
-			case <-time.After(often):
+			case <-time.After(pollInterval):
 			}
 		}
 	}
@@ -158,7 +158,7 @@ func (a *array) collect() {
 var errQueue = errors.New("cannot read Slurm's queue")
 
 func (a *array) step(ctx context.Context, first bool) error {
-	release, err := a.store.Lock(ctx, a.key) // or two followers might both submit
+	release, err := a.store.Lock(ctx, a.key) // otherwise two processes might both submit the jobs
 	if err != nil {
 		return err
 	}
@@ -171,19 +171,19 @@ func (a *array) step(ctx context.Context, first bool) error {
 	}
 	a.status.Workers = max(1, strings.Count(queue, "RUNNING"))
 	if id, _, _ := strings.Cut(queue, " "); first && queue != "" {
-		a.tell("following the array " + id + ", which is in the queue already")
+		a.notify("following the array " + id + ", which is in the queue already")
 	}
 	a.collect()
 	for _, j := range slices.Clone(a.waiting) {
 		if queue == "" && a.submitted[j.Key] == attempts {
-			died := fmt.Errorf("its task died %d times, perhaps for want of time or memory; see %s", attempts, a.store.Path(a.key, ".*.log"))
+			died := fmt.Errorf("its task died %d times, perhaps for lack of time or memory; see %s", attempts, a.store.Path(a.key, ".*.log"))
 			a.end(j, errors.Join(died, recordFailure(a.store, j, died)))
 		}
 	}
 	if queue != "" || len(a.waiting) == 0 || ctx.Err() != nil {
 		return nil
 	}
-	return a.submitAll(a.waiting[:min(len(a.waiting), mostQueued)])
+	return a.submitAll(a.waiting[:min(len(a.waiting), maxQueued)])
 }
 
 // submitAll submits jobs in as many arrays as the cluster's limit makes necessary.
@@ -202,7 +202,7 @@ func (a *array) submitAll(jobs []job) (err error) {
 		case n > 1 && strings.Contains(err.Error(), "Invalid job array specification"):
 			a.longest = n / 2
 		case some: // perhaps a limit on the queue; the rest is tried when it is empty
-			a.tell(fmt.Sprintf("%d wait for the others: %v", len(jobs), err))
+			a.notify(fmt.Sprintf("%d wait for the others: %v", len(jobs), err))
 			return nil
 		default:
 			return err
@@ -231,9 +231,9 @@ func (a *array) submit(jobs []job) error {
 	}
 	id, _, _ = strings.Cut(id, ";")
 	if again > 0 {
-		a.tell(fmt.Sprintf("resubmitted %d that died, in the array %s", again, id))
+		a.notify(fmt.Sprintf("resubmitted %d that died, in the array %s", again, id))
 	} else {
-		a.tell(fmt.Sprintf("submitted %d as the array %s", len(jobs), id))
+		a.notify(fmt.Sprintf("submitted %d as the array %s", len(jobs), id))
 	}
 	return nil
 }

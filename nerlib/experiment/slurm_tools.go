@@ -23,9 +23,9 @@ var ownVariables = []string{
 func slurm(input, tool string, arguments ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	defer cancel()
-	var complaint bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, tool, arguments...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaint
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
 		// The first two would hide tasks from squeue, or spare them from scancel.
@@ -33,15 +33,15 @@ func slurm(input, tool string, arguments ...string) (string, error) {
 	})
 	out, err := cmd.Output()
 	if err != nil {
-		return "", errors.New(cmp.Or(reasonIn(complaint.String()), tool+": "+err.Error()))
+		return "", errors.New(cmp.Or(reasonIn(stderr.String()), tool+": "+err.Error()))
 	}
 	return strings.TrimSpace(string(out)), nil
 }
 
 // reasonIn returns what a tool said, on one line. The error comes last, after any warnings and a site's own notices.
-func reasonIn(complaint string) string {
+func reasonIn(stderr string) string {
 	const most = 8
-	lines := strings.FieldsFunc(strings.TrimSpace(complaint), func(r rune) bool { return r == '\n' })
+	lines := strings.FieldsFunc(strings.TrimSpace(stderr), func(r rune) bool { return r == '\n' })
 	return strings.Join(lines[max(0, len(lines)-most):], "; ")
 }
 
@@ -50,7 +50,7 @@ var arrayLimit = regexp.MustCompile(`(?i)(?:MaxArraySize\s*=\s*|max_array_tasks=
 // longestArray returns how many tasks an array may have, as far as scontrol tells.
 func longestArray() (int, error) {
 	config, _ := slurm("", "scontrol", "show", "config") // without it, sbatch's refusals tell
-	longest := mostQueued
+	longest := maxQueued
 	for _, match := range arrayLimit.FindAllStringSubmatch(config, -1) {
 		if n, err := strconv.Atoi(match[1]); err == nil {
 			longest = min(longest, n)

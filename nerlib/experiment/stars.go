@@ -7,35 +7,35 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 )
 
-// contest returns what a result shares with its rivals, and whether it has any:
+// group returns the key of the results that this one is tested against, and whether there are any. A group is
 // a row of the paper's Table 5, a column of its Table 7, or the sides of a domain.
-func (p *plan) contest(c Cell) (Cell, bool) {
+func (p *plan) group(c Cell) (Cell, bool) {
 	switch p.Experiment {
 	case "domains":
 		return Cell{Model: c.Model, Test: c.Test}, c.Side != Routed // whose documents come in another order
 	case "curve", "active":
 		return c, false
-	case "extension": // as in the paper, Concat is too weak here to count as a rival
+	case "extension": // as in the paper, Concat is too weak here to be compared
 		return Cell{Tag: c.Tag, Base: c.Base, Extending: c.Extending}, c.Model != UpperBound && c.Model != string(nerlib.Concat)
 	}
 	return Cell{Test: c.Test}, true
 }
 
-// awardStars tests the results of each contest that is complete against one another.
-func (p *plan) awardStars(results []Result) {
+// markSignificant tests the results of each complete group against one another.
+func (p *plan) markSignificant(results []Result) {
 	rivals, expected := map[Cell][]*Result{}, map[Cell]int{}
 	for _, r := range p.Rows {
-		if contest, enters := p.contest(r.Cell); enters {
-			expected[contest]++
+		if group, enters := p.group(r.Cell); enters {
+			expected[group]++
 		}
 	}
 	for i := range results {
-		if contest, enters := p.contest(results[i].Cell); enters {
-			rivals[contest] = append(rivals[contest], &results[i])
+		if group, enters := p.group(results[i].Cell); enters {
+			rivals[group] = append(rivals[group], &results[i])
 		}
 	}
-	for contest, all := range rivals {
-		if len(all) == expected[contest] && !slices.ContainsFunc(all, func(r *Result) bool { return len(r.units) != len(all[0].units) }) {
+	for group, all := range rivals {
+		if len(all) == expected[group] && !slices.ContainsFunc(all, func(r *Result) bool { return len(r.units) != len(all[0].units) }) {
 			star(all)
 		}
 	}

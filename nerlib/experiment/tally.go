@@ -55,7 +55,7 @@ func test(ctx context.Context, m *nerlib.Model, gold *data.Corpus, decode nerlib
 }
 
 func unitsOf(gold *data.Corpus) []data.Document {
-	if gold.Selected == "" { // pieces are units already
+	if gold.Selected == "" { // excerpts are units already
 		return gold.Documents
 	}
 	return gold.Units()

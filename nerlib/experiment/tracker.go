@@ -13,38 +13,38 @@ import (
 	"github.com/tagloom/tagloom/nerlib"
 )
 
-// A tracker follows the jobs of a run, and guesses how long the rest will take.
+// A tracker follows the jobs of a run, and estimates how long the rest will take.
 type tracker struct {
 	*worker
 	report func(Status)
 
-	mu       sync.Mutex
-	status   Status
-	waiting  []job                   // those that have not ended, longest first
-	pace     map[nerlib.Kind]float64 // guessed seconds for a token of training text
-	began    map[string]time.Time    // by key, for those that run
-	guessed  float64                 // seconds for the jobs that have ended,
-	observed float64                 // and what they took
+	mu              sync.Mutex
+	status          Status
+	waiting         []job                   // those that have not ended, longest first
+	secondsPerToken map[nerlib.Kind]float64 // estimated seconds for a token of training text
+	began           map[string]time.Time    // by key, for those that run
+	estimated       float64                 // seconds for the jobs that have ended,
+	observed        float64                 // and what they took
 }
 
-// newTracker finds the jobs that are not done, and reports their number and a first guess.
+// newTracker finds the jobs that are not done, and reports their number and a first estimate.
 func newTracker(ctx context.Context, w *worker, workers int, report func(Status)) (*tracker, error) {
-	t := &tracker{worker: w, report: report, pace: map[nerlib.Kind]float64{}, began: map[string]time.Time{}}
+	t := &tracker{worker: w, report: report, secondsPerToken: map[nerlib.Kind]float64{}, began: map[string]time.Time{}}
 	for _, j := range w.plan.Jobs {
 		if _, done := readOutcome(w.store, j); done {
 			continue
 		}
 		t.waiting = append(t.waiting, j)
-		if _, known := t.pace[j.Kind]; !known {
+		if _, known := t.secondsPerToken[j.Kind]; !known {
 			var err error
-			if t.pace[j.Kind], err = t.probe(ctx, j.Kind); err != nil {
+			if t.secondsPerToken[j.Kind], err = t.measureSpeed(ctx, j.Kind); err != nil {
 				return nil, err
 			}
 		}
 	}
-	slices.SortStableFunc(t.waiting, func(a, b job) int { return cmp.Compare(t.guess(b), t.guess(a)) })
+	slices.SortStableFunc(t.waiting, func(a, b job) int { return cmp.Compare(t.estimate(b), t.estimate(a)) })
 	t.status = Status{Jobs: len(w.plan.Jobs), Done: len(w.plan.Jobs) - len(t.waiting), Workers: max(1, min(workers, len(t.waiting)))}
-	t.tell("")
+	t.notify("")
 	return t, nil
 }
 
@@ -64,8 +64,8 @@ func (t *tracker) trainable(kind nerlib.Kind) (of job, config nerlib.Config, cor
 	return job{}, config, nil, err
 }
 
-// probe times a training on the start of some job's text.
-func (t *tracker) probe(ctx context.Context, kind nerlib.Kind) (secondsPerToken float64, err error) {
+// measureSpeed times a training on the start of some job's text.
+func (t *tracker) measureSpeed(ctx context.Context, kind nerlib.Kind) (secondsPerToken float64, err error) {
 	const sampled, usualEpochs, usualSpeed = 1500, 25, 20_000 // tokens, epochs, tokens a second
 	of, config, corpora, err := t.trainable(kind)
 	if err != nil {
@@ -99,8 +99,8 @@ func (t *tracker) probe(ctx context.Context, kind nerlib.Kind) (secondsPerToken 
 	return float64(epochs) / m.Run().TokensPerSecond, nil
 }
 
-// guess returns the seconds that a job should take.
-func (t *tracker) guess(j job) float64 { return t.pace[j.Kind] * float64(j.tokens()) }
+// estimate returns the seconds that a job should take.
+func (t *tracker) estimate(j job) float64 { return t.secondsPerToken[j.Kind] * float64(j.tokens()) }
 
 // start notes that a job runs.
 func (t *tracker) start(j job) {
@@ -108,7 +108,7 @@ func (t *tracker) start(j job) {
 	defer t.mu.Unlock()
 	if _, running := t.began[j.Key]; !running {
 		t.began[j.Key] = time.Now()
-		t.tell("")
+		t.notify("")
 	}
 }
 
@@ -124,25 +124,25 @@ func (t *tracker) end(j job, err error) {
 	t.waiting = slices.DeleteFunc(t.waiting, func(other job) bool { return other.Key == j.Key })
 	if err != nil {
 		t.status.Failed++
-		t.tell(fmt.Sprintf("failed: %s: %v", j, err))
+		t.notify(fmt.Sprintf("failed: %s: %v", j, err))
 		return
 	}
 	t.status.Done++
 	if timed {
-		t.guessed, t.observed = t.guessed+t.guess(j), t.observed+time.Since(began).Seconds()
+		t.estimated, t.observed = t.estimated+t.estimate(j), t.observed+time.Since(began).Seconds()
 	}
 	t.forgetFailure(j)
-	t.tell("finished " + j.String())
+	t.notify("finished " + j.String())
 }
 
-// tell reports the status. The caller holds the lock, or is alone.
-func (t *tracker) tell(news string) {
+// notify reports the status. The caller holds the lock, or is the only goroutine.
+func (t *tracker) notify(news string) {
 	correction, left := 1.0, 0.0
-	if t.guessed > 0 {
-		correction = t.observed / t.guessed
+	if t.estimated > 0 {
+		correction = t.observed / t.estimated
 	}
 	for _, j := range t.waiting {
-		seconds := correction * t.guess(j)
+		seconds := correction * t.estimate(j)
 		if began, running := t.began[j.Key]; running {
 			seconds = max(seconds/10, seconds-time.Since(began).Seconds())
 		}
