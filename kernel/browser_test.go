@@ -74,10 +74,11 @@ func TestJupyterLab(t *testing.T) {
 	workspace, edited := filepath.Join(dir, "work"), filepath.Join(dir, "1-first-tagger.ipynb")
 	write(t, edited, []byte("my edits"))
 	file := writeNotebook(t, dir,
-		importNB+`import "`+module+`/nerlib"`+"\n%%\nnb.Train(`live`, nerlib.Config{Epochs: 1000, Patience: nerlib.Off}, nb.Corpus(`clinic-t3`))",
+		importNB+`import "`+module+`/nerlib"`+"\n%%\n"+
+			"nb.Train(`live`, nerlib.Config{Epochs: 1000, Patience: nerlib.Off, Threads: 1}, nb.Corpus(`clinic-t3`))",
 		"%%tagloom\nmarginals live Seen by Dr. Varn.",
 		"%%\nnb.Hiera",
-		"%%tagloom\ntrain again clinic-t3 --epochs 100000 --patience 0 --hidden 8")
+		"%%tagloom\ntrain again clinic-t3 --epochs 100000 --patience 0 --hidden 8 --threads 1")
 	address := startLab(t, dir, "--workspace", workspace)
 
 	if lessons, _ := filepath.Glob(filepath.Join(dir, "[1-9]*-*.ipynb")); len(lessons) != len(lessonClaims) ||

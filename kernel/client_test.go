@@ -13,7 +13,6 @@ import (
 // TestWithJupytersClient runs testdata/client.py, which talks to the kernel as a notebook does.
 func TestWithJupytersClient(t *testing.T) {
 	needKernel(t)
-	t.Parallel()
 	stdout, _ := succeed(t, "notebook", "install", "--json")
 	var installed struct{ Jupyter string }
 	if err := json.Unmarshal([]byte(stdout), &installed); err != nil {

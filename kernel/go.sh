@@ -16,19 +16,19 @@ is_plain() {
 	[ "$(uname)" = Linux ] && [ "$(echo ./*.go)" = ./main.go ] && [ ! -e go.work ] && cmp -s go.mod "$cell/go.mod"
 }
 
-# Notes where go build has left the compiled packages of other modules.
-note_packages() {
+# Records where go build has left the compiled packages of other modules.
+record_packages() {
 	"$TAGLOOM_GO" list -buildvcs=false -deps -export \
 		-f '{{if and .Export (or .Standard (not .Module.Main))}}packagefile {{.ImportPath}}={{.Export}}{{end}}' >>.packages
 }
 
-# Builds from the noted packages alone, which spares go build's check of hundreds of them: a fifth of a cell's time.
-build_from_noted() {
+# Builds from the recorded packages alone, which spares go build's check of hundreds of them: a fifth of a cell's time.
+build_from_recorded() {
 	"$TAGLOOM_GO" tool compile -p main -complete -importcfg .packages -pack -o .cell.a "$PWD/main.go" &&
 		GOGC=off "$TAGLOOM_GO" tool link -s -w -importcfg .packages -o "$1" .cell.a
 }
 
-# GoNB does not hear the stop button while it compiles. The kernel does, and leaves this file.
+# GoNB ignores the stop button while it compiles. The kernel notices it, and creates this file.
 unless_stopped() {
 	[ ! -e "${TAGLOOM_KERNEL_DIR:-.}/stop" ] || exit 130
 }
@@ -45,9 +45,9 @@ case "$1 $2" in
 "build -o")
 	if [ $# != 3 ] || ! is_plain; then
 		(go_with_flags "$@") || exit
-	elif ! build_from_noted "$3" >/dev/null 2>&1; then
+	elif ! build_from_recorded "$3" >/dev/null 2>&1; then
 		# The cell has a new import or a mistake. Only go build reports errors.
-		(go_with_flags "$@") && note_packages || exit
+		(go_with_flags "$@") && record_packages || exit
 	fi
 	unless_stopped
 	;;

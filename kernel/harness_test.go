@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,6 +28,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(home)
+	_ = flag.Set("test.parallel", "16") // needKernel limits how many run at once
 	m.Run()
 }
 
@@ -48,24 +50,48 @@ func tagloom(args ...string) *exec.Cmd {
 
 var offline = []string{"GOPROXY=off", "PIP_NO_INDEX=1", "UV_OFFLINE=1"}
 
-var installOnce = sync.OnceValue(func() error {
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", inHome("tagloom"), "..").CombinedOutput(); err != nil {
+var buildOnce = sync.OnceValue(func() error {
+	output, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", inHome("tagloom"), "..").CombinedOutput()
+	if err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
-	}
-	cmd := tagloom("notebook", "install")
-	cmd.Env = cmd.Env[:len(cmd.Env)-len(offline)]
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("notebook install: %w\n%s", err, output)
 	}
 	return nil
 })
 
-func needKernel(t testing.TB) {
+// online runs a command that may download what it needs.
+func online(args ...string) error {
+	cmd := tagloom(args...)
+	cmd.Env = cmd.Env[:len(cmd.Env)-len(offline)]
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", strings.Join(args, " "), err, output)
+	}
+	return nil
+}
+
+var installOnce = sync.OnceValue(func() error { return online("notebook", "install") })
+
+func needBinary(t testing.TB) {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("setting up Jupyter takes minutes")
 	}
 	needProgram(t, "python3", "uv")
+	if parallel, ok := t.(*testing.T); ok {
+		parallel.Parallel()
+	}
+	if err := buildOnce(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+var oneAtATime sync.Mutex
+
+// needKernel installs the kernel. The tests that call it run one at a time, beside TestLessons, which is the longest.
+func needKernel(t testing.TB) {
+	t.Helper()
+	needBinary(t)
+	oneAtATime.Lock()
+	t.Cleanup(oneAtATime.Unlock)
 	if err := installOnce(); err != nil {
 		t.Fatal(err)
 	}

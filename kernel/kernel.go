@@ -6,7 +6,7 @@
 // cache, so a binary needs no checkout and, once set up, no network.
 //
 // Jupyter starts the tagloom binary, which unpacks its source under the hash of
-// that source and then stands in front of GoNB, answering prompt cells itself.
+// that source and then acts as a proxy for GoNB, running prompt cells itself.
 // So cells always get that binary's own code. Go cells import package nb.
 //
 // GoNB does not run on Windows.

@@ -89,7 +89,7 @@ func (s *setup) serveLab(ctx context.Context, opts labOptions) error {
 	log := &labLog{ready: func(url, host string) {
 		awaitListener(ctx, host)
 		opts.ready(lab{url, dir, opts.workspace})
-		warming.Go(func() { s.warmMeanwhile(serving) })
+		warming.Go(func() { s.warmInBackground(serving) })
 	}}
 	cmd.Stdout, cmd.Stderr = log, log
 	s.step("starting JupyterLab")
@@ -102,7 +102,8 @@ func (s *setup) serveLab(ctx context.Context, opts labOptions) error {
 // trust signs lessons as the user's own, or JupyterLab would not run the scripts of their stored pictures.
 func (s *setup) trust(ctx context.Context, dir string, lessons []string) {
 	if len(lessons) > 0 {
-		_ = process(ctx, dir, nil, s.jupyter, append([]string{"trust"}, lessons...)...).Run() // else they stay still until their cells run
+		_ = process(ctx, dir, nil, s.jupyter, append([]string{"trust"},
+			lessons...)...).Run() // else their pictures are static until their cells run
 	}
 }
 
@@ -121,7 +122,7 @@ func linkWorkspace(dir, workspace string) bool {
 	return sameFile(link, workspace)
 }
 
-// awaitListener bridges the moment between JupyterLab giving its address and listening there.
+// awaitListener waits until JupyterLab listens, which is a moment after it prints its address.
 func awaitListener(ctx context.Context, host string) {
 	for deadline := time.Now().Add(30 * time.Second); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 		if conn, err := net.Dial("tcp", host); err == nil {

@@ -19,7 +19,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
-// launch is the kernel, which talks to Jupyter as the connection file says.
+// launch runs the kernel, which talks to Jupyter as the connection file says.
 func (s *setup) launch(ctx context.Context, connectionFile string, w *workspace.Workspace) error {
 	if _, err := os.Stat(connectionFile); err != nil {
 		return err
@@ -29,7 +29,8 @@ func (s *setup) launch(ctx context.Context, connectionFile string, w *workspace.
 		return err
 	}
 	gonb := exec.Command(filepath.Join(s.tools, "bin", "gonb"), "--raw_error", "--kernel")
-	memoryLimit := []string{fmt.Sprint("GOMEMLIMIT=", memory.SoftLimit())} // for cells, which are programs; the user's own comes later and wins
+	memoryLimit := []string{fmt.Sprint("GOMEMLIMIT=",
+		memory.SoftLimit())} // for cells, which are programs; the user's own comes later and wins
 	gonb.Env = slices.Concat(memoryLimit, os.Environ(), s.cellSettings(), []string{workspaceVariable + "=" + w.Dir()})
 	gonb.Stdout, gonb.Stderr = os.Stdout, os.Stderr
 	return front.Serve(ctx, connectionFile, w, gonb)
@@ -53,7 +54,7 @@ type kernelspec struct {
 
 // register writes the kernelspec into a Jupyter data folder, and returns its path.
 func (s *setup) register(dataDir string) (string, error) {
-	program, err := s.lastingProgram()
+	program, err := s.stableExecutable()
 	if err != nil {
 		return "", err
 	}
@@ -75,8 +76,8 @@ func (s *setup) register(dataDir string) (string, error) {
 	return path, atomic.WriteFile(path, bytes.NewReader(append(content, '\n')))
 }
 
-// lastingProgram returns a path that will go on starting this program, or its upgrade.
-func (s *setup) lastingProgram() (string, error) {
+// stableExecutable returns a path that will go on starting this program, or its upgrade.
+func (s *setup) stableExecutable() (string, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return "", err

@@ -24,9 +24,12 @@ var update = flag.Bool("update", false, "write the lessons' new outputs to noteb
 
 // TestLessons runs the lessons in order, in one workspace, as a reader would.
 func TestLessons(t *testing.T) {
-	needKernel(t)
-	t.Parallel()
+	needBinary(t)
 	dir := t.TempDir()
+	// A first run sets up all that it needs, so the lessons do not wait for the rest of "notebook install".
+	if err := online("notebook", "run", writeNotebook(t, dir)); err != nil {
+		t.Fatal(err)
+	}
 	run := func(t *testing.T, file string, env ...string) (out string) {
 		out = filepath.Join(dir, "out.ipynb")
 		cmd := tagloom("notebook", "run", file, "--out", out, "--workspace", filepath.Join(dir, ".tagloom"))

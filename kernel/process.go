@@ -26,7 +26,7 @@ func quietly(ctx context.Context, doing string, cmd *exec.Cmd) error {
 	return failure(ctx, doing, err, string(output))
 }
 
-// failure explains why a program failed, in its own last words.
+// failure explains why a program failed, with the last lines of its output.
 func failure(ctx context.Context, doing string, err error, output string) error {
 	const most = 8
 	if err == nil {

@@ -36,7 +36,7 @@ func (s *setup) execute(ctx context.Context, file, workspace string) (notebook [
 	if err := s.prepareWithJupyter(ctx); err != nil {
 		return nil, 0, err
 	}
-	if err := s.warm(ctx); err != nil {
+	if err := s.precompile(ctx); err != nil { // nothing is completed here, so gopls needs no index
 		return nil, 0, err
 	}
 	scratch, err := os.MkdirTemp("", "tagloom-run-")
@@ -110,14 +110,14 @@ func numberCells(content []byte) (map[int]int, error) {
 	return numbers, nil
 }
 
-// An event is what run.py tells of a cell: that it starts, or that it failed.
+// An event is what run.py reports about a cell: that it starts, or that it failed.
 type event struct {
 	Cell           int
 	Failed         bool
 	Stderr, Reason string
 }
 
-// readEvents reads a log to its end, and returns the last line that is no event:
+// readEvents reads a log to its end, and returns the last line that is not an event:
 // if Python has failed, that is its message.
 func readEvents(log io.Reader, each func(event)) (last string) {
 	lines := bufio.NewReader(log)
@@ -141,10 +141,10 @@ var noise = regexp.MustCompile(`(?m)\x1b\[[0-9;]*m|^# cell\n|^exit status \d+$|^
 func (e event) message() string {
 	const most = 5
 	clean := func(text string) string { return strings.TrimSpace(noise.ReplaceAllString(text, "")) }
-	if reason := clean(e.Reason); reason != "" { // the compiler's first complaints
+	if reason := clean(e.Reason); reason != "" { // the compiler's first errors
 		lines := strings.Split(reason, "\n")
 		return strings.Join(lines[:min(most, len(lines))], "\n  ")
 	}
-	lines := strings.Split(cmp.Or(clean(e.Stderr), e.Reason), "\n") // the program's last words
+	lines := strings.Split(cmp.Or(clean(e.Stderr), e.Reason), "\n") // the end of the program's output
 	return strings.Join(lines[max(0, len(lines)-most):], "\n  ")
 }

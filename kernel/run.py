@@ -1,4 +1,4 @@
-"""Settings for nbconvert, which tell tagloom how each cell fares, a JSON line each."""
+"""Settings for nbconvert, which report the start or failure of each cell to tagloom as a line of JSON."""
 
 from __future__ import annotations
 
@@ -10,20 +10,20 @@ from types import FrameType
 from nbformat import NotebookNode  # type: ignore[import-not-found, unused-ignore]
 
 
-def tell(cell: int, failed: bool = False, stderr: str = "", reason: str = "") -> None:
+def report(cell: int, failed: bool = False, stderr: str = "", reason: str = "") -> None:
     event = {"cell": cell, "failed": failed, "stderr": stderr, "reason": reason}
     print("\ntagloom-event " + json.dumps(event), file=sys.stderr, flush=True)
 
 
 def starting(cell: NotebookNode, cell_index: int) -> None:
-    tell(cell_index)
+    report(cell_index)
 
 
 def executed(cell: NotebookNode, cell_index: int, execute_reply: dict[str, dict[str, str]]) -> None:
     reply = execute_reply["content"]
     if reply["status"] == "error" and "raises-exception" not in cell.metadata.get("tags", []):
         said = "".join(output.text for output in cell.outputs if output.get("name") == "stderr")
-        tell(cell_index, failed=True, stderr=said, reason=reply.get("evalue", ""))
+        report(cell_index, failed=True, stderr=said, reason=reply.get("evalue", ""))
 
 
 def stop(number: int, frame: FrameType | None) -> None:

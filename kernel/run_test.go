@@ -35,7 +35,6 @@ func TestSecondInstallHasNothingToDo(t *testing.T) {
 
 func TestCells(t *testing.T) {
 	needKernel(t)
-	t.Parallel()
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "odd.conll"), []byte("<script>alert(1)</script>\tB-<b>\n"))
 	const helper = "%%%%writefile $GONB_TMP_DIR/helper/helper.go\npackage helper\n\nconst Version = %d"
@@ -93,7 +92,6 @@ func TestCells(t *testing.T) {
 
 func TestRunFailsWithItsCell(t *testing.T) {
 	needKernel(t)
-	t.Parallel()
 	dir := t.TempDir()
 	out := filepath.Join(dir, "out.ipynb")
 	file := writeNotebook(t, dir, "!echo one", "", "%%\nfmt.Println(missing)", "!touch reached")
@@ -108,7 +106,6 @@ func TestRunFailsWithItsCell(t *testing.T) {
 
 func TestStoppingARunStopsItsCell(t *testing.T) {
 	needKernel(t)
-	t.Parallel()
 	dir := t.TempDir()
 	cmd := tagloom("notebook", "run", writeNotebook(t, dir,
 		"%%\nos.WriteFile(`new`, fmt.Append(nil, os.Getpid()), 0o644)\nos.Rename(`new`, `pid`)\ntime.Sleep(5 * time.Minute)"))

@@ -29,7 +29,7 @@ const (
 // may call them at once.
 type setup struct {
 	source fs.FS
-	step   func(what string) // is told of each slow thing before it starts, on any goroutine
+	step   func(what string) // is called before each slow step, on any goroutine
 
 	cache   string // holds all that is installed
 	tools   string // holds gonb, goimports and gopls
@@ -79,8 +79,8 @@ func (s *setup) prepare(ctx context.Context) error {
 	return s.unpack(ctx)
 }
 
-// prepareWithJupyter is prepare, and beside it the installing of JupyterLab if need be:
-// one needs the processor and the other mostly the network.
+// prepareWithJupyter runs prepare, and at the same time installs JupyterLab if it is missing.
+// One needs the processor, and the other mostly the network.
 func (s *setup) prepareWithJupyter(ctx context.Context) error {
 	installJupyter, err := s.findJupyter(ctx)
 	if err != nil {
@@ -108,8 +108,8 @@ func (s *setup) install(ctx context.Context, withJupyter bool) (string, error) {
 	return s.register(dir)
 }
 
-// once has fill make the folder dir, unless that has been done. A folder counts
-// only when it has its mark, so what an interrupted fill leaves is thrown away.
+// once calls fill to make the folder dir, unless that has been done. A folder counts
+// only when it has its marker file, so what an interrupted fill leaves is thrown away.
 // (Renaming a finished folder into place would break a Python environment.)
 func (s *setup) once(ctx context.Context, dir string, fill func() error) error {
 	if finished(dir) {
@@ -140,12 +140,12 @@ func (s *setup) once(ctx context.Context, dir string, fill func() error) error {
 	if err := fill(); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, mark), nil, 0o644)
+	return os.WriteFile(filepath.Join(dir, marker), nil, 0o644)
 }
 
-const mark = ".finished"
+const marker = ".finished"
 
-func finished(dir string) bool { return exists(filepath.Join(dir, mark)) }
+func finished(dir string) bool { return exists(filepath.Join(dir, marker)) }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

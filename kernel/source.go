@@ -13,7 +13,7 @@ import (
 )
 
 //go:embed go.sh
-var goStandIn []byte
+var goWrapper []byte
 
 func digest(parts ...string) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(parts, "\x00"))))
@@ -40,7 +40,7 @@ func eachSourceFile(source fs.FS, visit func(name string, content []byte) error)
 
 func hashSource(source fs.FS) (string, error) {
 	hash := sha256.New()
-	hash.Write(goStandIn)
+	hash.Write(goWrapper)
 	err := eachSourceFile(source, func(name string, content []byte) error {
 		fmt.Fprintf(hash, "%q %d\n", name, len(content))
 		_, err := hash.Write(content)
@@ -53,7 +53,7 @@ func hashSource(source fs.FS) (string, error) {
 //
 //	tagloom/   the module
 //	cell/      the go.mod and go.sum that each notebook starts from
-//	bin/go     the stand-in for the go command
+//	bin/go     the wrapper of the go command
 func (s *setup) unpack(ctx context.Context) error {
 	err := s.once(ctx, s.release, func() error {
 		s.dropOldReleases()
@@ -64,7 +64,7 @@ func (s *setup) unpack(ctx context.Context) error {
 			}
 			return os.WriteFile(path, content, mode)
 		}
-		if err := write("bin/go", goStandIn, 0o755); err != nil {
+		if err := write("bin/go", goWrapper, 0o755); err != nil {
 			return err
 		}
 		return eachSourceFile(s.source, func(name string, content []byte) error {
@@ -102,7 +102,7 @@ func (s *setup) dropOldReleases() {
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && entry.IsDir() && time.Since(info.ModTime()) > unused {
 			dir := filepath.Join(parent, entry.Name())
-			if os.Remove(filepath.Join(dir, mark)) == nil {
+			if os.Remove(filepath.Join(dir, marker)) == nil {
 				_ = os.RemoveAll(dir)
 			}
 		}

@@ -22,7 +22,7 @@ const (
 var goSettings = []string{"GOWORK=off", "GO111MODULE=on", "GOOS=", "GOARCH="}
 
 // findGo returns the go command. An editor may start the kernel without the
-// user's PATH, and a cell's PATH starts with the stand-in in the cache; for both,
+// user's PATH, and a cell's PATH starts with the wrapper in the cache; for both,
 // $TAGLOOM_GO names the one that was found before.
 func findGo(cache string) (string, error) {
 	for _, name := range []string{"go", os.Getenv(goVariable)} {
@@ -33,7 +33,7 @@ func findGo(cache string) (string, error) {
 	return "", errors.New("notebook cells are compiled with Go, which is not on the PATH: install Go 1.26 or later from https://go.dev/dl")
 }
 
-// buildTools builds them in a module of their own, so that tagloom's needs nothing of theirs.
+// buildTools builds GoNB, goimports and gopls in a module of their own, to keep their dependencies out of tagloom's.
 func (s *setup) buildTools(ctx context.Context) error {
 	return s.once(ctx, s.tools, func() error {
 		// The go line has an older Go fetch this one, or say that it is too old.
@@ -54,7 +54,7 @@ func (s *setup) buildTools(ctx context.Context) error {
 	})
 }
 
-// compile runs a go build -v, and tells how many packages it has come to.
+// compile runs a go build -v, and reports how many packages it has compiled.
 func (s *setup) compile(ctx context.Context, doing, step string, build *exec.Cmd) error {
 	s.step(step)
 	log := &buildLog{each: func(packages int) { s.step(fmt.Sprintf("%s: %d packages so far", step, packages)) }}
@@ -89,9 +89,9 @@ func main() {
 }
 `
 
-// warmMeanwhile is warm while JupyterLab runs: prompt cells need none of it, and an early Go cell only takes longer.
-func (s *setup) warmMeanwhile(ctx context.Context) {
-	if finished(s.warmDir()) {
+// warmInBackground is warm while JupyterLab runs. Prompt cells do not need it, and an early Go cell only takes longer.
+func (s *setup) warmInBackground(ctx context.Context) {
+	if finished(s.indexDir()) {
 		return
 	}
 	if err := s.warm(ctx); err == nil {
@@ -101,26 +101,34 @@ func (s *setup) warmMeanwhile(ctx context.Context) {
 	}
 }
 
-func (s *setup) warmDir() string { return filepath.Join(s.release, "warm") }
+func (s *setup) warmDir() string  { return filepath.Join(s.release, "warm") }
+func (s *setup) indexDir() string { return filepath.Join(s.release, "indexed") }
 
-// warm compiles a cell as GoNB will, which downloads all that cells need and fills
-// Go's build cache. It then fills that of gopls, or the first completion would time out.
+// warm fills Go's build cache, and then the cache of gopls, without which the first completion would time out.
 func (s *setup) warm(ctx context.Context) error {
+	if err := s.precompile(ctx); err != nil {
+		return err
+	}
+	return s.once(ctx, s.indexDir(), func() error {
+		s.step("indexing tagloom for completion")
+		gopls, env := filepath.Join(s.tools, "bin", "gopls"), append(s.cellSettings(), "GONB_TMP_DIR="+s.warmDir())
+		return quietly(ctx, "index a cell", process(ctx, s.warmDir(), env, gopls, "definition", "main.go:6:5"))
+	})
+}
+
+// precompile compiles a cell as GoNB will, which downloads all that cells need and fills Go's build cache.
+func (s *setup) precompile(ctx context.Context) error {
 	dir := s.warmDir()
 	return s.once(ctx, dir, func() error {
 		if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte(warmCell), 0o644); err != nil {
 			return err
 		}
 		env := append(s.cellSettings(), "GONB_TMP_DIR="+dir)
-		standIn := filepath.Join(s.release, "bin", "go")
-		if err := quietly(ctx, "compile a cell", process(ctx, dir, env, standIn, "mod", "init", "cell")); err != nil {
+		wrapper := filepath.Join(s.release, "bin", "go")
+		if err := quietly(ctx, "compile a cell", process(ctx, dir, env, wrapper, "mod", "init", "cell")); err != nil {
 			return err
 		}
-		build := process(ctx, dir, env, standIn, "build", "-v", "-o", os.DevNull, ".")
-		if err := s.compile(ctx, "compile a cell", "compiling tagloom for Go cells (once for each version)", build); err != nil {
-			return err
-		}
-		s.step("indexing tagloom for completion")
-		return quietly(ctx, "index a cell", process(ctx, dir, env, filepath.Join(s.tools, "bin", "gopls"), "definition", "main.go:6:5"))
+		build := process(ctx, dir, env, wrapper, "build", "-v", "-o", os.DevNull, ".")
+		return s.compile(ctx, "compile a cell", "compiling tagloom for Go cells (once for each version)", build)
 	})
 }

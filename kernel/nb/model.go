@@ -26,7 +26,7 @@ func optional[Options any](given []Options) (opts Options) {
 	return opts
 }
 
-// ask puts a question about input to a model.
+// ask calls a model's method on an input, and ends the cell if it fails.
 func ask[Input, Answer any](
 	question func(context.Context, Input, nerlib.Options) (Answer, error), input Input, given []nerlib.Options,
 ) Answer {
@@ -59,7 +59,7 @@ func (t Tagger) Collisions(c *data.Corpus, opts ...nerlib.Options) *nerlib.Colli
 	return ask(t.Model.Collisions, c, opts)
 }
 
-// Explain takes apart the loss of sentence n of a corpus.
+// Explain breaks down the loss of sentence n of a corpus.
 func (t Tagger) Explain(c *data.Corpus, n int, opts ...nerlib.Options) *nerlib.Explanation {
 	return ask(func(ctx context.Context, n int, opts nerlib.Options) (*nerlib.Explanation, error) {
 		return t.Model.Explain(ctx, c, n, opts)
@@ -89,7 +89,7 @@ func (t Tagger) Features(tag string, opts ...nerlib.Options) *nerlib.Features {
 	}, tag, opts)
 }
 
-// Compare sets models side by side on a corpus.
+// Compare scores several models on a corpus.
 func Compare(c *data.Corpus, taggers ...Tagger) *nerlib.Comparison {
 	var models []*nerlib.Model
 	for _, t := range taggers {

@@ -56,8 +56,8 @@ func fail(err error) {
 	os.Exit(1)
 }
 
-// rescue, deferred, makes one line of a panic, such as a nil corpus causes.
-func rescue() {
+// failOnPanic, when deferred, ends the cell with a one-line error for a panic, such as a nil corpus causes.
+func failOnPanic() {
 	if fault := recover(); fault != nil {
 		Check(fmt.Errorf("%v", fault))
 	}
@@ -68,7 +68,7 @@ func rescue() {
 func stoppable[T any](call func(context.Context) (T, error)) (T, error) {
 	ctx, release := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer release()
-	defer rescue()
+	defer failOnPanic()
 	value, err := call(ctx)
 	if ctx.Err() != nil && (err == nil || errors.Is(err, context.Cause(ctx))) {
 		err = ctx.Err()

@@ -16,13 +16,13 @@ import (
 	"github.com/tagloom/tagloom/plots/report"
 )
 
-// Show displays results: corpora, hierarchies, models, whatever a model answers,
+// Show displays results: corpora, hierarchies, models, what a model's methods return,
 // experiments, figures and pages. The statistics of several corpora share a table. A
 // [][]string is a table whose first row is its header, and anything else is shown
 // as Go prints it. An error ends the cell, so a call that returns a value and an
 // error may be passed whole.
 func Show(results ...any) {
-	defer rescue()
+	defer failOnPanic()
 	results = withoutErrors(results)
 	if stats, ok := all[*data.Stats](results); ok {
 		cell.Show(layout.Stats(stats...))
@@ -37,7 +37,7 @@ func Show(results ...any) {
 // collisions of models, or for one result the F1 of a comparison, the confusions
 // among errors, marginals, a calibration, an experiment, or a hierarchy with its closure.
 func Plot(results ...any) {
-	defer rescue()
+	defer failOnPanic()
 	cell.Show(page.Page{Must(draw(withoutErrors(results)))})
 }
 

@@ -15,7 +15,7 @@ import (
 //
 // With the same inputs as before, it takes the stored model and does not train.
 // The stop button ends the cell, and stores the best epoch so far unless the name has a finished model; running the
-// cell again goes on from the last epoch that was finished.
+// cell again resumes from the last epoch that was finished.
 func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 	view := cell.Progress()
 	var ifStopped page.Page // before there is a model
@@ -25,7 +25,7 @@ func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 		if p.Teachers {
 			shown += "'s teachers"
 			if len(p.Curve) > 0 {
-				ifStopped = page.Page{page.Note("The teachers' finished epochs are kept. Run the cell again to go on from here.")}
+				ifStopped = page.Page{page.Note("The teachers' finished epochs are kept. Run the cell again to resume.")}
 			}
 		}
 		view.Training(shown, p)
@@ -54,7 +54,7 @@ func Train(name string, config nerlib.Config, corpora ...*data.Corpus) Tagger {
 		summary = page.Page{page.Note("The training was stopped, so " + name + " is still the finished model that it was.")}
 	}
 	if info.Unfinished || trained.Unstored {
-		summary = append(summary, page.Note("Run the cell again to go on from here."))
+		summary = append(summary, page.Note("Run the cell again to resume."))
 	}
 	view.Finish(summary, info)
 	Check(err)

@@ -106,7 +106,7 @@ class Kernel(unittest.TestCase):
         self.assertIn("--epochs", reply["data"]["text/plain"])
 
     def test_stopping_a_training_keeps_its_best_epoch(self) -> None:
-        code = "%%tagloom\nload clinic-t3\ntrain slow clinic-t3 --epochs 100000 --patience 0 --hidden 8\nremove slow"
+        code = "%%tagloom\nload clinic-t3\ntrain slow clinic-t3 --epochs 100000 --patience 0 --hidden 8 --threads 1\nremove slow"
         cell = self.run_cell(code, lambda cell: cell.text().count("Dev F1 of slow") >= 2)
         self.assert_stopped(cell)
         self.assertRegex(cell.text(), r"stopped after epoch \d+ of at most 100000")

@@ -23,7 +23,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
 
-// longestQueue is GoNB's too.
+// longestQueue is the same as in GoNB.
 const longestQueue = 10_000
 
 var errShutDown = errors.New("shut down")
@@ -41,7 +41,7 @@ type front struct {
 	stop context.CancelFunc // of the cell that is running, or that ran last
 }
 
-// Serve is the kernel of a connection file, until Jupyter shuts it down or ctx
+// Serve runs the kernel for a connection file, until Jupyter shuts it down or ctx
 // ends. program is GoNB, which is given its own connection file as a last argument.
 func Serve(ctx context.Context, connectionFile string, w *workspace.Workspace, program *exec.Cmd) error {
 	var c connection
@@ -52,7 +52,7 @@ func Serve(ctx context.Context, connectionFile string, w *workspace.Workspace, p
 	if err := json.Unmarshal(text, &c); err != nil || c.Shell == 0 {
 		return fmt.Errorf("%s is not a connection file of Jupyter's", connectionFile)
 	}
-	// The sockets outlive the work, so that its last words get out.
+	// The sockets outlive the work, so that its last messages are sent.
 	open, closeAll := context.WithCancel(context.WithoutCancel(ctx))
 	defer closeAll()
 	working, end := context.WithCancelCause(ctx)
@@ -61,7 +61,7 @@ func Serve(ctx context.Context, connectionFile string, w *workspace.Workspace, p
 	if err := f.listen(open, c); err != nil {
 		return err
 	}
-	defer f.heedInterrupts()()
+	defer f.catchInterrupts()()
 	defer (*storage.Workspace)(w).KeepRemoved()()
 	if f.gonb, err = startGoNB(working, end, program, connectionFile, f); err != nil {
 		return err
@@ -113,8 +113,8 @@ func (f *front) listen(ctx context.Context, c connection) error {
 	return nil
 }
 
-// heedInterrupts makes SIGINT the stop button, as it is for some clients, and no longer the end of the program.
-func (f *front) heedInterrupts() (release func()) {
+// catchInterrupts makes SIGINT the stop button, as it is for some clients, and no longer the end of the program.
+func (f *front) catchInterrupts() (release func()) {
 	signals := make(chan os.Signal, 1)
 	signal.Reset(os.Interrupt)
 	signal.Notify(signals, os.Interrupt)
@@ -160,7 +160,7 @@ func (f *front) publish(m message) {
 	f.iopub.send(m)
 }
 
-// pass gives Jupyter a message of GoNB's.
+// pass forwards a message from GoNB to Jupyter.
 func (f *front) pass(m message) {
 	switch {
 	case m.Type == "input_request":
@@ -172,7 +172,7 @@ func (f *front) pass(m message) {
 	}
 }
 
-// busy tells the clients that the kernel is, until the function that it returns is called.
+// busy tells the clients that the kernel is busy, until the function that it returns is called.
 func (f *front) busy(request message) (idle func()) {
 	f.publish(answer(request, "status", status{"busy"}))
 	return func() { f.publish(answer(request, "status", status{"idle"})) }
@@ -235,17 +235,17 @@ func (f *front) execute(ctx context.Context, m message) {
 	} else {
 		reply.failure = f.gonb.run(ctx, cell, m, request, f.count, f.pass)
 	}
-	var behind []message
+	var waiting []message
 	if reply.Name != "" {
 		reply.Status = "error"
 		f.publish(answer(m, "error", reply.failure))
 		if request.StopOnError && !request.Silent {
-			behind = f.takeQueue()
+			waiting = f.takeQueue()
 		}
 	}
 	f.shell.send(answer(m, "execute_reply", reply))
 	idle()
-	for _, next := range behind {
+	for _, next := range waiting {
 		f.abort(ctx, next)
 	}
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/tagloom/tagloom/kernel/internal/output"
 )
 
-// While this file is in the folder, the stand-in for the go command fails, so that a cell that is being compiled never runs.
+// While this file is in the folder, the wrapper of the go command fails, so that a cell that is being compiled never runs.
 const stopFile = "stop"
 
 // A gonb is the kernel that runs Go cells, as a child process.
@@ -30,7 +30,7 @@ type gonb struct {
 	ended               chan struct{}
 	folder              string // private; holds its sockets
 	shell, stdin, iopub socket
-	hangUp              context.CancelFunc
+	disconnect          context.CancelFunc
 
 	session string          // of the front's own requests, whose answers Jupyter must not see
 	info    json.RawMessage // its kernel_info_reply
@@ -65,14 +65,14 @@ func startGoNB(ctx context.Context, end context.CancelCauseFunc, process *exec.C
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("could not start GoNB: %w", err), os.RemoveAll(folder))
 	}
-	open, hangUp := context.WithCancel(context.WithoutCancel(ctx))
-	g := &gonb{process: process, ended: make(chan struct{}), folder: folder, hangUp: hangUp, session: rand.Text()}
+	open, disconnect := context.WithCancel(context.WithoutCancel(ctx))
+	g := &gonb{process: process, ended: make(chan struct{}), folder: folder, disconnect: disconnect, session: rand.Text()}
 	go func() {
 		_ = process.Wait() // its state says the same
 		end(fmt.Errorf("GoNB has ended: %s", process.ProcessState))
 		close(g.ended)
 	}()
-	giveUp := context.AfterFunc(ctx, hangUp)
+	giveUp := context.AfterFunc(ctx, disconnect)
 	defer giveUp()
 	if err := g.connect(open, c, f.pass); err != nil || ctx.Err() != nil {
 		err = cmp.Or(context.Cause(ctx), err)
@@ -122,7 +122,7 @@ func (g *gonb) deliver(m message, pass func(message)) {
 	}
 }
 
-// exchange sends a request, and hands over all that it causes. It reports whether that came to its end before ctx did.
+// exchange sends a request, and calls visit with each response. It reports whether the request finished before ctx ended.
 func (g *gonb) exchange(ctx context.Context, request message, visit func(message)) bool {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -191,7 +191,7 @@ func (g *gonb) run(ctx, cell context.Context, m message, request executeRequest,
 	return result
 }
 
-// stopWith stops the cell once ctx ends. GoNB hears an interrupt only while a program runs, so it is told again and again.
+// stopWith stops the cell once ctx ends. GoNB acts on an interrupt only while a program runs, so the signal is repeated.
 func (g *gonb) stopWith(ctx context.Context) (release func()) {
 	released, done := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -227,6 +227,6 @@ func (g *gonb) close() {
 	case <-time.After(2 * time.Second):
 		_ = g.process.Process.Kill()
 	}
-	g.hangUp()
+	g.disconnect()
 	_ = os.RemoveAll(g.folder)
 }

@@ -25,12 +25,12 @@ const truncated = "\nThe output is truncated, because the rest is too long to sh
 
 // A Display is one piece of a cell's output.
 type Display struct {
-	ID   string // if set, it takes the place of the last that had this one
+	ID   string // if set, it replaces the last display with this ID
 	HTML string
 	Text string // for a viewer that has no HTML
 }
 
-// A Cell is the output of one. Any goroutine may use it.
+// A Cell is the output of one notebook cell. Any goroutine may use it.
 type Cell struct {
 	Send   func(Display) // nil outside a notebook, where pages are printed
 	Stdout io.Writer
@@ -42,7 +42,7 @@ type Cell struct {
 
 // Show adds a page, without the warnings that the cell has given already.
 func (c *Cell) Show(shown page.Page) {
-	switch shown := c.unwarned(shown); {
+	switch shown := c.dropRepeatedWarnings(shown); {
 	case len(shown) == 0:
 	case c.Send == nil:
 		_ = render.Page(c.Stdout, shown) // as fmt.Print, it has nowhere to report a failure
@@ -51,7 +51,7 @@ func (c *Cell) Show(shown page.Page) {
 	}
 }
 
-func (c *Cell) unwarned(shown page.Page) page.Page {
+func (c *Cell) dropRepeatedWarnings(shown page.Page) page.Page {
 	var kept page.Page
 	for _, block := range shown {
 		switch b := block.(type) {
@@ -60,7 +60,7 @@ func (c *Cell) unwarned(shown page.Page) page.Page {
 				continue
 			}
 		case page.Picture:
-			b.Instead = c.unwarned(b.Instead)
+			b.Instead = c.dropRepeatedWarnings(b.Instead)
 			block = b
 		}
 		kept = append(kept, block)
@@ -77,7 +77,7 @@ func display(id string, shown page.Page) Display {
 	return Display{id, shown.HTML(), text.String()}
 }
 
-// stream returns the place for one text, which is truncated in a notebook.
+// stream returns a writer for one text, which is truncated in a notebook.
 func (c *Cell) stream() io.Writer {
 	if c.Send == nil {
 		return c.Stdout

@@ -25,7 +25,7 @@ type panel struct {
 	drawn time.Time
 }
 
-// due reports whether the panel has had a rest since it was drawn.
+// due reports whether the panel was drawn long enough ago to be redrawn.
 func (p *panel) due() bool { return time.Since(p.drawn) > 250*time.Millisecond }
 
 func (p *panel) draw(shown page.Page) Display {
@@ -86,15 +86,15 @@ func (v *Progress) drawCurve() {
 	}
 }
 
-// Finish shows a result in place of the bar, and makes the view as new. The
-// curve becomes that of the model that was trained, or goes if there is none.
+// Finish shows a result in place of the bar, and resets the view. The
+// curve becomes that of the model that was trained, or is removed if there is none.
 func (v *Progress) Finish(result page.Page, trained nerlib.Info) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.bar.id == "" {
 		v.cell.Show(result)
 	} else {
-		v.cell.Send(v.bar.draw(v.cell.unwarned(result)))
+		v.cell.Send(v.bar.draw(v.cell.dropRepeatedWarnings(result)))
 	}
 	if len(trained.Curve) == 0 && v.curve.id != "" {
 		v.cell.Send(v.curve.draw(nil))
