@@ -28,7 +28,7 @@ func firstTagger(l lesson) {
 		return late[0] > first[0]+20 && late[1] < first[1]
 	})
 	l.says("The number beside each entity is its probability", 3, func(o output) bool { return o.count(`\| [A-Z]+ [01]\.\d\d\]`) > 1 })
-	l.says("and *macro* every label", 4, func(o output) bool {
+	l.says("*macro* weights every label equally", 4, func(o output) bool {
 		return math.Abs(o.row("PER")[f1]+o.row("LOC")[f1]+o.row("DATE")[f1]-3*o.row("macro")[0]) < 0.31 // they are rounded
 	})
 	l.says("sees the same workspace", 6, func(o output) bool { return o.count(`\nfirst .* synthetic notes`) > 0 })
@@ -46,7 +46,7 @@ func hierarchyMethod(l lesson) {
 
 func marginals(l lesson) {
 	l.says("this cell only fetches it", 1, func(o output) bool { return o.has("from an earlier training") })
-	l.says("That picture is live", 2, func(output) bool { return strings.Contains(l.cells[1].html, `"emissions"`) })
+	l.says("That picture is interactive", 2, func(output) bool { return strings.Contains(l.cells[1].html, `"emissions"`) })
 	l.says("a token's marginals add up to 1", 3, func(o output) bool {
 		return len(o.rows("Lincoln")) == 3 && !slices.ContainsFunc(o.rows("Lincoln"), func(row []float64) bool {
 			sum := 0.0
@@ -60,7 +60,7 @@ func marginals(l lesson) {
 	l.says("Hover over an entity", 5, func(o output) bool {
 		return len(o.rows("    ")) == 4 && regexp.MustCompile(`title="[^"]*, probability [01]\.\d+"`).MatchString(l.cells[4].html)
 	})
-	l.says("which a trained one seldom is", 6, func(o output) bool { return math.Abs(o.row("all")[f1]-o.last("all")[f1]) < 4 })
+	l.says("which is rare in a trained model", 6, func(o output) bool { return math.Abs(o.row("all")[f1]-o.last("all")[f1]) < 4 })
 	l.says("the model calls it a Date, and the gold labels do not rule that out", 7, func(o output) bool {
 		return slices.Max(o.last("Date")) > 0.5 && o.count(`\nO .*Date\n`) == 1
 	})
@@ -68,7 +68,7 @@ func marginals(l lesson) {
 
 func collisions(l lesson) {
 	const hier, concat, indep, mtl = 1, 2, 3, 4 // after the column of gold counts
-	l.says("its curve scores those that they have kept so far, together", 1, func(o output) bool {
+	l.says("its curve scores the combination of the best epochs so far", 1, func(o output) bool {
 		summary := regexp.MustCompile(`Dev F1 (\S+) at epoch (\d+)`).FindStringSubmatch(o.text)
 		return o.count(`(?m)^`+summary[2]+` .* `+regexp.QuoteMeta(summary[1])+` .*kept$`) > 0
 	})
@@ -80,7 +80,7 @@ func collisions(l lesson) {
 		n := o.row("collisions")
 		return n[0] == 0 && n[1] == 0 && n[2] > 0
 	})
-	l.says("each head's own label, and what that counts as in T3", 3, func(o output) bool {
+	l.says("each head's own label, and the T3 label that it maps to", 3, func(o output) bool {
 		return o.count(`clinic-t[12] +(Name|Last Name|First Name) [\d.]+ +PER|clinic-t[12] +(Address|Street|City|Hospital) [\d.]+ +LOC`) > 0
 	})
 	l.says("The paper tries three rules", 5, func(o output) bool { return len(o.rows("(?:random|sequence|marginal)")) == 3 })
@@ -96,7 +96,7 @@ func wrongHierarchy(l lesson) {
 	l.says("the probability leaks from one to the other", 5, func(o output) bool {
 		return slices.Max(o.last("General")) < slices.Max(o.row("General"))
 	})
-	l.says("the texts that two corpora label at odds", 6, func(o output) bool { return o.count(`clinic-t1 +Hospital +clinic-t3 +LOC`) == 1 })
+	l.says("the mentions that two corpora label incompatibly", 6, func(o output) bool { return o.count(`clinic-t1 +Hospital +clinic-t3 +LOC`) == 1 })
 }
 
 func ownData(l lesson) {
@@ -106,7 +106,7 @@ func ownData(l lesson) {
 		return shares[0] < 20 && shares[1] > 50
 	})
 	l.says("a rare label is hardest", 7, func(o output) bool { return o.row("macro")[0] < o.row("all")[f1] })
-	l.says("a party is an ORG and an election is nothing", 8, func(o output) bool {
+	l.says("a party is an ORG and an election is not an entity", 8, func(o output) bool {
 		return o.has("| politicalparty", "| election", "| ORG", "federal election.")
 	})
 }
@@ -145,7 +145,7 @@ func suggestions(l lesson) {
 
 func redaction(l lesson) {
 	l.says("the beekeeper is still there", 2, func(o output) bool { return o.has("beekeeper") && o.count(`\[(PER|LOC|DATE)\]`) > 0 })
-	l.says("Recall rises and precision pays for it", 3, func(o output) bool {
+	l.says("Recall rises and precision falls", 3, func(o output) bool {
 		plain, asked := o.row("nothing"), o.row("99%")
 		return asked[0] > plain[0] && asked[1] < plain[1] && asked[0] > 95
 	})
@@ -167,5 +167,5 @@ func fewLabels(l lesson) {
 		const correct = 3
 		return o.row("all")[correct] > o.row("1 +PER")[0]+o.row("2 +ORG")[0]+o.row("3 +LOC")[0]+o.row("4 +MISC")[0]
 	})
-	l.says("A few dozen whole sentences lift it further", 7, func(o output) bool { return o.last("all")[more] > o.last("all")[taught] })
+	l.says("A few dozen whole sentences improve it further", 7, func(o output) bool { return o.last("all")[more] > o.last("all")[taught] })
 }
