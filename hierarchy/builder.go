@@ -12,7 +12,7 @@ import (
 	"github.com/tagloom/tagloom/internal/message"
 )
 
-// These bound a hierarchy: its closure takes memory quadratic in its depth, and
+// These limit the size of a hierarchy: its closure takes memory quadratic in its depth, and
 // each tag-set holds a label for every fine tag.
 const (
 	maxTags    = 2000
@@ -27,7 +27,7 @@ type Builder struct {
 	tagSets  []namedLabels
 	err      error
 
-	// What a YAML file said beside its content.
+	// The line numbers and comments of a YAML file.
 	file     string
 	lines    map[string]int // by tag: where it is first a parent, else first named
 	header   string
@@ -191,7 +191,7 @@ func (b *Builder) repoint(from, to string) {
 	}
 }
 
-// Comment sets the text that heads the hierarchy's YAML.
+// Comment sets the comment at the top of the hierarchy's YAML.
 func (b *Builder) Comment(text string) *Builder {
 	b.header = asComment(text)
 	return b

@@ -33,9 +33,9 @@ func closure(b *Builder) (*Hierarchy, error) {
 			h.parents[c] = append(h.parents[c], d)
 		}
 	}
-	sound := map[string]bool{}
+	acyclic := map[string]bool{}
 	for _, d := range b.tags {
-		if cycle := h.findCycle(d, nil, sound); cycle != nil {
+		if cycle := h.findCycle(d, nil, acyclic); cycle != nil {
 			return nil, b.errorAt(cycle[0], fmt.Errorf("the tags form a cycle, each a parent of the next: %s", strings.Join(cycle, " → ")))
 		}
 	}
@@ -44,20 +44,20 @@ func closure(b *Builder) (*Hierarchy, error) {
 	return h, nil
 }
 
-// findCycle returns one under d, if there is one. sound has the tags on the path as false, and those without a cycle as true.
-func (h *Hierarchy) findCycle(d string, path []string, sound map[string]bool) (cycle []string) {
-	if done, met := sound[d]; done {
+// findCycle returns a cycle under d, if there is one. acyclic is false for the tags on the path, and true for those already checked.
+func (h *Hierarchy) findCycle(d string, path []string, acyclic map[string]bool) (cycle []string) {
+	if done, visited := acyclic[d]; done {
 		return nil
-	} else if met {
+	} else if visited {
 		return append(path[slices.Index(path, d):], d)
 	}
-	sound[d], path = false, append(path, d)
+	acyclic[d], path = false, append(path, d)
 	for _, c := range h.children[d] {
-		if cycle := h.findCycle(c, path, sound); cycle != nil {
+		if cycle := h.findCycle(c, path, acyclic); cycle != nil {
 			return cycle
 		}
 	}
-	sound[d] = true
+	acyclic[d] = true
 	return nil
 }
 

@@ -44,9 +44,9 @@ func Diff(a, b *Hierarchy) *Difference {
 	}
 	shared := minus(a.fine, minus(a.fine, b.fine))
 	for _, before := range a.tagSets {
-		c := TagSetChange{before.name, "removed", []string{}, before.spelt(), []Move{}}
+		c := TagSetChange{before.name, "removed", []string{}, before.entryTexts(), []Move{}}
 		if after, err := b.TagSet(before.name); err == nil {
-			c.Change, c.Added, c.Removed = "changed", minus(after.spelt(), before.spelt()), minus(before.spelt(), after.spelt())
+			c.Change, c.Added, c.Removed = "changed", minus(after.entryTexts(), before.entryTexts()), minus(before.entryTexts(), after.entryTexts())
 			for _, fine := range shared {
 				if from, to := before.labelOf[fine], after.labelOf[fine]; from != to {
 					c.Moved = append(c.Moved, Move{fine, from, to})
@@ -59,7 +59,7 @@ func Diff(a, b *Hierarchy) *Difference {
 	}
 	for _, after := range b.tagSets {
 		if !slices.ContainsFunc(a.tagSets, func(t *TagSet) bool { return t.name == after.name }) {
-			d.TagSets = append(d.TagSets, TagSetChange{after.name, "added", after.spelt(), []string{}, []Move{}})
+			d.TagSets = append(d.TagSets, TagSetChange{after.name, "added", after.entryTexts(), []string{}, []Move{}})
 		}
 	}
 	d.Same = len(d.AddedTags)+len(d.RemovedTags)+len(d.AddedLinks)+len(d.RemovedLinks)+len(d.TagSets) == 0
@@ -75,8 +75,8 @@ func (h *Hierarchy) links() (all []Link) {
 	return all
 }
 
-// spelt returns the entries as [Hierarchy.ParseLabel] reads them.
-func (t *TagSet) spelt() []string {
+// entryTexts returns the entries as [Hierarchy.ParseLabel] reads them.
+func (t *TagSet) entryTexts() []string {
 	all := make([]string, len(t.entries))
 	for i, e := range t.entries {
 		all[i] = e.Name

@@ -29,7 +29,7 @@ func TestParseTagSet(t *testing.T) {
 		set, err := h.ParseTagSet(text)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = fmt.Sprint(set.spelt())
+			got = fmt.Sprint(set.entryTexts())
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", text, got, want)

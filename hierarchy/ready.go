@@ -14,8 +14,8 @@ var readyFiles embed.FS
 // ReadyNames returns the names of the ready-made hierarchies.
 func ReadyNames() []string { return []string{"paper", "general", "biomedical", "meddocan", "suc"} }
 
-// Ready returns a hierarchy that comes with tagloom. The project drew each of
-// them; the comment that heads its YAML says what it covers, and on what grounds.
+// Ready returns a hierarchy that comes with tagloom. They are this project's own designs.
+// The comment at the top of each YAML file says what it covers, and what it is based on.
 func Ready(name string) (*Hierarchy, error) {
 	if !slices.Contains(ReadyNames(), name) {
 		return nil, fmt.Errorf("there is no ready-made hierarchy %q%s", name, message.DidYouMean(name, ReadyNames()))

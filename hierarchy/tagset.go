@@ -66,7 +66,7 @@ func (t *TagSet) lowestOfEach() [][]int {
 			lowest[place], places[i] = []int{i}, place
 		}
 	}
-	seen := make([]int, len(t.entries)) // the last place that met each, plus 1
+	seen := make([]int, len(t.entries)) // the last place that visited each entry, plus 1
 	for place, parents := range h.parentPlaces {
 		switch {
 		case lowest[place] != nil:
@@ -184,7 +184,7 @@ func (t *TagSet) AgreeWith(y []string) iter.Seq[[]string] {
 	}
 }
 
-// Rivals returns the labels that lose a fine tag to the one that Label gives:
+// Rivals returns the labels that tie with the one that Label gives for a fine tag:
 // they too lie above it, with no label in between, but come later in the set.
 func (t *TagSet) Rivals(fine string) []string {
 	if _, isFine := t.labelOf[fine]; isFine && !t.tied[fine] {

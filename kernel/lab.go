@@ -102,8 +102,8 @@ func (s *setup) serveLab(ctx context.Context, opts labOptions) error {
 // trust signs lessons as the user's own, or JupyterLab would not run the scripts of their stored pictures.
 func (s *setup) trust(ctx context.Context, dir string, lessons []string) {
 	if len(lessons) > 0 {
-		_ = process(ctx, dir, nil, s.jupyter, append([]string{"trust"},
-			lessons...)...).Run() // else their pictures are static until their cells run
+		// If this fails, the pictures are static until their cells run.
+		_ = process(ctx, dir, nil, s.jupyter, append([]string{"trust"}, lessons...)...).Run()
 	}
 }
 

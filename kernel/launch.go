@@ -29,8 +29,8 @@ func (s *setup) launch(ctx context.Context, connectionFile string, w *workspace.
 		return err
 	}
 	gonb := exec.Command(filepath.Join(s.tools, "bin", "gonb"), "--raw_error", "--kernel")
-	memoryLimit := []string{fmt.Sprint("GOMEMLIMIT=",
-		memory.SoftLimit())} // for cells, which are programs; the user's own comes later and wins
+	// Cells are programs, and need a limit too. The user's own setting comes later in the list, and wins.
+	memoryLimit := []string{fmt.Sprint("GOMEMLIMIT=", memory.SoftLimit())}
 	gonb.Env = slices.Concat(memoryLimit, os.Environ(), s.cellSettings(), []string{workspaceVariable + "=" + w.Dir()})
 	gonb.Stdout, gonb.Stderr = os.Stdout, os.Stderr
 	return front.Serve(ctx, connectionFile, w, gonb)

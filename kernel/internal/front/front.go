@@ -185,26 +185,26 @@ func (f *front) handle(ctx context.Context, m message) {
 	case m.Type == "execute_request":
 		f.execute(ctx, m)
 	case m.Type == "kernel_info_request":
-		defer f.busy(m)()
-		f.shell.send(answer(m, "kernel_info_reply", f.gonb.info))
+		respond(f, m, f.gonb.info)
 	case m.Type == "history_request":
-		defer f.busy(m)()
-		f.shell.send(answer(m, "history_reply", json.RawMessage(`{"status": "ok", "history": []}`)))
+		respond(f, m, json.RawMessage(`{"status": "ok", "history": []}`))
 	case m.Type == "comm_info_request":
-		defer f.busy(m)()
-		f.shell.send(answer(m, "comm_info_reply", json.RawMessage(`{"status": "ok", "comms": {}}`)))
+		respond(f, m, json.RawMessage(`{"status": "ok", "comms": {}}`))
 	case m.Type == "is_complete_request":
-		defer f.busy(m)()
-		f.shell.send(answer(m, "is_complete_reply", plainReply{Status: "unknown"}))
+		respond(f, m, plainReply{Status: "unknown"})
 	case m.Type == "complete_request" && (isPrompt || startsMagic(at)):
-		defer f.busy(m)()
-		f.shell.send(answer(m, "complete_reply", complete(f.workspace, at)))
+		respond(f, m, complete(f.workspace, at))
 	case m.Type == "inspect_request" && isPrompt:
-		defer f.busy(m)()
-		f.shell.send(answer(m, "inspect_reply", inspect(ctx, f.workspace, at)))
+		respond(f, m, inspect(ctx, f.workspace, at))
 	case m.Type == "complete_request" || m.Type == "inspect_request":
 		f.gonb.exchange(ctx, m, f.pass)
 	}
+}
+
+// respond answers a request that runs no cell.
+func respond[Content any](f *front, request message, content Content) {
+	defer f.busy(request)()
+	f.shell.send(answer(request, strings.TrimSuffix(request.Type, "_request")+"_reply", content))
 }
 
 func (f *front) execute(ctx context.Context, m message) {
@@ -268,8 +268,7 @@ func (f *front) abort(ctx context.Context, m message) {
 		f.handle(ctx, m)
 		return
 	}
-	defer f.busy(m)()
-	f.shell.send(answer(m, "execute_reply", plainReply{Status: "aborted"}))
+	respond(f, m, plainReply{Status: "aborted"})
 }
 
 func failed(reason string) failure { return failure{"Error", reason, []string{"error: " + reason}} }
