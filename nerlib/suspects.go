@@ -61,7 +61,8 @@ func FindSuspects(ctx context.Context, c *data.Corpus, opts SuspectOptions) (*Su
 	for _, f := range found[:min(cmp.Or(opts.Top, len(found)), len(found))] {
 		s := f.Sentence
 		doubt := mistake(f.Number, s, exact.Mistake(s, f.Mistake))
-		result.Suspects = append(result.Suspects, Suspect{f.Number, s.Text, dataset.Entities(s, s.Spans...), dataset.Entities(s, f.Predicted...), f.Score, doubt})
+		gold, predicted := dataset.Entities(s, s.Spans...), dataset.Entities(s, f.Predicted...)
+		result.Suspects = append(result.Suspects, Suspect{f.Number, s.Text, gold, predicted, f.Score, doubt})
 	}
 	if result.F1 < probe.WeakF1 {
 		const weak = "the held-out models reached an F1 of only %.0f, so most of these are their mistakes and not the corpus's"

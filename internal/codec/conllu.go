@@ -136,7 +136,8 @@ func (r *conlluReader) row(line string) error {
 		}
 	}
 	if len(fields) != len(r.names) || r.id >= 0 && !conlluID.MatchString(fields[r.id]) {
-		return r.in.Errorf("the row %s is not CoNLL-U, which has a number and %d more fields here, separated by tabs", quote(line), len(r.names)-1)
+		return r.in.Errorf("the row %s is not CoNLL-U, which has a number and %d more fields here, separated by tabs",
+			quote(line), len(r.names)-1)
 	}
 	cell, brackets := r.entityOf(fields)
 	start := len(r.b.words)

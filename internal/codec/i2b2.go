@@ -103,7 +103,8 @@ func (n *i2b2Note) write(p Piece) {
 	}
 	for _, e := range p.Entities() {
 		fmt.Fprintf(&n.tags, `<%s id="P%d" start="%d" end="%d" text="%s" TYPE="%s" comment="" />`+"\n",
-			cmp.Or(i2b2ClassOf[e.Label], meddocanClassOf[e.Label], "PHI"), n.count, p.Offset+e.Start, p.Offset+e.End, escaped(e.Text), escaped(e.Label))
+			cmp.Or(i2b2ClassOf[e.Label], meddocanClassOf[e.Label], "PHI"), n.count, p.Offset+e.Start, p.Offset+e.End,
+			escaped(e.Text), escaped(e.Label))
 		n.count++
 	}
 }

@@ -56,7 +56,8 @@ func (k *known) record(words tokens, f finding, isPerson bool) {
 
 const shortestNumber = 4 // digits
 
-// keyOf returns the key under which a token is matched. A long number has no leading zeros there, since a spreadsheet may have dropped them.
+// keyOf returns the key under which a token is matched.
+// A long number has no leading zeros there, since a spreadsheet may have dropped them.
 func keyOf(word string) string {
 	if short := strings.TrimLeft(word, "0"); len(short) < len(word) && len(short) >= shortestNumber && !hasLetter(short) {
 		return short
