@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,14 +14,16 @@ import (
 
 var rewrite = flag.Bool("rewrite-reference", false, "rewrite the reference in docs/commands.md from the table of commands")
 
+const referenceHeading = "\n## Reference\n"
+
 func TestTheReferenceIsTheTableOfCommands(t *testing.T) {
-	const path, heading = "docs/commands.md", "\n## Reference\n"
+	const path = "docs/commands.md"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	introduction, _, _ := strings.Cut(string(page), heading)
-	want := introduction + heading + command.New(notebookCommands()...).Markdown()
+	introduction, _, _ := strings.Cut(string(page), referenceHeading)
+	want := introduction + referenceHeading + command.New(notebookCommands()...).Markdown()
 	if *rewrite {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
@@ -31,16 +34,32 @@ func TestTheReferenceIsTheTableOfCommands(t *testing.T) {
 }
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("docs/*.md")
-	for _, page := range append(pages, "README.md") {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(string(text), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
-				t.Errorf("%s: %v", page, err)
+	for _, p := range docPages(t) {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(p.text, -1) {
+			target, anchor := p.path, link[2]
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(p.path), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", p.path, err)
+			} else if anchor != "" && !slices.Contains(anchors(t, target), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", p.path, target, anchor)
 			}
 		}
 	}
+}
+
+// anchors returns the names that GitHub gives to a page's headings.
+func anchors(t *testing.T, path string) (names []string) {
+	text, err := os.ReadFile(path)
+	check(t, err)
+	punctuation := regexp.MustCompile(`[^\pL\d _-]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(string(text), -1) {
+		name := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-")
+		if slices.Contains(names, name) {
+			name += "-1"
+		}
+		names = append(names, name)
+	}
+	return names
 }
