@@ -196,7 +196,8 @@ func TestRemovingARunKeepsWhatAnotherUses(t *testing.T) {
 		must(experiment.Integration(t.Context(), w, name, opts, []*data.Corpus{notes, news}, nil))
 	}
 	check(t, w.Remove(workspace.Run, "a"))
-	if runs := (*storage.Workspace)(w).List().Runs; !slices.Equal(runs, []storage.RunItem{{Name: "b", Experiment: "integration", Jobs: 3, Done: 3}}) {
+	runs := (*storage.Workspace)(w).List().Runs
+	if !slices.Equal(runs, []storage.RunItem{{Name: "b", Experiment: "integration", Jobs: 3, Done: 3}}) {
 		t.Error(runs)
 	}
 	check(t, w.Remove(workspace.Run, "b"))
