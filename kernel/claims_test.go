@@ -96,7 +96,9 @@ func wrongHierarchy(l lesson) {
 	l.says("the probability leaks from one to the other", 5, func(o output) bool {
 		return slices.Max(o.last("General")) < slices.Max(o.row("General"))
 	})
-	l.says("the mentions that two corpora label incompatibly", 6, func(o output) bool { return o.count(`clinic-t1 +Hospital +clinic-t3 +LOC`) == 1 })
+	l.says("the mentions that two corpora label incompatibly", 6, func(o output) bool {
+		return o.count(`clinic-t1 +Hospital +clinic-t3 +LOC`) == 1
+	})
 }
 
 func ownData(l lesson) {

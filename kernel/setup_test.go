@@ -127,7 +127,8 @@ func TestATerminalAmongTheLessonsFindsTheirWorkspace(t *testing.T) {
 	t.Chdir(lessons)
 	for range 2 { // the second time, the workspace has been deleted
 		w, err := workspace.Open("")
-		if err != nil || (*storage.Workspace)(w).AddHistory("list") != nil || !exists(filepath.Join(used, "state", "history")) || os.RemoveAll(used) != nil {
+		if err != nil || (*storage.Workspace)(w).AddHistory("list") != nil || !exists(filepath.Join(used, "state", "history")) ||
+			os.RemoveAll(used) != nil {
 			t.Fatalf("it did not write to %s: %v", used, err)
 		}
 	}

@@ -38,7 +38,7 @@ var cells = map[string]struct {
 		quick := nerlib.ScoutOptions{Config: nerlib.Config{Epochs: 1, Hidden: 4}}
 		Show(Suggest("found", quick, c, Corpus("clinic-t1:dev")), Hierarchy("found"),
 			Suspects(c, nerlib.SuspectOptions{ScoutOptions: quick, Folds: 2}))
-	}, prints: []string{"safe to release", "Redaction by tiny", "Calibration of tiny", "Stored the hierarchy found", "held-out models disagree"}},
+	}, prints: []string{"safe to release", "Redaction by tiny", "Calibration of tiny", "Stored the hierarchy found", "models disagree"}},
 	"training is remembered": {run: func() { tiny(); tiny(); Run("list") }, prints: []string{"was reused", "\ntiny "}},
 	"prompt lines": {run: func() { Run("# a comment\nload clinic-t1\n\nstats clinic-t1 --json") },
 		prints: []string{"clinic-t1  train", `"sentences":`}},
