@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -28,5 +29,14 @@ func TestLimitedWriter(t *testing.T) {
 	}
 	if text.String() != "abc"+truncated {
 		t.Errorf("got %q", &text)
+	}
+}
+
+func TestTheCurveShowsDevF1DuringTraining(t *testing.T) {
+	var text string
+	cell := &Cell{Send: func(d Display) { text += d.Text }}
+	cell.Progress().Training("m", nerlib.Progress{Epoch: 2, Epochs: 5, Curve: []nerlib.Epoch{{Epoch: 1, DevF1: 0.5}}})
+	if !strings.Contains(text, "Dev F1 of m") {
+		t.Errorf("the cell shows %q", text)
 	}
 }
