@@ -63,10 +63,10 @@ func TestNoConditionHidesAnAssignment(t *testing.T) {
 
 // The library names an option by a message.Option, which each front spells in its own way.
 func TestTheLibraryNamesNoFlag(t *testing.T) {
-	flag := regexp.MustCompile(`(^|[ (])--[a-z]`)
+	flag := regexp.MustCompile(`(^|[ (])--[a-z]|\b(Config|Options|Job|Hiding|TrainOptions)\.[A-Z]`)
 	eachSource(t, func(folder string, file *ast.File, at func(ast.Node) token.Position) {
 		_, firstFront := roomOf("internal/command")
-		if _, level := roomOf(folder); level >= firstFront {
+		if _, level := roomOf(folder); level >= firstFront || folder == "internal/message" {
 			return
 		}
 		for n := range ast.Preorder(file) {
@@ -75,7 +75,7 @@ func TestTheLibraryNamesNoFlag(t *testing.T) {
 				continue
 			}
 			if text, _ := strconv.Unquote(literal.Value); flag.MatchString(text) && !strings.Contains(text, "var(--") {
-				t.Errorf("%s: %s names a flag", at(n), literal.Value)
+				t.Errorf("%s: %s names an option in words; use a message.Option", at(n), literal.Value)
 			}
 		}
 	})

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/internal/layout"
-	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/workspace"
@@ -160,7 +159,7 @@ func (c *Call) number(flag string) float64 {
 
 func (c *Call) warn(message string) {
 	if c.Warn != nil {
-		c.Warn(c.spell(message))
+		c.Warn(message)
 	}
 }
 
@@ -239,10 +238,10 @@ func (t Table) run(ctx context.Context, s Session, words []word) (*Result, error
 	result, err := command.Run(call)
 	call.reportDefaults(result)
 	if result != nil {
-		result.Page, result.JSON = call.spellPage(result.Page), call.Has("json")
+		result.Page, result.JSON = result.Page.Spelt(call.flagOf), call.Has("json")
 	}
 	if err != nil {
-		err = spelledError{err, call.spell(message.Spell(err, call.flagOf))}
+		err = flagError{err, call}
 	}
 	return result, err
 }

@@ -62,7 +62,7 @@ func (c *Call) writePage(shown page.Page) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown, result := c.spellPage(shown), wrote(c)
+	shown, result := shown.Spelt(c.flagOf), wrote(c)
 	result.Page = append(result.Page, warningsIn(shown)...)
 	title := strings.Join(append([]string{c.command.Name}, c.Args...), " ")
 	return orError(result, outfile.Save(c, path, func(w io.Writer) error { return shown.Write(w, formatOf(path), title) }))

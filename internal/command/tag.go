@@ -86,7 +86,7 @@ func tag(c *Call) (*Result, error) {
 		return &Result{Value: r, Page: written.Page}, nil
 	}
 	// A page would be wrapped and trimmed, so the text goes out by itself.
-	shown := warningsIn(report.Redaction(r))
+	shown := warningsIn(report.Redaction(r).Spelt(c.flagOf))
 	if !c.Has("json") {
 		if _, err := io.WriteString(c.Out, strings.TrimSuffix(r.Text, "\n")+"\n"); err != nil {
 			return nil, err

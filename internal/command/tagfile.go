@@ -59,7 +59,7 @@ func (c *Call) tagFile(m *nerlib.Model, opts nerlib.Options, text string) (*Resu
 		return nil, err
 	}
 	for _, warning := range stream.Warnings {
-		c.warn(warning.String())
+		c.warn(warning.Spell(c.flagOf))
 	}
 	job := format.Job{
 		Path: expandHome(c.Flag("file")), Input: c.In, Text: text, Columns: c.flags["column"],

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -47,7 +48,7 @@ func Hierarchy(h *hierarchy.Hierarchy, tagSets ...*hierarchy.TagSet) page.Page {
 		for _, t := range tagSets {
 			table.Add(Strong(t.Name()), tags(t.Labels()))
 		}
-		out = append(out, table, page.Note("Name one with Options.TagSet to see the fine tags of its labels."))
+		out = append(out, table, advice("Name one with %s to see the fine tags of its labels.", message.TagSet))
 	}
 	for _, t := range tagSets {
 		if len(tagSets) <= mostInFull {

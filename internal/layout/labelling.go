@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/tagloom/tagloom/internal/dataset"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/annotate"
@@ -109,8 +110,8 @@ func storedRules(items []storage.RulesItem) page.Table {
 func entityShares(info nerlib.Info) (out page.Page) {
 	for _, m := range info.Marked {
 		const assumed = "Most tokens of %s are unknown. Training took %.0f%% of its entities to be marked, and so %.0f%% of its tokens to be " +
-			"in entities; Config.EntityShare sets that."
-		out = append(out, Notef(assumed, m.Corpus, 100*m.Share, 100*m.EntityShare))
+			"in entities; %s sets that."
+		out = append(out, advice(assumed, m.Corpus, 100*m.Share, 100*m.EntityShare, message.EntityShare))
 	}
 	return out
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/count"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/plots/page"
 )
@@ -20,6 +21,11 @@ func titlef(format string, args ...any) page.Title { return page.Title(fmt.Sprin
 
 // Notef returns a formatted note.
 func Notef(format string, args ...any) page.Note { return page.Note(fmt.Sprintf(format, args...)) }
+
+// advice returns a note that names options.
+func advice(format string, args ...any) page.Advice {
+	return page.Advice{Text: message.Textf(format, args...)}
+}
 
 // Plain returns a line with no style.
 func Plain(text string) page.Line { return page.Line{{Text: text}} }
@@ -78,7 +84,7 @@ const syntheticNote = page.Note("The data is synthetic, so these results do not 
 // Framed puts a result's warnings before the blocks, and after them a note if its data is synthetic.
 func Framed(a nerlib.About, blocks ...page.Block) (out page.Page) {
 	for _, warning := range a.Warnings {
-		out = append(out, page.Warning(warning.String()))
+		out = append(out, page.Advice{Text: warning, Warns: true})
 	}
 	out = append(out, blocks...)
 	switch {

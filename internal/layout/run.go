@@ -44,7 +44,7 @@ const mostWarnings = 12
 
 func warnings(r *experiment.Results) (out page.Page) {
 	for _, warning := range r.Warnings[:min(len(r.Warnings), mostWarnings)] {
-		out = append(out, page.Warning(warning))
+		out = append(out, page.Advice{Text: warning, Warns: true})
 	}
 	if more := len(r.Warnings) - mostWarnings; more > 0 {
 		out = append(out, page.Warning(fmt.Sprintf("and %d more, which the results' JSON lists", more)))

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/nerlib"
+
 	"github.com/tagloom/tagloom/nerlib/experiment"
 	"github.com/tagloom/tagloom/nerlib/workspace"
 )
@@ -92,7 +95,7 @@ func TestAnyPartOfARunCanBeReported(t *testing.T) {
 func TestNamesStayTextInReports(t *testing.T) {
 	const name = "=1+1;@x |\n<script>[a](http://b) \\input{c}$%_\x1b"
 	r := storedRun(t, "extension")
-	r.Inputs[0].Name, r.Warnings = name, []string{name}
+	r.Inputs[0].Name, r.Warnings = name, []nerlib.Warning{message.Plain(name)}
 	for i := range r.Results {
 		r.Results[i].Tag = name
 	}

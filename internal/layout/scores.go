@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tagloom/tagloom/internal/count"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/score"
 	"github.com/tagloom/tagloom/plots/page"
@@ -150,7 +151,7 @@ func comparisonNotes(all ...*nerlib.Comparison) (blocks page.Page) {
 	}
 	switch {
 	case len(oneSeed) == len(c.Models):
-		blocks = append(blocks, page.Note("Each model has one seed, so seed noise is not counted: train with TrainOptions.Seeds 3 to see it."))
+		blocks = append(blocks, advice("Each model has one seed, so seed noise is not counted: train with %s 3 to see it.", message.Seeds))
 	case len(oneSeed) > 0:
 		blocks = append(blocks, Notef("The variance between seeds is not shown for models with one seed: %s.", joined(oneSeed)))
 	}

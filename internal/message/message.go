@@ -46,9 +46,10 @@ func (t Text) Spell(spell Spelling) string {
 	return fmt.Sprintf(t.format, args...)
 }
 
-func goName(o Option) string { return string(o) }
+// GoName is the spelling of an option for a Go program.
+func GoName(o Option) string { return string(o) }
 
-func (t Text) String() string { return t.Spell(goName) }
+func (t Text) String() string { return t.Spell(GoName) }
 
 // Equal reports whether two texts say the same.
 func (t Text) Equal(other Text) bool { return t.String() == other.String() }
@@ -82,7 +83,7 @@ func (e *Error) Advise(format string, args ...any) *Error {
 	return &Error{e.Problem, Textf(format, args...)}
 }
 
-func (e *Error) Error() string { return Spell(e, goName) }
+func (e *Error) Error() string { return Spell(e, GoName) }
 
 // Options returns the options that the error names.
 func (e *Error) Options() []Option { return append(e.Problem.Options(), e.Advice.Options()...) }

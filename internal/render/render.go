@@ -14,6 +14,7 @@ import (
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
 
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/plots"
 	"github.com/tagloom/tagloom/plots/page"
 )
@@ -46,7 +47,7 @@ func Width(terminal *os.File) int {
 
 // Page writes a page. If w is a terminal, it fits its width, and has colour unless NO_COLOR is set.
 func Page(w io.Writer, shown page.Page) error {
-	_, err := io.WriteString(w, newCanvas(w).page(shown))
+	_, err := io.WriteString(w, newCanvas(w).page(shown.Spelt(message.GoName)))
 	return err
 }
 

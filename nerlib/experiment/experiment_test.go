@@ -259,7 +259,7 @@ func TestADomainWithoutEntitiesIsAResult(t *testing.T) {
 	own := find(t, r, experiment.Cell{Model: "maxent", Test: "news", Side: experiment.InDomain})
 	all := find(t, r, experiment.Cell{Model: "maxent", Test: experiment.AllDomains, Side: experiment.InDomain})
 	missed := float64(blank.Stats().Entities) / float64(blank.Stats().Entities+letters.Stats().Entities)
-	warned := strings.Contains(strings.Join(r.Warnings, " "), "hold no entity")
+	warned := strings.Contains(fmt.Sprint(r.Warnings), "hold no entity")
 	if own.F1 != 0 || math.Abs(all.Recall-(1-missed)) > 1e-12 || r.Jobs != 8 || !warned {
 		t.Errorf("%d jobs, %v, %+v, %+v", r.Jobs, r.Warnings, own.Score, all.Score)
 	}

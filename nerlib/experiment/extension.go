@@ -42,8 +42,8 @@ func Extension(ctx context.Context, w *workspace.Workspace, name string, opts Op
 	}
 	if len(p.Rows) == 0 {
 		why := message.Plain("no two of these corpora mark the same tag; if their labels differ, relate them with a hierarchy")
-		if p.firstWarning != nil {
-			why = *p.firstWarning
+		if len(p.Warnings) > 0 {
+			why = p.Warnings[0]
 		} else if len(tags) > 0 {
 			why = message.Plain("the chosen base and extending corpora share none of the tags")
 		}
@@ -184,9 +184,9 @@ func (p *planner) extend(tag string, all []string, corpora []*data.Corpus) error
 		switch {
 		case len(others) == 0 || !chosen(base, p.opts.Bases):
 		case !base.source.Has(data.Test):
-			p.warn("%s is no base for %s, since it has no test split; make one with %s 80,10,10", base.source, tag, message.Resplit)
+			p.warn("%s is no base for %s, since it has no test split; make one with %s 80,10,10", base.source.String(), tag, message.Resplit)
 		case base.without.Stats().Entities == 0:
-			p.warn("%s is no base for %s, since it marks nothing else", base.source, tag)
+			p.warn("%s is no base for %s, since it marks nothing else", base.source.String(), tag)
 		default:
 			if err := p.addTriplets(tag, base, others); err != nil {
 				return err

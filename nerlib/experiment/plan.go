@@ -31,7 +31,7 @@ type plan struct {
 	TagSet      string               `json:"tagset,omitempty"`
 	Folds       int                  `json:"folds,omitempty"`
 	Domains     []Domain             `json:"domains,omitempty"`
-	Warnings    []string             `json:"warnings,omitempty"`
+	Warnings    []nerlib.Warning     `json:"warnings,omitempty"`
 	// ConfigHashes has, for each kind of model, a hash of the Config and of the training algorithm's version.
 	ConfigHashes map[nerlib.Kind]string `json:"recipes"`
 	Jobs         []job                  `json:"jobs"`
@@ -156,7 +156,6 @@ type planner struct {
 	pinned    map[string]*data.Corpus
 	jobAt     map[string]int // by the hash of its training
 
-	firstWarning *message.Text // explains a plan that has no rows
 }
 
 func newPlanner(w *workspace.Workspace, experiment string, opts Options, corpora []*data.Corpus, usual ...nerlib.Kind) (*planner, error) {
@@ -232,8 +231,7 @@ func distinct(corpora []*data.Corpus) error {
 }
 
 func (p *planner) warn(format string, args ...any) {
-	warning := message.Textf(format, args...)
-	p.Warnings, p.firstWarning = append(p.Warnings, warning.String()), cmp.Or(p.firstWarning, &warning)
+	p.Warnings = append(p.Warnings, message.Textf(format, args...))
 }
 
 // pin returns a view of a whole corpus.

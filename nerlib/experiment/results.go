@@ -3,6 +3,8 @@ package experiment
 import (
 	"slices"
 
+	"github.com/tagloom/tagloom/internal/message"
+
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tagloom/tagloom/data"
@@ -33,7 +35,7 @@ type Results struct {
 	Folds       int                             `json:"folds,omitempty"`
 	Domains     []Domain                        `json:"domains,omitempty"`
 	Synthetic   bool                            `json:"synthetic"`
-	Warnings    []string                        `json:"warnings,omitempty"`
+	Warnings    []nerlib.Warning                `json:"warnings,omitempty"`
 
 	// Results lacks the figures whose jobs have not finished.
 	Results []Result `json:"results"`
@@ -139,8 +141,8 @@ func (p *plan) results(name string, store storage.RunStore) *Results {
 			r.Settings[j.Kind] = o.Settings
 		}
 		for _, warning := range o.Warnings {
-			if !slices.Contains(r.Warnings, warning) {
-				r.Warnings = append(r.Warnings, warning)
+			if text := message.Plain(warning); !slices.ContainsFunc(r.Warnings, text.Equal) {
+				r.Warnings = append(r.Warnings, text)
 			}
 		}
 	}

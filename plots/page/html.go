@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/plots"
 )
 
@@ -67,7 +68,7 @@ func tint(name string, opacity float64) string {
 func (e element) page(p Page) {
 	// The classes keep Jupyter from reading "$5 to $10" as mathematics.
 	e = e.add("div", "class", "tagloom tex2jax_ignore mathjax_ignore", "style", "line-height:1.5")
-	e.blocks(p)
+	e.blocks(p.Spelt(message.GoName))
 	if e.truncated {
 		e.div(noteStyle).text("The output is truncated, because the rest is too long to show.")
 	}

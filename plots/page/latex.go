@@ -3,6 +3,8 @@ package page
 import (
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // After the end of a row, LaTeX would read a star or a bracket as an argument.
@@ -37,7 +39,7 @@ func (p Page) latex(title string) string {
 \setlength{\parskip}{1ex}
 \begin{document}
 \small`, `\section*{` + latexText(title) + `}`}
-	for _, block := range p {
+	for _, block := range p.Spelt(message.GoName) {
 		switch b := block.(type) {
 		case Title:
 			blocks = append(blocks, `\subsection*{`+latexText(string(b))+`}`)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // oneLine makes text safe for a file of lines. White space becomes spaces, and
@@ -44,7 +46,7 @@ func markdownLine(line Line) (text string) {
 // markdown returns a page of text and tables as GitHub's Markdown.
 func (p Page) markdown(title string) string {
 	blocks := []string{"# " + markdownText(title)}
-	for _, block := range p {
+	for _, block := range p.Spelt(message.GoName) {
 		switch b := block.(type) {
 		case Title:
 			blocks = append(blocks, "## "+markdownText(string(b)))

@@ -6,14 +6,17 @@
 package page
 
 import (
+	"slices"
+
 	"github.com/tagloom/tagloom/internal/live"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/plots"
 )
 
 // A Page is a result, laid out.
 type Page []Block
 
-// A Block is a [Title], [Line], [Note], [Warning], [Table], [Heat], [Bars], [Tree] or [Picture].
+// A Block is a [Title], [Line], [Note], [Warning], [Advice], [Table], [Heat], [Bars], [Tree] or [Picture].
 type Block interface{ isBlock() }
 
 type (
@@ -24,6 +27,31 @@ type (
 	// A Warning is something that the reader should not miss. A terminal shows it on standard error.
 	Warning string
 )
+
+// Advice is a [Note], or a [Warning] if it Warns, that may name options. They are written with their Go names, unless the
+// page is [Page.Spelt] first.
+type Advice struct {
+	Text  message.Text
+	Warns bool
+}
+
+// Spelt returns the page with its advice as notes and warnings, in which each option has the name that spell gives it.
+func (p Page) Spelt(spell message.Spelling) Page {
+	p = slices.Clone(p)
+	for i, block := range p {
+		switch b := block.(type) {
+		case Advice:
+			p[i] = Note(b.Text.Spell(spell))
+			if b.Warns {
+				p[i] = Warning(b.Text.Spell(spell))
+			}
+		case Picture:
+			b.Instead = b.Instead.Spelt(spell)
+			p[i] = b
+		}
+	}
+	return p
+}
 
 // A Line is a paragraph, or the content of a cell.
 type Line []Run
@@ -129,6 +157,7 @@ type Picture struct {
 func (Title) isBlock()   {}
 func (Note) isBlock()    {}
 func (Warning) isBlock() {}
+func (Advice) isBlock()  {}
 func (Line) isBlock()    {}
 func (Table) isBlock()   {}
 func (Heat) isBlock()    {}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/render"
 	"github.com/tagloom/tagloom/plots/page"
 )
@@ -53,7 +54,7 @@ func (c *Cell) Show(shown page.Page) {
 
 func (c *Cell) dropRepeatedWarnings(shown page.Page) page.Page {
 	var kept page.Page
-	for _, block := range shown {
+	for _, block := range shown.Spelt(message.GoName) {
 		switch b := block.(type) {
 		case page.Warning:
 			if _, given := c.warned.LoadOrStore(b, true); given {

@@ -2,10 +2,10 @@ package maxent
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
@@ -40,8 +40,8 @@ func (t *Tagger) NewScorer(*tagger.Scanner) tagger.Scorer {
 	return func(_ context.Context, c *tagger.Chunk) error {
 		return c.Each(func(r *lattice.Reading) error {
 			if t.POS && len(r.Sentence.POS) != len(r.Sentence.Tokens) {
-				const advice = "to tag raw text, train it with Config.NoPOS"
-				return fmt.Errorf("%s was trained with parts of speech, and this text has none; %s", c.Model, advice)
+				err := message.Errorf("%s was trained with parts of speech, and this text has none", c.Model)
+				return err.Advise("to tag raw text, train it with %s", message.NoPOS)
 			}
 			t.search(r)
 			return nil
