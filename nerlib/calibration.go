@@ -73,7 +73,7 @@ func (m *Model) Calibration(ctx context.Context, c *data.Corpus, opts Options) (
 		return nil, err
 	}
 	result := &Calibration{About: about(v), Reliability: newReliability(), Tokens: newReliability()}
-	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Reading) {
+	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Prediction) {
 		if len(r.Sentence.Partial) > 0 { // only the right guesses would be known
 			return
 		}

@@ -76,7 +76,8 @@ func CheckHierarchy(h *hierarchy.Hierarchy, corpora ...*data.Corpus) (*Check, er
 	}
 	for k, c := range plan.Unannotated(h, heads[0], sources) {
 		for _, s := range c.Shares() {
-			check.Hidden = append(check.Hidden, HiddenTag{corpora[k].String(), s.Tag, s.Label, s.Here, s.Home, !s.Firm || s.Parts, s.Swallows()})
+			tag := HiddenTag{corpora[k].String(), s.Tag, s.Label, s.Here, s.InSource, !s.Firm || s.Parts, s.IsOverused()}
+			check.Hidden = append(check.Hidden, tag)
 		}
 	}
 	for k, c := range sources {

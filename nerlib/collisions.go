@@ -65,7 +65,7 @@ func (m *Model) Collisions(ctx context.Context, c *data.Corpus, opts Options) (*
 		result.PicksGold[by] = 0
 	}
 	pairs := map[[2]string]int{}
-	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Reading) {
+	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Prediction) {
 		labels := gold.TokenLabels(len(r.Sentence.Tokens), r.Sentence.Spans)
 		for _, t := range r.Collisions {
 			found := collision(r, t, labels[t])
@@ -102,9 +102,9 @@ func (m *Model) Collisions(ctx context.Context, c *data.Corpus, opts Options) (*
 	return result, nil
 }
 
-func collision(r *lattice.Reading, t int, gold string) Collision {
+func collision(r *lattice.Prediction, t int, gold string) Collision {
 	c := Collision{Gold: gold, Picks: map[Consolidation]string{}}
-	for k, head := range r.Views {
+	for k, head := range r.PerHead {
 		if label := r.Vote(k, t); label != 0 {
 			own := head.States[lattice.StateOf(r.Heads[k].Path[t])]
 			c.Votes = append(c.Votes, Vote{head.Name, own.Name, r.Labels[label], r.Confidence(k, t), r.Marginals(k)[t][label]})

@@ -52,7 +52,7 @@ func (m *Model) Errors(ctx context.Context, c *data.Corpus, opts Options) (*Erro
 	for range result.Labels {
 		result.Confusion = append(result.Confusion, make([]int, len(result.Labels)))
 	}
-	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Reading) {
+	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Prediction) {
 		gold, predicted := exact.Gold(r.Sentence), exact.InBytes(r.Sentence, exact.Judged(r.Sentence, v.Named(r.Spans)))
 		result.confuse(exact.Begun(gold), predicted)
 		for _, found := range scoring.Mistakes(gold, predicted) {

@@ -96,7 +96,7 @@ func (m *Model) Evaluate(ctx context.Context, c *data.Corpus, opts Options) (*Re
 	}
 	s, tally, tokens, start := v.Scanner(), &exact.Tally{Tally: scoring.Tally{Match: match}}, 0, time.Now()
 	s.Contrast = true
-	err = s.Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Reading) {
+	err = s.Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Prediction) {
 		report.sentences[v.Gold.Numbers[r.Number]].Add(tally.Sentence(r.Sentence, s.Named(r.Spans)))
 		report.Collisions += len(r.Collisions)
 		effects.CountBackOff(report.BackOff, r)

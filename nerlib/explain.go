@@ -74,19 +74,19 @@ func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options
 		const note = "this is the paper's loss: %s does not keep the discounts that its teachers gave in training"
 		e.Warnings = append(e.Warnings, message.Textf(note, e.Model))
 	}
-	e.describe(head.Views[0], labels, supervision.AgreeWith(1, nil))
+	e.describe(head.PerHead[0], labels, supervision.AgreeWith(1, nil))
 
 	around, s := passageOf(m.core, c, s)
-	read := func(known view.Known, visit func(*lattice.Reading)) error {
+	read := func(known view.Known, visit func(*lattice.Prediction)) error {
 		scanner := v.ScannerGiven(known)
 		scanner.Decoder = head
-		return scanner.Scan(ctx, []data.Document{around}, nil, func(r *lattice.Reading) {
+		return scanner.Scan(ctx, []data.Document{around}, nil, func(r *lattice.Prediction) {
 			if r.Sentence == s {
 				visit(r)
 			}
 		})
 	}
-	err = read(nil, func(r *lattice.Reading) {
+	err = read(nil, func(r *lattice.Prediction) {
 		e.LogZ, e.Marginals = r.Distribution(0).LogZ(), r.OwnMarginals(0)
 		for _, row := range r.Heads[0].Emissions {
 			e.Lattice.Emissions = append(e.Lattice.Emissions, slices.Clone(row))
@@ -95,7 +95,7 @@ func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options
 	if err != nil {
 		return nil, err
 	}
-	err = read(view.Known{s: {labels}}, func(r *lattice.Reading) { e.LogZy, e.Masked = r.Distribution(0).LogZ(), r.OwnMarginals(0) })
+	err = read(view.Known{s: {labels}}, func(r *lattice.Prediction) { e.LogZy, e.Masked = r.Distribution(0).LogZ(), r.OwnMarginals(0) })
 	if err != nil {
 		return nil, fmt.Errorf("sentence %d has labels that %s cannot predict: %w", n, e.Model, err)
 	}
@@ -121,7 +121,7 @@ func checkHasLoss(m *model.Model, c *data.Corpus) error {
 }
 
 // describe fills in a head's states, and those that the gold labels and an unmarked token allow.
-func (e *Explanation) describe(head lattice.View, gold, unmarked lattice.Evidence) {
+func (e *Explanation) describe(head lattice.HeadDecoder, gold, unmarked lattice.Evidence) {
 	e.Tags, e.Hidden = head.StateNames(), []string{}
 	e.Lattice = Lattice{Transitions: head.Transitions, Mask: gold.Mask(head.Forms())}
 	for form := range head.Forms() {

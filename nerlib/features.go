@@ -47,7 +47,7 @@ func (m *Model) Features(tag string, opts Options) (*Features, error) {
 	}
 	wanted := map[maxent.Label]bool{}
 	for l, own := range classifier.Labels {
-		wanted[own] = v.Labels[v.Views[0].Reader.Labels[lattice.BeginOf(classifier.States[l])]] == label
+		wanted[own] = v.Labels[v.PerHead[0].Reader.Labels[lattice.BeginOf(classifier.States[l])]] == label
 	}
 	result := &Features{About: about(v), Tag: label, Features: []Feature{}}
 	for _, clue := range classifier.Clues(func(l maxent.Label) bool { return wanted[l] }) {

@@ -86,7 +86,7 @@ func (m *Marginals) Tables() (tables []Table) {
 }
 
 // newTable returns an empty table of a head, in its own states or in the labels that are asked for.
-func newTable(v *view.View, head lattice.View, own, chained bool) Table {
+func newTable(v *view.View, head lattice.HeadDecoder, own, chained bool) Table {
 	t, reader := Table{Name: head.Name, Tags: v.Labels, Marginals: [][]float64{}}, head.Reader
 	meaning := func(j int) (string, []string) { return v.Wanted.Tag(v.Labels[j]), v.Wanted.Fine(v.Labels[j]) }
 	if own {
@@ -135,20 +135,20 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 	}
 	result := &Marginals{Tokens: []string{}, Table: Table{Tags: v.Labels, Marginals: [][]float64{}}}
 	chained := m.core.Design().Neural && tokens <= min(longestChain, cmp.Or(opts.Limit, tokens))
-	for _, each := range v.Weigher.Views {
+	for _, each := range v.Weigher.PerHead {
 		head := newTable(v, each, opts.Fine, chained)
-		if len(v.Views) > 1 && opts.TagSet == "" && opts.Like == nil {
+		if len(v.PerHead) > 1 && opts.TagSet == "" && opts.Like == nil {
 			head.own = new(newTable(v, each, true, chained))
 		}
 		result.Heads = append(result.Heads, head)
 	}
-	err = v.ScannerGiven(pinned).Scan(ctx, []data.Document{doc}, nil, func(r *lattice.Reading) {
+	err = v.ScannerGiven(pinned).Scan(ctx, []data.Document{doc}, nil, func(r *lattice.Prediction) {
 		n, weighed := len(r.Sentence.Tokens), r.By(v.Weigher)
 		if opts.Limit > 0 {
 			n = min(n, opts.Limit-len(result.Tokens))
 		}
 		result.Tokens = append(result.Tokens, r.Sentence.Words()[:n]...)
-		for k := range v.Views {
+		for k := range v.PerHead {
 			rows := weighed.Marginals(k)
 			if opts.Fine {
 				rows = weighed.OwnMarginals(k)

@@ -59,16 +59,16 @@ func (m *Model) Next(ctx context.Context, pool *data.Corpus, opts NextOptions) (
 	s := v.Scanner()
 	s.Keep = true
 	documents, candidates := openSentences(pool, opts.Done, s.InContext)
-	err = s.Scan(ctx, documents, func(r *lattice.Reading) {
+	err = s.Scan(ctx, documents, func(r *lattice.Prediction) {
 		if c := candidates[r.Number]; c != nil {
-			for k, head := range r.Views {
+			for k, head := range r.PerHead {
 				doubt := -r.Distribution(k).LogReadingProbability(head.Reader, r.Heads[k].Spans)
 				c.Score = max(c.Score, doubt/float64(c.Tokens))
 			}
 			c.Spans = v.Named(r.Spans)
 			c.Entities, c.words = dataset.Entities(r.Sentence, c.Spans...), wordSet(r.Sentence)
 		}
-	}, func(*lattice.Reading) {})
+	}, func(*lattice.Prediction) {})
 	if err != nil {
 		return nil, err
 	}

@@ -42,12 +42,12 @@ func (m *Model) NewStream(opts Options) (*Stream, error) {
 func tagInPlace(v *view.View) func(ctx context.Context, documents []data.Document, weighs bool) ([][]float64, error) {
 	scan := v.Scanner().Scans()
 	return func(ctx context.Context, documents []data.Document, weighs bool) ([][]float64, error) {
-		var weigh func(*lattice.Reading)
+		var weigh func(*lattice.Prediction)
 		if weighs {
-			weigh = func(r *lattice.Reading) { r.WeighQuickly(v.Weigher) }
+			weigh = func(r *lattice.Prediction) { r.WeighQuickly(v.Weigher) }
 		}
 		probabilities, at, left := make([][]float64, len(documents)), -1, 0 // left: sentences of the document at
-		err := scan(ctx, documents, weigh, func(r *lattice.Reading) {
+		err := scan(ctx, documents, weigh, func(r *lattice.Prediction) {
 			for left == 0 {
 				at++
 				left = len(documents[at].Sentences)

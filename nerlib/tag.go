@@ -66,8 +66,8 @@ func (m *Model) Tag(ctx context.Context, text string, opts Options) (*Tagging, e
 	}
 
 	result, tokens, probabilities := &Tagging{Text: text}, 0, []float64(nil)
-	weigh := func(r *lattice.Reading) { r.Weigh(v.Weigher) }
-	err = v.ScannerGiven(pinned).Scan(ctx, []data.Document{doc}, weigh, func(r *lattice.Reading) {
+	weigh := func(r *lattice.Prediction) { r.Weigh(v.Weigher) }
+	err = v.ScannerGiven(pinned).Scan(ctx, []data.Document{doc}, weigh, func(r *lattice.Prediction) {
 		r.Sentence.Spans, probabilities = v.Named(r.Spans), append(probabilities, r.Probabilities...)
 		tokens += len(r.Sentence.Tokens)
 		if opts.NBest > 0 && tokens <= maxNBestTokens {
@@ -101,8 +101,8 @@ func entities(v *view.View, doc *data.Document, probabilities []float64) []Entit
 	return entities
 }
 
-func nBest(r *lattice.Reading, n int) (all []Reading) {
-	for k, head := range r.Views {
+func nBest(r *lattice.Prediction, n int) (all []Reading) {
+	for k, head := range r.PerHead {
 		var list []Reading
 		decoded := r.Heads[k].Spans
 		others := r.Distribution(k).NBest(head.Reader, n)
@@ -135,7 +135,7 @@ func (m *Model) Predict(ctx context.Context, c *data.Corpus, opts Options) ([]da
 	}
 	s := v.Scanner()
 	s.Keep = true
-	if err := s.Scan(ctx, documents, nil, func(r *lattice.Reading) { r.Sentence.Spans = v.Named(r.Spans) }); err != nil {
+	if err := s.Scan(ctx, documents, nil, func(r *lattice.Prediction) { r.Sentence.Spans = v.Named(r.Spans) }); err != nil {
 		return nil, err
 	}
 	return documents, nil

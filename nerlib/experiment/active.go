@@ -96,7 +96,7 @@ func (w *worker) replay(ctx context.Context, j job) (outcome, error) {
 	if err != nil {
 		return o, err
 	}
-	l := newLabelling(exact.Cut(train, data.ByClusters), j.Seed)
+	l := newLabelling(exact.Tokenize(train, data.ByClusters), j.Seed)
 	var m *nerlib.Model
 	for _, tokens := range j.Replay.Tokens {
 		if m != nil && j.Replay.Strategy == Chosen {

@@ -85,7 +85,7 @@ func findNothing(gold *data.Corpus) (t tested, warnings []string, err error) {
 
 // add counts the spans predicted for each sentence of a cutting, or none, by every way of matching.
 func (t *tested) add(by nerlib.Consolidation, gold *data.Corpus, cutting data.Cutting, predicted [][]data.Span) {
-	gold = exact.Cut(gold, cutting)
+	gold = exact.Tokenize(gold, cutting)
 	if predicted == nil {
 		predicted = make([][]data.Span, gold.Stats().Sentences)
 	}

@@ -78,12 +78,12 @@ func New(ctx context.Context, corpora []Dev, tokens int, seen func(*data.Corpus)
 			kept.Labels = append(kept.Labels, lattice.State{Name: label, Fine: s.Wanted.Fine(label)})
 		}
 		trials := fit.trials(s.Decoder, (&data.Corpus{Documents: fair}).Stats().Sentences)
-		err := s.Scan(ctx, sample.Documents, func(r *lattice.Reading) {
+		err := s.Scan(ctx, sample.Documents, func(r *lattice.Prediction) {
 			if len(r.Sentence.Spans) > 0 {
 				r.FindMarginals()
 			}
 			trials.try(r)
-		}, func(r *lattice.Reading) {
+		}, func(r *lattice.Prediction) {
 			trials.count(r)
 			if len(kept.rows) < bytesPerToken*tokens {
 				kept.add(r)
@@ -120,7 +120,7 @@ func draw(all []tagger.Passage, tokens int) (fair, marked []data.Document) {
 	return fair, marked
 }
 
-func (c *Corpus) add(r *lattice.Reading) {
+func (c *Corpus) add(r *lattice.Prediction) {
 	for _, span := range r.Sentence.Spans {
 		label := slices.Index(r.Labels[1:], span.Label)
 		for t := span.Start; t < span.End && label >= 0; t++ {
@@ -148,7 +148,7 @@ func (c *Corpus) Suspicions(d *lattice.Decoder) (all []float64) {
 	}
 	for len(rest) > 0 {
 		label, highest := next(), 0.0
-		for _, view := range d.Views {
+		for _, view := range d.PerHead {
 			sum := 0.0
 			for state := range view.States {
 				level := next()

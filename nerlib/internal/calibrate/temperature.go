@@ -35,12 +35,12 @@ func (f *temperatureFit) trials(d *lattice.Decoder, sentences int) *trials {
 }
 
 // takes reports whether a sentence is of the fair sample, and shows every guess to be right or wrong.
-func (t *trials) takes(r *lattice.Reading) bool {
+func (t *trials) takes(r *lattice.Prediction) bool {
 	return r.Number < len(t.squares) && len(r.Sentence.Partial) == 0
 }
 
-// try weighs a reading at each temperature. Several threads may call it.
-func (t *trials) try(r *lattice.Reading) {
+// try weighs a prediction at each temperature. Several threads may call it.
+func (t *trials) try(r *lattice.Prediction) {
 	for i := 0; i < len(t.decoders) && len(r.Spans) > 0 && t.takes(r); i++ {
 		r.Weigh(t.decoders[i])
 		for j, miss := range r.Probabilities {
@@ -52,8 +52,8 @@ func (t *trials) try(r *lattice.Reading) {
 	}
 }
 
-// count adds a reading that has been tried.
-func (t *trials) count(r *lattice.Reading) {
+// count adds a prediction that has been tried.
+func (t *trials) count(r *lattice.Prediction) {
 	if !t.takes(r) {
 		return
 	}

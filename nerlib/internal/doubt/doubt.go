@@ -12,7 +12,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
-// What each witness's log odds count for. Neither a tagger nor spelling is right as often as its odds claim.
+// What each signal's log odds count for. Neither a tagger nor spelling is right as often as its odds claim.
 const (
 	byTagger   = 0.5
 	bySpelling = 0.2
@@ -22,21 +22,21 @@ const (
 	unmarked = 0.5
 )
 
-// A Doubt is another reading of some tokens, which it holds as Predicted.
+// A Doubt is another labelling of some tokens, which it holds as Predicted.
 type Doubt struct {
 	score.Mistake
-	LogOdds float64 // of that reading against the gold one
+	LogOdds float64 // of that labelling against the gold one
 }
 
-// A Reading is what a held-out tagger makes of a sentence.
-type Reading struct {
+// A Prediction is what a held-out tagger makes of a sentence.
+type Prediction struct {
 	Spans     []data.Span
 	Marginals [][]float64 // [token][label]; no entity comes first, and then the labels of the Usage
 }
 
-// Doubts lists where the reading differs from a sentence of the corpus,
+// Doubts lists where the prediction differs from a sentence of the corpus,
 // and the gold mentions for which the witnesses together prefer another label.
-func (u *Usage) Doubts(sentence int, r Reading) (all []Doubt) {
+func (u *Usage) Doubts(sentence int, r Prediction) (all []Doubt) {
 	gold := u.sentences[sentence].Spans
 	for _, m := range scoring.Mistakes(gold, r.Spans) {
 		d := Doubt{m, byTagger * u.leastMargin(sentence, r, m)}
@@ -67,8 +67,8 @@ func (u *Usage) Doubts(sentence int, r Reading) (all []Doubt) {
 }
 
 // labelOdds returns the log odds of each label against a mention's own, given that it is an entity.
-// A tagger that would have overlooked the mention, or cut it otherwise, still has a view on that.
-func (u *Usage) labelOdds(sentence int, r Reading, span data.Span) []float64 {
+// A tagger that would have overlooked the mention, or given it other boundaries, still has a view on that.
+func (u *Usage) labelOdds(sentence int, r Prediction, span data.Span) []float64 {
 	p, own, odds := u.phrase(sentence, span), u.number[span.Label], make([]float64, 1+len(u.labels))
 	for l := 1; l < len(odds); l++ {
 		if l == own {
@@ -83,13 +83,13 @@ func (u *Usage) labelOdds(sentence int, r Reading, span data.Span) []float64 {
 }
 
 // margin returns the tagger's log odds of one label against the gold one, at a token.
-func (r Reading) margin(token, gold, other int) float64 {
+func (r Prediction) margin(token, gold, other int) float64 {
 	const least = 1e-30
 	return math.Log(max(r.Marginals[token][other], least) / max(r.Marginals[token][gold], least))
 }
 
 // leastMargin weighs a disagreement at the token where the tagger is least sure of it.
-func (u *Usage) leastMargin(sentence int, r Reading, m score.Mistake) float64 {
+func (u *Usage) leastMargin(sentence int, r Prediction, m score.Mistake) float64 {
 	from, to := len(r.Marginals), 0
 	for _, span := range []*data.Span{m.Gold, m.Predicted} {
 		if span != nil {

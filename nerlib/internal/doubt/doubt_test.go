@@ -35,7 +35,7 @@ func gravest(read string, lines ...string) Doubt {
 	for _, line := range append(lines, "bbb/Drug", "xxx/Illness") {
 		sentences = append(sentences, parse(line))
 	}
-	u, r := NewUsage(sentences, labels), Reading{Spans: parse(read).Spans}
+	u, r := NewUsage(sentences, labels), Prediction{Spans: parse(read).Spans}
 	for t := range sentences[0].Tokens {
 		r.Marginals = append(r.Marginals, []float64{1. / 102, 1. / 102, 1. / 102})
 		r.Marginals[t][u.labelAt(r.Spans, t)] *= 100

@@ -26,7 +26,7 @@ type Depth struct {
 }
 
 // CountBackOff adds a sentence's answers to b, which is nil without backing off.
-func CountBackOff(b *BackedOff, r *lattice.Reading) {
+func CountBackOff(b *BackedOff, r *lattice.Prediction) {
 	if b != nil {
 		b.Raised, b.Dropped = b.Raised+r.Raised, b.Dropped+r.Dropped
 	}

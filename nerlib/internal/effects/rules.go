@@ -30,14 +30,14 @@ func OfRules(r *rules.Rules) (effects []OfRule) {
 }
 
 // CountRules compares a sentence's entities with those that the model finds without the rules.
-func CountRules(e []OfRule, r *lattice.Reading) {
+func CountRules(e []OfRule, r *lattice.Prediction) {
 	if len(r.Causes) == 0 {
 		return
 	}
 	for _, cause := range r.Causes {
 		e[cause.Label].Matches++
 	}
-	changed := func(r, other *lattice.Reading, note func(effect *OfRule, right bool)) {
+	changed := func(r, other *lattice.Prediction, note func(effect *OfRule, right bool)) {
 		for _, span := range r.Spans {
 			if slices.Contains(other.Spans, span) || len(exact.Judged(r.Sentence, r.Named([]crf.Span{span}))) == 0 {
 				continue
@@ -46,8 +46,8 @@ func CountRules(e []OfRule, r *lattice.Reading) {
 			note(&e[slices.MinFunc(r.Causes, func(a, b crf.Span) int { return gap(a) - gap(b) }).Label], r.IsGold(span))
 		}
 	}
-	changed(r, r.Unaided, func(effect *OfRule, right bool) { *either(right, &effect.Gained, &effect.WrongAdded)++ })
-	changed(r.Unaided, r, func(effect *OfRule, right bool) { *either(right, &effect.Lost, &effect.WrongRemoved)++ })
+	changed(r, r.WithoutEvidence, func(effect *OfRule, right bool) { *either(right, &effect.Gained, &effect.WrongAdded)++ })
+	changed(r.WithoutEvidence, r, func(effect *OfRule, right bool) { *either(right, &effect.Lost, &effect.WrongRemoved)++ })
 }
 
 func either(first bool, a, b *int) *int {

@@ -1,5 +1,5 @@
 // Package exact compares a model's spans with gold entities by characters, since
-// the tokens that a model cuts from running text need not fit those entities.
+// the tokens that a model finds in running text need not fit those entities.
 //
 // Its spans count bytes of a sentence's text, unless they are said to count tokens.
 package exact
@@ -14,14 +14,14 @@ import (
 	"github.com/tagloom/tagloom/nerlib/score"
 )
 
-// Cut returns a corpus as a model with this cutting reads it.
-func Cut(c *data.Corpus, cutting data.Cutting) *data.Corpus {
-	cut := *c
-	cut.Documents = make([]data.Document, len(c.Documents))
+// Tokenize returns a corpus as a model with this tokenizer reads it.
+func Tokenize(c *data.Corpus, tokenizer data.Cutting) *data.Corpus {
+	tokenized := *c
+	tokenized.Documents = make([]data.Document, len(c.Documents))
 	for i, d := range c.Documents {
-		cut.Documents[i] = cutting.Recut(d)
+		tokenized.Documents[i] = tokenizer.Recut(d)
 	}
-	return &cut
+	return &tokenized
 }
 
 // InBytes converts spans that count tokens.

@@ -26,7 +26,7 @@ func tokenized(t *testing.T, text string, start, end int) []data.Sentence {
 		t.Fatal(err)
 	}
 	d.Raw = true
-	return Cut(&data.Corpus{Documents: []data.Document{d}}, data.ByClusters).Documents[0].Sentences
+	return Tokenize(&data.Corpus{Documents: []data.Document{d}}, data.ByClusters).Documents[0].Sentences
 }
 
 func TestTokensAndBytes(t *testing.T) {

@@ -163,12 +163,13 @@ func (f *fitting) evaluate(ctx context.Context, sources []plan.Source) (total sc
 	for _, c := range sources {
 		s := m.Scanner(m.Decoder(c.TagSet).Only(c.Head), m.Info.Settings.Threads)
 		dev := gold.Canonical(c.Dev, c.TagSet)
-		isSparse := c.Marked > 0 && sparse.Chance(dev, 0) > 0
+		isSparse := c.Marked > 0 && sparse.MarkedShare(dev, 0) > 0
 		if isSparse { // its unknown tokens count as outside, and the counts are corrected for that
 			dev = dev.Edit(func(s *data.Sentence) { s.Partial = nil })
 		}
 		tally := exact.Tally{Tally: scoring.Tally{Match: score.Strict}}
-		if err := s.Scan(ctx, dev.Documents, nil, func(r *lattice.Reading) { tally.Sentence(r.Sentence, s.Named(r.Spans)) }); err != nil {
+		count := func(r *lattice.Prediction) { tally.Sentence(r.Sentence, s.Named(r.Spans)) }
+		if err := s.Scan(ctx, dev.Documents, nil, count); err != nil {
 			return total, err
 		}
 		if isSparse {

@@ -1,4 +1,4 @@
-// Package foreign puts a token classifier that someone else has trained behind the seam of package tagger.
+// Package foreign puts a token classifier that someone else has trained behind the interface of package tagger.
 package foreign
 
 import (
@@ -92,7 +92,7 @@ func (t *Tagger) Transitions() []*crf.Transitions { return []*crf.Transitions{t.
 func (t *Tagger) NewScorer(*tagger.Scanner) tagger.Scorer { return t.score }
 
 func (t *Tagger) score(ctx context.Context, c *tagger.Chunk) error {
-	if len(c.Readings) == 0 {
+	if len(c.Predictions) == 0 {
 		return nil
 	}
 	config, err := t.model.Config(ctx)
@@ -106,12 +106,12 @@ func (t *Tagger) score(ctx context.Context, c *tagger.Chunk) error {
 	if err != nil {
 		return err
 	}
-	sentences := make([][]string, len(c.Readings))
-	for i, r := range c.Readings {
+	sentences := make([][]string, len(c.Predictions))
+	for i, r := range c.Predictions {
 		sentences[i] = text.Words(r.Sentence.Words())
 	}
 	return runner.Logits(ctx, sentences, c.Threads, func(i, word int, logits []float32) {
-		row, largest, sum := c.Readings[i].Heads[0].Emissions[word], slices.Max(logits), 0.0
+		row, largest, sum := c.Predictions[i].Heads[0].Emissions[word], slices.Max(logits), 0.0
 		clear(row)
 		for label, x := range logits {
 			p := math.Exp(float64(x - largest))

@@ -17,11 +17,11 @@ type labelled struct {
 	text, label string
 }
 
-// A visitor takes a sentence's reading by the teachers, its gold labels, and the number of its first token in the text.
-type visitor func(r *lattice.Reading, gold lattice.Evidence, spans []labelled, first int)
+// A visitor takes a sentence as the teachers tag it, its gold labels, and the number of its first token in the text.
+type visitor func(r *lattice.Prediction, gold lattice.Evidence, spans []labelled, first int)
 
 func (c *Corpus) read(ctx context.Context, teachers *tagger.Scanner, visit visitor) (tokens int, err error) {
-	err = teachers.Scan(ctx, c.Text.Documents, (*lattice.Reading).FindMarginals, func(r *lattice.Reading) {
+	err = teachers.Scan(ctx, c.Text.Documents, (*lattice.Prediction).FindMarginals, func(r *lattice.Prediction) {
 		var spans []labelled
 		for _, span := range r.Sentence.Spans {
 			label, _ := c.TagSet.Canonical(span.Label)
@@ -33,16 +33,16 @@ func (c *Corpus) read(ctx context.Context, teachers *tagger.Scanner, visit visit
 	return tokens, err
 }
 
-// survey finds what the teachers make of each hidden tag in the whole text, and returns the number of its tokens.
+// survey finds what the teachers make of each unannotated tag in the whole text, and returns the number of its tokens.
 func (c *Corpus) survey(ctx context.Context, teachers *tagger.Scanner) (int, error) {
-	for i, h := range c.hidden {
+	for i, h := range c.unannotated {
 		if h.share.usable() {
-			c.hidden[i].division = &division{h.share, map[string]*opinion{}}
+			c.unannotated[i].division = &division{h.share, map[string]*opinion{}}
 		}
 	}
-	tokens, err := c.read(ctx, teachers, func(r *lattice.Reading, gold lattice.Evidence, spans []labelled, _ int) {
-		for i := range c.hidden {
-			h := &c.hidden[i]
+	tokens, err := c.read(ctx, teachers, func(r *lattice.Prediction, gold lattice.Evidence, spans []labelled, _ int) {
+		for i := range c.unannotated {
+			h := &c.unannotated[i]
 			if h.division != nil {
 				h.division.note(h, r, spans)
 				continue
@@ -56,7 +56,7 @@ func (c *Corpus) survey(ctx context.Context, teachers *tagger.Scanner) (int, err
 			}
 		}
 	})
-	for _, h := range c.hidden {
+	for _, h := range c.unannotated {
 		if h.division != nil {
 			h.division.settle(slices.Sorted(maps.Keys(h.division.texts)))
 		}
@@ -66,19 +66,19 @@ func (c *Corpus) survey(ctx context.Context, teachers *tagger.Scanner) (int, err
 
 // Discounts returns evidence for each token of the text, from a scanner of Indep.
 //
-// With urge, a hidden tag counts for more than the plain state where the teachers are sure of it. That is for
-// a network that would overlook it. One on a pretrained encoder does not, and when urged finds far too many.
+// With boost, an unannotated tag counts for more than the plain state where the teachers are sure of it. That is for
+// a network that would overlook it. One on a pretrained encoder does not, and when boosted finds far too many.
 // It rather uses a tag that costs nothing for any phrase that looks like an entity, so it pays where the teachers rule the tag out.
-func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, urge bool) (lattice.Evidence, error) {
+func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, boost bool) (lattice.Evidence, error) {
 	tokens, err := c.survey(ctx, teachers)
 	if err != nil {
 		return nil, err
 	}
 	usual := slices.Repeat([]float32{1}, c.forms) // the row of most tokens, which share it
-	scales := make([]scale, len(c.hidden))
-	for i, h := range c.hidden {
+	scales := make([]scale, len(c.unannotated))
+	for i, h := range c.unannotated {
 		if h.division == nil {
-			scales[i] = h.scale(tokens, urge)
+			scales[i] = h.scale(tokens, boost)
 			setState(usual, h.state, scales[i].least)
 		}
 	}
@@ -89,8 +89,8 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, urge b
 		}
 		setState(discounts[token], state, weight)
 	}
-	_, err = c.read(ctx, teachers, func(r *lattice.Reading, gold lattice.Evidence, spans []labelled, first int) {
-		for i, h := range c.hidden {
+	_, err = c.read(ctx, teachers, func(r *lattice.Prediction, gold lattice.Evidence, spans []labelled, first int) {
+		for i, h := range c.unannotated {
 			for _, span := range spans {
 				for t := span.Start; t < span.End && h.division != nil && span.label == h.division.Label; t++ {
 					set(first+t, h.state, h.division.texts[span.text].weight)
@@ -119,14 +119,14 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, urge b
 	return discounts, err
 }
 
-// A scale turns the teachers' odds for a hidden tag into its weight: the odds over those that count as even, within two bounds.
+// A scale turns the teachers' odds for an unannotated tag into its weight: the odds over those that count as even, within two bounds.
 type scale struct{ even, least, most float64 }
 
-func (h hiddenTag) scale(tokens int, urge bool) scale {
+func (h unannotatedTag) scale(tokens int, boost bool) scale {
 	const distrust = 5                // a teacher is that many times too sure outside its own corpus
 	const ruledOut, price = 1e-3, 0.7 // a higher price, or one for milder doubt, would erase the entities that a teacher misses
 	switch floor := h.floor(tokens); {
-	case urge:
+	case boost:
 		return scale{distrust, floor, 100}
 	case floor < price:
 		return scale{distrust, floor, 1}

@@ -6,7 +6,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
-// A division says which of a label's mentions have a hidden tag. The loss does not care how a
+// A division says which of a label's mentions have an unannotated tag. The loss does not care how a
 // label is divided, so left to itself it gives every mention to one side.
 type division struct {
 	*Share
@@ -21,7 +21,7 @@ type opinion struct {
 }
 
 // note takes the teachers' opinion of each mention of the label in a sentence.
-func (d *division) note(h *hiddenTag, r *lattice.Reading, spans []labelled) {
+func (d *division) note(h *unannotatedTag, r *lattice.Prediction, spans []labelled) {
 	for _, span := range spans {
 		if span.label != d.Label {
 			continue
@@ -37,7 +37,7 @@ func (d *division) note(h *hiddenTag, r *lattice.Reading, spans []labelled) {
 	}
 }
 
-// settle gives each text its weight. One that home knows has the tag that it has there. For the
+// settle gives each text its weight. One that the source knows has the tag that it has there. For the
 // others, the teachers' odds are lowered until they give the tag no more than the rest of its share.
 func (d *division) settle(texts []string) {
 	const sure, sharp, rounds = 100.0, 2, 40 // squaring the odds leaves the model little to decide

@@ -18,19 +18,19 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
-// A Corpus is training text, with the tags that it hides.
+// A Corpus is training text, with the tags that it leaves unannotated.
 type Corpus struct {
 	*lattice.Supervision
 	Text *data.Corpus
 
 	forms       int
-	hidden      []hiddenTag
+	unannotated []unannotatedTag
 	allMentions []mention // once they are needed
 }
 
-// A hiddenTag is a state that a corpus's label allows without naming it:
+// An unannotatedTag is a state that a corpus's label allows without naming it:
 // a Hospital under Other, or a First Name under Name.
-type hiddenTag struct {
+type unannotatedTag struct {
 	state    int
 	plain    int // the state that the label names: Other, or Name-Other
 	teachers []teacher
@@ -40,14 +40,14 @@ type hiddenTag struct {
 	found float64 // how many of the corpus's tokens the teachers give it, added up over them
 }
 
-// A teacher is a head of Indep whose corpus tells a hidden state from the plain one.
+// A teacher is a head of Indep whose corpus tells an unannotated state from the plain one.
 type teacher struct {
 	head         int
 	state, plain int     // what it calls them, among its own states
 	usual        float64 // the share of its own corpus's tokens that have that state; 0 for Other
 }
 
-// FindUnannotated finds the states of Hier's head that each corpus hides, and reports whether there are any.
+// FindUnannotated finds the states of Hier's head that each corpus leaves unannotated, and reports whether there are any.
 func FindUnannotated(h *hierarchy.Hierarchy, head *lattice.Head, corpora []*Corpus) (found bool) {
 	shares := make([]map[string]float64, len(corpora))
 	for k, c := range corpora {
@@ -61,7 +61,7 @@ func FindUnannotated(h *hierarchy.Hierarchy, head *lattice.Head, corpora []*Corp
 			if plain < 0 || plain == i {
 				continue
 			}
-			tag := hiddenTag{state: i, plain: plain}
+			tag := unannotatedTag{state: i, plain: plain}
 			if plain > 0 {
 				tag.share = c.estimate(label, s.Fine, head.States[plain].Fine, corpora)
 			}
@@ -72,7 +72,7 @@ func FindUnannotated(h *hierarchy.Hierarchy, head *lattice.Head, corpora []*Corp
 					tag.teachers = append(tag.teachers, teacher{k, slices.Index(own, a), slices.Index(own, b), shares[k][a]})
 				}
 			}
-			c.hidden, found = append(c.hidden, tag), true
+			c.unannotated, found = append(c.unannotated, tag), true
 		}
 		c.spreadParts()
 	}
@@ -103,7 +103,7 @@ func (c *Corpus) shares() map[string]float64 {
 }
 
 // logOdds returns how much likelier the teachers hold the tag than the plain state, at token t.
-func (h hiddenTag) logOdds(r *lattice.Reading, t int) (sum float64) {
+func (h unannotatedTag) logOdds(r *lattice.Prediction, t int) (sum float64) {
 	const doubt = 1e-6
 	for _, w := range h.teachers {
 		p := r.OwnMarginals(w.head)[t]
@@ -114,9 +114,9 @@ func (h hiddenTag) logOdds(r *lattice.Reading, t int) (sum float64) {
 
 // floor returns the least that the odds count as. Teachers miss much outside their
 // own corpus, so their silence at one token means little, and the floor is 1. It is
-// lower only for a tag that they find under a tenth as often as at home: one that
+// lower only for a tag that they find under a tenth as often as in the source: one that
 // this kind of text hardly has.
-func (h hiddenTag) floor(tokens int) float64 {
+func (h unannotatedTag) floor(tokens int) float64 {
 	const enough, least = 0.1, 1e-6
 	usual := 0.0
 	for _, w := range h.teachers {

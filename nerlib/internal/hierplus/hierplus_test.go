@@ -28,7 +28,7 @@ func TestHiddenTags(t *testing.T) {
 		"Age>90 under Age-Other, City under Address-Other, Hospital under O, Name-Other under O, Street under Address-Other",
 	} {
 		var got []string
-		for _, tag := range corpora[k].hidden {
+		for _, tag := range corpora[k].unannotated {
 			names := heads[0].StateNames()
 			got = append(got, names[tag.state]+" under "+names[tag.plain])
 			if len(tag.teachers) != 1 || tag.teachers[0].head != 1-k {

@@ -9,37 +9,37 @@ import (
 	"github.com/tagloom/tagloom/hierarchy"
 )
 
-// A Share is how many of a corpus's mentions of a label have a finer tag, which only other corpora mark: its home.
+// A Share is how many of a corpus's mentions of a label have a finer tag, which only other corpora mark: its source.
 //
-// It is estimated by capture and recapture of names. If r of the tag's mentions at home have a text that
-// recurs in another document there, and q of the label's mentions here have a text that home has under the
+// It is estimated by capture and recapture of names. If r of the tag's mentions in the source have a text that
+// recurs in another document there, and q of the label's mentions here have a text that the source has under the
 // tag, about q/r of them have the tag. Two corpora with no names in common so fall back to the label.
 type Share struct {
-	Label, Tag string  // the corpus's, and the hierarchy's
-	Here, Home float64 // the tag's share of the mentions under the label
-	// Firm means that enough names would recur, were the tag as common as at home. If not, Here is near Home.
+	Label, Tag     string  // the corpus's, and the hierarchy's
+	Here, InSource float64 // the tag's share of the mentions under the label
+	// Firm means that enough names would recur, were the tag as common as in the source. If not, Here is near InSource.
 	Firm bool
 	// Parts means that the tag marks parts of a mention, as First Name does. Its share is then not estimated.
 	Parts bool
 
-	// whole means that the tag's home has no label for the rest of the label, and needs none: it gives the
+	// whole means that the tag's source has no label for the rest of the label, and needs none: it gives the
 	// tag to most names of the label that its text has. So the two are one thing, and nothing is divided.
 	whole  bool
 	absent bool            // no more names recur than ambiguous ones would explain
-	own    int             // mentions at home
-	names  map[string]bool // each text that home has under the label, and whether mostly with the tag
+	own    int             // mentions in the source
+	names  map[string]bool // each text that the source has under the label, and whether mostly with the tag
 }
 
 // usable reports whether training can go by the share.
 func (s *Share) usable() bool {
-	const fewest = 20 // mentions at home, for a teacher to learn from
+	const fewest = 20 // mentions in the source, for a teacher to learn from
 	return s != nil && (s.Firm || s.own >= fewest) && !s.Parts && !s.whole
 }
 
-// Swallows reports whether the tag is so much rarer here than at home that the paper's loss would overuse it.
-func (s *Share) Swallows() bool {
+// IsOverused reports whether the tag is so much rarer here than in the source that the paper's loss would overuse it.
+func (s *Share) IsOverused() bool {
 	const rare = 0.15 // the estimate runs low, so a tag that has more is probably common
-	return s.usable() && s.Firm && s.Here < min(rare, s.Home/3) && s.Home-s.Here > 0.1
+	return s.usable() && s.Firm && s.Here < min(rare, s.InSource/3) && s.InSource-s.Here > 0.1
 }
 
 // A mention is a gold span.
@@ -84,14 +84,14 @@ func textOf(s *data.Sentence, span data.Span) string {
 	return strings.ToLower(strings.Join(words, " "))
 }
 
-// A census counts the mentions that a tag's homes have under a label.
+// A census counts the mentions that a tag's sources have under a label.
 type census struct {
 	all, own, touching int            // own: with the tag; touching: those next to another under the label
 	lead               map[string]int // by text: its mentions with the tag, less those with another
 	places             map[string]map[[2]int]int
 }
 
-func (n *census) add(home int, c *Corpus, under func(label string) bool, own string) {
+func (n *census) add(source int, c *Corpus, under func(label string) bool, own string) {
 	for _, m := range c.mentions() {
 		if !under(m.label) {
 			continue
@@ -109,7 +109,7 @@ func (n *census) add(home int, c *Corpus, under func(label string) bool, own str
 		if n.places[m.text] == nil {
 			n.places[m.text] = map[[2]int]int{}
 		}
-		n.places[m.text][[2]int{home, m.document}]++
+		n.places[m.text][[2]int{source, m.document}]++
 	}
 }
 
@@ -131,16 +131,16 @@ func (c *Corpus) estimate(label string, fine, plain []string, corpora []*Corpus)
 	const ambiguous, manyTouch = 0.08, 0.1 // the share that names of two kinds may give an absent tag; and of mentions
 	s, n := &Share{Label: label, names: map[string]bool{}}, census{lead: map[string]int{}, places: map[string]map[[2]int]int{}}
 	var inCommon agreement
-	for k, home := range corpora {
+	for k, source := range corpora {
 		under := map[string]bool{}
-		for _, other := range home.TagSet.Labels() {
-			under[other] = c.TagSet.Label(home.TagSet.Fine(other)...) == label
+		for _, other := range source.TagSet.Labels() {
+			under[other] = c.TagSet.Label(source.TagSet.Fine(other)...) == label
 		}
-		if own := home.TagSet.Label(fine...); own != hierarchy.Other && under[own] && own != home.TagSet.Label(plain...) {
-			n.add(k, home, func(label string) bool { return under[label] }, own)
-			s.Tag = home.TagSet.Tag(own)
-			if home.TagSet.Label(plain...) == hierarchy.Other {
-				c.compareNames(label, home, own, &inCommon)
+		if own := source.TagSet.Label(fine...); own != hierarchy.Other && under[own] && own != source.TagSet.Label(plain...) {
+			n.add(k, source, func(label string) bool { return under[label] }, own)
+			s.Tag = source.TagSet.Tag(own)
+			if source.TagSet.Label(plain...) == hierarchy.Other {
+				c.compareNames(label, source, own, &inCommon)
 			}
 		}
 	}
@@ -163,11 +163,11 @@ func (c *Corpus) estimate(label string, fine, plain []string, corpora []*Corpus)
 		}
 	}
 	expected := mentions * float64(n.recurring()) / float64(n.own) // recaptures, if all had the tag
-	s.Home = float64(n.own) / float64(n.all)
-	s.Here = min(1, (recaptured+prior*s.Home)/(expected+prior))
-	s.Firm = expected*s.Home >= enough && n.recurring() >= enough
+	s.InSource = float64(n.own) / float64(n.all)
+	s.Here = min(1, (recaptured+prior*s.InSource)/(expected+prior))
+	s.Firm = expected*s.InSource >= enough && n.recurring() >= enough
 	s.own = n.own
-	s.absent = s.Firm && recaptured-math.Sqrt(recaptured) < min(ambiguous, s.Home/4)*expected
+	s.absent = s.Firm && recaptured-math.Sqrt(recaptured) < min(ambiguous, s.InSource/4)*expected
 	s.Parts = float64(n.touching) > manyTouch*float64(n.own) || inside > max(2*recaptured, expected/2)
 	s.whole = !s.Parts && inCommon.isClear()
 	if s.whole {
@@ -179,14 +179,14 @@ func (c *Corpus) estimate(label string, fine, plain []string, corpora []*Corpus)
 // spreadParts takes all the tags under a label for parts if one is. A last name often stands alone, but a first name gives it away.
 func (c *Corpus) spreadParts() {
 	parted := map[string]bool{}
-	for _, h := range c.hidden {
+	for _, h := range c.unannotated {
 		if h.share != nil && h.share.Parts {
 			parted[h.share.Label] = true
 		}
 	}
-	for _, h := range c.hidden {
+	for _, h := range c.unannotated {
 		if h.share != nil && parted[h.share.Label] {
-			h.share.Parts, h.share.Here = true, h.share.Home
+			h.share.Parts, h.share.Here = true, h.share.InSource
 		}
 	}
 }
@@ -205,9 +205,9 @@ func (s *Share) holdsName(text string) bool {
 	return false
 }
 
-// Shares returns the share of each tag that the corpus hides under one of its labels. Call FindUnannotated first.
+// Shares returns the share of each tag that the corpus leaves unannotated under one of its labels. Call FindUnannotated first.
 func (c *Corpus) Shares() (all []*Share) {
-	for _, h := range c.hidden {
+	for _, h := range c.unannotated {
 		same := func(s *Share) bool { return s.Label == h.share.Label && s.Tag == h.share.Tag }
 		if h.share != nil && !slices.ContainsFunc(all, same) {
 			all = append(all, h.share)

@@ -27,7 +27,7 @@ type Answer struct {
 
 	covers  map[string]bool // the wanted labels under it
 	above   []int           // the answers to try in its place, finest first
-	readers []crf.Reader    // by view; what it covers has label 1
+	readers []crf.Reader    // by head; what it covers has label 1
 }
 
 // BackingOff returns a decoder that backs off through the hierarchy of its tag-set, by the probabilities at a temperature.
@@ -74,7 +74,7 @@ func (d *Decoder) BackingOff(b BackOff, h *hierarchy.Hierarchy, temperature floa
 }
 
 func (d *Decoder) readersOf(covered map[string]bool) (readers []crf.Reader) {
-	for _, v := range d.Views {
+	for _, v := range d.PerHead {
 		reader := crf.Reader{Labels: make([]int, v.Forms()), Joins: v.Reader.Joins}
 		for form, label := range v.Reader.Labels {
 			if covered[d.Labels[label]] {
@@ -87,15 +87,15 @@ func (d *Decoder) readersOf(covered map[string]bool) (readers []crf.Reader) {
 }
 
 // probability returns that of exactly this span being under its answer's tag. Among several heads it is the highest.
-func (b *BackOff) probability(r *Reading, span crf.Span) (highest float64) {
+func (b *BackOff) probability(r *Prediction, span crf.Span) (highest float64) {
 	for k, reader := range b.Answers[span.Label].readers {
 		highest = max(highest, r.Distribution(k).SpanProbability(reader, crf.Span{Start: span.Start, End: span.End, Label: 1}))
 	}
 	return highest
 }
 
-// apply replaces a reading's decoded spans.
-func (b *BackOff) apply(r *Reading) {
+// apply replaces a prediction's decoded spans.
+func (b *BackOff) apply(r *Prediction) {
 	warm, rest := r.By(b.Weigher), r.Spans
 	var answers []crf.Span
 	for len(rest) > 0 {
@@ -125,7 +125,7 @@ func (b *BackOff) apply(r *Reading) {
 
 // choose returns the finest answer for the span rest[0] that is sure enough, else the likeliest. A
 // tag may take in the touching spans under it, as a Name does a First Name and a Last Name.
-func (b *BackOff) choose(r *Reading, before, rest []crf.Span) (best crf.Span, highest float64) {
+func (b *BackOff) choose(r *Prediction, before, rest []crf.Span) (best crf.Span, highest float64) {
 	const reach = 3 // spans on either side
 	span := rest[0]
 	best, highest = span, b.probability(r, span)

@@ -20,22 +20,22 @@ const (
 )
 
 // Vote returns head k's label for token t.
-func (r *Reading) Vote(k, t int) int { return r.Views[k].Reader.Labels[r.Heads[k].Path[t]] }
+func (r *Prediction) Vote(k, t int) int { return r.PerHead[k].Reader.Labels[r.Heads[k].Path[t]] }
 
 // Confidence returns the marginal of the tag behind head k's vote. It is not summed
 // over the tags that share the vote's label: that would let a head that cannot
 // choose between two of them outvote one that knows.
-func (r *Reading) Confidence(k, t int) float64 {
+func (r *Prediction) Confidence(k, t int) float64 {
 	return r.OwnMarginals(k)[t][StateOf(r.Heads[k].Path[t])]
 }
 
-// logProbability returns that of head k's best path, or under Summed, of all the paths with its reading.
-func (r *Reading) logProbability(k int) float64 {
+// logProbability returns that of head k's best path, or under Summed, of all the paths with the same labels.
+func (r *Prediction) logProbability(k int) float64 {
 	h := &r.Heads[k]
 	switch {
 	case h.logProbability != nil:
 	case r.Summed:
-		h.logProbability = new(r.Distribution(k).LogReadingProbability(r.Views[k].Reader, h.Spans))
+		h.logProbability = new(r.Distribution(k).LogReadingProbability(r.PerHead[k].Reader, h.Spans))
 	default:
 		h.logProbability = new(r.Distribution(k).LogProbability(h.Path))
 	}
@@ -43,7 +43,7 @@ func (r *Reading) logProbability(k int) float64 {
 }
 
 // Ballot returns the distinct votes for token t.
-func (r *Reading) Ballot(t int) (labels []int) {
+func (r *Prediction) Ballot(t int) (labels []int) {
 	for k := range r.Heads {
 		if label := r.Vote(k, t); label != 0 && !slices.Contains(labels, label) {
 			labels = append(labels, label)
@@ -53,7 +53,7 @@ func (r *Reading) Ballot(t int) (labels []int) {
 }
 
 // Winner returns the head that decides token t, or -1 if none votes.
-func (r *Reading) Winner(t int, by Consolidation) int {
+func (r *Prediction) Winner(t int, by Consolidation) int {
 	ballot := r.Ballot(t)
 	if by == ByRandom && len(ballot) > 1 {
 		rng := rand.New(rand.NewPCG(uint64(r.Seed), uint64(Hash(r.Sentence))<<32|uint64(t)))
@@ -78,7 +78,7 @@ func (r *Reading) Winner(t int, by Consolidation) int {
 }
 
 // Speaker returns the head whose marginals stand for all at token t: the winner, or else the one least sure of Other.
-func (r *Reading) Speaker(t int) int {
+func (r *Prediction) Speaker(t int) int {
 	best := r.Winner(t, r.Consolidate)
 	if best >= 0 {
 		return best
@@ -91,9 +91,9 @@ func (r *Reading) Speaker(t int) int {
 	return best
 }
 
-// merge makes one reading of several heads'. A span starts where the label
+// merge makes one prediction of several heads'. A span starts where the label
 // changes, or where the winning head starts one.
-func (r *Reading) merge() {
+func (r *Prediction) merge() {
 	r.Spans = nil
 	for t := range r.Sentence.Tokens {
 		k := r.Winner(t, r.Consolidate)

@@ -10,9 +10,9 @@ import (
 
 // A Decoder reads a model's paths in one tag-set.
 type Decoder struct {
-	Wanted *hierarchy.TagSet
-	Labels []string // Other first; a crf.Span's label is an index here
-	Views  []View   // of the heads that it reads
+	Wanted  *hierarchy.TagSet
+	Labels  []string      // Other first; a crf.Span's label is an index here
+	PerHead []HeadDecoder // of the heads that it reads
 
 	Summed      bool // decode through the marginals summed to the tag-set, and not by the best path
 	Consolidate Consolidation
@@ -23,8 +23,8 @@ type Decoder struct {
 	narrow      *Decoder // of a widened one
 }
 
-// A View is a head with its forms mapped to the wanted labels.
-type View struct {
+// A HeadDecoder is a head with its forms mapped to the wanted labels.
+type HeadDecoder struct {
 	*Head
 	Index       int // in the model
 	Transitions *crf.Transitions
@@ -35,7 +35,7 @@ type View struct {
 func NewDecoder(layout Layout, heads []*Head, transitions []*crf.Transitions, wanted *hierarchy.TagSet) *Decoder {
 	d := &Decoder{Wanted: wanted, Labels: append([]string{hierarchy.Other}, wanted.Labels()...), Consolidate: ByMarginal}
 	for index, h := range heads {
-		d.Views = append(d.Views, View{h, index, transitions[index], crf.Reader{Labels: d.labelsOf(h), Joins: layout.joins}})
+		d.PerHead = append(d.PerHead, HeadDecoder{h, index, transitions[index], crf.Reader{Labels: d.labelsOf(h), Joins: layout.joins}})
 	}
 	return d
 }
@@ -70,14 +70,14 @@ func (d *Decoder) Names() []string {
 // Only returns a decoder that reads one head alone.
 func (d *Decoder) Only(head int) *Decoder {
 	one := *d
-	one.Views = d.Views[head : head+1]
+	one.PerHead = d.PerHead[head : head+1]
 	return &one
 }
 
 // Unpredicted returns the wanted labels that no state maps to.
 func (d *Decoder) Unpredicted() (labels []string) {
 	for i, label := range d.Labels {
-		if !slices.ContainsFunc(d.Views, func(v View) bool { return slices.Contains(v.Reader.Labels, i) }) {
+		if !slices.ContainsFunc(d.PerHead, func(v HeadDecoder) bool { return slices.Contains(v.Reader.Labels, i) }) {
 			labels = append(labels, label)
 		}
 	}
@@ -99,9 +99,9 @@ func (d *Decoder) Tempered(temperature float64) *Decoder {
 		return d
 	}
 	warm := *d
-	warm.temperature, warm.Views = temperature, slices.Clone(d.Views)
-	for k, v := range d.Views {
-		warm.Views[k].Transitions = crf.NewTransitions(v.Forms(), func(from, to int) float64 {
+	warm.temperature, warm.PerHead = temperature, slices.Clone(d.PerHead)
+	for k, v := range d.PerHead {
+		warm.PerHead[k].Transitions = crf.NewTransitions(v.Forms(), func(from, to int) float64 {
 			return v.Transitions.Score(from, to) / temperature
 		})
 	}

@@ -63,10 +63,10 @@ func TestPartialLabelsAllowWhatTheyDoNotRuleOut(t *testing.T) {
 		"?O|Date":   "Date, O",
 	} {
 		partial := []data.Span{span(0, 1, label)}
-		equal(t, "unknown tag in "+label, s.Learn(corpusWith(partial), m.tags), "")
+		equal(t, "unknown tag in "+label, s.AddPartial(corpusWith(partial), m.tags), "")
 		equal(t, label, statesAt(m.heads[0], s.AgreeWith(1, partial), 0), want)
 	}
-	equal(t, "unknown tag", s.Learn(corpusWith([]data.Span{span(0, 1, "!Ship")}), m.tags), "!Ship")
+	equal(t, "unknown tag", s.AddPartial(corpusWith([]data.Span{span(0, 1, "!Ship")}), m.tags), "!Ship")
 }
 
 func corpusWith(partial []data.Span) *data.Corpus {
@@ -84,11 +84,11 @@ func TestEvidenceMultiplies(t *testing.T) {
 func TestOnlyEvidenceLeadsThroughAnAddedState(t *testing.T) {
 	d := newModel(Fine, "T3").decoder("T2")
 	d = d.Widened([]State{{Name: "Age", Fine: []string{"Age>90", "Age-Other"}, Added: true}})
-	r := decode(t, d.Narrow(), emissionsOf(d.Narrow().Views[0].Head, weights{"O": 1}))
+	r := decode(t, d.Narrow(), emissionsOf(d.Narrow().PerHead[0].Head, weights{"O": 1}))
 	r.Widen(d)
 	emissions := r.Heads[0].Emissions
 	equal(t, "spans without evidence", len(decode(t, d, emissions).Spans), 0)
-	Evidence{RowsOf(d.Views[0].Head, []bool{4: true}).Begin}.AddTo(emissions)
+	Evidence{RowsOf(d.PerHead[0].Head, []bool{4: true}).Begin}.AddTo(emissions)
 	equal(t, "with evidence", d.Named(decode(t, d, emissions).Spans), []data.Span{span(0, 1, "Age")})
 }
 

@@ -39,7 +39,7 @@ func (e Evidence) And(other Evidence) Evidence {
 }
 
 // AddTo makes a sentence's emissions those given the evidence. A tagger with no CRF
-// may have ruled out a form that the evidence needs, and that gets a slight chance.
+// may have ruled out a form that the evidence needs, and that gets a small weight.
 func (e Evidence) AddTo(emissions [][]float64) {
 	const slight = -200.0
 	for t, row := range e {

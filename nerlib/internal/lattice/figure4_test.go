@@ -74,7 +74,7 @@ func TestTheLossRewardsEveryPathThatAgrees(t *testing.T) {
 
 	// Z is (2+1+1)·(3+1) = 16. The paths that end in O do not agree, so Z_y is (2+1+1)·3 = 12.
 	emissions := emissionsOf(h, weights{"B-Hospital": 2, "B-Street": 1, "B-City": 1}, weights{"I-City": 3, "O": 1})
-	all := must(crf.New(emissions, m.decoder("T3").Views[0].Transitions))
+	all := must(crf.New(emissions, m.decoder("T3").PerHead[0].Transitions))
 	near(t, "loss", all.LogZ()-must(all.Given(mask)).LogZ(), -math.Log(12.0/16))
 }
 
@@ -89,7 +89,7 @@ func TestTheLossMatchesEnumeration(t *testing.T) {
 		d := NewDecoder(Fine, m.heads, []*crf.Transitions{transitions}, m.training[k])
 		z, zy, gold := 0.0, map[string]float64{}, map[string][]data.Span{}
 		eachPath(emissions, transitions, func(path []int, weight float64) {
-			spans := d.Named(d.Views[0].Reader.Read(path))
+			spans := d.Named(d.PerHead[0].Reader.Read(path))
 			y := fmt.Sprint(spans)
 			z, zy[y], gold[y] = z+weight, zy[y]+weight, spans
 		})
@@ -134,7 +134,7 @@ func TestProbabilitiesMatchEnumeration(t *testing.T) {
 			for token, form := range path {
 				ofLabel[[2]int{token, slices.Index(d.Labels, tagSet.Label(m.heads[0].States[StateOf(form)].Fine...))}] += weight
 			}
-			for _, s := range d.Views[0].Reader.Read(path) {
+			for _, s := range d.PerHead[0].Reader.Read(path) {
 				ofSpan[s] += weight
 			}
 		})

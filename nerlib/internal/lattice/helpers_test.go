@@ -132,12 +132,12 @@ func randomEmissions(rng *rand.Rand, h *Head, tokens int) [][]float64 {
 }
 
 // decode reads a sentence from the emissions of each head.
-func decode(t *testing.T, d *Decoder, byHead ...[][]float64) *Reading {
+func decode(t *testing.T, d *Decoder, byHead ...[][]float64) *Prediction {
 	t.Helper()
 	document := data.FromWords(data.Words{Words: slices.Repeat([]string{"word"}, len(byHead[0]))})
-	r := &Reading{Decoder: d, Sentence: &document.Sentences[0]}
+	r := &Prediction{Decoder: d, Sentence: &document.Sentences[0]}
 	for _, emissions := range byHead {
-		r.Heads = append(r.Heads, HeadReading{Emissions: emissions})
+		r.Heads = append(r.Heads, HeadPrediction{Emissions: emissions})
 	}
 	if err := r.Decode(); err != nil {
 		t.Fatal(err)

@@ -30,7 +30,7 @@ func (l Layout) Heads(h *hierarchy.Hierarchy, corpora []string, training []*hier
 	return heads
 }
 
-// Supervision returns how training corpus k, whose tag-set is t, teaches the heads.
+// Supervision returns how training corpus k, whose tag-set is t, supervises the heads.
 func (l Layout) Supervision(heads []*Head, k int, t *hierarchy.TagSet) *Supervision {
 	switch l {
 	case Fine:

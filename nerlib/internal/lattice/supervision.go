@@ -9,7 +9,7 @@ import (
 	"github.com/tagloom/tagloom/internal/partial"
 )
 
-// A Supervision is how one corpus teaches one head: which forms each gold label allows.
+// A Supervision is how one corpus supervises one head: which forms each gold label allows.
 type Supervision struct {
 	Head   int
 	TagSet *hierarchy.TagSet
@@ -31,8 +31,8 @@ func newSupervision(index int, h *Head, t *hierarchy.TagSet, allows func(label s
 	return s
 }
 
-// Learn makes ready for the partial labels of a corpus. It returns one whose tag it cannot find, or "".
-func (s *Supervision) Learn(c *data.Corpus, h *hierarchy.Hierarchy) (stranger string) {
+// AddPartial makes ready for the partial labels of a corpus. It returns one whose tag it cannot find, or "".
+func (s *Supervision) AddPartial(c *data.Corpus, h *hierarchy.Hierarchy) (unknown string) {
 	for _, sentence := range c.Sentences() {
 		for _, span := range sentence.Partial {
 			if s.rows[span.Label] != nil {
@@ -67,8 +67,8 @@ type Band struct {
 	Entity []bool // by form
 }
 
-// Doubt gives a weight to each entity of the corpus's tag-set that begins on an unknown token, and the corpus a band.
-func (s *Supervision) Doubt(weight float32, share float64) {
+// WeighUnknown gives a weight to each entity of the corpus's tag-set that begins on an unknown token, and the corpus a band.
+func (s *Supervision) WeighUnknown(weight float32, share float64) {
 	row := slices.Repeat([]float32{1}, s.crf.Forms())
 	s.Band = &Band{share, make([]bool, len(row))}
 	for state := range s.crf.States {

@@ -78,10 +78,10 @@ func (d *Decoder) LabelOf(fine []string) string { return d.Wanted.Label(d.transl
 // That may give one label to states that were unrelated, and no corpus showed whether those make one span, so they do.
 func (d *Decoder) Through(t Translation) *Decoder {
 	through := *d
-	through.translation, through.Views = t, slices.Clone(d.Views)
-	for k, v := range d.Views {
-		through.Views[k].Reader.Labels = through.labelsOf(v.Head)
-		through.Views[k].Reader.Joins = func(from, to int) bool {
+	through.translation, through.PerHead = t, slices.Clone(d.PerHead)
+	for k, v := range d.PerHead {
+		through.PerHead[k].Reader.Labels = through.labelsOf(v.Head)
+		through.PerHead[k].Reader.Joins = func(from, to int) bool {
 			return v.Reader.Joins(from, to) || v.Follows[StateOf(from)][StateOf(to)]&asInside == 0
 		}
 	}
@@ -92,7 +92,7 @@ func (d *Decoder) Through(t Translation) *Decoder {
 // another label, and that state. Such a label needs finer tags than the model has.
 func (d *Decoder) Merged(label string) (fine string, in *State) {
 	found, merged := map[string]bool{}, map[string]*State{}
-	for _, v := range d.Views {
+	for _, v := range d.PerHead {
 		for i := 1; i < len(v.States); i++ {
 			for _, tag := range d.translation.OfState(v.States[i]) {
 				found[tag] = found[tag] || d.Labels[v.Reader.Labels[BeginOf(i)]] == label

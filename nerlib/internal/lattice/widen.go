@@ -14,8 +14,8 @@ func (d *Decoder) Widened(added []State) *Decoder {
 		return d
 	}
 	widened := *d
-	widened.narrow, widened.Views = d, slices.Clone(d.Views)
-	for k, v := range d.Views {
+	widened.narrow, widened.PerHead = d, slices.Clone(d.PerHead)
+	for k, v := range d.PerHead {
 		wide := newHead(v.Name, slices.Concat(v.States, added))
 		for from, row := range v.Follows {
 			copy(wide.Follows[from], row)
@@ -26,13 +26,13 @@ func (d *Decoder) Widened(added []State) *Decoder {
 			}
 			return form
 		}
-		widened.Views[k].Head, widened.Views[k].Transitions = wide, crf.NewTransitions(wide.Forms(), func(from, to int) float64 {
+		widened.PerHead[k].Head, widened.PerHead[k].Transitions = wide, crf.NewTransitions(wide.Forms(), func(from, to int) float64 {
 			if max(from, to) >= v.Forms() && !wide.Allowed(from, to) {
 				return math.Inf(-1)
 			}
 			return v.Transitions.Score(own(from), own(to))
 		})
-		widened.Views[k].Reader = crf.Reader{Labels: d.labelsOf(wide), Joins: func(from, to int) bool {
+		widened.PerHead[k].Reader = crf.Reader{Labels: d.labelsOf(wide), Joins: func(from, to int) bool {
 			if max(from, to) >= v.Forms() {
 				return isInside(to)
 			}
@@ -50,13 +50,13 @@ func (d *Decoder) Narrow() *Decoder {
 	return d.narrow
 }
 
-// Widen moves a reading whose emissions have been found from the narrow decoder to the wide one.
-func (r *Reading) Widen(d *Decoder) {
+// Widen moves a prediction whose emissions have been found from the narrow decoder to the wide one.
+func (r *Prediction) Widen(d *Decoder) {
 	if r.Decoder == d {
 		return
 	}
 	r.Decoder = d
-	for k, v := range d.Views {
+	for k, v := range d.PerHead {
 		rows := slices.Collect(slices.Chunk(slices.Repeat([]float64{math.Inf(-1)}, len(r.Sentence.Tokens)*v.Forms()), v.Forms()))
 		for t, row := range r.Heads[k].Emissions {
 			copy(rows[t], row)

@@ -38,7 +38,7 @@ func (t *Tagger) Transitions() []*crf.Transitions { return []*crf.Transitions{t.
 
 func (t *Tagger) NewScorer(*tagger.Scanner) tagger.Scorer {
 	return func(_ context.Context, c *tagger.Chunk) error {
-		return c.Each(func(r *lattice.Reading) error {
+		return c.Each(func(r *lattice.Prediction) error {
 			if t.POS && len(r.Sentence.POS) != len(r.Sentence.Tokens) {
 				err := message.Errorf("%s was trained with parts of speech, and this text has none", c.Model)
 				return err.Advise("to tag raw text, train it with %s", message.NoPOS)
@@ -50,7 +50,7 @@ func (t *Tagger) NewScorer(*tagger.Scanner) tagger.Scorer {
 }
 
 // search writes a sentence's greedy path and its emissions.
-func (t *Tagger) search(r *lattice.Reading) {
+func (t *Tagger) search(r *lattice.Prediction) {
 	h, previous := &r.Heads[0], Outside
 	h.Path = make([]int, len(h.Emissions))
 	t.Tag(r.Sentence, func(token int, best Label, p []float64) {

@@ -70,7 +70,7 @@ func (s *Spec) Name() string { return cmp.Or(s.Info.Name, string(s.Info.Kind)) }
 func (s *Spec) Design() Design { return DesignOf(s.Info.Kind) }
 
 // Tokenize returns a corpus with the sentences and tokens that the model reads. They never depend on its entities.
-func (s *Spec) Tokenize(c *data.Corpus) *data.Corpus { return exact.Cut(c, s.Info.Cutting) }
+func (s *Spec) Tokenize(c *data.Corpus) *data.Corpus { return exact.Tokenize(c, s.Info.Cutting) }
 
 // Passages yields the runs of a corpus's sentences that the model reads at once.
 func (s *Spec) Passages(c *data.Corpus) iter.Seq[tagger.Passage] {

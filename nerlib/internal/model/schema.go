@@ -54,7 +54,7 @@ func (s Schema) TagSetOf(c *data.Corpus) (*hierarchy.TagSet, error) {
 
 // LearnPartial makes a corpus's supervision ready for its partial labels.
 func (s Schema) LearnPartial(supervision *lattice.Supervision, c *data.Corpus) error {
-	if label := supervision.Learn(c, s.Hierarchy); label != "" {
+	if label := supervision.AddPartial(c, s.Hierarchy); label != "" {
 		return message.Errorf("corpus %s has the partial label %s, and %s is none of its labels and no tag of %s%s",
 			c.Name, label, label[1:], message.TrainHierarchy, message.DidYouMean(label[1:], s.Names(supervision.TagSet)))
 	}

@@ -85,7 +85,7 @@ func (tr trainer) step() (float64, error) {
 }
 
 // scan calls visit with the reading of each sentence.
-func (p *problem) scan(t testing.TB, threads int, documents []data.Document, visit func(*lattice.Reading)) {
+func (p *problem) scan(t testing.TB, threads int, documents []data.Document, visit func(*lattice.Prediction)) {
 	tg := NewTagger(p.Network)
 	d := lattice.NewDecoder(lattice.PerCorpus, p.Heads, tg.Transitions(), p.tagSets[0])
 	must(0, (&tagger.Scanner{Decoder: d, Tagger: tg, InContext: true, Threads: threads}).Scan(t.Context(), documents, nil, visit))
@@ -93,10 +93,10 @@ func (p *problem) scan(t testing.TB, threads int, documents []data.Document, vis
 
 // loss is log Z - log Z_y by the definition, from the scores that tagging gives.
 func (p *problem) loss(t testing.TB) (sum float64) {
-	p.scan(t, 1, p.documents, func(r *lattice.Reading) {
+	p.scan(t, 1, p.documents, func(r *lattice.Prediction) {
 		head := r.Number / 2 % 2
 		gold := lattice.PerCorpus.Supervision(p.Heads, head, p.tagSets[head]).AgreeWith(len(r.Sentence.Tokens), r.Sentence.Spans)
-		all := must(crf.New(r.Heads[head].Emissions, r.Views[head].Transitions))
+		all := must(crf.New(r.Heads[head].Emissions, r.PerHead[head].Transitions))
 		sum += all.LogZ() - must(all.Given(gold.Mask(p.Heads[head].Forms()))).LogZ()
 	})
 	return sum
@@ -168,9 +168,9 @@ func TestThreadsChangeNoBit(t *testing.T) {
 func TestScoresDoNotDependOnTheBatch(t *testing.T) {
 	p := newProblem(20, 2, 30, 7)
 	var together, alone []string
-	p.scan(t, 3, p.documents, func(r *lattice.Reading) { together = append(together, fmt.Sprint(r.Heads[1].Emissions)) })
+	p.scan(t, 3, p.documents, func(r *lattice.Prediction) { together = append(together, fmt.Sprint(r.Heads[1].Emissions)) })
 	for one := range slices.Chunk(p.documents, 1) {
-		p.scan(t, 1, one, func(r *lattice.Reading) { alone = append(alone, fmt.Sprint(r.Heads[1].Emissions)) })
+		p.scan(t, 1, one, func(r *lattice.Prediction) { alone = append(alone, fmt.Sprint(r.Heads[1].Emissions)) })
 	}
 	if len(alone) != 60 || !slices.Equal(alone, together) {
 		t.Error("some sentence scores differently alone")

@@ -82,8 +82,8 @@ type forward struct {
 
 // score fills in the emissions of those of the network's heads that the chunk is read with.
 func (s *scorer) score(ctx context.Context, c *tagger.Chunk, text *encoder.Text, starts []int) error {
-	own := func(v lattice.View) bool { return slices.Contains(s.net.Heads, v.Head) }
-	if len(starts) == 0 || !slices.ContainsFunc(c.Views, own) {
+	own := func(v lattice.HeadDecoder) bool { return slices.Contains(s.net.Heads, v.Head) }
+	if len(starts) == 0 || !slices.ContainsFunc(c.PerHead, own) {
 		return nil
 	}
 	if err := s.pass.Read(ctx, text); err != nil {
@@ -100,7 +100,7 @@ func (s *scorer) score(ctx context.Context, c *tagger.Chunk, text *encoder.Text,
 		if err := f.Run(); err != nil {
 			return err
 		}
-		for k, view := range c.Views {
+		for k, view := range c.PerHead {
 			head := slices.Index(s.net.Heads, view.Head)
 			for i := 0; i < len(all[task]) && head >= 0; i++ {
 				s.net.emit(c.Emissions[k][starts[all[task][i]]:], nn.Value(f.scores), &f.batch, i, head)

@@ -6,7 +6,7 @@ import "slices"
 // put every person under writer. A link is firm only if more than the taggers speaks for it. Others are only offered.
 const (
 	sharedNames = 4     // distinct names that both corpora's own annotators gave the two labels
-	varied      = 0.005 // the chance that two words of a label's mentions are equal: as low as for people, who share few names
+	varied      = 0.005 // the probability that two words of a label's mentions are equal: as low as for people, who share few names
 	strong      = 0.5   // support: enough for two labels that are the same, unless each was chosen among several
 	clearLead   = 0.06  // in breadth: how far a label that takes the rest must be ahead of the next
 )

@@ -76,7 +76,7 @@ func (p *pair) links() (links []link) {
 func (p *pair) below(side int, g group, broad int) (links []link) {
 	for _, a := range g[side] {
 		support := p.support(side, a, g[1-side]...)
-		if support >= p.holds && p.tables[side][a].away.shared(g[1-side]) >= witnesses {
+		if support >= p.holds && p.tables[side][a].inOther.shared(g[1-side]) >= witnesses {
 			links = append(links, p.judgeAlone(p.link(side, a, broad, false, support)))
 		}
 	}
@@ -86,7 +86,7 @@ func (p *pair) below(side int, g group, broad int) (links []link) {
 // hasParts reports whether labels divide the mentions of another, as a first and a last name do. A part is no catch-all.
 func (p *pair) hasParts(g group) bool {
 	for side, labels := range g {
-		divided := func(a int) bool { return p.tables[side][a].away.divided > parted*p.tables[side][a].away.weight }
+		divided := func(a int) bool { return p.tables[side][a].inOther.divided > parted*p.tables[side][a].inOther.weight }
 		if len(g[1-side]) > 1 && slices.ContainsFunc(labels, divided) {
 			return true
 		}
@@ -178,7 +178,7 @@ func (p *pair) runnersUp(equals [][2]int) (links []link) {
 		for _, broad := range equals {
 			under := func(side int) bool {
 				r := &p.tables[side][narrow[side]]
-				next := r.home.cells[narrow[1-side]].next
+				next := r.inOwn.cells[narrow[1-side]].next
 				return next != nil && floats.MaxIdx(next) == 1+broad[1-side] &&
 					r.style.repetitive > narrower*p.tables[side][broad[side]].style.repetitive
 			}

@@ -10,7 +10,7 @@ import (
 
 // A style is what the words of a label's mentions, and those around them, say of it.
 type style struct {
-	repetitive float64    // the chance that two words of its mentions are equal
+	repetitive float64    // the probability that two words of its mentions are equal
 	peculiar   float64    // the mean log of how much likelier the words around them are here than in the other corpus
 	names      wordCounts // its whole mentions
 }

@@ -16,11 +16,11 @@ import (
 
 const (
 	// sureness is the power of its probability that a tagger's mention weighs.
-	// Away from its own corpus, a tagger is right only where it is sure.
+	// Outside its own corpus, a tagger is right only where it is sure.
 	sureness = 4
 	// doubt is the weight of imagined mentions that match nothing, so that a handful prove little.
 	doubt = 3
-	// absent is the weight of imagined mentions in the other corpus that do as those at home lead one to expect.
+	// absent is the weight of imagined mentions in the other corpus that do as those in its own lead one to expect.
 	// They decide for a label that the other corpus has no occasion to use.
 	absent = 5
 
@@ -55,9 +55,9 @@ type table []row
 
 // A row says what another corpus calls the mentions of one label.
 type row struct {
-	home  view // its gold mentions, as the other corpus's tagger reads them
-	away  view // what its tagger finds in the other corpus, as the gold labels there have it
-	style style
+	inOwn   view // its gold mentions, as the other corpus's tagger reads them
+	inOther view // what its tagger finds in the other corpus, as the gold labels there have it
+	style   style
 }
 
 type view struct {
@@ -71,7 +71,7 @@ type view struct {
 type cell struct {
 	mentions float64 // one that is shared among labels counts in part
 	weight   float64
-	next     []float64 // at home, the tagger's second choice for those that it likens most to this label, as in Add's marginals
+	next     []float64 // in its own corpus, the tagger's second choice for those that it likens most to this label, as in Add's marginals
 	examples []example
 }
 
@@ -105,10 +105,10 @@ func New(texts ...Text) *Study {
 // Its marginals are by token and label, after a first column for no label.
 func (s *Study) Add(tagger, corpus, sentence int, found []Mention, marginals [][]float64) {
 	text, gold := &s.texts[corpus].Sentences[sentence], s.texts[corpus].Gold[sentence]
-	match(text, gold, found, func(label int) *view { return &s.tables[corpus][tagger][label].home })
-	match(text, found, gold, func(label int) *view { return &s.tables[tagger][corpus][label].away })
+	match(text, gold, found, func(label int) *view { return &s.tables[corpus][tagger][label].inOwn })
+	match(text, found, gold, func(label int) *view { return &s.tables[tagger][corpus][label].inOther })
 	for _, m := range gold {
-		s.tables[corpus][tagger][m.Label].home.addSecondChoice(marginals[m.Start:m.End])
+		s.tables[corpus][tagger][m.Label].inOwn.addSecondChoice(marginals[m.Start:m.End])
 	}
 }
 
@@ -201,9 +201,9 @@ func (v *view) shared(labels []int) (sum float64) {
 // support is how much of a label is one of some others. A tagger takes what it has never met
 // for the nearest thing that it knows, but two taggers seldom err alike. So both views must agree.
 func (r *row) support(labels ...int) float64 {
-	home := r.home.shared(labels) / (r.home.weight + doubt)
-	away := (r.away.shared(labels) + absent*home*home) / (r.away.weight + doubt + absent)
-	return math.Sqrt(home * away)
+	inOwn := r.inOwn.shared(labels) / (r.inOwn.weight + doubt)
+	inOther := (r.inOther.shared(labels) + absent*inOwn*inOwn) / (r.inOther.weight + doubt + absent)
+	return math.Sqrt(inOwn * inOther)
 }
 
 // A Count says how many of a label's mentions have another label too.
@@ -212,17 +212,17 @@ type Count struct{ Mentions, Shared int }
 // Evidence is how far one label lies within another.
 type Evidence struct {
 	Support    float64 // from 0 to 1
-	Home, Away Count   // in the first label's corpus, and in the second's
+	Own, Other Count   // in the first label's corpus, and in the second's
 	Examples   []string
 }
 
 // Evidence returns how far a lies within b, which is of another corpus.
 func (s *Study) Evidence(a, b Label) Evidence {
 	r := &s.tables[a.Corpus][b.Corpus][a.Index]
-	home, away := r.home.cells[b.Index], r.away.cells[b.Index]
-	e := Evidence{r.support(b.Index), Count{r.home.mentions, int(math.Round(home.mentions))},
-		Count{r.away.mentions, int(math.Round(away.mentions))}, []string{}}
-	for _, example := range surest(slices.Concat(home.examples, away.examples)) {
+	inOwn, inOther := r.inOwn.cells[b.Index], r.inOther.cells[b.Index]
+	e := Evidence{r.support(b.Index), Count{r.inOwn.mentions, int(math.Round(inOwn.mentions))},
+		Count{r.inOther.mentions, int(math.Round(inOther.mentions))}, []string{}}
+	for _, example := range surest(slices.Concat(inOwn.examples, inOther.examples)) {
 		e.Examples = append(e.Examples, example.phrase)
 	}
 	return e

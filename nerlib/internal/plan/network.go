@@ -42,9 +42,9 @@ func (p *Plan) warnOfRareTags() {
 	for k, c := range Unannotated(p.Hierarchy, p.Heads[0], p.Sources) {
 		var cases []string
 		for _, s := range c.Shares() {
-			if s.Swallows() {
+			if s.IsOverused() {
 				cases = append(cases, fmt.Sprintf("%s is about %.0f%% of its %s, against %.0f%% where it is marked",
-					s.Tag, 100*s.Here, s.Label, 100*s.Home))
+					s.Tag, 100*s.Here, s.Label, 100*s.InSource))
 			}
 		}
 		if len(cases) > 0 {

@@ -52,12 +52,12 @@ func split(config Config, design model.Design, corpora []*data.Corpus) (sources 
 		if err := cmp.Or(gold.Check(c), err); err != nil {
 			return nil, err
 		}
-		next := Source{Whole: c, Train: exact.Cut(train, config.tokenizer()), Dev: &data.Corpus{}}
+		next := Source{Whole: c, Train: exact.Tokenize(train, config.tokenizer()), Dev: &data.Corpus{}}
 		switch {
 		case !design.Neural: // MaxEnt has no epoch to choose
 		case c.Selected == "" && c.Has(data.Dev):
 			dev, _ := c.Select(data.Dev) // which it has
-			next.Dev = exact.Cut(dev, config.tokenizer())
+			next.Dev = exact.Tokenize(dev, config.tokenizer())
 		default:
 			next.Train, next.Dev = dataset.HoldOut(next.Train)
 			if len(next.Dev.Documents) == 0 {
@@ -92,12 +92,12 @@ func supervise(config Config, design model.Design, l labels, given []Source) (so
 			return nil, nil, err
 		}
 		if design.Neural {
-			c.Marked = sparse.Chance(c.Train, config.EntityShare)
+			c.Marked = sparse.MarkedShare(c.Train, config.EntityShare)
 		}
 		if c.Marked > 0 { // keep the model from filling the unknown tokens with entities, and from finding none there
 			counts := c.Train.Stats().Counts
 			share := min(1, float64(counts.Tagged)/float64(counts.Tokens)/c.Marked)
-			c.Doubt(float32(1-c.Marked), share)
+			c.WeighUnknown(float32(1-c.Marked), share)
 			marked = append(marked, model.Marked{Corpus: c.Whole.String(), Share: c.Marked, EntityShare: share})
 		}
 		sources = append(sources, c)

@@ -121,7 +121,7 @@ func (p proposal) relation(a, b overlap.Label) (Relation, bool) {
 func (p proposal) evidence(a, b overlap.Label) Relation {
 	e := p.study.Evidence(a, b)
 	return Relation{A: p.ref(a), B: p.ref(b), Kind: Under, Support: e.Support, Converse: p.study.Evidence(b, a).Support,
-		Gold: Overlap(e.Home), Tagged: Overlap(e.Away), Examples: e.Examples}
+		Gold: Overlap(e.Own), Tagged: Overlap(e.Other), Examples: e.Examples}
 }
 
 func (r Relation) sentence() string {

@@ -104,11 +104,11 @@ func Suggest(ctx context.Context, opts Options, corpora ...*data.Corpus) (*Sugge
 			if i == j {
 				continue
 			}
-			weigh := func(r *lattice.Reading) {
+			weigh := func(r *lattice.Prediction) {
 				r.Weigh(s.Decoder)
 				r.Marginals(0)
 			}
-			err := s.Scan(ctx, loose(other.Sentences), weigh, func(r *lattice.Reading) {
+			err := s.Scan(ctx, loose(other.Sentences), weigh, func(r *lattice.Prediction) {
 				found := make([]overlap.Mention, len(r.Spans))
 				for k, span := range r.Spans {
 					found[k] = overlap.Mention{Start: span.Start, End: span.End, Label: span.Label - 1, Probability: r.Probabilities[k]}

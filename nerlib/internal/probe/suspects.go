@@ -58,10 +58,10 @@ func Suspects(ctx context.Context, opts Options, c *data.Corpus, folds int) ([]S
 		if err != nil {
 			return nil, score.Counts{}, err
 		}
-		err = s.Scan(ctx, loose(held), func(r *lattice.Reading) { r.Marginals(0) }, func(r *lattice.Reading) {
+		err = s.Scan(ctx, loose(held), func(r *lattice.Prediction) { r.Marginals(0) }, func(r *lattice.Prediction) {
 			n, predicted := numbers[r.Number], r.Named(r.Spans)
 			tally.Add(r.Sentence.Spans, predicted)
-			if doubts := usage.Doubts(n, doubt.Reading{Spans: predicted, Marginals: r.Marginals(0)}); len(doubts) > 0 {
+			if doubts := usage.Doubts(n, doubt.Prediction{Spans: predicted, Marginals: r.Marginals(0)}); len(doubts) > 0 {
 				suspects = append(suspects, suspectOf(&sentences[n], n, predicted, doubts))
 			}
 		})

@@ -88,7 +88,7 @@ func (r *Redactor) run(ctx context.Context, documents []data.Document, inputs []
 		sentences += len(documents[i].Sentences)
 	}
 	found, next := make([][]finding, sentences), 0 // next: a sentence of inputs[0]
-	return r.scan(ctx, documents, func(s *lattice.Reading) { found[s.Number] = r.findingsOf(s) }, func(s *lattice.Reading) {
+	return r.scan(ctx, documents, func(s *lattice.Prediction) { found[s.Number] = r.findingsOf(s) }, func(s *lattice.Prediction) {
 		if next == len(inputs[0].starts) {
 			inputs, next = inputs[1:], 0
 		}
@@ -109,7 +109,7 @@ func (r *Redactor) run(ctx context.Context, documents []data.Document, inputs []
 }
 
 // findingsOf returns the entities of a sentence, and each other token that the model has some doubt of.
-func (r *Redactor) findingsOf(s *lattice.Reading) (found []finding) {
+func (r *Redactor) findingsOf(s *lattice.Prediction) (found []finding) {
 	if r.Weigher != nil {
 		s.WeighQuickly(r.Weigher)
 	}

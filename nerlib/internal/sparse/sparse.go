@@ -1,7 +1,7 @@
 // Package sparse is for corpora in which some entities are marked and most other tokens are unknown.
 //
 // The loss alone is content to call every unknown token an entity. But if each entity had a
-// chance of being marked, then every unmarked one that a path has makes that path less likely
+// probability of being marked, then every unmarked one that a path has makes that path less likely
 // (Elkan and Noto 2008, "Learning Classifiers from Only Positive and Unlabeled Data").
 package sparse
 
@@ -16,9 +16,9 @@ import (
 // usualShare of tokens are in entities, where nothing shows otherwise: Effland and Collins (2021).
 const usualShare = 0.15
 
-// Chance estimates the share of a corpus's entities that are marked, or returns 0 if it is not sparse.
+// MarkedShare estimates the share of a corpus's entities that are marked, or returns 0 if it is not sparse.
 // entityShare is that of its tokens which are in entities, marked or not, or 0 if no one has said.
-func Chance(c *data.Corpus, entityShare float64) float64 {
+func MarkedShare(c *data.Corpus, entityShare float64) float64 {
 	const least, most = 0.02, 0.8
 	counts, unknown := c.Stats().Counts, 0
 	for _, s := range c.Sentences() {
@@ -35,14 +35,14 @@ func Chance(c *data.Corpus, entityShare float64) float64 {
 	if entityShare > 0 {
 		return min(max(marked/entityShare, least), 0.99)
 	}
-	if chance, shown := recaptured(c); shown && chance < most { // rules mark a text wherever it is, and so show nothing
-		return max(chance, least)
+	if share, shown := recaptured(c); shown && share < most { // rules mark a text wherever it is, and so show nothing
+		return max(share, least)
 	}
 	return min(max(marked/usualShare, least), most)
 }
 
 // recaptured returns how often the text of a marked entity is marked where it comes again.
-func recaptured(c *data.Corpus) (chance float64, shown bool) {
+func recaptured(c *data.Corpus) (share float64, shown bool) {
 	const longest, enough = 6, 20
 	marked, unmarked := map[string]float64{}, map[string]float64{}
 	for _, s := range c.Sentences() {
@@ -75,7 +75,7 @@ func recaptured(c *data.Corpus) (chance float64, shown bool) {
 }
 
 // Completed estimates what the counts would be if all entities were marked. They must have every prediction.
-func Completed(c score.Counts, chance float64) score.Counts {
-	c.Correct, c.Gold = min(c.Predicted, int(float64(c.Correct)/chance)), int(float64(c.Gold)/chance)
+func Completed(c score.Counts, share float64) score.Counts {
+	c.Correct, c.Gold = min(c.Predicted, int(float64(c.Correct)/share)), int(float64(c.Gold)/share)
 	return c
 }

@@ -39,7 +39,7 @@ func TestChance(t *testing.T) {
 		{"19 marked mentions are too few to go by repeats", corpus(19, 57, 24), 0, 0.038 / 0.15},
 		{"a name that is always marked shows nothing", corpus(30, 0, 70), 0, 0.4},
 	} {
-		if got := Chance(c.corpus, c.entityShare); math.IsNaN(got) || math.Abs(got-c.want) > 1e-6 {
+		if got := MarkedShare(c.corpus, c.entityShare); math.IsNaN(got) || math.Abs(got-c.want) > 1e-6 {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}

@@ -47,7 +47,7 @@ func (p Passage) Document() (d data.Document) {
 }
 
 // Examples returns the passage as training takes it. A sentence that is too long is
-// cut, never inside an entity, and each part keeps the text of the whole.
+// split, never inside an entity, and each part keeps the text of the whole.
 func (p Passage) Examples() (parts []Passage) {
 	s, spans := p[0], p[0].Labelled()
 	if len(s.Tokens) <= LongestPassage {

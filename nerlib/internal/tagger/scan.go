@@ -1,5 +1,5 @@
-// Package tagger is the seam between what scores tokens and the questions that are
-// asked of it: given sentences, a Scanner gives their readings, whatever the kind of model.
+// Package tagger is the interface between the kinds of model and the questions that are
+// asked of them: given sentences, a Scanner gives their predictions, whatever the kind of model.
 package tagger
 
 import (
@@ -32,9 +32,9 @@ const ChunkTokens = 1 << 15
 // A Chunk is some sentences on their way through a tagger.
 type Chunk struct {
 	*Scanner
-	Passages  []Passage
-	Readings  []lattice.Reading // by sentence; a tagger with a search of its own sets their paths
-	Emissions [][][]float64     // [view][token][form]; the readings have parts of them
+	Passages    []Passage
+	Predictions []lattice.Prediction // by sentence; a tagger with a search of its own sets their paths
+	Emissions   [][][]float64        // [head][token][form]; the predictions have parts of them
 
 	tokens int
 	cells  []float64
@@ -52,31 +52,31 @@ type Scanner struct {
 	Keep      bool                  // such an encoder may cache its states: the text is a corpus's, not a user's own
 	// Begin, if set, is shown the documents of each scan before any is read.
 	Begin func([]data.Document)
-	// Evidence, if set, says what is known of a sentence, by view, or returns nil. Any thread may call it.
-	Evidence func(*lattice.Reading) []lattice.Evidence
-	Contrast bool // a reading that has evidence is also decoded unaided
+	// Evidence, if set, says what is known of a sentence, by head, or returns nil. Any thread may call it.
+	Evidence func(*lattice.Prediction) []lattice.Evidence
+	Contrast bool // a prediction that has evidence is also decoded without it
 }
 
-// Scan calls visit with the reading of each sentence, in order. prepare, if given, is
+// Scan calls visit with the prediction of each sentence, in order. prepare, if given, is
 // called for each first, on any thread. Neither may keep the emissions or distributions.
-func (s *Scanner) Scan(ctx context.Context, documents []data.Document, prepare, visit func(*lattice.Reading)) error {
+func (s *Scanner) Scan(ctx context.Context, documents []data.Document, prepare, visit func(*lattice.Prediction)) error {
 	return s.Scans()(ctx, documents, prepare, visit)
 }
 
 // A Scan is a [Scanner.Scan].
-type Scan func(ctx context.Context, documents []data.Document, prepare, visit func(*lattice.Reading)) error
+type Scan func(ctx context.Context, documents []data.Document, prepare, visit func(*lattice.Prediction)) error
 
 // Scans returns a Scan that keeps its buffers from one call to the next.
 func (s *Scanner) Scans() Scan {
 	narrow := *s
 	narrow.Decoder = s.Narrow()
-	c, score := &Chunk{Scanner: &narrow, Emissions: make([][][]float64, len(s.Views))}, s.Tagger.NewScorer(s)
-	return func(ctx context.Context, documents []data.Document, prepare, visit func(*lattice.Reading)) error {
+	c, score := &Chunk{Scanner: &narrow, Emissions: make([][][]float64, len(s.PerHead))}, s.Tagger.NewScorer(s)
+	return func(ctx context.Context, documents []data.Document, prepare, visit func(*lattice.Prediction)) error {
 		return s.scan(ctx, c, score, documents, prepare, visit)
 	}
 }
 
-func (s *Scanner) scan(ctx context.Context, c *Chunk, score Scorer, texts []data.Document, prepare, visit func(*lattice.Reading)) error {
+func (s *Scanner) scan(ctx context.Context, c *Chunk, score Scorer, texts []data.Document, prepare, visit func(*lattice.Prediction)) error {
 	if s.Begin != nil {
 		s.Begin(texts)
 	}
@@ -90,13 +90,13 @@ func (s *Scanner) scan(ctx context.Context, c *Chunk, score Scorer, texts []data
 		if err := errors.Join(ctx.Err(), score(ctx, c)); err != nil {
 			return err
 		}
-		if err := c.Each(func(r *lattice.Reading) error { return s.decode(r, prepare) }); err != nil {
+		if err := c.Each(func(r *lattice.Prediction) error { return s.decode(r, prepare) }); err != nil {
 			return err
 		}
-		for i := range c.Readings {
-			visit(&c.Readings[i])
+		for i := range c.Predictions {
+			visit(&c.Predictions[i])
 		}
-		first += len(c.Readings)
+		first += len(c.Predictions)
 		c.Passages, c.tokens = c.Passages[:0], 0
 		return nil
 	}
@@ -116,18 +116,18 @@ func (s *Scanner) scan(ctx context.Context, c *Chunk, score Scorer, texts []data
 }
 
 // ErrAtOdds means that the evidence leaves a sentence no path.
-var ErrAtOdds = errors.New("no reading agrees with the labels")
+var ErrAtOdds = errors.New("no label sequence agrees with the labels")
 
-func (s *Scanner) decode(r *lattice.Reading, prepare func(*lattice.Reading)) error {
+func (s *Scanner) decode(r *lattice.Prediction, prepare func(*lattice.Prediction)) error {
 	r.Widen(s.Decoder)
 	var evidence []lattice.Evidence
 	if s.Evidence != nil {
 		evidence = s.Evidence(r)
 	}
 	if s.Contrast && evidence != nil {
-		unaided := *r
-		unaided.Heads, r.Unaided = slices.Clone(r.Heads), &unaided
-		if unaided.Decode() != nil {
+		plain := *r
+		plain.Heads, r.WithoutEvidence = slices.Clone(r.Heads), &plain
+		if plain.Decode() != nil {
 			return errNotFinite
 		}
 	}
@@ -147,35 +147,35 @@ func (s *Scanner) decode(r *lattice.Reading, prepare func(*lattice.Reading)) err
 
 var errNotFinite = errors.New("the model's scores are not finite numbers")
 
-// lay makes room for the emissions, and a reading of each sentence. They count from first.
+// lay makes room for the emissions, and a prediction of each sentence. They count from first.
 func (c *Chunk) lay(first int) {
 	forms := 0
-	for _, v := range c.Views {
+	for _, v := range c.PerHead {
 		forms += v.Forms()
 	}
 	c.cells = slices.Grow(c.cells[:0], forms*c.tokens)[:forms*c.tokens]
 	free := c.cells
-	for k, v := range c.Views {
+	for k, v := range c.PerHead {
 		c.Emissions[k] = slices.AppendSeq(c.Emissions[k][:0], slices.Chunk(free[:v.Forms()*c.tokens], v.Forms()))
 		free = free[v.Forms()*c.tokens:]
 	}
 	sentences, at := slices.Concat(c.Passages...), 0
-	c.Readings = make([]lattice.Reading, len(sentences))
+	c.Predictions = make([]lattice.Prediction, len(sentences))
 	for i, s := range sentences {
-		heads := make([]lattice.HeadReading, len(c.Views))
+		heads := make([]lattice.HeadPrediction, len(c.PerHead))
 		for k := range heads {
 			heads[k].Emissions = c.Emissions[k][at : at+len(s.Tokens)]
 		}
-		c.Readings[i] = lattice.Reading{Decoder: c.Decoder, Number: first + i, Sentence: s, Heads: heads}
+		c.Predictions[i] = lattice.Prediction{Decoder: c.Decoder, Number: first + i, Sentence: s, Heads: heads}
 		at += len(s.Tokens)
 	}
 }
 
-// Each calls do for each reading, on any thread.
-func (c *Chunk) Each(do func(*lattice.Reading) error) error {
-	return nn.ShareRanges(c.Threads, len(c.Readings), 16, func(from, to, _ int) (err error) {
+// Each calls do for each prediction, on any thread.
+func (c *Chunk) Each(do func(*lattice.Prediction) error) error {
+	return nn.ShareRanges(c.Threads, len(c.Predictions), 16, func(from, to, _ int) (err error) {
 		for i := from; i < to && err == nil; i++ {
-			err = do(&c.Readings[i])
+			err = do(&c.Predictions[i])
 		}
 		return err
 	})

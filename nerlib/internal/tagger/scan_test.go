@@ -27,7 +27,7 @@ func (*capitals) Transitions() []*crf.Transitions {
 
 func (tg *capitals) NewScorer(*Scanner) Scorer {
 	return func(_ context.Context, c *Chunk) error {
-		tg.chunks = append(tg.chunks, len(c.Readings))
+		tg.chunks = append(tg.chunks, len(c.Predictions))
 		rows := c.Emissions[0]
 		for _, s := range slices.Concat(c.Passages...) {
 			for _, word := range s.Words() {
@@ -74,8 +74,8 @@ func TestSentencesAreVisitedInOrderAcrossChunks(t *testing.T) {
 	for range 2 { // The second scan reuses the buffers of the first.
 		tg.chunks = nil
 		visited, prepared := 0, make([]bool, count)
-		prepare := func(r *lattice.Reading) { prepared[r.Number] = len(r.Spans) > 0 }
-		err := scan(t.Context(), []data.Document{data.FromWords(sentences...)}, prepare, func(r *lattice.Reading) {
+		prepare := func(r *lattice.Prediction) { prepared[r.Number] = len(r.Spans) > 0 }
+		err := scan(t.Context(), []data.Document{data.FromWords(sentences...)}, prepare, func(r *lattice.Prediction) {
 			equal(t, "number", r.Number, visited)
 			equal(t, "prepared after decoding", prepared[visited], true)
 			equal(t, "spans", r.Named(r.Spans), []data.Span{span(visited%length, visited%length+1, "PER")})
@@ -90,11 +90,11 @@ func TestSentencesAreVisitedInOrderAcrossChunks(t *testing.T) {
 func TestEvidenceOverrulesTheTagger(t *testing.T) {
 	s := newScanner(t, &capitals{})
 	s.Contrast = true
-	s.Evidence = func(*lattice.Reading) []lattice.Evidence { return []lattice.Evidence{{{1, 0, 0}, {0, 1, 0}, nil}} }
+	s.Evidence = func(*lattice.Prediction) []lattice.Evidence { return []lattice.Evidence{{{1, 0, 0}, {0, 1, 0}, nil}} }
 	var aided, unaided []data.Span
-	err := s.Scan(t.Context(), text("Ask bob Ann"), nil, func(r *lattice.Reading) {
-		aided, unaided = r.Named(r.Spans), r.Named(r.Unaided.Spans)
-		equal(t, "the path without the evidence", r.Unaided.Heads[0].Path, []int{1, 0, 1})
+	err := s.Scan(t.Context(), text("Ask bob Ann"), nil, func(r *lattice.Prediction) {
+		aided, unaided = r.Named(r.Spans), r.Named(r.WithoutEvidence.Spans)
+		equal(t, "the path without the evidence", r.WithoutEvidence.Heads[0].Path, []int{1, 0, 1})
 	})
 	equal(t, "error", err, nil)
 	equal(t, "with the evidence", aided, []data.Span{span(1, 2, "PER"), span(2, 3, "PER")})
@@ -104,7 +104,7 @@ func TestEvidenceOverrulesTheTagger(t *testing.T) {
 func TestAFailedScanSaysWhyAndVisitsNothing(t *testing.T) {
 	fails := func(ctx context.Context, s *Scanner, want error) {
 		t.Helper()
-		err := s.Scan(ctx, text("Ann"), nil, func(*lattice.Reading) { t.Errorf("a sentence was visited in spite of: %v", want) })
+		err := s.Scan(ctx, text("Ann"), nil, func(*lattice.Prediction) { t.Errorf("a sentence was visited in spite of: %v", want) })
 		if !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}
@@ -121,6 +121,6 @@ func TestAFailedScanSaysWhyAndVisitsNothing(t *testing.T) {
 	}}), errNotFinite)
 
 	s := newScanner(t, &capitals{})
-	s.Evidence = func(*lattice.Reading) []lattice.Evidence { return []lattice.Evidence{{{0, 0, 0}}} }
+	s.Evidence = func(*lattice.Prediction) []lattice.Evidence { return []lattice.Evidence{{{0, 0, 0}}} }
 	fails(t.Context(), s, ErrAtOdds)
 }

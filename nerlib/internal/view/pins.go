@@ -113,7 +113,7 @@ func (v *View) rowsOf(pin Pin) (claim lattice.Claim, rows [][]float32, err error
 	if !exact {
 		return claim, nil, fmt.Errorf("the pin %s: %s does not tell %s from other tags; pin one that it has learnt", pin, v.Model.Name(), pin.Tag)
 	}
-	for k, head := range v.Views {
+	for k, head := range v.PerHead {
 		rows = append(rows, lattice.RowsOf(head.Head, states[k]).Either)
 	}
 	return claim, rows, nil

@@ -50,12 +50,12 @@ func (s scope) evidenceOf(r *rules.Rules, d *lattice.Decoder) (e *ruleEvidence, 
 		claim.Not = rule.Not
 		states, exact := s.statesOf(claim, d)
 		var rows []*lattice.Rows
-		for k, head := range d.Views {
+		for k, head := range d.PerHead {
 			rows = append(rows, rowsOfRule(rule, head.Head, states[k]))
 		}
 		e.rows = append(e.rows, rows)
 
-		switch isAdded := addedState(rule, d.Views[0].Head) >= 0; {
+		switch isAdded := addedState(rule, d.PerHead[0].Head) >= 0; {
 		case !exact:
 			w = w.And("rule %d does nothing: %s does not tell %s from other tags", i+1, s.model.Name(), rule.Tag)
 		case isAdded && strings.Contains(near, "did you mean"):
@@ -107,14 +107,14 @@ func (r *ruleMatches) find(documents []data.Document) {
 }
 
 // evidence returns, by head, what pins and rules say of a sentence. A pin overrules a match that it touches.
-func (r *ruleMatches) evidence(reading *lattice.Reading) []lattice.Evidence {
-	pinned, matches := r.known[reading.Sentence], r.matches[reading.Sentence]
+func (r *ruleMatches) evidence(p *lattice.Prediction) []lattice.Evidence {
+	pinned, matches := r.known[p.Sentence], r.matches[p.Sentence]
 	if len(matches) == 0 {
 		return pinned
 	}
-	all := make([]lattice.Evidence, len(reading.Views))
+	all := make([]lattice.Evidence, len(p.PerHead))
 	for k := range all {
-		all[k] = make(lattice.Evidence, len(reading.Sentence.Tokens))
+		all[k] = make(lattice.Evidence, len(p.Sentence.Tokens))
 		if pinned != nil {
 			copy(all[k], pinned[k])
 		}
@@ -123,7 +123,7 @@ func (r *ruleMatches) evidence(reading *lattice.Reading) []lattice.Evidence {
 		if slices.ContainsFunc(all[0][m.Start:m.End], func(row []float32) bool { return row != nil }) {
 			continue
 		}
-		reading.Causes = append(reading.Causes, crf.Span{Start: m.Start, End: m.End, Label: m.Rule})
+		p.Causes = append(p.Causes, crf.Span{Start: m.Start, End: m.End, Label: m.Rule})
 		for k, rows := range r.rows[m.Rule] {
 			all[k][m.Start] = rows.Either
 			for t := m.Start + 1; t < m.End; t++ {

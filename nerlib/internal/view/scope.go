@@ -52,7 +52,7 @@ func (s scope) claimOf(name string, preferred ...*hierarchy.TagSet) (lattice.Cla
 
 // statesOf returns, by head, the states that agree with a claim, and whether any head has a state as fine as it.
 func (s scope) statesOf(claim lattice.Claim, d *lattice.Decoder) (states [][]bool, exact bool) {
-	for _, head := range d.Views {
+	for _, head := range d.PerHead {
 		agree, fine := claim.States(head.Head, s.Translation)
 		states, exact = append(states, agree), exact || fine
 	}

@@ -147,7 +147,7 @@ func (v *View) ScannerGiven(known Known) *tagger.Scanner {
 		matches := &ruleMatches{ruleEvidence: v.rules, known: known}
 		s.Begin, s.Evidence = matches.find, matches.evidence
 	case len(known) > 0:
-		s.Evidence = func(r *lattice.Reading) []lattice.Evidence { return known[r.Sentence] }
+		s.Evidence = func(r *lattice.Prediction) []lattice.Evidence { return known[r.Sentence] }
 	}
 	return s
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/fastcrf"
 )
 
-// A Reading is what a model makes of one sentence.
-type Reading struct {
+// A Prediction is what a model makes of one sentence.
+type Prediction struct {
 	*Decoder
 	Number   int // among the sentences scanned
 	Sentence *data.Sentence
-	Heads    []HeadReading // by view
+	Heads    []HeadPrediction // by head
 
 	Spans         []crf.Span
 	Collisions    []int     // the tokens at which heads vote for different labels
@@ -21,12 +21,12 @@ type Reading struct {
 
 	Raised, Dropped int // the answers that backing off made coarser, and the spans that it left out
 
-	Causes  []crf.Span // the tokens of which there is evidence, labelled with the number of its source
-	Unaided *Reading   // without that evidence, if it was asked for
+	Causes          []crf.Span  // the tokens of which there is evidence, labelled with the number of its source
+	WithoutEvidence *Prediction // without that evidence, if it was asked for
 }
 
-// A HeadReading is what one head makes of it.
-type HeadReading struct {
+// A HeadPrediction is what one head makes of it.
+type HeadPrediction struct {
 	Emissions [][]float64 // [token][form]
 	Path      []int       // under Summed, each token's likeliest tag among those of its label
 	Spans     []crf.Span
@@ -38,8 +38,8 @@ type HeadReading struct {
 }
 
 // Decode finds the spans from the emissions. A head that has a path already keeps it.
-func (r *Reading) Decode() (err error) {
-	for k, view := range r.Views {
+func (r *Prediction) Decode() (err error) {
+	for k, view := range r.PerHead {
 		h := &r.Heads[k]
 		if h.Path == nil {
 			h.Path, err = crf.Viterbi(h.Emissions, view.Transitions)
@@ -63,8 +63,8 @@ func (r *Reading) Decode() (err error) {
 }
 
 // sum decodes head k through its summed marginals.
-func (r *Reading) sum(k int) {
-	h, reader := &r.Heads[k], r.Views[k].Reader
+func (r *Prediction) sum(k int) {
+	h, reader := &r.Heads[k], r.PerHead[k].Reader
 	h.Spans = r.Distribution(k).Summed(reader)
 	clear(h.Path)
 	for _, span := range h.Spans {
@@ -80,17 +80,17 @@ func (r *Reading) sum(k int) {
 }
 
 // Distribution returns head k's probability of every path.
-func (r *Reading) Distribution(k int) *crf.Distribution {
+func (r *Prediction) Distribution(k int) *crf.Distribution {
 	h := &r.Heads[k]
 	if h.distribution == nil {
-		h.distribution, _ = crf.New(h.Emissions, r.Views[k].Transitions) // Decode has found a path
+		h.distribution, _ = crf.New(h.Emissions, r.PerHead[k].Transitions) // Decode has found a path
 	}
 	return h.distribution
 }
 
 // Marginals returns head k's probability of each wanted label at each token.
-func (r *Reading) Marginals(k int) [][]float64 {
-	h, labels := &r.Heads[k], r.Views[k].Reader.Labels
+func (r *Prediction) Marginals(k int) [][]float64 {
+	h, labels := &r.Heads[k], r.PerHead[k].Reader.Labels
 	if h.marginals == nil {
 		h.marginals = sumColumns(r.Distribution(k).Marginals(), len(r.Labels), func(form int) int { return labels[form] })
 	}
@@ -98,10 +98,10 @@ func (r *Reading) Marginals(k int) [][]float64 {
 }
 
 // OwnMarginals returns head k's probability of each of its states at each token.
-func (r *Reading) OwnMarginals(k int) [][]float64 {
+func (r *Prediction) OwnMarginals(k int) [][]float64 {
 	h := &r.Heads[k]
 	if h.ownMarginals == nil {
-		h.ownMarginals = sumColumns(r.Distribution(k).Marginals(), len(r.Views[k].States), StateOf)
+		h.ownMarginals = sumColumns(r.Distribution(k).Marginals(), len(r.PerHead[k].States), StateOf)
 	}
 	return h.ownMarginals
 }
@@ -113,9 +113,9 @@ type Suspicion struct {
 }
 
 // Suspicions returns that of each token. Among several heads, it is that of the most suspicious.
-func (r *Reading) Suspicions() []Suspicion {
+func (r *Prediction) Suspicions() []Suspicion {
 	all, byLabel := make([]Suspicion, len(r.Sentence.Tokens)), make([]float64, len(r.Labels))
-	for k, view := range r.Views {
+	for k, view := range r.PerHead {
 		weigh := func(t int, byForm []float64) {
 			clear(byLabel)
 			for form, p := range byForm {
@@ -143,7 +143,7 @@ func (r *Reading) Suspicions() []Suspicion {
 }
 
 // FindMarginals computes every head's OwnMarginals now, which another thread may be free to do.
-func (r *Reading) FindMarginals() {
+func (r *Prediction) FindMarginals() {
 	for k := range r.Heads {
 		r.OwnMarginals(k)
 	}
@@ -163,7 +163,7 @@ func sumColumns(p [][]float64, n int, into func(column int) int) [][]float64 {
 
 // Weigh finds the probability of each span, at the temperature of a decoder. Among
 // several heads, it is the highest that any gives to exactly that span.
-func (r *Reading) Weigh(d *Decoder) {
+func (r *Prediction) Weigh(d *Decoder) {
 	warm := r.By(d)
 	r.Probabilities = make([]float64, len(r.Spans))
 	for i, span := range r.Spans {
@@ -171,20 +171,20 @@ func (r *Reading) Weigh(d *Decoder) {
 			r.Probabilities[i] = r.BackOff.probability(warm, span)
 			continue
 		}
-		for k, view := range r.Views {
+		for k, view := range r.PerHead {
 			r.Probabilities[i] = max(r.Probabilities[i], warm.Distribution(k).SpanProbability(view.Reader, span))
 		}
 	}
 }
 
 // WeighQuickly is Weigh to within rounding, where nothing else is asked of the distributions.
-func (r *Reading) WeighQuickly(d *Decoder) {
+func (r *Prediction) WeighQuickly(d *Decoder) {
 	r.Probabilities = nil
 	if len(r.Spans) == 0 {
 		return
 	}
 	warm := r.By(d)
-	for k, view := range warm.Views {
+	for k, view := range warm.PerHead {
 		quick := fastcrf.SpanProbabilities(warm.Heads[k].Emissions, view.Transitions, view.Reader, r.Spans)
 		if quick == nil {
 			r.Weigh(d)
@@ -198,11 +198,11 @@ func (r *Reading) WeighQuickly(d *Decoder) {
 }
 
 // By returns the same spans, with the probabilities of a tempered decoder.
-func (r *Reading) By(d *Decoder) *Reading {
+func (r *Prediction) By(d *Decoder) *Prediction {
 	if d == r.Decoder {
 		return r
 	}
-	warm := &Reading{Decoder: d, Number: r.Number, Sentence: r.Sentence, Spans: r.Spans}
+	warm := &Prediction{Decoder: d, Number: r.Number, Sentence: r.Sentence, Spans: r.Spans}
 	for _, h := range r.Heads {
 		emissions := make([][]float64, len(h.Emissions))
 		for t, row := range h.Emissions {
@@ -211,13 +211,13 @@ func (r *Reading) By(d *Decoder) *Reading {
 				emissions[t][form] = score / d.temperature
 			}
 		}
-		warm.Heads = append(warm.Heads, HeadReading{Emissions: emissions, Path: h.Path, Spans: h.Spans})
+		warm.Heads = append(warm.Heads, HeadPrediction{Emissions: emissions, Path: h.Path, Spans: h.Spans})
 	}
 	return warm
 }
 
 // IsGold reports whether the sentence's own spans have exactly this one.
-func (r *Reading) IsGold(span crf.Span) bool {
+func (r *Prediction) IsGold(span crf.Span) bool {
 	s, label := r.Sentence, r.Name(span.Label)
 	if s.Marks != nil {
 		return slices.Contains(s.Marks, data.Mark{Start: s.Tokens[span.Start].Start, End: s.Tokens[span.End-1].End, Label: label})

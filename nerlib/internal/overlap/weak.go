@@ -2,9 +2,9 @@ package overlap
 
 import "slices"
 
-// These rules relate labels whose overlap is too faint to make a group. They need an encoder's taggers.
+// These rules relate labels whose overlap is too weak to make a group. They need an encoder's taggers.
 const (
-	faint  = 0.15 // support: enough where more speaks for a relation
+	weak   = 0.15 // support: enough where more speaks for a relation
 	adopts = 0.33 // support: enough to go under a label that both corpora have
 	common = 150  // mentions: so many that what the other tagger calls them counts almost alone
 )
@@ -18,7 +18,7 @@ func (p *pair) narrowIn(side, b int) (narrow []int) {
 	const most, half = 0.6, 0.5
 	for a, closest := range p.closest[1-side] {
 		r := &p.tables[1-side][a]
-		if closest == b && r.support(b) >= faint && r.away.share(b) >= most && r.home.share(b) < half {
+		if closest == b && r.support(b) >= weak && r.inOther.share(b) >= most && r.inOwn.share(b) < half {
 			narrow = append(narrow, a)
 		}
 	}
@@ -58,9 +58,10 @@ func (p *pair) strays(links []link, equals [][2]int) (more []link) {
 			shared := slices.ContainsFunc(equals, func(e [2]int) bool { return e[1-side] == b })
 			switch {
 			case !stray(side, a):
-			case side == 0 && stray(1, b) && p.closest[1][b] == a && min(support, converse) >= faint:
+			case side == 0 && stray(1, b) && p.closest[1][b] == a && min(support, converse) >= weak:
 				more = append(more, p.judgeAlone(p.link(side, a, b, true, support)))
-			case shared && support >= adopts && r.home.mentions >= common && r.home.share(b) >= takenFor && r.away.share(b) >= seenThere:
+			case shared && support >= adopts && r.inOwn.mentions >= common &&
+				r.inOwn.share(b) >= takenFor && r.inOther.share(b) >= seenThere:
 				more = append(more, p.judgeAlone(p.link(side, a, b, false, support)))
 			}
 		}
