@@ -142,7 +142,8 @@ func TestAnImportedTaggerAnswersAsInPython(t *testing.T) {
 		}
 	}
 	text := []data.Document{data.FromWords(data.Words{Words: python.Words})}
-	same(t, "its spans", must(m.Predict(t.Context(), &data.Corpus{Documents: text}, Options{TagSet: "theirs"}))[0].Sentences[0].Spans, fmt.Sprint(want))
+	predicted := must(m.Predict(t.Context(), &data.Corpus{Documents: text}, Options{TagSet: "theirs"}))
+	same(t, "its spans", predicted[0].Sentences[0].Spans, fmt.Sprint(want))
 	marginals := must(m.Marginals(t.Context(), strings.Join(python.Words, " "), Options{TagSet: "coarse"}))
 	for i, p := range python.Probabilities {
 		near(t, "the marginal of Thing at "+python.Words[i], marginals.Marginals[i][1], 1-p[0])

@@ -111,7 +111,8 @@ func placeOf(m *model.Model, c *data.Corpus) int {
 func checkHasLoss(m *model.Model, c *data.Corpus) error {
 	switch {
 	case m.Info.Kind == MaxEnt:
-		return errors.New("MaxEnt labels one token at a time, and has no lattice of label sequences to explain; features shows what it has learnt")
+		return errors.New("MaxEnt labels one token at a time, and has no lattice of label sequences to explain; " +
+			"features shows what it has learnt")
 	case m.Info.Kind == Imported:
 		return fmt.Errorf("%s was imported, so it has no loss of ours to explain; marginals shows its probabilities", m.Name())
 	case m.Design().Layout != lattice.Fine && placeOf(m, c) < 0:

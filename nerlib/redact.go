@@ -97,7 +97,8 @@ func (m *Model) redacting(opts Options, more ...message.Option) (_ *view.View, w
 	}
 	const shortKey = 16 // bytes
 	if n := len(opts.Hiding.Key); n > 0 && n < shortKey {
-		warnings = warnings.And("the key has only %d bytes, and whoever guesses it can test names against the pseudonyms; use at least %d", n, shortKey)
+		warnings = warnings.And("the key has only %d bytes, and whoever guesses it can test names against the pseudonyms; use at least %d",
+			n, shortKey)
 	}
 	v, err := m.view("redaction", append(tagging(message.Recall, message.Hiding), more...), opts, nil)
 	return v, warnings, err

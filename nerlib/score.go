@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tagloom/tagloom/nerlib/internal/view"
+
 	"github.com/tagloom/tagloom/nerlib/internal/scoring"
 
 	"github.com/tagloom/tagloom/internal/message"
@@ -38,7 +40,7 @@ func Score(c, predicted *data.Corpus, opts Options) (*Report, error) {
 	}
 	if both.Documents < max(len(c.Documents), len(predicted.Documents)) {
 		const warning = "only the %d documents whose text both have are scored, of %d in %s and %d in %s"
-		report.Warnings = []Warning{message.Textf(warning, both.Documents, len(c.Documents), report.Corpus, len(predicted.Documents), report.Model)}
+		report.Warnings = view.Warnings{}.And(warning, both.Documents, len(c.Documents), report.Corpus, len(predicted.Documents), report.Model)
 	}
 	tally := &scoring.Tally{Match: match}
 	tally.Add(both.Gold, both.Predicted)

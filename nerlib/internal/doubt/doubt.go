@@ -1,4 +1,4 @@
-// Package doubt weighs the evidence against a gold label. There are three witnesses: a tagger
+// Package doubt weighs the evidence against a gold label. There are three signals: a tagger
 // that has not trained on the sentence, the corpus's other mentions of the same phrase, and
 // the spelling of its other phrases. docs/suggestions.md has the method.
 package doubt

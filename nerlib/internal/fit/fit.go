@@ -77,7 +77,8 @@ func cacheDev(ctx context.Context, p *plan.Plan) error {
 	}
 	var text encoder.Text
 	neural.TextOf(&dev, &text)
-	cached, err := p.Encoder.Cache(ctx, text.Words(), pretrained.Request{Precision: p.Info.Precision.Resolve(), Threads: p.Info.Settings.Threads})
+	request := pretrained.Request{Precision: p.Info.Precision.Resolve(), Threads: p.Info.Settings.Threads}
+	cached, err := p.Encoder.Cache(ctx, text.Words(), request)
 	if err == nil {
 		cached.Close() // the training holds the cache open
 	}

@@ -71,7 +71,8 @@ func (s scope) goldLabels(c *data.Corpus, d *lattice.Decoder) (map[string]string
 func warnOfOptimism(m *model.Model, c *data.Corpus) (w Warnings) {
 	const noticeable = 0.05 // real corpora repeat a few sentences across their splits
 	if share := m.Seen.Train.Share(c); share > noticeable {
-		w = w.And("%s trained on the sentences that hold %.0f%% of the entities of %s, so this score is optimistic", m.Name(), 100*share, c.String())
+		w = w.And("%s trained on the sentences that hold %.0f%% of the entities of %s, so this score is optimistic",
+			m.Name(), 100*share, c.String())
 	} else if m.Seen.Dev.Share(c) > noticeable {
 		w = w.And("%s chose its best epoch on %s, so this score is a little optimistic", m.Name(), c.String())
 	}

@@ -132,7 +132,8 @@ func (s scope) tagSetNamed(name string) (t *hierarchy.TagSet, listed bool, err e
 	}
 	t, err = s.Hierarchy.ParseTagSet(name, training...)
 	if err != nil && !s.isTranslated() {
-		err = message.Errorf("%v (%s keeps the hierarchy that it was trained with, unless %s gives another)", err, s.model.Name(), message.Hierarchy)
+		err = message.Errorf("%v (%s keeps the hierarchy that it was trained with, unless %s gives another)",
+			err, s.model.Name(), message.Hierarchy)
 	}
 	return t, true, err
 }
