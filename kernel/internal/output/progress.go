@@ -73,8 +73,7 @@ func (v *Progress) Training(name string, p nerlib.Progress) {
 	if name == v.info.Name && len(p.Curve) == v.drawn {
 		return
 	}
-	// Progress does not give the kind. Any neural one will do, since only those have a curve and a dev F1.
-	v.info = nerlib.Info{Name: name, Kind: nerlib.Hier, Curve: slices.Clone(p.Curve), NoDevF1: p.NoDevF1}
+	v.info = nerlib.Info{Name: name, Curve: slices.Clone(p.Curve), NoDevF1: p.NoDevF1}
 	if v.curve.due() {
 		v.drawCurve()
 	}

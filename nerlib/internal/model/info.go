@@ -50,7 +50,7 @@ type Info struct {
 
 // HasDevF1 reports whether DevF1 and the F1 of the curve measure the model's accuracy.
 func (i Info) HasDevF1() bool {
-	return DesignOf(i.Kind).Neural && i.NoDevF1 == "" && len(i.Marked) == 0
+	return i.Kind != MaxEnt && i.Kind != Imported && i.NoDevF1 == "" && len(i.Marked) == 0
 }
 
 // Settings are the numbers that a model is trained with.
