@@ -65,7 +65,7 @@ func ExampleModel_Marginals() {
 	// [1.0 0.0 0.0 0.0] lives
 	// [1.0 0.0 0.0 0.0] in
 	// [0.0 0.0 1.0 0.0] Tolvik
-	// hier cannot predict DATE: its training corpora did not teach that
+	// hier cannot predict DATE: none of its training corpora marks that
 }
 
 // T2 marks no hospitals, so its Other allows one, and the model is free to see one.
