@@ -66,3 +66,8 @@ func TestEachRuleIsCreditedWithWhatItChanged(t *testing.T) {
 	near(t, "recall", report.Recall, 4.0/5)
 	near(t, "precision", report.Precision, 4.0/6)
 }
+
+func TestARuleMayUseTheLabelOfATagSetThatTheModelWasNotTrainedOn(t *testing.T) {
+	opts := Options{TagSet: "T3", Rules: ruled("tag: DATE, words: [Monday]")}
+	same(t, "the entities", found(t, hier(nil, "T1", "T2"), "seen on Monday", opts), "Monday/DATE")
+}

@@ -1,6 +1,7 @@
 package nerlib
 
 import (
+	"bytes"
 	"context"
 	"encoding/csv"
 	"encoding/json"
@@ -320,4 +321,16 @@ func FuzzTable(f *testing.F) {
 		}
 		_, _ = runOn(t, "-", content, false, job)
 	})
+}
+
+func TestKeepingDatesDoesNotPassDatesOfBirthInSilence(t *testing.T) {
+	for heading, refused := range map[string]bool{"dob": true, "Date of Birth": true, "visit_date": false} {
+		stream := must(hier(sure, "T1").NewRedactingStream(Options{Hiding: &Hiding{Keep: []string{"Date"}}}))
+		path, out := filepath.Join(t.TempDir(), "a.csv"), new(bytes.Buffer)
+		must(0, os.WriteFile(path, []byte(heading+",notes\n1950-02-03,left\n"), 0o600))
+		_, err := stream.Run(t.Context(), format.Job{Path: path, Columns: []string{"notes"}, Output: out})
+		if (err != nil) != refused || strings.Contains(out.String(), "1950") == refused {
+			t.Errorf("under %q it gives %q and %v", heading, out, err)
+		}
+	}
 }

@@ -69,7 +69,10 @@ func Trained(t *workspace.Trained) (out page.Page) {
 		out = append(out, Model(m)...)
 	}
 	if why := t.Models[0].Info().NoDevF1; why != "" {
-		out = append(out, page.Note("No F1 is shown, because "+why+". To measure the model, evaluate it on fully labelled text."))
+		out = append(out, page.Note("No F1 is shown, because "+why+". To measure the model, evaluate it on enough fully labelled text."))
+	}
+	if info := t.Models[0].Info(); info.BestEpoch == info.Settings.Epochs && info.BestEpoch > 0 && info.Curve[info.BestEpoch-1].DevF1 == 0 {
+		out = append(out, page.Note("The model finds none of the entities of its dev data yet. It probably needs more epochs."))
 	}
 	out = append(out, entityShares(t.Models[0].Info())...)
 	if t.Remembered {

@@ -90,7 +90,7 @@ func (p *Plan) WhyNoDevF1() string {
 		entities += c.Dev.Stats().Entities
 	}
 	if entities < fewest {
-		return fmt.Sprintf("the dev data has too few entities (%d)", entities)
+		return fmt.Sprintf("the dev data has only %d entities, and a score needs %d", entities, fewest)
 	}
 	return ""
 }

@@ -28,6 +28,12 @@ type inspected struct {
 // recordNumber is too short for a recogniser, and does not end as a round amount does.
 var recordNumber = regexp.MustCompile(`^\pL{0,3}-?\d{3,4}(?:\d[1-9]|[1-9]0)$`)
 
+// isOfBirthDates reports whether a heading promises dates of birth.
+func isOfBirthDates(heading string) bool {
+	isBirth := func(word string) bool { return word == "dob" || word == "born" || strings.HasPrefix(word, "birth") }
+	return readHeading(heading).tag == dateLabel && slices.ContainsFunc(wordsOf(heading), isBirth)
+}
+
 // Add notes a field of an unnamed column, after [Redactor.Read].
 func (in *Inspection) Add(f *Field, row int) {
 	if isMissing(f.Text) {
@@ -67,6 +73,8 @@ func (c *inspected) reason() string {
 	switch {
 	case c.sure != "":
 		return c.sure
+	case isOfBirthDates(c.name): // dates are kept, and whoever keeps them usually means those of visits
+		return "a date of birth, by its heading"
 	case 3*c.likely >= c.cells:
 		return c.example
 	case isUnknown && 2*len(c.numbers) > c.cells:

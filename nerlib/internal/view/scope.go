@@ -44,10 +44,10 @@ func newScope(m *model.Model, h *hierarchy.Hierarchy, r *rules.Rules) (s scope, 
 // isTranslated reports whether the view answers through another hierarchy than the model's own.
 func (s scope) isTranslated() bool { return s.Translation != nil }
 
-// claimOf reads a tag of the hierarchy, or else a label of the given tag-sets or of the model's corpora.
+// claimOf reads a tag of the hierarchy, or else a label of the given tag-sets, of the model's corpora, or of any tag-set of the hierarchy.
 func (s scope) claimOf(name string, preferred ...*hierarchy.TagSet) (lattice.Claim, bool) {
 	training, _ := s.TrainingTagSets() // another hierarchy may lack them
-	return lattice.ClaimOf(name, s.Hierarchy, append(preferred, training...)...)
+	return lattice.ClaimOf(name, s.Hierarchy, slices.Concat(preferred, training, s.Hierarchy.TagSets())...)
 }
 
 // statesOf returns, by head, the states that agree with a claim, and whether any head has a state as fine as it.
