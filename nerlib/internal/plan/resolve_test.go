@@ -75,7 +75,8 @@ func TestEveryDefault(t *testing.T) {
 			"hier+ sentence epochs=50 patience=8 least=700 tolerance=15 rate=0.0015 batch=12 dropout=0.5 hidden=64 average tie"},
 		{"a model of sparse labels", Request{Initial: old}, with(large, func(n *Counts) { n.WasSparse = true }),
 			"hier sentence epochs=50 patience=8 least=700 tolerance=15 rate=0.003 batch=32 dropout=0.5 hidden=64 average tie"},
-		{"a baseline, which stays one", Request{Initial: &Settings{Kind: model.MTL, Tune: 2, Settings: model.Settings{Context: model.Document, Hidden: 8}},
+		{"a baseline, which stays one", Request{Initial: &Settings{Kind: model.MTL, Tune: 2,
+			Settings: model.Settings{Context: model.Document, Hidden: 8}},
 			EncoderLayers: 6}, with(differing, func(n *Counts) { n.NewShare = 1 }),
 			"mtl document epochs=4 patience=0 least=0 tolerance=15 rate=0.003 batch=2 dropout=0.3 hidden=8 tune=2"},
 		{"teachers", Request{Kind: model.Indep, Role: Teacher}, differing,
@@ -86,7 +87,8 @@ func TestEveryDefault(t *testing.T) {
 			"hier sentence epochs=30 patience=8 least=700 tolerance=15 rate=0.008 batch=4 dropout=0.3 hidden=50"},
 		{"MaxEnt", Request{Kind: model.MaxEnt, Epochs: 3, Tie: new(true)}, large,
 			"maxent sentence epochs=0 patience=0 least=0 tolerance=0 rate=0 batch=0 dropout=0 hidden=0"},
-		{"every number given", Request{Kind: model.Hier, Role: Probe, Epochs: 2, Patience: 1, Rate: 0.1, Batch: 3, Dropout: 0.2, Hidden: 5}, fifty,
+		{"every number given", Request{Kind: model.Hier, Role: Probe, Epochs: 2, Patience: 1, Rate: 0.1, Batch: 3, Dropout: 0.2, Hidden: 5},
+			fifty,
 			"hier sentence epochs=2 patience=1 least=0 tolerance=0 rate=0.1 batch=3 dropout=0.2 hidden=5"},
 	} {
 		p, err := Resolve(c.request, c.counts)
