@@ -54,6 +54,9 @@ func removeCommand() Command {
 				Removed string       `json:"removed"`
 				Kind    storage.Kind `json:"kind"`
 			}{name, kind}, "Removed the %s %s.", kind, name)
+			if !c.Storage().KeepsRemoved() {
+				result.Page = append(result.Page, page.Note("Outside the prompt a removal is final, so undo would take back the change before it."))
+			}
 			if kind == storage.Corpus {
 				result.Page = append(result.Page, remainingCopies(c.Storage().List(), name)...)
 				if cache, _ := c.Storage().Cache(); cache.Bytes > 0 {

@@ -66,11 +66,18 @@ func (w *Workspace) KeepRemoved() (release func()) {
 		if len(w.stepFolders(undoStack)) == 0 {
 			return
 		}
-		w.changing.Lock()
-		defer w.changing.Unlock()
-		clear(w.removals)
+		_ = w.change(func() (err error) { // if this fails, Undo skips those steps
+			for folder := range w.removals {
+				err = errors.Join(err, os.RemoveAll(folder))
+			}
+			clear(w.removals)
+			return err
+		})
 	}
 }
+
+// KeepsRemoved reports whether Undo could bring back what Remove deletes now.
+func (w *Workspace) KeepsRemoved() bool { return w.keepsRemoved.Load() }
 
 // Remove deletes an item, its earlier versions, and every cached file that nothing else uses.
 func (w *Workspace) Remove(kind Kind, name string) error {
@@ -88,24 +95,19 @@ func (w *Workspace) removeItem(it item, s *step, push func(stack, *step) error) 
 		return err
 	}
 	held := &removal{}
-	if s == nil {
-		if err := w.dropRedo(); err != nil {
-			return err
-		}
-	} else { // also where it is final, so that an undo does not take back the change before it by surprise
-		s = &step{Format: formatVersion, Name: s.Name, Removed: it}
+	if s != nil && w.keepsRemoved.Load() {
+		w.removing, s = held, &step{Format: formatVersion, Name: s.Name, Removed: it}
+		defer func() { w.removing = nil }()
 		if err := cmp.Or(push(undoStack, s), s.save()); err != nil {
 			return err
 		}
-	}
-	if s != nil && w.keepsRemoved.Load() {
-		w.removing = held
 		defer func() {
-			w.removing = nil
 			if held.bytes <= maxHeldBytes {
 				w.removals[s.folder] = held
 			}
 		}()
+	} else if err := w.dropRedo(); err != nil {
+		return err
 	}
 	path := w.path(it.Kind, it.Name)
 	if err := w.delete(path); err != nil {

@@ -96,16 +96,3 @@ func TestTrainingFromAModelRehearsesItsCorpus(t *testing.T) {
 	same(t, "once the name has other text", unread().Corpora, "1")
 	same(t, "the warning", len(warnings) == 1 && strings.Contains(warnings[0], "cannot be rehearsed"), "true")
 }
-
-func TestUndoStopsAtARemovalThatIsFinal(t *testing.T) {
-	w := fresh(t)
-	check(w.Step("load a").PutCorpus(notes("a", "Ilsa")))
-	check(w.Step("load b").PutCorpus(notes("b", "Odo")))
-	check(w.Step("remove b").Remove(Corpus, "b"))
-	if _, err := w.Undo(); err == nil || !strings.Contains(err.Error(), `cannot undo "remove b"`) || !w.Has(Corpus, "a") {
-		t.Fatalf("the first undo gives %v, and leaves %v", err, w.Names(Corpus))
-	}
-	if undone, err := w.Undo(); err != nil || undone.Step != "load a" {
-		t.Errorf("the second undo takes back %q, with the error %v", undone.Step, err)
-	}
-}

@@ -36,32 +36,31 @@ func (w *Workspace) reverseTop(from, to stack) (undone Undone, err error) {
 		return undone, nothing
 	}
 	err = w.change(func() error {
-		folders := w.stepFolders(from)
-		if len(folders) == 0 {
-			return nothing
+		for _, folder := range slices.Backward(w.stepFolders(from)) {
+			s, err := readStep(folder)
+			if err != nil {
+				return fmt.Errorf("cannot %s the last change: %w", from, err)
+			}
+			undone.Step = s.Name
+			switch {
+			case s.Removed == item{}:
+				undone.Labels, err = w.reverse(s, from, to)
+			case from == redoStack:
+				err = w.removeItem(s.Removed, &step{Format: formatVersion, Name: s.Name}, w.push)
+			case w.removals[folder] != nil:
+				err = w.restore(s)
+			default: // the prompt that removed it has ended, so the removal is final
+				if err := os.RemoveAll(folder); err != nil {
+					return err
+				}
+				continue
+			}
+			if err != nil {
+				return err
+			}
+			return os.RemoveAll(folder)
 		}
-		top := folders[len(folders)-1]
-		s, err := readStep(top)
-		if err != nil {
-			return fmt.Errorf("cannot %s the last change: %w", from, err)
-		}
-		undone.Step = s.Name
-		switch {
-		case s.Removed == item{}:
-			undone.Labels, err = w.reverse(s, from, to)
-		case from == redoStack:
-			err = w.removeItem(s.Removed, &step{Format: formatVersion, Name: s.Name}, w.push)
-		case w.removals[top] != nil:
-			err = w.restore(s)
-		default:
-			const final = "cannot undo %q: a removal can be undone only in the prompt or notebook that made it, while that runs. " +
-				"Nothing has changed; undo again to take back the change before it"
-			return cmp.Or(os.RemoveAll(top), fmt.Errorf(final, s.Name))
-		}
-		if err != nil {
-			return err
-		}
-		return os.RemoveAll(top)
+		return nothing
 	})
 	return undone, err
 }
