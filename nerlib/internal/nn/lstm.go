@@ -28,7 +28,15 @@ func (l LSTM) Randomize(rng *rand.Rand) {
 
 // LSTM is a whole layer. One product gives the input of both directions and all time steps.
 func (g *Graph) LSTM(x *Node, l LSTM, p *Packing) *Node {
-	return g.Recur(g.Affine(x, g.Weight(l.Input)), g.Weight(l.State), p)
+	return g.Recur(g.Gates(x, l), g.Weight(l.State), p)
+}
+
+// Gates is the input's share of a layer's gates, which is most of the layer's arithmetic.
+func (g *Graph) Gates(x *Node, l LSTM) *Node {
+	if g.Int8 {
+		return g.roughAffine(x, g.Weight(l.Input))
+	}
+	return g.Affine(x, g.Weight(l.Input))
 }
 
 // A recurrence is the sequential part of a BiLSTM of H units a direction, over

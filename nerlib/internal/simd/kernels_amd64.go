@@ -117,6 +117,12 @@ func largestPairAVX2(n int, a, b *float32) float32
 func quantizeAVX2(n int, bytes *byte, x *float32, factor, rounder float32) float32
 
 //go:noescape
+func largestOfFourAVX2(n int, largest, a, b, c, d *float32)
+
+//go:noescape
+func interleaveAVX2(n int, words, totals, factors, a, b, c, d *float32, rounder float32)
+
+//go:noescape
 func combineAVX2(dst, w, m *float64, k, wStep, mRow, wGap int)
 
 //go:noescape
@@ -156,6 +162,8 @@ var avx2 = kernels{
 	butterfly:          butterflyAVX2,
 	largestPair:        largestPairAVX2,
 	quantize:           quantizeAVX2,
+	largestOfFour:      largestOfFourAVX2,
+	interleave:         interleaveAVX2,
 	combine:            combineAVX2,
 	peak:               peakAVX2,
 	transpose:          transposeAVX2,
@@ -341,6 +349,12 @@ func largestPairAVX512(n int, a, b *float32) float32
 func quantizeAVX512(n int, bytes *byte, x *float32, factor, rounder float32) float32
 
 //go:noescape
+func largestOfFourAVX512(n int, largest, a, b, c, d *float32)
+
+//go:noescape
+func interleaveAVX512(n int, words, totals, factors, a, b, c, d *float32, rounder float32)
+
+//go:noescape
 func combineAVX512(dst, w, m *float64, k, wStep, mRow, wGap int)
 
 //go:noescape
@@ -382,6 +396,8 @@ var avx512 = kernels{
 	butterfly:          butterflyAVX512,
 	largestPair:        largestPairAVX512,
 	quantize:           quantizeAVX512,
+	largestOfFour:      largestOfFourAVX512,
+	interleave:         interleaveAVX512,
 	combine:            combineAVX512,
 	peak:               peakAVX512,
 	transpose:          transposeAVX2,

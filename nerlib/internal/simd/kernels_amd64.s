@@ -3487,6 +3487,103 @@ loop:
 	VZEROUPPER
 	RET
 
+// func largestOfFourAVX2(n int, largest *float32, a *float32, b *float32, c *float32, d *float32)
+// Requires: AVX
+TEXT ·largestOfFourAVX2(SB), NOSPLIT, $0-48
+	MOVQ         largest+8(FP), AX
+	MOVQ         a+16(FP), CX
+	MOVQ         b+24(FP), DX
+	MOVQ         c+32(FP), BX
+	MOVQ         d+40(FP), SI
+	VBROADCASTSS constants<>+56(SB), Y0
+	MOVQ         n+0(FP), DI
+	LEAQ         -8(DI), R8
+	XORQ         R9, R9
+
+loop:
+	VMOVUPS (CX)(R9*4), Y1
+	VANDPS  Y0, Y1, Y1
+	VMOVUPS (DX)(R9*4), Y2
+	VANDPS  Y0, Y2, Y2
+	VMOVUPS (BX)(R9*4), Y3
+	VANDPS  Y0, Y3, Y3
+	VMOVUPS (SI)(R9*4), Y4
+	VANDPS  Y0, Y4, Y4
+	VMOVUPS (AX)(R9*4), Y5
+	VMAXPS  Y2, Y1, Y1
+	VMAXPS  Y4, Y3, Y2
+	VMAXPS  Y2, Y1, Y1
+	VMAXPS  Y1, Y5, Y1
+	VMOVUPS Y1, (AX)(R9*4)
+	ADDQ    $0x08, R9
+	CMPQ    R9, R8
+	JLE     loop
+	CMPQ    R9, DI
+	MOVQ    R8, R9
+	JL      loop
+	VZEROUPPER
+	RET
+
+// func interleaveAVX2(n int, words *float32, totals *float32, factors *float32, a *float32, b *float32, c *float32, d *float32, rounder float32)
+// Requires: AVX, AVX2
+TEXT ·interleaveAVX2(SB), NOSPLIT, $0-68
+	MOVQ         words+8(FP), AX
+	MOVQ         totals+16(FP), CX
+	MOVQ         factors+24(FP), DX
+	MOVQ         a+32(FP), BX
+	MOVQ         b+40(FP), SI
+	MOVQ         c+48(FP), DI
+	MOVQ         d+56(FP), R8
+	VBROADCASTSS rounder+64(FP), Y0
+	VBROADCASTSS constants<>+168(SB), Y1
+	MOVQ         n+0(FP), R9
+	LEAQ         -8(R9), R10
+	XORQ         R11, R11
+
+loop:
+	VMOVUPS (DX)(R11*4), Y2
+	VMOVUPS (CX)(R11*4), Y3
+	VMOVUPS (BX)(R11*4), Y4
+	VMULPS  Y2, Y4, Y4
+	VADDPS  Y0, Y4, Y4
+	VSUBPS  Y0, Y4, Y5
+	VADDPS  Y5, Y3, Y3
+	VANDPS  Y1, Y4, Y4
+	VMOVUPS (SI)(R11*4), Y5
+	VMULPS  Y2, Y5, Y5
+	VADDPS  Y0, Y5, Y5
+	VSUBPS  Y0, Y5, Y6
+	VADDPS  Y6, Y3, Y3
+	VANDPS  Y1, Y5, Y5
+	VPSLLD  $0x08, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VMOVUPS (DI)(R11*4), Y5
+	VMULPS  Y2, Y5, Y5
+	VADDPS  Y0, Y5, Y5
+	VSUBPS  Y0, Y5, Y6
+	VADDPS  Y6, Y3, Y3
+	VANDPS  Y1, Y5, Y5
+	VPSLLD  $0x10, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VMOVUPS (R8)(R11*4), Y5
+	VMULPS  Y2, Y5, Y2
+	VADDPS  Y0, Y2, Y2
+	VSUBPS  Y0, Y2, Y5
+	VADDPS  Y5, Y3, Y3
+	VANDPS  Y1, Y2, Y2
+	VPSLLD  $0x18, Y2, Y2
+	VXORPS  Y2, Y4, Y2
+	VMOVUPS Y3, (CX)(R11*4)
+	VMOVUPS Y2, (AX)(R11*4)
+	ADDQ    $0x08, R11
+	CMPQ    R11, R10
+	JLE     loop
+	CMPQ    R11, R9
+	MOVQ    R10, R11
+	JL      loop
+	VZEROUPPER
+	RET
+
 // func combineAVX2(dst *float64, w *float64, m *float64, k int, wStep int, mRow int, wGap int)
 // Requires: AVX, FMA3
 TEXT ·combineAVX2(SB), NOSPLIT, $0-56
@@ -10736,6 +10833,103 @@ loop:
 	VPERMILPS     $0xb1, X0, X1
 	VADDPS        X1, X0, X0
 	VMOVSS        X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func largestOfFourAVX512(n int, largest *float32, a *float32, b *float32, c *float32, d *float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·largestOfFourAVX512(SB), NOSPLIT, $0-48
+	MOVQ         largest+8(FP), AX
+	MOVQ         a+16(FP), CX
+	MOVQ         b+24(FP), DX
+	MOVQ         c+32(FP), BX
+	MOVQ         d+40(FP), SI
+	VBROADCASTSS constants<>+56(SB), Z0
+	MOVQ         n+0(FP), DI
+	LEAQ         -16(DI), R8
+	XORQ         R9, R9
+
+loop:
+	VMOVUPS (CX)(R9*4), Z1
+	VANDPS  Z0, Z1, Z1
+	VMOVUPS (DX)(R9*4), Z2
+	VANDPS  Z0, Z2, Z2
+	VMOVUPS (BX)(R9*4), Z3
+	VANDPS  Z0, Z3, Z3
+	VMOVUPS (SI)(R9*4), Z4
+	VANDPS  Z0, Z4, Z4
+	VMOVUPS (AX)(R9*4), Z5
+	VMAXPS  Z2, Z1, Z1
+	VMAXPS  Z4, Z3, Z2
+	VMAXPS  Z2, Z1, Z1
+	VMAXPS  Z1, Z5, Z1
+	VMOVUPS Z1, (AX)(R9*4)
+	ADDQ    $0x10, R9
+	CMPQ    R9, R8
+	JLE     loop
+	CMPQ    R9, DI
+	MOVQ    R8, R9
+	JL      loop
+	VZEROUPPER
+	RET
+
+// func interleaveAVX512(n int, words *float32, totals *float32, factors *float32, a *float32, b *float32, c *float32, d *float32, rounder float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·interleaveAVX512(SB), NOSPLIT, $0-68
+	MOVQ         words+8(FP), AX
+	MOVQ         totals+16(FP), CX
+	MOVQ         factors+24(FP), DX
+	MOVQ         a+32(FP), BX
+	MOVQ         b+40(FP), SI
+	MOVQ         c+48(FP), DI
+	MOVQ         d+56(FP), R8
+	VBROADCASTSS rounder+64(FP), Z0
+	VBROADCASTSS constants<>+168(SB), Z1
+	MOVQ         n+0(FP), R9
+	LEAQ         -16(R9), R10
+	XORQ         R11, R11
+
+loop:
+	VMOVUPS (DX)(R11*4), Z2
+	VMOVUPS (CX)(R11*4), Z3
+	VMOVUPS (BX)(R11*4), Z4
+	VMULPS  Z2, Z4, Z4
+	VADDPS  Z0, Z4, Z4
+	VSUBPS  Z0, Z4, Z5
+	VADDPS  Z5, Z3, Z3
+	VANDPS  Z1, Z4, Z4
+	VMOVUPS (SI)(R11*4), Z5
+	VMULPS  Z2, Z5, Z5
+	VADDPS  Z0, Z5, Z5
+	VSUBPS  Z0, Z5, Z6
+	VADDPS  Z6, Z3, Z3
+	VANDPS  Z1, Z5, Z5
+	VPSLLD  $0x08, Z5, Z5
+	VXORPS  Z5, Z4, Z4
+	VMOVUPS (DI)(R11*4), Z5
+	VMULPS  Z2, Z5, Z5
+	VADDPS  Z0, Z5, Z5
+	VSUBPS  Z0, Z5, Z6
+	VADDPS  Z6, Z3, Z3
+	VANDPS  Z1, Z5, Z5
+	VPSLLD  $0x10, Z5, Z5
+	VXORPS  Z5, Z4, Z4
+	VMOVUPS (R8)(R11*4), Z5
+	VMULPS  Z2, Z5, Z2
+	VADDPS  Z0, Z2, Z2
+	VSUBPS  Z0, Z2, Z5
+	VADDPS  Z5, Z3, Z3
+	VANDPS  Z1, Z2, Z2
+	VPSLLD  $0x18, Z2, Z2
+	VXORPS  Z2, Z4, Z2
+	VMOVUPS Z3, (CX)(R11*4)
+	VMOVUPS Z2, (AX)(R11*4)
+	ADDQ    $0x10, R11
+	CMPQ    R11, R10
+	JLE     loop
+	CMPQ    R11, R9
+	MOVQ    R10, R11
+	JL      loop
 	VZEROUPPER
 	RET
 

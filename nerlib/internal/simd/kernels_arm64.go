@@ -153,6 +153,12 @@ func largestPairNEON(n int, a, b *float32) float32
 func quantizeNEON(n int, bytes *byte, x *float32, factor, rounder float32) float32
 
 //go:noescape
+func largestOfFourNEON(n int, largest, a, b, c, d *float32)
+
+//go:noescape
+func interleaveNEON(n int, words, totals, factors, a, b, c, d *float32, rounder float32)
+
+//go:noescape
 func combineNEON(dst, w, m *float64, k, wStep, mRow, wGap int)
 
 //go:noescape
@@ -197,6 +203,8 @@ var neon = kernels{
 	butterfly:          butterflyNEON,
 	largestPair:        largestPairNEON,
 	quantize:           quantizeNEON,
+	largestOfFour:      largestOfFourNEON,
+	interleave:         interleaveNEON,
 	combine:            combineNEON,
 	peak:               peakNEON,
 	transpose:          transposeNEON,

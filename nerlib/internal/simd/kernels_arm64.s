@@ -2831,6 +2831,123 @@ loop:
 	FMOVS F31, ret+32(FP)
 	RET
 
+// func largestOfFourNEON(n int, largest, a, b, c, d *float32)
+TEXT ·largestOfFourNEON(SB), NOSPLIT, $0-48
+	MOVD largest+8(FP), R0
+	MOVD a+16(FP), R1
+	MOVD b+24(FP), R2
+	MOVD c+32(FP), R3
+	MOVD d+40(FP), R4
+	MOVD n+0(FP), R12
+	LSL $2, R12, R12
+	SUB $16, R12, R13
+	MOVD $constants<>(SB), R14
+	MOVD ZR, R8
+loop:
+	CMP R13, R8
+	CSEL GT, R13, R8, R8
+	ADD R12, R8, R9
+	ADD R12, R9, R10
+	ADD R12, R10, R11
+	ADD R8, R1, R15
+	VLD1 (R15), [V0.S4]
+	FMOVQ 288(R14), F1
+	WORD $0x4e211c02 // and V2, V0, V1
+	ADD R8, R2, R15
+	VLD1 (R15), [V0.S4]
+	FMOVQ 288(R14), F1
+	WORD $0x4e211c03 // and V3, V0, V1
+	ADD R8, R3, R15
+	VLD1 (R15), [V0.S4]
+	FMOVQ 288(R14), F1
+	WORD $0x4e211c04 // and V4, V0, V1
+	ADD R8, R4, R15
+	VLD1 (R15), [V0.S4]
+	FMOVQ 288(R14), F1
+	WORD $0x4e211c05 // and V5, V0, V1
+	ADD R8, R0, R15
+	VLD1 (R15), [V0.S4]
+	WORD $0x4e23f441 // fmax V1, V2, V3
+	WORD $0x4e25f482 // fmax V2, V4, V5
+	WORD $0x4e22f423 // fmax V3, V1, V2
+	WORD $0x4e23f401 // fmax V1, V0, V3
+	ADD R8, R0, R15
+	VST1 [V1.S4], (R15)
+	ADD $16, R8, R8
+	CMP R12, R8
+	BLT loop
+	RET
+
+// func interleaveNEON(n int, words, totals, factors, a, b, c, d *float32, rounder float32)
+TEXT ·interleaveNEON(SB), NOSPLIT, $0-68
+	MOVD words+8(FP), R0
+	MOVD totals+16(FP), R1
+	MOVD factors+24(FP), R2
+	MOVD a+32(FP), R3
+	MOVD b+40(FP), R4
+	MOVD c+48(FP), R5
+	MOVD d+56(FP), R6
+	MOVD n+0(FP), R12
+	LSL $2, R12, R12
+	SUB $16, R12, R13
+	MOVD $constants<>(SB), R14
+	MOVD ZR, R8
+loop:
+	CMP R13, R8
+	CSEL GT, R13, R8, R8
+	ADD R12, R8, R9
+	ADD R12, R9, R10
+	ADD R12, R10, R11
+	FMOVS rounder+64(FP), F0
+	VDUP V0.S[0], V0.S4
+	ADD R8, R2, R15
+	VLD1 (R15), [V1.S4]
+	ADD R8, R1, R15
+	VLD1 (R15), [V2.S4]
+	FMOVQ 672(R14), F3
+	ADD R8, R3, R15
+	VLD1 (R15), [V4.S4]
+	WORD $0x6e21dc85 // fmul V5, V4, V1
+	WORD $0x4e20d4a4 // fadd V4, V5, V0
+	WORD $0x4ea0d485 // fsub V5, V4, V0
+	WORD $0x4e25d446 // fadd V6, V2, V5
+	WORD $0x4e231c82 // and V2, V4, V3
+	ADD R8, R4, R15
+	VLD1 (R15), [V4.S4]
+	WORD $0x6e21dc85 // fmul V5, V4, V1
+	WORD $0x4e20d4a4 // fadd V4, V5, V0
+	WORD $0x4ea0d485 // fsub V5, V4, V0
+	WORD $0x4e25d4c7 // fadd V7, V6, V5
+	WORD $0x4e231c85 // and V5, V4, V3
+	VSHL $8, V5.S4, V4.S4
+	WORD $0x6e241c45 // eor V5, V2, V4
+	ADD R8, R5, R15
+	VLD1 (R15), [V2.S4]
+	WORD $0x6e21dc44 // fmul V4, V2, V1
+	WORD $0x4e20d482 // fadd V2, V4, V0
+	WORD $0x4ea0d444 // fsub V4, V2, V0
+	WORD $0x4e24d4e6 // fadd V6, V7, V4
+	WORD $0x4e231c44 // and V4, V2, V3
+	VSHL $16, V4.S4, V2.S4
+	WORD $0x6e221ca4 // eor V4, V5, V2
+	ADD R8, R6, R15
+	VLD1 (R15), [V2.S4]
+	WORD $0x6e21dc45 // fmul V5, V2, V1
+	WORD $0x4e20d4a1 // fadd V1, V5, V0
+	WORD $0x4ea0d422 // fsub V2, V1, V0
+	WORD $0x4e22d4c0 // fadd V0, V6, V2
+	WORD $0x4e231c22 // and V2, V1, V3
+	VSHL $24, V2.S4, V1.S4
+	WORD $0x6e211c82 // eor V2, V4, V1
+	ADD R8, R1, R15
+	VST1 [V0.S4], (R15)
+	ADD R8, R0, R15
+	VST1 [V2.S4], (R15)
+	ADD $16, R8, R8
+	CMP R12, R8
+	BLT loop
+	RET
+
 // func combineNEON(dst, w, m *float64, k, wStep, mRow, wGap int)
 TEXT ·combineNEON(SB), NOSPLIT, $0-56
 	VEOR V0.B16, V0.B16, V0.B16
@@ -4851,4 +4968,8 @@ DATA constants<>+656(SB)/4, $0xc2700000
 DATA constants<>+660(SB)/4, $0xc2700000
 DATA constants<>+664(SB)/4, $0xc2700000
 DATA constants<>+668(SB)/4, $0xc2700000
-GLOBL constants<>(SB), RODATA|NOPTR, $672
+DATA constants<>+672(SB)/4, $0x000000ff
+DATA constants<>+676(SB)/4, $0x000000ff
+DATA constants<>+680(SB)/4, $0x000000ff
+DATA constants<>+684(SB)/4, $0x000000ff
+GLOBL constants<>(SB), RODATA|NOPTR, $688

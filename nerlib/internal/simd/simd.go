@@ -52,6 +52,8 @@ type kernels struct {
 	butterfly       func(n int, dst, x *float32) float32 // four blocks of n
 	largestPair     func(n int, a, b *float32) float32
 	quantize        func(n int, bytes *byte, x *float32, factor, rounder float32) float32
+	largestOfFour   func(n int, largest, a, b, c, d *float32)
+	interleave      func(n int, words, totals, factors, a, b, c, d *float32, rounder float32)
 
 	maximum            func(n int, largest, x *float32)
 	columnExponentials func(n int, x, totals, largest *float32, factor float32)

@@ -65,7 +65,7 @@ const (
 	opMax
 	opSqrt
 	opMulAdd // a*b + c
-	opShift  // a's bits, moved up into the exponent
+	opShift  // a's bits, moved up by block places
 	opFlush  // a where |a| > b, else 0
 	opAnd
 	opXor
@@ -110,6 +110,13 @@ func (k *laneKernel) store(pointer, block int, v value) value {
 	return v
 }
 
+// exponent is the place of the lowest bit of a float32's exponent.
+const exponent = 23
+
+func (k *laneKernel) shift(v value, places int) value {
+	return k.emit(step{op: opShift, in: []value{v}, block: places})
+}
+
 // flush zeroes what is on its way to becoming a denormal number, on which some
 // processors are a hundred times slower.
 func (k *laneKernel) flush(v value, below float32) value { return k.do(opFlush, v, k.num(below)) }
@@ -123,7 +130,7 @@ func interleaved(n int, f func(i int) value) []value {
 	return out
 }
 
-// exp2 returns 2^y as power·2^whole, where opShift makes 2^whole of sum. y must lie between -126 and 127.
+// exp2 returns 2^y as power·2^whole, where shifting sum into the exponent makes 2^whole. y must lie between -126 and 127.
 func (k *laneKernel) exp2(y []value) (power, sum []value) {
 	each := func(f func(i int) value) []value { return interleaved(len(y), f) }
 	// 2^y = 2^whole · 2^rest. Adding rounder leaves whole+127, the exponent
@@ -145,7 +152,7 @@ func (k *laneKernel) logistic(xs []value, slopes []float32) []value {
 	power, sum := k.exp2(each(func(i int) value {
 		return k.do(opMax, k.do(opMin, k.mul(xs[i], k.num(-slopes[i]*math.Log2E)), k.num(limit)), k.num(-limit))
 	}))
-	below := each(func(i int) value { return k.do(opMulAdd, power[i], k.do(opShift, sum[i]), k.num(1)) })
+	below := each(func(i int) value { return k.do(opMulAdd, power[i], k.shift(sum[i], exponent), k.num(1)) })
 	if len(xs) == 1 {
 		return []value{k.do(opDiv, k.num(slopes[0]), below[0])}
 	}

@@ -261,7 +261,7 @@ func (a *neon) step(k *laneKernel, s step, in [3]int, out int) {
 		a.line("VMOV V%d.B16, V%d.B16", in[2], out)
 		a.line("VFMLA V%d.S4, V%d.S4, V%d.S4", in[0], in[1], out)
 	case opShift:
-		a.line("VSHL $23, V%d.S4, V%d.S4", in[0], out)
+		a.line("VSHL $%d, V%d.S4, V%d.S4", s.block, in[0], out)
 	case opFlush: // clear the lanes that are too small, which NaN is not
 		a.word(opFlush, out, in[1], in[0])
 		a.line("VAND V%d.B16, V%d.B16, V%[2]d.B16", in[0], out)

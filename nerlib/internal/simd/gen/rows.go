@@ -7,7 +7,7 @@ func rowKernels() []*laneKernel {
 	return []*laneKernel{
 		add(), scale(), sum(), dot(), largest(), squares(), normalize(), normParameters(), normBackward(),
 		gelu(), roughGELU(), geluBackward(), exponentials(), softmaxBackward(), maximum(), columnExponentials(),
-		toHalf(), fromHalf(), butterfly(), largestPair(), quantize(),
+		toHalf(), fromHalf(), butterfly(), largestPair(), quantize(), largestOfFour(), interleave(),
 	}
 }
 
@@ -112,7 +112,7 @@ func gelu() *laneKernel {
 	distance := func(block int) value { return k.do(opMin, k.abs(k.load(x, block)), k.num(farTail)) }
 	power, sum := k.exp2(k.logTail(interleaved(blocks, distance)))
 	for i := range blocks {
-		tail := k.mul(power[i], k.do(opShift, sum[i]))
+		tail := k.mul(power[i], k.shift(sum[i], exponent))
 		k.store(dst, i, k.do(opSub, k.do(opMax, k.num(0), k.load(x, i)), k.mul(distance(i), tail)))
 	}
 	return k
@@ -142,7 +142,7 @@ func geluBackward() *laneKernel {
 	a := k.do(opMin, k.num(farTail), k.abs(x))
 	logDensity := k.do(opMulAdd, k.mul(a, a), k.num(-math.Log2E/2), k.num(float32(-math.Log2(2*math.Pi)/2)))
 	power, sum := k.exp2(append(k.logTail([]value{a}), logDensity))
-	tail, density := k.mul(power[0], k.do(opShift, sum[0])), k.mul(power[1], k.do(opShift, sum[1]))
+	tail, density := k.mul(power[0], k.shift(sum[0], exponent)), k.mul(power[1], k.shift(sum[1], exponent))
 	odd := k.do(opMulAdd, a, density, k.do(opSub, k.num(0.5), tail))
 	slope := k.do(opAdd, k.num(0.5), k.do(opXor, odd, k.do(opAnd, x, k.num(math.Float32frombits(signBit)))))
 	k.store(dx, 0, k.flush(k.mul(k.load(dy, 0), slope), 1e-18))
@@ -159,7 +159,7 @@ func exponentials() *laneKernel {
 func (k *laneKernel) fraction(y value) value {
 	const least = -60
 	power, sum := k.exp2([]value{k.do(opMax, k.num(least), y)})
-	return k.flush(k.mul(power[0], k.do(opShift, sum[0])), 1e-18)
+	return k.flush(k.mul(power[0], k.shift(sum[0], exponent)), 1e-18)
 }
 
 func maximum() *laneKernel {
@@ -219,5 +219,32 @@ func quantize() *laneKernel {
 	rounded := k.do(opAdd, k.mul(k.load(1, 0), k.argument(0)), rounder)
 	k.do(opStoreByte, rounded)
 	k.do(opTotal, k.do(opSub, rounded, rounder))
+	return k
+}
+
+func largestOfFour() *laneKernel {
+	k := &laneKernel{name: "largestOfFour", pointers: []string{"largest", "a", "b", "c", "d"}}
+	row := interleaved(4, func(i int) value { return k.abs(k.load(1+i, 0)) })
+	k.store(0, 0, k.do(opMax, k.load(0, 0), k.do(opMax, k.do(opMax, row[0], row[1]), k.do(opMax, row[2], row[3]))))
+	return k
+}
+
+// interleave quantizes four rows, and makes a word of each column's four bytes.
+func interleave() *laneKernel {
+	k := &laneKernel{name: "interleave", pointers: []string{"words", "totals", "factors", "a", "b", "c", "d"}, numbers: []string{"rounder"}}
+	const words, totals, factors, rows = 0, 1, 2, 3
+	rounder, factor, total, lowest := k.argument(0), k.load(factors, 0), k.load(totals, 0), k.num(math.Float32frombits(0xff))
+	var word value
+	for i := range 4 {
+		rounded := k.do(opAdd, k.mul(k.load(rows+i, 0), factor), rounder)
+		total = k.do(opAdd, total, k.do(opSub, rounded, rounder))
+		if b := k.do(opAnd, rounded, lowest); i == 0 {
+			word = b
+		} else {
+			word = k.do(opXor, word, k.shift(b, 8*i))
+		}
+	}
+	k.store(totals, 0, total)
+	k.store(words, 0, word)
 	return k
 }

@@ -127,7 +127,7 @@ func (x x86) arithmetic(s step, in []reg.VecVirtual, out reg.VecVirtual) {
 	case opSqrt:
 		asm.VSQRTPS(in[0], out)
 	case opShift:
-		asm.VPSLLD(operand.U8(23), in[0], out)
+		asm.VPSLLD(operand.U8(s.block), in[0], out)
 	case opFlush:
 		const notLessOrEqual = operand.U8(0x16) // true of NaN, which must stay to be seen
 		asm.VBROADCASTSS(global("constants", x86Constants.offset(math.MaxInt32)), out)

@@ -1,0 +1,69 @@
+package nn
+
+import (
+	"github.com/tagloom/tagloom/nerlib/internal/simd"
+)
+
+// A roughProduct is the memory of one op that multiplies in int8.
+type roughProduct struct {
+	pool   *Pool
+	left   simd.Rough
+	panels []simd.Panel // by thread
+}
+
+// roughAffine is Affine with its three products in int8, which is several times as quick and a few percent off.
+func (g *Graph) roughAffine(x, w *Node) *Node {
+	r := &roughProduct{pool: g.Pool, panels: make([]simd.Panel, g.Threads)}
+	return g.Apply("affine", shape(x.Shape()[0], Width(w)), r.forward, func(dy *Node) []*Node {
+		var dx *Node
+		if !g.constant[x] {
+			dx = g.Apply("affine/input", x.Shape(), r.byInput, nil, dy, g.transpose(w))
+		}
+		return []*Node{dx, g.Apply("affine/weights", w.Shape(), r.byWeights, nil, dy, x)}
+	}, x, w)
+}
+
+func (r *roughProduct) forward(y *simd.Matrix, in []simd.Matrix) {
+	x, w := in[0], in[1]
+	y.Resize(x.Rows, w.Cols)
+	r.setRows(x)
+	r.eachPanel(w.Cols, func(p *simd.Panel, from, to int) {
+		p.Multiply(y.ColRange(from, to), &r.left, w.RowRange(0, x.Cols).ColRange(from, to), w.Row(x.Cols)[from:to])
+	})
+}
+
+// byInput is dy·Wᵀ.
+func (r *roughProduct) byInput(dx *simd.Matrix, in []simd.Matrix) {
+	dy, wT := in[0], in[1]
+	dx.Resize(dy.Rows, wT.Cols-1)
+	r.setRows(dy)
+	r.eachPanel(dx.Cols, func(p *simd.Panel, from, to int) {
+		p.Multiply(dx.ColRange(from, to), &r.left, wT.ColRange(from, to), nil)
+	})
+}
+
+// byWeights is xᵀ·dy, over the sum of dy's rows.
+func (r *roughProduct) byWeights(dw *simd.Matrix, in []simd.Matrix) {
+	dy, x := in[0], in[1]
+	dw.Resize(x.Cols+1, dy.Cols)
+	r.left.Resize(x.Cols, x.Rows)
+	r.eachPanel(x.Cols, func(p *simd.Panel, from, to int) { r.left.SetColumns(from, x.ColRange(from, to), p) })
+	r.eachPanel(dy.Cols, func(p *simd.Panel, from, to int) {
+		dw, dy := dw.ColRange(from, to), dy.ColRange(from, to)
+		p.Multiply(dw.RowRange(0, x.Cols), &r.left, dy, nil)
+		simd.MulTransposed(dw.RowRange(x.Cols, x.Cols+1), simd.Repeat(one, dy.Rows), dy)
+	})
+}
+
+func (r *roughProduct) setRows(m simd.Matrix) {
+	r.left.Resize(m.Rows, m.Cols)
+	r.pool.Each(r.pool.Threads, func(i, thread int) {
+		from, to := part(m.Rows, 1, i, r.pool.Threads)
+		r.left.SetRows(from, m.RowRange(from, to), &r.panels[thread])
+	})
+}
+
+func (r *roughProduct) eachPanel(cols int, do func(p *simd.Panel, from, to int)) {
+	width := simd.PanelWidth()
+	r.pool.Each((cols+width-1)/width, func(i, thread int) { do(&r.panels[thread], i*width, min(cols, (i+1)*width)) })
+}
