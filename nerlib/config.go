@@ -69,9 +69,11 @@ type Config struct {
 	// Tune is how many of its layers learn, from the top, or TuneAll. By default it is frozen. If any learn,
 	// their rate is a thirtieth of Rate, and by default there are 4 Epochs, no Patience, and a Batch of 16.
 	Tune      int
-	Precision Precision // of its frozen layers, and of all in tagging; default Auto
+	Precision Precision // of its frozen layers, of all in tagging, and of training's large products; default Auto
 
-	Epochs int // at most; default 50
+	// Epochs is at most 50 by default. A frozen Encoder has a short schedule instead, unless Patience or From is set: the rate
+	// falls to 0 over 4 to 20 epochs, by the size of the corpora, and the last is kept, with no Average.
+	Epochs int
 	// Patience stops training after this many epochs without a gain on the dev data, and keeps the epoch with the
 	// best dev F1. The default is a steadier rule, which a small dev set cannot mislead; see [Settings].
 	Patience int
@@ -80,7 +82,7 @@ type Config struct {
 	Dropout  float64 // default 0.5
 	Hidden   int     // units in each direction of each layer; default 100
 	// Average scores and keeps a running mean of the weights. Tie shares weights of the CRF among tags in training.
-	// Both are on unless Kind names one of the paper's four, and a frozen Encoder turns Average on for those too.
+	// Both are on unless Kind names one of the paper's four, and a frozen Encoder with a Patience turns Average on for those too.
 	// Write new(true) or new(false) to choose.
 	Average, Tie *bool
 	// Recase shows the network some of its sentences in lower case or in capitals, so that it can tag such text.
@@ -99,11 +101,15 @@ type Config struct {
 	// NoPOS makes MaxEnt do without parts of speech, so that it can tag raw text.
 	NoPOS bool
 
+	// Draft gives the same weights sooner, for a model that is scored once and thrown away. It reads only as much dev data as
+	// the weights depend on, so the model has no calibration, and its Info may have no dev F1.
+	Draft bool
+
 	// Progress is called after every step and every epoch.
 	Progress func(Progress)
 	// Warn is called, before training starts, with each thing that looks wrong.
 	Warn func(message string)
-	// Checkpoint is called after every epoch with the whole state of training.
+	// Checkpoint is called after every epoch, or less often on the short schedule, with the whole state of training.
 	// Given to Resume, what it writes leads to the same bits as an unbroken run.
 	Checkpoint func(state io.WriterTo) error
 	Resume     io.Reader
@@ -111,13 +117,17 @@ type Config struct {
 	role plan.Role
 }
 
-// Settings are the numbers that a model was trained with: the fields of [Config], with their defaults filled in, and two more.
+// Settings are the numbers that a model was trained with: the fields of [Config], with their defaults filled in, and a few more.
 // A network takes LeastSteps before its Patience may stop it.
 // The latest epoch is kept that is within Tolerance dev entities of the best F1.
 type Settings = model.Settings
 
 // plan checks the config and the corpora, and decides all that their training will do.
 func (c Config) plan(corpora []*data.Corpus) (*plan.Plan, error) {
+	return plan.New(c.planned(), corpora...)
+}
+
+func (c Config) planned() plan.Config {
 	config := plan.Config{
 		Request: plan.Request{
 			Role: c.role, Kind: c.Kind, Context: c.Context, Epochs: c.Epochs, Patience: c.Patience, Batch: c.Batch, Hidden: c.Hidden,
@@ -130,7 +140,21 @@ func (c Config) plan(corpora []*data.Corpus) (*plan.Plan, error) {
 	if c.From != nil {
 		config.From = c.From.core
 	}
-	return plan.New(config, corpora...)
+	return config
+}
+
+// Config returns one that trains the model again, given the model that it started from, if any, and its corpora.
+// A setting that is the default for those is left zero, so it follows along if the corpora or other settings are changed.
+func (m *Model) Config(from *Model, corpora ...*data.Corpus) (Config, error) {
+	c := Config{From: from, Vectors: m.Vectors(), Encoder: m.Encoder()}
+	if !m.core.Flat {
+		c.Hierarchy = m.Hierarchy()
+	}
+	again, err := plan.Again(m.core, c.planned(), corpora...)
+	c.Kind, c.Context, c.Epochs, c.Patience, c.Batch, c.Hidden = again.Kind, again.Context, again.Epochs, again.Patience, again.Batch, again.Hidden
+	c.Rate, c.Dropout, c.Average, c.Tie, c.Recase, c.Seed = again.Rate, again.Dropout, again.Average, again.Tie, again.Recase, again.Seed
+	c.Tune, c.Precision, c.EntityShare, c.Gazetteers, c.NoPOS = again.Tune, again.Precision, again.EntityShare, again.Gazetteers, again.NoPOS
+	return c, err
 }
 
 // ReadGazetteer reads a list of names for [Config.Gazetteers]: a text file with

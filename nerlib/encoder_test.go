@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tagloom/tagloom/nerlib/score"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
 )
@@ -152,4 +154,22 @@ func TestAnImportedTaggerAnswersAsInPython(t *testing.T) {
 		t.Error("Python finds no entity, so the spans show nothing")
 	}
 	wantError(t, errorOf(m.Explain(t.Context(), notes("T1"), 0, Options{})), "was imported")
+}
+
+func TestTheShortScheduleKeepsItsLastEpochAndADraftHasTheSameWeights(t *testing.T) {
+	config := encoded(t, HierPlus, 5, 0)
+	config.Patience, config.Precision = 0, Int8
+	m := mustTrain(t, config)
+	info := m.Info()
+	same(t, "the schedule", fmt.Sprint(info.Settings.Decay, info.Settings.Int8, len(info.Curve), info.BestEpoch), "true true 5 5")
+	var dev score.Counts
+	for _, name := range []string{"T1", "T2"} {
+		r := must(m.Evaluate(t.Context(), must(notes(name).Select(data.Dev)), Options{}))
+		dev.Add(score.Counts{Correct: r.Correct, Predicted: r.Predicted, Gold: r.Gold})
+	}
+	same(t, "the last epoch's F1, on all the dev data", info.Curve[4].DevF1, fmt.Sprint(dev.F1()))
+
+	config.Draft, config.Threads = true, 3
+	draft := mustTrain(t, config)
+	same(t, "the draft", fmt.Sprint(slices.Equal(weightsOf(draft), weightsOf(m)), draft.core.Dev, draft.Info().HasDevF1()), "true <nil> false")
 }

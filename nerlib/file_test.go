@@ -84,7 +84,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	m := must(Load(version1(), LoadOptions{}))
 	info := m.Info()
 	same(t, "what it is", fmt.Sprintf("%s %v %v %d %v", info.Kind, info.Corpora, info.Settings, len(info.Curve), info.Synthetic),
-		"hier [T1 T2] {sentence 20 0 0.02 8 0.1 4 0 1 0 0} 20 true")
+		"hier [T1 T2] {sentence 20 0 0.02 8 0.1 4 0 1 0 0 false false} 20 true")
 	same(t, "its tag-sets", m.TagSets(), "[T1 T2 T3]")
 	same(t, "its vectors", fmt.Sprint(m.Vectors().Lookup("varn"), m.Vectors().Verify()), "[1 0.5] <nil>")
 	const text = "from Tolvik to Mercy came Ilsa Varn"

@@ -42,7 +42,7 @@ func (t *trials) takes(r *lattice.Prediction) bool {
 // try weighs a prediction at each temperature. Several threads may call it.
 func (t *trials) try(r *lattice.Prediction) {
 	for i := 0; i < len(t.decoders) && len(r.Spans) > 0 && t.takes(r); i++ {
-		r.Weigh(t.decoders[i])
+		r.WeighQuickly(t.decoders[i])
 		for j, miss := range r.Probabilities {
 			if r.IsGold(r.Spans[j]) {
 				miss = 1 - miss

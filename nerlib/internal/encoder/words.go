@@ -38,7 +38,7 @@ func (s *wordEncoder) build(g *nn.Graph) *nn.Node {
 		{Input: 1, To: charHidden, Rows: &s.lasts},
 		{Input: 1, From: charHidden, To: 2 * charHidden, Rows: &s.firsts},
 	}, vectors, spelled)
-	s.graph, s.output = g, g.Affine(g.Dropout(x), g.Weight(s.layer1.Input))
+	s.graph, s.output = g, g.Gates(g.Dropout(x), s.layer1)
 	return s.output
 }
 

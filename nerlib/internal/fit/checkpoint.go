@@ -16,22 +16,22 @@ type checkpointHeader struct {
 	Teachers train.State `json:"teachers,omitzero"`
 }
 
-// useCheckpoints has the training write checkpoints and start from one, as the hooks ask.
-func (f *fitting) useCheckpoints(hooks Hooks) error {
-	if hooks.Checkpoint == nil && hooks.Resume == nil {
+// useCheckpoints has the training write checkpoints and start from one, as the opts ask.
+func (f *fitting) useCheckpoints(opts Options) error {
+	if opts.Checkpoint == nil && opts.Resume == nil {
 		return nil
 	}
 	key := f.plan.Fingerprint()
-	if hooks.Checkpoint != nil {
-		f.Checkpoint = func() error { return hooks.Checkpoint(f.checkpoint(key)) }
+	if opts.Checkpoint != nil {
+		f.Checkpoint = func() error { return opts.Checkpoint(f.checkpoint(key)) }
 	}
 	if f.teachers != nil {
 		f.teachers.Checkpoint = f.Checkpoint
 	}
-	if hooks.Resume == nil {
+	if opts.Resume == nil {
 		return nil
 	}
-	if err := f.restore(hooks.Resume, key); err != nil {
+	if err := f.restore(opts.Resume, key); err != nil {
 		return fmt.Errorf("cannot resume from the checkpoint: %w", err)
 	}
 	return nil

@@ -18,8 +18,9 @@ import (
 // devTokens is how much of the dev corpora together calibrates a model at the end of its training.
 const devTokens = 150_000
 
-// Hooks let a caller follow a training, and resume it. Each may be nil. Package nerlib's Config describes them.
-type Hooks struct {
+// Options are those parts of package nerlib's Config that change no weight. Each may be zero.
+type Options struct {
+	Draft      bool
 	Progress   func(train.Progress)
 	Checkpoint func(state io.WriterTo) error
 	Resume     io.Reader
@@ -33,19 +34,19 @@ type Result struct {
 }
 
 // Train carries out a plan. If ctx ends after at least one epoch, it returns the best model so far together with the context's error.
-func Train(ctx context.Context, p *plan.Plan, hooks Hooks) (Result, error) {
+func Train(ctx context.Context, p *plan.Plan, opts Options) (Result, error) {
 	if p.Info.Kind == model.MaxEnt {
-		return trainMaxEnt(ctx, p, hooks)
+		return trainMaxEnt(ctx, p, opts)
 	}
 	if err := checkMemory(p); err != nil {
 		return Result{}, err
 	}
 	f := &fitting{plan: p}
 	defer f.close()
-	if err := f.setUp(ctx, hooks); err != nil {
+	if err := f.setUp(ctx, opts); err != nil {
 		return Result{}, err
 	}
-	if err := f.useCheckpoints(hooks); err != nil {
+	if err := f.useCheckpoints(opts); err != nil {
 		return Result{}, err
 	}
 	resumedFrom := len(f.Curve)
@@ -57,7 +58,7 @@ func Train(ctx context.Context, p *plan.Plan, hooks Hooks) (Result, error) {
 	}
 
 	m, err := f.run(ctx)
-	if err == nil {
+	if err == nil && !opts.Draft {
 		m, err = calibrated(context.WithoutCancel(ctx), m, p.Sources)
 	}
 	if m == nil {

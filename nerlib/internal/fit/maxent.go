@@ -15,7 +15,7 @@ import (
 )
 
 // trainMaxEnt trains Persson's tagger, which has Concat's head and no network.
-func trainMaxEnt(ctx context.Context, p *plan.Plan, hooks Hooks) (result Result, _ error) {
+func trainMaxEnt(ctx context.Context, p *plan.Plan, opts Options) (result Result, _ error) {
 	var sentences []data.Sentence
 	tokens, start := 0, time.Now()
 	for _, c := range p.Sources {
@@ -26,9 +26,9 @@ func trainMaxEnt(ctx context.Context, p *plan.Plan, hooks Hooks) (result Result,
 	trained, err := maxent.Train(ctx, p.Features, sentences, func(i maxent.Iteration) {
 		const halfway = 12 // iterations; how many there will be is not known
 		result.TokensPerSecond = float64(i.Number*tokens) / max(time.Since(start), time.Nanosecond).Seconds()
-		if hooks.Progress != nil {
+		if opts.Progress != nil {
 			done := 1 - math.Exp2(-float64(i.Number)/halfway)
-			hooks.Progress(train.Progress{Epoch: 1, Epochs: 1, Done: done, Loss: i.Loss, TokensPerSecond: result.TokensPerSecond})
+			opts.Progress(train.Progress{Epoch: 1, Epochs: 1, Done: done, Loss: i.Loss, TokensPerSecond: result.TokensPerSecond})
 		}
 	})
 	if err != nil {

@@ -26,6 +26,7 @@ import (
 type fitting struct {
 	train.Training
 	plan     *plan.Plan
+	draft    bool
 	networks []*neural.Network
 	examples []*neural.Examples // by network, in the order of its sources and their text
 	graphs   []*nn.Graph        // likewise
@@ -34,11 +35,14 @@ type fitting struct {
 	unannotated []*hierplus.Corpus // by source
 }
 
-func (f *fitting) setUp(ctx context.Context, hooks Hooks) error {
+func (f *fitting) setUp(ctx context.Context, opts Options) error {
 	p, s := f.plan, f.plan.Info.Settings
 	f.Epochs, f.Patience, f.Batch, f.Rate, f.Seed = s.Epochs, s.Patience, s.Batch, s.Rate, s.Seed
-	f.LeastSteps, f.Tolerance, f.Average, f.Progress = s.LeastSteps, s.Tolerance, p.Info.Average, hooks.Progress
-	f.NoDevF1 = p.WhyNoDevF1()
+	f.LeastSteps, f.Tolerance, f.Average, f.Progress = s.LeastSteps, s.Tolerance, p.Info.Average, opts.Progress
+	f.Decay, f.NoDevF1, f.draft = s.Decay, p.WhyNoDevF1(), opts.Draft
+	if f.Decay && (f.draft || f.Teachers) {
+		f.NoDevF1 = "the dev data was not read"
+	}
 	together := len(p.Sources)
 	if p.Design().Separate {
 		together = 1
@@ -59,7 +63,7 @@ func (f *fitting) setUp(ctx context.Context, hooks Hooks) error {
 		return err
 	}
 	f.teachers = &fitting{plan: teachers, Training: train.Training{Teachers: true}}
-	return f.teachers.setUp(ctx, hooks)
+	return f.teachers.setUp(ctx, opts)
 }
 
 // addNetwork adds one that is trained on the given sources.
@@ -81,12 +85,41 @@ func (f *fitting) addNetwork(ctx context.Context, sources []plan.Source) error {
 		net.Tie(func(head *lattice.Head) [][]int { return p.Design().Layout.Families(p.Hierarchy, head) })
 	}
 	graph := nn.NewTrainingGraph(s.Threads, s.Dropout)
+	graph.Int8 = s.Int8
 	f.networks, f.examples, f.graphs = append(f.networks, net), append(f.examples, examples), append(f.graphs, graph)
 	objective, err := neural.NewObjective(ctx, graph, net, examples, s.Batch)
 	if err != nil {
 		return err
 	}
-	return f.Add(objective, func(ctx context.Context) (score.Counts, error) { return f.evaluate(ctx, sources) })
+	return f.Add(objective, func(ctx context.Context, epoch int) (score.Counts, error) {
+		return f.evaluate(ctx, f.devOf(sources, epoch))
+	})
+}
+
+// devOf returns a network's sources with the dev data that scores an epoch. Those that are rehearsed count only where it has no others.
+//
+// Under the short schedule the dev data chooses nothing, and may be larger than the training data. So a sample of it draws
+// the curve until the last epoch, and teachers and drafts read none.
+func (f *fitting) devOf(sources []plan.Source, epoch int) []plan.Source {
+	const leastSample, ofTheTrain = 1000, 0.05 // tokens of each corpus
+	if fresh := plan.Fresh(sources); len(fresh) > 0 {
+		sources = fresh
+	}
+	if f.Decay && (f.Teachers || f.draft) {
+		return nil
+	}
+	sources = slices.Clone(sources)
+	for k := 0; k < len(sources) && f.Decay && epoch < f.Epochs; k++ {
+		c := sources[k]
+		every := max(1, c.Dev.Stats().Tokens/max(leastSample, int(ofTheTrain*float64(c.Train.Stats().Tokens))))
+		sample := *c.Dev
+		sample.Documents = nil
+		for some := range slices.Chunk(slices.Collect(f.plan.Passages(c.Dev)), every) {
+			sample.Documents = append(sample.Documents, some[0].Document())
+		}
+		sources[k].Dev = &sample
+	}
+	return sources
 }
 
 // examplesOf returns the training text of some sources, with the states that its labels allow.
@@ -154,11 +187,7 @@ func (f *fitting) current() *model.Model {
 }
 
 // evaluate scores the dev data of a network's sources, each in its own tag-set and by the head that it supervises.
-// Those that are rehearsed count only where it has no others.
 func (f *fitting) evaluate(ctx context.Context, sources []plan.Source) (total score.Counts, _ error) {
-	if fresh := plan.Fresh(sources); len(fresh) > 0 {
-		sources = fresh
-	}
 	m := f.current()
 	for _, c := range sources {
 		s := m.Scanner(m.Decoder(c.TagSet).Only(c.Head), m.Info.Settings.Threads)

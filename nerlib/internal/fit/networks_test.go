@@ -44,7 +44,7 @@ func TestEveryExampleGetsItsOwnDiscounts(t *testing.T) {
 		request := plan.Request{Kind: model.HierPlus, Context: context, Epochs: 12, Hidden: 8, Rate: 0.05, Threads: 1}
 		p := must(plan.New(plan.Config{Request: request}, people, places))
 		f := &fitting{plan: p}
-		must(0, errors.Join(f.setUp(t.Context(), Hooks{}), f.askTeachers(t.Context())))
+		must(0, errors.Join(f.setUp(t.Context(), Options{}), f.askTeachers(t.Context())))
 		f.close()
 		var got, want, undiscounted lattice.Evidence
 		for _, target := range f.examples[0].Targets {

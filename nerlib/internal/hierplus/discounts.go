@@ -70,6 +70,10 @@ func (c *Corpus) survey(ctx context.Context, teachers *tagger.Scanner) (int, err
 // a network that would overlook it. One on a pretrained encoder does not, and when boosted finds far too many.
 // It rather uses a tag that costs nothing for any phrase that looks like an entity, so it pays where the teachers rule the tag out.
 func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, boost bool) (lattice.Evidence, error) {
+	if len(c.heads) > 0 { // the corpus's own head has nothing to add, and would take as long
+		some := *teachers
+		some.Decoder, teachers = teachers.Only(c.heads...), &some
+	}
 	tokens, err := c.survey(ctx, teachers)
 	if err != nil {
 		return nil, err

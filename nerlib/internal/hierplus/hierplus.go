@@ -24,6 +24,7 @@ type Corpus struct {
 	Text *data.Corpus
 
 	forms       int
+	heads       []int // of Indep: those that teach it something
 	unannotated []unannotatedTag
 	allMentions []mention // once they are needed
 }
@@ -42,7 +43,7 @@ type unannotatedTag struct {
 
 // A teacher is a head of Indep whose corpus tells an unannotated state from the plain one.
 type teacher struct {
-	head         int
+	head         int     // its place among the corpus's heads
 	state, plain int     // what it calls them, among its own states
 	usual        float64 // the share of its own corpus's tokens that have that state; 0 for Other
 }
@@ -69,7 +70,10 @@ func FindUnannotated(h *hierarchy.Hierarchy, head *lattice.Head, corpora []*Corp
 				own := append([]string{hierarchy.Other}, other.TagSet.Labels()...)
 				a, b := other.TagSet.Label(s.Fine...), other.TagSet.Label(head.States[plain].Fine...)
 				if a != b {
-					tag.teachers = append(tag.teachers, teacher{k, slices.Index(own, a), slices.Index(own, b), shares[k][a]})
+					if !slices.Contains(c.heads, k) {
+						c.heads = append(c.heads, k)
+					}
+					tag.teachers = append(tag.teachers, teacher{slices.Index(c.heads, k), slices.Index(own, a), slices.Index(own, b), shares[k][a]})
 				}
 			}
 			c.unannotated, found = append(c.unannotated, tag), true

@@ -31,7 +31,7 @@ func TestHiddenTags(t *testing.T) {
 		for _, tag := range corpora[k].unannotated {
 			names := heads[0].StateNames()
 			got = append(got, names[tag.state]+" under "+names[tag.plain])
-			if len(tag.teachers) != 1 || tag.teachers[0].head != 1-k {
+			if len(tag.teachers) != 1 || corpora[k].heads[tag.teachers[0].head] != 1-k {
 				t.Errorf("%s has the teachers %+v", names[tag.state], tag.teachers)
 			}
 		}

@@ -67,11 +67,14 @@ func (d *Decoder) Names() []string {
 	return names
 }
 
-// Only returns a decoder that reads one head alone.
-func (d *Decoder) Only(head int) *Decoder {
-	one := *d
-	one.PerHead = d.PerHead[head : head+1]
-	return &one
+// Only returns a decoder that reads some heads alone, in the order given.
+func (d *Decoder) Only(heads ...int) *Decoder {
+	some := *d
+	some.PerHead = nil
+	for _, head := range heads {
+		some.PerHead = append(some.PerHead, d.PerHead[head])
+	}
+	return &some
 }
 
 // Unpredicted returns the wanted labels that no state maps to.

@@ -69,6 +69,10 @@ type Settings struct {
 	LeastSteps int `json:"least_steps,omitzero"`
 	// Tolerance is how many dev entities' worth of F1 an epoch may be below the best, and still replace an earlier epoch.
 	Tolerance int `json:"tolerance,omitzero"`
+	// Decay is the short schedule: the rate falls to 0 over the Epochs, and the last epoch is kept.
+	Decay bool `json:"decay,omitzero"`
+	// Int8 means that training computes the large products of the LSTMs in int8. The weights, and tagging, stay in float32.
+	Int8 bool `json:"int8,omitzero"`
 }
 
 // A Context is how much text the network reads at once.

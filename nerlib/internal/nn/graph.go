@@ -34,7 +34,7 @@ func Value(n *Node) simd.Matrix { return matrixOf(n.Value()) }
 // A Graph is a Gorgonia graph, and the threads that its ops run on.
 type Graph struct {
 	*Pool
-	// Int8 has the LSTMs that are added afterwards multiply their inputs in int8. It is for training.
+	// Int8 has the LSTMs that are added afterwards use int8 for all their products but the recurrent ones. It is for training.
 	Int8 bool
 
 	expr    *gorgonia.ExprGraph

@@ -45,7 +45,8 @@ func (g *Graph) Gates(x *Node, l LSTM) *Node {
 type recurrence struct {
 	pool     *Pool
 	packing  *Packing
-	learning bool // keep what the gradient needs
+	learning bool          // keep what the gradient needs
+	rough    *roughProduct // for the gradient of the weights, if that is in int8
 
 	c       simd.Matrix // [N][2H] the cell state
 	hBefore simd.Matrix // [N][2H] the output one step earlier, or zeros
@@ -60,6 +61,9 @@ type recurrence struct {
 // gates, and u the recurrent weights. The output is [N][2H]. No other node may read z.
 func (g *Graph) Recur(z, u *Node, p *Packing) *Node {
 	r := &recurrence{pool: g.Pool, packing: p, learning: g.noise != nil, scratch: make([][4]simd.Matrix, g.Threads)}
+	if g.Int8 {
+		r.rough = newRoughProduct(g.Pool)
+	}
 	return g.Apply("recur", shape(z.Shape()[0], Width(z)/4), r.forward, func(dy *Node) []*Node {
 		dz := g.Apply("recur/input", z.Shape(), r.backward, nil, dy, g.transpose(u))
 		return []*Node{dz, g.Apply("recur/weights", u.Shape(), r.byWeights, nil, dz)}
@@ -188,6 +192,13 @@ func (r *recurrence) backward(out *simd.Matrix, in []simd.Matrix) {
 func (r *recurrence) byWeights(du *simd.Matrix, in []simd.Matrix) {
 	H := len(r.zeros)
 	du.Resize(H, 8*H)
+	if r.rough != nil {
+		for direction := range 2 {
+			p := pass{direction: direction}
+			r.rough.transposed(p.half(*du), p.half(r.hBefore), p.half(in[0]), nil)
+		}
+		return
+	}
 	r.pool.splitProduct(H, 8*H, func(top, bottom, left, right int) {
 		for direction := range 2 {
 			if from, to := max(left, direction*4*H), min(right, (direction+1)*4*H); from < to {

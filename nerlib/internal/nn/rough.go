@@ -11,9 +11,13 @@ type roughProduct struct {
 	panels []simd.Panel // by thread
 }
 
+func newRoughProduct(pool *Pool) *roughProduct {
+	return &roughProduct{pool: pool, panels: make([]simd.Panel, pool.Threads)}
+}
+
 // roughAffine is Affine with its three products in int8, which is several times as quick and a few percent off.
 func (g *Graph) roughAffine(x, w *Node) *Node {
-	r := &roughProduct{pool: g.Pool, panels: make([]simd.Panel, g.Threads)}
+	r := newRoughProduct(g.Pool)
 	return g.Apply("affine", shape(x.Shape()[0], Width(w)), r.forward, func(dy *Node) []*Node {
 		var dx *Node
 		if !g.constant[x] {
@@ -46,12 +50,20 @@ func (r *roughProduct) byInput(dx *simd.Matrix, in []simd.Matrix) {
 func (r *roughProduct) byWeights(dw *simd.Matrix, in []simd.Matrix) {
 	dy, x := in[0], in[1]
 	dw.Resize(x.Cols+1, dy.Cols)
-	r.left.Resize(x.Cols, x.Rows)
-	r.eachPanel(x.Cols, func(p *simd.Panel, from, to int) { r.left.SetColumns(from, x.ColRange(from, to), p) })
-	r.eachPanel(dy.Cols, func(p *simd.Panel, from, to int) {
-		dw, dy := dw.ColRange(from, to), dy.ColRange(from, to)
-		p.Multiply(dw.RowRange(0, x.Cols), &r.left, dy, nil)
-		simd.MulTransposed(dw.RowRange(x.Cols, x.Cols+1), simd.Repeat(one, dy.Rows), dy)
+	r.transposed(dw.RowRange(0, x.Cols), x, dy, func(from, to int) {
+		simd.MulTransposed(dw.RowRange(x.Cols, x.Cols+1).ColRange(from, to), simd.Repeat(one, dy.Rows), dy.ColRange(from, to))
+	})
+}
+
+// transposed sets c = aᵀ·b. If also is not nil, it is called for each range of b's columns while those are in the cache.
+func (r *roughProduct) transposed(c, a, b simd.Matrix, also func(from, to int)) {
+	r.left.Resize(a.Cols, a.Rows)
+	r.eachPanel(a.Cols, func(p *simd.Panel, from, to int) { r.left.SetColumns(from, a.ColRange(from, to), p) })
+	r.eachPanel(b.Cols, func(p *simd.Panel, from, to int) {
+		p.Multiply(c.ColRange(from, to), &r.left, b.ColRange(from, to), nil)
+		if also != nil {
+			also(from, to)
+		}
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/model"
 	"github.com/tagloom/tagloom/nerlib/internal/neural"
+	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
 // An Initial is the model whose weights a training starts from.
@@ -40,6 +41,7 @@ func (c Config) completed() (Config, error) {
 		c.Encoder, c.Vectors = from.Encoder, from.Vectors
 		c.Initial = &Settings{Kind: from.Info.Kind, Settings: from.Info.Settings, Tune: from.Info.Tune, Recase: from.Info.Recased}
 	}
+	c.Int8 = c.Precision.Resolve() == transformer.Int8
 	if c.Encoder != nil {
 		c.EncoderLayers = c.Encoder.Reference().Layers
 	}

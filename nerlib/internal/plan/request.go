@@ -31,6 +31,7 @@ type Request struct {
 
 	EncoderLayers int // 0 without a pretrained encoder
 	Tune          int
+	Int8          bool // the precision is int8, as asked for or as the quicker on this machine
 
 	Initial *Settings // those of the initial model, if training continues from one
 	Cores   int       // of the machine

@@ -20,6 +20,9 @@ func Resolve(r Request, n Counts) (Settings, error) {
 		return Settings{}, message.Errorf("an imported model is not trained").Advise("to train on its weights, name it with %s", message.Encoder)
 	}
 	p := usual(r, n)
+	if p.Decay && r.Role == Teacher { // these were asked of the model that it teaches
+		r.Epochs, r.Hidden, r.Rate = min(r.Epochs, p.Epochs), min(r.Hidden, p.Hidden), 0
+	}
 	p.Context, p.Hidden = cmp.Or(r.Context, p.Context), cmp.Or(r.Hidden, p.Hidden)
 	p.Epochs, p.Batch, p.Rate = cmp.Or(r.Epochs, p.Epochs), cmp.Or(r.Batch, p.Batch), cmp.Or(r.Rate, p.Rate)
 	p.Dropout, p.Seed, p.Threads = max(0, cmp.Or(r.Dropout, p.Dropout)), r.Seed, cmp.Or(r.Threads, r.Cores)
@@ -81,6 +84,11 @@ func usual(r Request, n Counts) Settings {
 			p.Patience = 8
 		}
 	}
+	if r.EncoderLayers > 0 && p.Tune == 0 && r.Patience == 0 && r.Initial == nil && !n.Sparse && r.Role != Probe {
+		p = shortSchedule(p, r, n)
+	}
+	const large = 50_000 // tokens; below that int8 would save a network of its own only a few seconds
+	p.Int8 = r.Int8 && p.Tune == 0 && r.Role != Probe && (p.Decay || n.Tokens >= large)
 	switch r.Role {
 	case Teacher:
 		p.LeastSteps /= 2
@@ -89,6 +97,21 @@ func usual(r Request, n Counts) Settings {
 		p.Epochs = min(mostEpochs, max(1, (budget+n.Tokens/2)/max(1, n.Tokens)))
 		p.Rate, p.Dropout, p.Hidden, p.Batch = 0.008, 0.3, 50, min(16, max(4, 16*n.Sentences/fullSize))
 	case Final:
+	}
+	return p
+}
+
+// shortSchedule returns the defaults on a frozen encoder, where a network needs few epochs, and overfits little if its rate decays.
+// A larger corpus takes fewer epochs and larger batches. Teachers only have to say roughly where a tag is, so they are small.
+func shortSchedule(p Settings, r Request, n Counts) Settings {
+	const stepsInAnEpoch, leastBatch = 40, 4
+	p.Decay, p.Patience, p.LeastSteps, p.Tolerance, p.Average = true, 0, 0, 0, false
+	p.Epochs = min(20, max(4, int(math.Round(12*math.Pow(15_000/float64(max(1, n.Tokens)), 0.2)))))
+	if cmp.Or(r.Context, p.Context) == model.Sentence {
+		p.Batch = min(32, max(leastBatch, n.Sentences/stepsInAnEpoch))
+	}
+	if r.Role == Teacher {
+		p.Epochs, p.Hidden, p.Rate = p.Epochs/4, 32, 0.01
 	}
 	return p
 }

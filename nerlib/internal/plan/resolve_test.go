@@ -14,6 +14,12 @@ func summary(p Settings) string {
 	if p.Tune > 0 {
 		text += fmt.Sprint(" tune=", p.Tune)
 	}
+	if p.Decay {
+		text += " decay"
+	}
+	if p.Int8 {
+		text += " int8"
+	}
 	if p.Average {
 		text += " average"
 	}
@@ -49,13 +55,23 @@ func TestEveryDefault(t *testing.T) {
 		{"no patience and no dropout", Request{Kind: model.Hier, Patience: Off, Dropout: Off}, large,
 			"hier sentence epochs=50 patience=0 least=0 tolerance=0 rate=0.003 batch=32 dropout=0 hidden=100"},
 		{"documents", Request{Kind: model.Hier, Context: model.Document, EncoderLayers: 6}, fifty,
-			"hier document epochs=50 patience=3 least=250 tolerance=15 rate=0.003 batch=2 dropout=0.3 hidden=100 average"},
+			"hier document epochs=20 patience=0 least=0 tolerance=0 rate=0.003 batch=2 dropout=0.3 hidden=100 decay"},
 		{"a small corpus", Request{Kind: model.Hier}, fifty,
 			"hier sentence epochs=50 patience=8 least=700 tolerance=15 rate=0.003 batch=32 dropout=0.5 hidden=100"},
 		{"a frozen encoder", Request{Kind: model.Concat, EncoderLayers: 6}, large,
-			"concat sentence epochs=50 patience=3 least=250 tolerance=15 rate=0.003 batch=32 dropout=0.3 hidden=100 average"},
+			"concat sentence epochs=8 patience=0 least=0 tolerance=0 rate=0.003 batch=32 dropout=0.3 hidden=100 decay"},
+		{"the same where int8 is quick", Request{Kind: model.Concat, EncoderLayers: 6, Int8: true}, Counts{Sentences: 400, Tokens: 15_000},
+			"concat sentence epochs=12 patience=0 least=0 tolerance=0 rate=0.003 batch=10 dropout=0.3 hidden=100 decay int8"},
+		{"a frozen encoder with a patience", Request{Kind: model.Concat, EncoderLayers: 6, Patience: 3}, fifty,
+			"concat sentence epochs=50 patience=3 least=0 tolerance=0 rate=0.003 batch=4 dropout=0.3 hidden=100 average"},
+		{"its teachers", Request{Kind: model.Indep, Role: Teacher, EncoderLayers: 6, Epochs: 30, Hidden: 200, Rate: 0.1}, large,
+			"indep sentence epochs=2 patience=0 least=0 tolerance=0 rate=0.01 batch=32 dropout=0.3 hidden=32 decay"},
+		{"int8 on a large corpus", Request{Kind: model.Hier, Int8: true}, large,
+			"hier sentence epochs=50 patience=8 least=700 tolerance=15 rate=0.003 batch=32 dropout=0.5 hidden=100 int8"},
+		{"and not on a small one", Request{Kind: model.Hier, Int8: true}, fifty,
+			"hier sentence epochs=50 patience=8 least=700 tolerance=15 rate=0.003 batch=32 dropout=0.5 hidden=100"},
 		{"a frozen encoder on a small corpus", Request{EncoderLayers: 6}, fifty,
-			"hier sentence epochs=50 patience=3 least=250 tolerance=15 rate=0.003 batch=4 dropout=0.3 hidden=100 average tie"},
+			"hier sentence epochs=20 patience=0 least=0 tolerance=0 rate=0.003 batch=4 dropout=0.3 hidden=100 decay tie"},
 		{"a tuned encoder", Request{Kind: model.Hier, EncoderLayers: 6, Tune: TuneAll}, large,
 			"hier sentence epochs=4 patience=0 least=0 tolerance=15 rate=0.003 batch=16 dropout=0.3 hidden=100 tune=6"},
 		{"some partial labels", Request{Kind: model.Hier}, with(fifty, func(n *Counts) { n.Partial = true }),

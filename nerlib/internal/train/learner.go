@@ -22,7 +22,7 @@ type Objective interface {
 }
 
 // An Evaluation scores the weights, as they now are, on dev data.
-type Evaluation func(context.Context) (score.Counts, error)
+type Evaluation func(ctx context.Context, epoch int) (score.Counts, error)
 
 // A learner lowers one objective.
 type learner struct {
@@ -30,7 +30,8 @@ type learner struct {
 	evaluation    Evaluation
 	adam          *nn.Adam
 	tolerance     int
-	steps, tokens int // in an epoch
+	keepsLast     bool // whatever the dev data says
+	steps, tokens int  // in an epoch
 
 	best, average nn.Weights // the average is nil unless it is asked for
 	standing
@@ -84,7 +85,7 @@ func (l *learner) evaluate(ctx context.Context, epoch int) (score.Counts, error)
 		l.Weights().Swap(l.average)
 		defer l.Weights().Swap(l.average)
 	}
-	dev, err := l.evaluation(ctx)
+	dev, err := l.evaluation(ctx, epoch)
 	if err != nil {
 		return dev, err
 	}
@@ -93,7 +94,7 @@ func (l *learner) evaluate(ctx context.Context, epoch int) (score.Counts, error)
 	if dev.F1() > peak || peak == 0 {
 		l.LastGain = epoch
 	}
-	if dev.F1() >= peak-float64(l.tolerance)/float64(max(1, dev.Gold)) {
+	if l.keepsLast || dev.F1() >= peak-float64(l.tolerance)/float64(max(1, dev.Gold)) {
 		l.Best, l.BestEpoch, l.Peak = dev, epoch, 0
 		l.best.CopyFrom(l.Weights())
 	}

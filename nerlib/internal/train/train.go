@@ -45,6 +45,7 @@ type Training struct {
 	Batch            int
 	Rate             float64
 	Seed             int64
+	Decay            bool   // the rate falls to 0 at the end of the last epoch, which is the one that is kept
 	Average          bool   // evaluate and keep an average of the weights
 	NoDevF1          string // see Progress
 	Teachers         bool   // it only prepares for another training
@@ -66,7 +67,7 @@ func (t *Training) Rand(i, epoch int) *rand.Rand {
 
 // Add adds an objective, and how to choose among its epochs.
 func (t *Training) Add(o Objective, e Evaluation) (err error) {
-	l := &learner{Objective: o, evaluation: e, tolerance: t.Tolerance, best: o.Weights().Zeros("best.")}
+	l := &learner{Objective: o, evaluation: e, tolerance: t.Tolerance, keepsLast: t.Decay, best: o.Weights().Zeros("best.")}
 	if t.Average {
 		l.average = o.Weights().Zeros("average.")
 	}
@@ -138,7 +139,7 @@ func (t *Training) epoch(ctx context.Context) error {
 	}
 	point.DevF1 = dev.F1()
 	t.Curve = append(t.Curve, point)
-	if t.Checkpoint != nil && (t.Teachers || slices.ContainsFunc(t.learners, t.active)) {
+	if t.wantsCheckpoint() {
 		if err := t.Checkpoint(); err != nil {
 			return fmt.Errorf("saving a checkpoint: %w", err)
 		}
@@ -146,6 +147,28 @@ func (t *Training) epoch(ctx context.Context) error {
 	t.report(point, 1, time.Since(start))
 	t.spent += time.Since(start)
 	return nil
+}
+
+// wantsCheckpoint reports whether the epoch that has just ended gets one. On the short schedule an epoch may take less
+// time than writing its checkpoint would, so there is one only for about so many tokens.
+func (t *Training) wantsCheckpoint() bool {
+	const tokensBetween = 150_000
+	inEpoch := 0
+	for _, l := range t.learners {
+		inEpoch += l.tokens
+	}
+	if t.Checkpoint == nil || t.Decay && len(t.Curve)%max(1, tokensBetween/max(1, inEpoch)) != 0 {
+		return false
+	}
+	return t.Teachers || slices.ContainsFunc(t.learners, t.active)
+}
+
+// rate returns that of a learner's next step.
+func (t *Training) rate(l *learner) float64 {
+	if !t.Decay {
+		return t.Rate
+	}
+	return t.Rate * (1 - float64(l.adam.Steps)/float64(t.Epochs*l.steps))
 }
 
 // steps takes each active learner once through its examples.
@@ -172,7 +195,7 @@ func (t *Training) steps(ctx context.Context, start time.Time) (Epoch, error) {
 			stepStart := time.Now()
 			loss, err := l.Run(batch)
 			if err == nil {
-				err = l.adam.Step(t.Rate, clip, t.Epochs*len(batches))
+				err = l.adam.Step(t.rate(l), clip, t.Epochs*len(batches))
 			}
 			if err != nil {
 				return point, err

@@ -73,7 +73,7 @@ func warnOfOptimism(m *model.Model, c *data.Corpus) (w Warnings) {
 	if share := m.Seen.Train.Share(c); share > noticeable {
 		w = w.And("%s trained on the sentences that hold %.0f%% of the entities of %s, so this score is optimistic",
 			m.Name(), 100*share, c.String())
-	} else if m.Seen.Dev.Share(c) > noticeable {
+	} else if m.Seen.Dev.Share(c) > noticeable && !m.Info.Settings.Decay {
 		w = w.And("%s chose its best epoch on %s, so this score is a little optimistic", m.Name(), c.String())
 	}
 	if dataset.IsPartial(c) {
