@@ -115,7 +115,7 @@ var rooms = [][]string{
 	{"internal/storage"},
 	{"nerlib/workspace"},
 	{"internal/annotation"},
-	{"nerlib/experiment", "nerlib/annotate"},
+	{"nerlib/experiment", "nerlib/whatif", "nerlib/annotate"},
 	{"plots"},
 	{"plots/page"},
 	{"internal/layout"},

@@ -41,10 +41,12 @@ class Tagloom:
     binary: Path
     folder: Path
     env: dict[str, str] = field(default_factory=dict)
+    replaces: bool = True  # an earlier build may lack the flag
 
     def __call__(self, line: str, *more: str | Path) -> Outcome:
         """Runs a command. The line is split as a shell would; the rest are whole arguments."""
-        args = [self.binary, *shlex.split(line), *more, "--json", "--replace", "--workspace", self.folder / "workspace"]
+        args = [self.binary, *shlex.split(line), *more, "--json", "--workspace", self.folder / "workspace"]
+        args += ["--replace"] * self.replaces
         with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as log:
             start = time.perf_counter()
             process = subprocess.Popen(args, stdout=out, stderr=log, env=os.environ | self.env)

@@ -118,9 +118,11 @@ func extending(l lesson) {
 	l.says("The two now have no tag in common", 2, func(o output) bool {
 		return o.count(`\nPerson `) == 1 && o.count(`\n(person|politician|scientist) `) == 0
 	})
-	l.says("Concat is behind Hier", 3, func(o output) bool { return o.row("Person +total")[concat] < o.row("Person +total")[hier] })
-	l.says("the heads collide often", 3, func(o output) bool { return o.has("1 with more than 100 collisions") })
-	l.says("Concat's trouble is recall", 4, func(o output) bool { return o.row("concat")[precision] > o.row("concat")[recall]+10 })
+	l.says("Person falls to zero", 3, func(o output) bool { return o.last("Person")[2] == 0 && o.last("Person")[1] > 20 })
+	l.says("this cannot be told from noise", 4, func(o output) bool { return o.has("cannot be told from noise", "sentences that changed") })
+	l.says("Concat is behind Hier", 5, func(o output) bool { return o.row("Person +total")[concat] < o.row("Person +total")[hier] })
+	l.says("the heads collide often", 5, func(o output) bool { return o.has("1 with more than 100 collisions") })
+	l.says("Concat's trouble is recall", 6, func(o output) bool { return o.row("concat")[precision] > o.row("concat")[recall]+10 })
 }
 
 func domains(l lesson) {

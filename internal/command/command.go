@@ -179,7 +179,7 @@ func New(others ...Command) Table {
 		hierarchyCommands(),
 		[]Command{trainCommand(), evalCommand(), scoreCommand(), compareCommand(), tagCommand(), marginalsCommand(),
 			explainCommand(), collisionsCommand(), errorsCommand(), suspectsCommand(), featuresCommand()},
-		[]Command{rulesCommand(), nextCommand(), annotateCommand()},
+		[]Command{whatIfCommand(), diffModelsCommand(), rulesCommand(), nextCommand(), annotateCommand()},
 		experimentCommands(), reportCommands(),
 		plotCommands(),
 		[]Command{listCommand(), removeCommand(), exportCommand(), importCommand(), runCommand()},

@@ -32,8 +32,8 @@ var (
 		Complete: func(*Call, string) []Suggestion { return []Suggestion{{"all", "every layer"}, {"2", "the top two"}} },
 		check:    parses(parseTune),
 	}
-	precisionFlag = choice("precision", "Run the encoder with this number type. Default: auto, which picks the faster one, or for a "+
-		"trained model the one that it was trained with.",
+	precisionFlag = choice("precision", "Run the encoder, and training's large matrix products, with this number type. Default: auto, "+
+		"which picks the faster one, or for a trained model the one that it was trained with.",
 		"auto", "whichever is quicker here", "float32", "as in PyTorch", "int8", "several times as fast")
 )
 
@@ -61,7 +61,7 @@ func (c *Call) addPretrained(config *nerlib.Config) (err error) {
 		err = errors.New("an encoder takes the place of word vectors; give --encoder or --vectors, not both")
 	case c.hasEncoder():
 		config.Encoder, err = c.Workspace.Encoder(c, expandHome(c.Flag("encoder")))
-	case config.Tune != 0 && !c.Has("from") && c.command.Name != "annotate":
+	case config.Tune != 0 && !c.Has("from") && c.command.Name != "annotate" && c.command.Name != "whatif":
 		err = errors.New("--tune trains the layers of an encoder; name one with --encoder")
 	case c.Has("vectors"):
 		config.Vectors, err = c.Workspace.Vectors(c, expandHome(c.Flag("vectors")), c.downloads())

@@ -39,21 +39,24 @@ func hierarchyCommands() []Command {
 		Help:    "Write each as TAGSET/LABEL, as CORPUS/LABEL, or as a tag. The merged tag keeps the name of the first.",
 		Example: "hierarchy new joined clinic-t1 clinic-t3\nhierarchy same joined clinic-t1/Name clinic-t3/PER",
 		Args:    []Arg{hierarchyArg, {Name: "A/LABEL", Complete: labelNames}, {Name: "B/LABEL", Complete: labelNames}},
-		Run:     editPair("%s and %s are one tag", (*hierarchy.Builder).Merge),
+		Run:     relating((*Call).same),
 	}, {
 		Name: "hierarchy link", Summary: "make tags the children of another tag",
 		Help:    "The children keep any other parents. Either the parent or the children may be new tags.",
 		Example: "hierarchy copy linked clinic\nhierarchy link linked Hospital Address\nhierarchy link linked Age Date Numeric",
 		Args:    []Arg{hierarchyArg, {Name: "CHILD", Repeats: true, Complete: tagNames}, {Name: "PARENT", Complete: tagNames}},
-		Flags:   []Flag{{Name: "new", Help: "Add a new tag even if its name looks like a misspelling of an existing one."}},
-		Run:     link,
+		Flags:   []Flag{newTagFlag},
+		Run:     relating((*Call).link),
 	}, {
 		Name: "hierarchy unlink", Summary: "remove the link between a tag and its parent",
+		Help:    "PARENT may lie further up. CHILD then loses its links to those of its parents that lie under it.",
 		Example: "hierarchy copy unlinked clinic\nhierarchy unlink unlinked Hospital Location",
 		Args:    []Arg{hierarchyArg, {Name: "CHILD", Complete: tagNames}, {Name: "PARENT", Complete: tagNames}},
-		Run:     editPair("%s is no longer under %s", (*hierarchy.Builder).Unlink),
+		Run:     relating((*Call).unlink),
 	}}, tagSetCommand(), renameTagCommand(), diffCommand())
 }
+
+var newTagFlag = Flag{Name: "new", Help: "Add a new tag even if its name looks like a misspelling of an existing one."}
 
 // A hierarchyValue is a hierarchy as --json prints it.
 type hierarchyValue struct {

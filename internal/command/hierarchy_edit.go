@@ -61,24 +61,47 @@ func (c *Call) warnOfUnfit(before, after *hierarchy.Hierarchy) {
 	}
 }
 
-// editPair returns a command that changes how two tags are related.
-func editPair(outcome string, change func(b *hierarchy.Builder, x, y string) *hierarchy.Builder) func(*Call) (*Result, error) {
-	return func(c *Call) (*Result, error) {
-		return c.editHierarchy(func(h *hierarchy.Hierarchy, b *hierarchy.Builder) (string, error) {
-			tags, err := each(c.Args[1:], func(ref string) (string, error) { return c.tagOf(h, ref) })
-			if err != nil {
-				return "", err
-			}
-			change(b, tags[0], tags[1])
-			return fmt.Sprintf(outcome, c.Args[1], c.Args[2]), nil
-		})
+// relating returns a command that stores an edit of the tags which its other arguments name.
+func relating(change func(c *Call, tags []string) edit) func(*Call) (*Result, error) {
+	return func(c *Call) (*Result, error) { return c.editHierarchy(change(c, c.Args[1:])) }
+}
+
+// same returns an edit that makes two tags one.
+func (c *Call) same(refs []string) edit {
+	return func(h *hierarchy.Hierarchy, b *hierarchy.Builder) (string, error) {
+		tags, err := each(refs, func(ref string) (string, error) { return c.tagOf(h, ref) })
+		if err == nil {
+			b.Merge(tags[0], tags[1])
+		}
+		return refs[0] + " and " + refs[1] + " are one tag", err
 	}
 }
 
-func link(c *Call) (*Result, error) {
-	return c.editHierarchy(func(h *hierarchy.Hierarchy, b *hierarchy.Builder) (string, error) {
-		last := len(c.Args) - 1
-		refs := append(atCommas(c.Args[1:last], h.Has), c.Args[last])
+// unlink returns an edit that takes a tag from under its parent, or from under a tag further up.
+func (c *Call) unlink(refs []string) edit {
+	return func(h *hierarchy.Hierarchy, b *hierarchy.Builder) (string, error) {
+		tags, err := each(refs, func(ref string) (string, error) { return c.tagOf(h, ref) })
+		if err != nil {
+			return "", err
+		}
+		child, above := tags[0], tags[1]
+		between := slices.DeleteFunc(h.Parents(child), func(parent string) bool { return !h.Under(parent, above) })
+		if len(between) == 0 || slices.Contains(between, above) {
+			b.Unlink(child, above) // which says what is wrong, if there is no such link
+			return refs[0] + " is no longer under " + refs[1], nil
+		}
+		for _, parent := range between {
+			b.Unlink(child, parent)
+		}
+		return fmt.Sprintf("%s is no longer under %s or %s", refs[0], strings.Join(between, ", "), refs[1]), nil
+	}
+}
+
+// link returns an edit that puts some tags under the last.
+func (c *Call) link(given []string) edit {
+	return func(h *hierarchy.Hierarchy, b *hierarchy.Builder) (string, error) {
+		last := len(given) - 1
+		refs := append(atCommas(given[:last], h.Has), given[last])
 		tags, err := each(refs, func(ref string) (string, error) { return c.tagOf(h, ref) })
 		if err != nil {
 			return "", err
@@ -99,7 +122,7 @@ func link(c *Call) (*Result, error) {
 			return refs[0] + " is under " + refs[1], nil
 		}
 		return strings.Join(refs[:last-1], ", ") + " and " + refs[last-1] + " are under " + refs[last], nil
-	})
+	}
 }
 
 // atCommas splits at commas each argument that is not a known name itself, but starts with one.

@@ -14,7 +14,7 @@ import (
 
 // tabular are the commands whose results are tables, and which so take --out.
 var tabular = []string{"catalog", "stats", "show", "hierarchy show", "hierarchy check", "hierarchy diff", "hierarchy suggest",
-	"eval", "score", "compare", "marginals", "explain", "collisions", "errors", "suspects", "features", "list"}
+	"eval", "score", "compare", "marginals", "explain", "collisions", "errors", "suspects", "features", "whatif", "diff", "list"}
 
 // formatOf returns the format that a file's extension names.
 func formatOf(path string) string {

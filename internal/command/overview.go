@@ -42,6 +42,7 @@ var tasks = []task{
 		{"suspects, score", "find wrong labels, or compare two annotations"},
 	}},
 	{"Run experiments", [][2]string{
+		{"whatif, diff", "try one change, or see where two models differ"},
 		{"experiment, report", "run an experiment, or show its results"},
 	}},
 	{"Manage the workspace", [][2]string{

@@ -54,6 +54,7 @@ var flagsOfOptions = map[message.Option]string{
 	message.NBest:           "--nbest",
 	message.Nested:          "--nested",
 	message.Offsets:         "--offsets",
+	message.On:              "--on",
 	message.Pins:            "--pin",
 	message.Precision:       "--precision",
 	message.Recall:          "--recall",

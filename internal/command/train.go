@@ -59,16 +59,16 @@ func networkFlags() []Flag {
 		{Name: "vectors", Value: "V", Help: "Use these pretrained word vectors: a file, a stored name, or glove.", Complete: vectorNames},
 		choice("context", "Give the network one sentence at a time, or up to 512 tokens of a document. Default: sentence.",
 			"sentence", "one sentence", "document", "up to 512 tokens of a document"),
-		wholeNumber("epochs", "Train for at most this many epochs. Default: 50.", 1),
+		wholeNumber("epochs", "Train for at most this many epochs. Default: 50, or on a frozen encoder 4 to 20 by the size of the corpora.", 1),
 		wholeNumber("patience", "Stop after this many epochs without improvement, and keep the epoch with the best dev F1. 0 never stops "+
 			"early. By default, training waits longer and keeps the latest epoch that is nearly the best.", 0),
 		realNumber("lr", "Use this learning rate. Default: 0.003.", "above 0", func(x float64) bool { return x > 0 }),
-		wholeNumber("batch", "Put this many examples in a batch. Default: 32 sentences, or 2 passages with --context document.", 1),
+		wholeNumber("batch", "Put this many examples in a batch. Default: up to 32 sentences, or 2 passages with --context document.", 1),
 		realNumber("dropout", "Use this dropout rate. Default: 0.5, or 0.3 with --encoder.",
 			"from 0 to below 1", func(x float64) bool { return x >= 0 && x < 1 }),
 		wholeNumber("hidden", "Give each LSTM layer this many hidden units in each direction. Default: 100.", 1),
-		{Name: "average", Help: "Evaluate and keep a moving average of the weights. This is on, unless you choose --model hier, concat, " +
-			"indep or mtl without a frozen encoder."},
+		{Name: "average", Help: "Evaluate and keep a moving average of the weights. Without an encoder this is on, unless you choose " +
+			"--model hier, concat, indep or mtl."},
 		{Name: "recase", Help: "Also train on some sentences in lower case and in capitals. This is on, unless you choose --model hier, " +
 			"concat, indep or mtl."},
 		{Name: "tie", Help: "Share CRF weights among tags during training. This is on, unless you choose --model hier, concat, indep or " +

@@ -51,6 +51,7 @@ const (
 	NBest           Option = "Options.NBest"
 	Nested          Option = "Options.Nested"
 	Offsets         Option = "Options.Offsets"
+	On              Option = "Options.On"
 	Pins            Option = "Options.Pins"
 	Precision       Option = "Options.Precision"
 	Recall          Option = "Options.Recall"

@@ -34,7 +34,7 @@ func folders() map[string][]string {
 		statesFolder:   {"*.states*"},
 		encodersFolder: {strings.Repeat("[0-9a-f]", 32)},
 		jobsFolder:     {strings.Repeat("[0-9a-f]", 32) + ".*"},
-		storeFolder:    {"*" + finishedSuffix, "*" + vectorsSuffix},
+		storeFolder:    {"*" + finishedSuffix, "*" + vectorsSuffix, predictionPrefix + "*"},
 	}
 	for _, location := range locations {
 		all[location.folder] = []string{"*" + location.suffix}

@@ -67,7 +67,7 @@ func (w *Workspace) Model(name string) (*nerlib.Model, error) {
 }
 
 // Seeds returns the models stored under a name, one for each seed.
-func (w *Workspace) Seeds(name string) ([]*nerlib.Model, error) { return w.models(name, maxSeeds) }
+func (w *Workspace) Seeds(name string) ([]*nerlib.Model, error) { return w.models(name, MaxSeeds) }
 
 func (w *Workspace) models(name string, most int) ([]*nerlib.Model, error) {
 	defer w.readLock()()

@@ -77,19 +77,19 @@ func (w *Workspace) trainProbe(ctx context.Context, config nerlib.Config, corpor
 		return nil, err
 	}
 	return m, w.change(func() error {
-		if err := w.deleteProbes(corpora[0].Name, probesKept-1); err != nil {
+		if err := w.deleteOldest(prefix, probesKept-1); err != nil {
 			return err
 		}
 		return w.write(path, func(out io.Writer) error { return m.Save(out, withoutShared) })
 	})
 }
 
-// deleteProbes deletes all but the newest of a corpus's probes. The caller holds the lock.
-func (w *Workspace) deleteProbes(corpus string, keep int) error {
+// deleteOldest deletes all but the newest of the stored files whose names have a prefix. The caller holds the lock.
+func (w *Workspace) deleteOldest(prefix string, keep int) error {
 	entries, err := os.ReadDir(filepath.Join(w.dir, storeFolder))
 	var files []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), probePrefix(corpus)) {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), prefix) {
 			files = append(files, info)
 		}
 	}

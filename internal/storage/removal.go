@@ -127,7 +127,7 @@ func (w *Workspace) removeItem(it item, s *step, push func(stack, *step) error) 
 func (w *Workspace) removeCopies(it item) error {
 	if it.Kind == Corpus {
 		// Encoder states could reveal the text, and are not indexed by corpus, so all of them are deleted.
-		if err := cmp.Or(w.deleteProbes(it.Name, 0), w.ClearCache()); err != nil {
+		if err := cmp.Or(w.deleteOldest(probePrefix(it.Name), 0), w.ClearCache()); err != nil {
 			return err
 		}
 	}

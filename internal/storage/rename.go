@@ -43,5 +43,5 @@ func (w *Workspace) copyAs(kind Kind, from, to string) error {
 	} else {
 		c.Scheme.Source = cmp.Or(c.Scheme.Source, from)
 	}
-	return cmp.Or(w.writeCorpus(c, origins), w.deleteProbes(from, 0))
+	return cmp.Or(w.writeCorpus(c, origins), w.deleteOldest(probePrefix(from), 0))
 }

@@ -16,7 +16,8 @@ import (
 	"github.com/tagloom/tagloom/nerlib"
 )
 
-const maxSeeds = 100
+// MaxSeeds is the most seeds that a model may have.
+const MaxSeeds = 100
 
 // TrainOptions has the fields of workspace.TrainOptions, where they are documented.
 type TrainOptions struct {
@@ -39,8 +40,8 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 	if err := w.CheckName(Model, name); err != nil {
 		return nil, err
 	}
-	if opts.Seeds < 0 || opts.Seeds > maxSeeds {
-		return nil, fmt.Errorf("the number of seeds must be from 1 to %d", maxSeeds)
+	if opts.Seeds < 0 || opts.Seeds > MaxSeeds {
+		return nil, fmt.Errorf("the number of seeds must be from 1 to %d", MaxSeeds)
 	}
 	result := &Trained{Remembered: true}
 	corpora = append(slices.Clip(corpora), w.rehearsal(opts, corpora)...)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tagloom/tagloom/nerlib/whatif"
+
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/catalog"
 	"github.com/tagloom/tagloom/hierarchy"
@@ -83,6 +85,10 @@ func Of(result any) page.Page {
 	case *nerlib.Suspects:
 		return layout.Suspects(r)
 
+	case *whatif.Answer:
+		return layout.WhatIf(r)
+	case *whatif.Difference:
+		return layout.Difference(r, layout.SentencesShown)
 	case *experiment.Results:
 		return layout.Experiment(r)
 	case []experiment.Job:
