@@ -93,7 +93,7 @@ func (c *Corpus) Labels() []string {
 		labels[label] = true
 	}
 	for _, s := range c.Sentences() {
-		for _, span := range s.Spans {
+		for _, span := range s.everyEntity() {
 			labels[span.Label] = true
 		}
 	}

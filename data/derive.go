@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/message"
+	"github.com/tagloom/tagloom/internal/partial"
 )
 
 // A Derivation says how to make one corpus from another. A field left zero does
@@ -147,14 +148,10 @@ func labelsUnder(h *hierarchy.Hierarchy, t *hierarchy.TagSet, names []string) (m
 // Relabel returns the corpus with each key of to replaced by its value, in its
 // spans and in its Scheme. Spans made Other go. Touching spans of different
 // labels that get one label become one span, as a First Name and a Last Name
-// make one Name.
+// make one Name. An entity inside one that goes becomes an outermost one.
 func (c *Corpus) Relabel(to map[string]string) *Corpus {
 	rename := func(label string) string { return cmp.Or(to[label], label) }
-	out := c.Edit(func(s *Sentence) {
-		s.Spans = relabelled(s.Spans, rename, func(end, start int) bool { return end == start })
-		s.Marks = relabelled(s.Marks, rename, func(end, start int) bool { return strings.TrimFunc(s.Text[end:start], blank) == "" })
-		s.Partial = relabelPartial(s.Partial, rename)
-	})
+	out := c.Edit(func(s *Sentence) { s.relabel(rename) })
 	out.Scheme.Labels, out.Scheme.Relabel = nil, map[string]string{}
 	for source, label := range c.Scheme.Relabel {
 		out.Scheme.Relabel[source] = rename(label)
@@ -172,6 +169,27 @@ func (c *Corpus) Relabel(to map[string]string) *Corpus {
 		}
 	}
 	return out
+}
+
+func (s *Sentence) relabel(rename func(string) string) {
+	adjacent := func(end, start int) bool { return end == start }
+	s.Partial = relabelPartial(s.Partial, rename)
+	if s.Marks != nil {
+		s.Marks = relabelledLayers(s.Marks, rename, func(end, start int) bool { return strings.TrimFunc(s.Text[end:start], blank) == "" })
+	}
+	if len(s.Nested) == 0 {
+		s.Spans = relabelled(s.Spans, rename, adjacent)
+	} else {
+		coarse := slices.DeleteFunc(slices.Clone(s.Nested), func(span Span) bool { return !partial.Is(span.Label) })
+		s.SetMentions(slices.Concat(s.Partial, relabelledLayers(s.Mentions(), rename, adjacent), relabelPartial(coarse, rename)))
+	}
+	var kept []Discontinuous
+	for _, parts := range s.Discontinuous {
+		if parts := relabelled(parts, rename, adjacent); parts != nil {
+			kept = append(kept, parts)
+		}
+	}
+	s.Discontinuous = kept
 }
 
 func relabelled[S Span | Mark](spans []S, rename func(string) string, touch func(end, start int) bool) (out []S) {

@@ -25,15 +25,21 @@ type Sentence struct {
 	Text   string // from its first token to its last, as the document has it
 	Offset int    // of Text in the document's text, in bytes
 	Tokens []Token
-	Spans  []Span   // in order, and never overlapping
+	Spans  []Span   // the outermost entities: in order, and never overlapping
 	POS    []string // a part of speech for each token, or nil
+
+	// Nested has the entities that lie inside an outermost one, or that cross it, in the order of [Sentence.Mentions].
+	// One that is only known to be somewhere under a tag has a partial label, such as "?Name".
+	Nested []Span
+	// Discontinuous has the entities with gaps, which may overlap any others.
+	Discontinuous []Discontinuous
 
 	// Partial has the tokens of which less is known than their label; see [Unknown]. It is in
 	// order, and overlaps neither itself nor Spans. A token in neither is outside every entity.
 	Partial []Span
 
 	// Marks is nil unless [Cutting.Recut] met an entity that is not whole tokens of one sentence. It then
-	// has all entities that reach into this one, as bytes from the start of Text; Spans only comes near them.
+	// has all entities that reach into this one, as bytes from the start of Text; Spans and Nested only come near them.
 	Marks []Mark
 }
 
@@ -65,7 +71,7 @@ type Document struct {
 	Raw bool
 }
 
-// Marks returns the entities of all the document's sentences, as bytes of its text.
+// Marks returns the [Sentence.Mentions] of all the document's sentences, as bytes of its text.
 func (d *Document) Marks() []Mark {
 	var marks []Mark
 	for _, s := range d.Sentences {
@@ -74,10 +80,17 @@ func (d *Document) Marks() []Mark {
 				marks = append(marks, Mark{s.Offset + m.Start, s.Offset + m.End, m.Label})
 			}
 		}
-		for i := 0; i < len(s.Spans) && s.Marks == nil; i++ {
-			span := s.Spans[i]
-			marks = append(marks, Mark{s.Offset + s.Tokens[span.Start].Start, s.Offset + s.Tokens[span.End-1].End, span.Label})
+		if s.Marks == nil {
+			marks = s.appendMarks(marks, s.Mentions())
 		}
+	}
+	return marks
+}
+
+// appendMarks appends spans of the sentence as bytes of its document's text.
+func (s *Sentence) appendMarks(marks []Mark, spans []Span) []Mark {
+	for _, span := range spans {
+		marks = append(marks, Mark{s.Offset + s.Tokens[span.Start].Start, s.Offset + s.Tokens[span.End-1].End, span.Label})
 	}
 	return marks
 }
@@ -94,20 +107,22 @@ type Entity struct {
 	ByteEnd   int `json:"-"`
 }
 
-// Entities returns the spans of all the document's sentences, placed in its text.
+// Entities returns the [Sentence.Mentions] of all the document's sentences, placed in its text.
 func (d *Document) Entities() []Entity {
 	entities := []Entity{}
 	bytes, points := 0, 0
 	advance := func(to int) int {
-		if to < bytes { // spans out of order
-			bytes, points = 0, 0
+		if to < bytes { // back to a nested entity
+			points -= utf8.RuneCountInString(d.Text[to:bytes])
+		} else {
+			points += utf8.RuneCountInString(d.Text[bytes:to])
 		}
-		bytes, points = to, points+utf8.RuneCountInString(d.Text[bytes:to])
+		bytes = to
 		return points
 	}
 	for i := range d.Sentences {
 		s := &d.Sentences[i]
-		for _, span := range s.Spans {
+		for _, span := range s.Mentions() {
 			from, to := s.Offset+s.Tokens[span.Start].Start, s.Offset+s.Tokens[span.End-1].End
 			entities = append(entities, Entity{advance(from), advance(to), span.Label, s.Text[from-s.Offset : to-s.Offset], from, to})
 		}
@@ -118,7 +133,7 @@ func (d *Document) Entities() []Entity {
 // Words is a sentence that is already tokenized.
 type Words struct {
 	Words []string
-	Spans []Span
+	Spans []Span   // which may be nested
 	POS   []string // or nil
 }
 
@@ -135,6 +150,12 @@ func FromWords(sentences ...Words) Document {
 			text.WriteByte('\n')
 		}
 		s := Sentence{Offset: text.Len(), Tokens: make([]Token, len(given.Words)), Spans: given.Spans, POS: given.POS}
+		for i := 1; i < len(given.Spans); i++ {
+			if given.Spans[i].Start < given.Spans[i-1].End {
+				s.SetMentions(given.Spans)
+				break
+			}
+		}
 		for i, word := range given.Words {
 			if i > 0 {
 				text.WriteByte(' ')

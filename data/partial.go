@@ -18,7 +18,7 @@ const (
 	Not     = partial.Not
 )
 
-// Labelled returns the sentence's entities and its partial labels together, in order.
+// Labelled returns the sentence's outermost entities and its partial labels together, in order.
 func (s *Sentence) Labelled() []Span {
 	if len(s.Partial) == 0 {
 		return s.Spans
@@ -92,13 +92,24 @@ func (c *Corpus) hide(share float64, seed int64) (*Corpus, error) {
 		ranks, forgotten := shuffled(counts.Entities, seed), int(math.Round(share*float64(counts.Entities)))
 		for _, d := range hidden.Documents {
 			for i := 0; i < len(d.Sentences) && cmp.Or(d.Split, Train) == split; i++ {
-				s, kept := &d.Sentences[i], []Span(nil)
-				for j, span := range s.Spans {
-					if ranks[j] >= forgotten {
+				s, kept, whole := &d.Sentences[i], slices.Clone(d.Sentences[i].Partial), []Discontinuous(nil)
+				stays := func() bool {
+					rank := ranks[0]
+					ranks = ranks[1:]
+					return rank >= forgotten
+				}
+				for _, span := range s.Mentions() {
+					if stays() {
 						kept = append(kept, span)
 					}
 				}
-				ranks, s.Spans, s.Marks = ranks[len(s.Spans):], kept, nil
+				for _, parts := range s.Discontinuous {
+					if stays() {
+						whole = append(whole, parts)
+					}
+				}
+				s.SetMentions(kept)
+				s.Discontinuous, s.Marks = whole, nil
 			}
 		}
 	}
@@ -126,14 +137,18 @@ func relabelPartial(spans []Span, rename func(string) string) []Span {
 
 // recutPartial gives the new sentences of a document its partial labels, on the tokens that no entity has.
 func recutPartial(sentences []Sentence, d Document) {
-	labels := Document{Sentences: slices.Clone(d.Sentences)}
-	for i := range labels.Sentences {
-		labels.Sentences[i].Spans, labels.Sentences[i].Marks = d.Sentences[i].Partial, nil
+	var marks []Mark
+	nested := false
+	for _, s := range d.Sentences {
+		marks, nested = s.appendMarks(marks, s.Partial), nested || len(s.Nested) > 0
 	}
-	marks := labels.Marks()
 	for i := range sentences {
 		s, all := &sentences[i], slices.Clone(sentences[i].Spans)
-		for _, run := range s.Unmarked() {
+		runs := s.Unmarked()
+		if nested { // an entity with a partial label may hold others
+			runs, all = []Span{{End: len(s.Tokens)}}, append(all, s.Nested...)
+		}
+		for _, run := range runs {
 			last := -1 // how many marks were left at the token before
 			for t := run.Start; t < run.End; t++ {
 				for len(marks) > 0 && marks[0].End <= s.Offset+s.Tokens[t].Start {
@@ -148,7 +163,6 @@ func recutPartial(sentences []Sentence, d Document) {
 				}
 			}
 		}
-		slices.SortFunc(all, func(a, b Span) int { return a.Start - b.Start })
-		s.SetLabelled(all)
+		s.SetMentions(all)
 	}
 }

@@ -1,8 +1,12 @@
 package data
 
 import (
+	"math"
 	"slices"
+	"sort"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/partial"
 )
 
 // Recut returns a document as a model tokenizes it. A raw one gets the sentences and tokens that its text has without
@@ -20,21 +24,19 @@ func (c Cutting) Recut(d Document) Document {
 	default:
 		return d
 	}
-	marks := d.Marks()
+	marks, open := d.Marks(), []Mark(nil)
 	for i := range sentences {
 		s := &sentences[i]
-		for len(marks) > 0 && marks[0].End <= s.Offset {
-			marks = marks[1:]
+		for len(marks) > 0 && marks[0].Start < s.Offset+len(s.Text) {
+			open, marks = append(open, marks[0]), marks[1:]
 		}
-		n := 0
-		for n < len(marks) && marks[n].Start < s.Offset+len(s.Text) {
-			n++
-		}
-		s.cover(marks[:n])
+		open = slices.DeleteFunc(open, func(m Mark) bool { return m.End <= s.Offset })
+		s.cover(open)
 	}
 	if d.isPartial() {
 		recutPartial(sentences, d)
 	}
+	recutRest(sentences, d)
 	copyPOS(sentences, d.Sentences)
 	d.Sentences = sentences
 	return d
@@ -73,10 +75,19 @@ func clustersOf(given []Sentence) []Sentence {
 
 // cover gives the sentence a span for each mark, which counts bytes of the document.
 func (s *Sentence) cover(marks []Mark) {
-	own, exact, t := slices.Clone(marks), true, 0
+	own, exact, t, outerEnd := slices.Clone(marks), true, 0, math.MinInt
 	for i, m := range marks {
 		m.Start, m.End = m.Start-s.Offset, m.End-s.Offset
 		own[i] = m
+		if m.Start < outerEnd {
+			span := s.touched(marks[i])
+			if span.Start < span.End {
+				s.Nested = append(s.Nested, span)
+			}
+			exact = exact && span.Start < span.End && s.Tokens[span.Start].Start == m.Start && s.Tokens[span.End-1].End == m.End
+			continue
+		}
+		outerEnd = m.End
 		for t < len(s.Tokens) && s.Tokens[t].End <= m.Start {
 			t++
 		}
@@ -91,6 +102,45 @@ func (s *Sentence) cover(marks []Mark) {
 	}
 	if !exact {
 		s.Marks = own
+	}
+	if !exact && s.Nested != nil { // some may have come to cover the same tokens
+		s.SetMentions(slices.Concat(s.Spans, s.Nested))
+	}
+}
+
+// touched returns the span of the tokens that a mark reaches into. The mark counts bytes of the document.
+func (s *Sentence) touched(m Mark) Span {
+	first := sort.Search(len(s.Tokens), func(t int) bool { return s.Offset+s.Tokens[t].End > m.Start })
+	return Span{first, sort.Search(len(s.Tokens), func(t int) bool { return s.Offset+s.Tokens[t].Start >= m.End }), m.Label}
+}
+
+// recutRest gives the new sentences of a document its discontinuous entities, and its nested ones that have a partial label.
+// Each goes to the sentence in which it starts.
+func recutRest(sentences []Sentence, d Document) {
+	place := func(old *Sentence, spans ...Span) (*Sentence, []Span) {
+		marks := old.appendMarks(nil, spans)
+		s := &sentences[sort.Search(len(sentences)-1, func(i int) bool { return sentences[i+1].Offset > marks[0].Start })]
+		var placed []Span
+		for _, m := range marks {
+			if span := s.touched(m); span.Start < span.End {
+				placed = append(placed, span)
+			}
+		}
+		return s, placed
+	}
+	for i := 0; i < len(d.Sentences) && len(sentences) > 0; i++ {
+		old := &d.Sentences[i]
+		for _, parts := range old.Discontinuous {
+			if s, placed := place(old, parts...); placed != nil {
+				s.Discontinuous = append(s.Discontinuous, placed)
+			}
+		}
+		for _, span := range old.Nested {
+			if partial.Is(span.Label) {
+				s, placed := place(old, span)
+				s.SetMentions(slices.Concat(s.Labelled(), s.Nested, placed))
+			}
+		}
 	}
 }
 

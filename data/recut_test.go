@@ -75,7 +75,7 @@ func TestTheFirstCuttingNeverChanges(t *testing.T) {
 	hash := sha256.New()
 	for seed := range uint64(5000) {
 		text, _ := randomMarked(seed)
-		fmt.Fprintln(hash, spelled(FirstCutting.segment(text, nil, nil)))
+		fmt.Fprintln(hash, spelled(FirstCutting.segment(text, FirstCutting.tokens(text, nil), nil, nil)))
 	}
 	if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != "41499e93c8b2c347" {
 		t.Errorf("got %s", got)

@@ -136,7 +136,7 @@ func TestSelectKeepsTheTagSet(t *testing.T) {
 		t.Fatal(err)
 	}
 	stats := test.Stats()
-	check(t, "stats", fmt.Sprint(stats.Name, stats.Counts, stats.Tags, stats.Domains), "c:test{1 2 2 2 2 0} map[RARE:0 X:2] map[odd:1]")
+	check(t, "stats", fmt.Sprint(stats.Name, stats.Counts, stats.Tags, stats.Domains), "c:test{1 2 2 2 2 0 0 0} map[RARE:0 X:2] map[odd:1]")
 	_, err = c.Select(Dev)
 	check(t, "no split", fmt.Sprint(err), "c has no dev split; load one with Options.Split dev, or make one with Corpus.Resplit 80,10,10")
 	_, err = c.Select("tset")

@@ -7,10 +7,12 @@ type Counts struct {
 	Documents int `json:"documents"` // 0 if the source marks none
 	Sentences int `json:"sentences"`
 	Tokens    int `json:"tokens"`
-	Entities  int `json:"entities"`
+	Entities  int `json:"entities"`      // at every depth
 	Tagged    int `json:"tagged_tokens"` // tokens inside an entity
 
-	Partial int `json:"partial_tokens,omitzero"` // see Sentence.Partial
+	Partial       int `json:"partial_tokens,omitzero"` // see Sentence.Partial
+	Nested        int `json:"nested,omitzero"`         // of the entities, those that lie inside another or cross it
+	Discontinuous int `json:"discontinuous,omitzero"`  // and those that have gaps
 }
 
 // Stats describes a corpus.
@@ -40,7 +42,7 @@ func (c *Corpus) Stats() *Stats {
 		}
 	}
 	for _, s := range c.Sentences() {
-		for _, span := range s.Spans {
+		for _, span := range s.everyEntity() {
 			stats.Tags[span.Label]++
 		}
 	}
@@ -57,7 +59,10 @@ func (n *Counts) add(d Document) {
 	n.Sentences += len(d.Sentences)
 	for _, s := range d.Sentences {
 		n.Tokens += len(s.Tokens)
-		n.Entities += len(s.Spans)
+		mentions := len(s.Mentions())
+		n.Entities += mentions + len(s.Discontinuous)
+		n.Nested += mentions - len(s.Spans)
+		n.Discontinuous += len(s.Discontinuous)
 		for _, span := range s.Spans {
 			n.Tagged += span.End - span.Start
 		}

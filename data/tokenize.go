@@ -41,67 +41,96 @@ const (
 func Tokenize(text string) Document { return ByClusters.Tokenize(text) }
 
 // Tokenize splits text into sentences and tokens by these rules.
-func (c Cutting) Tokenize(text string) Document { return c.segment(text, nil, wrappedLines(text)) }
+func (c Cutting) Tokenize(text string) Document {
+	return c.segment(text, c.tokens(text, nil), nil, wrappedLines(text))
+}
 
 // Annotate is [Cutting.Tokenize] for a text with entities. So that the document holds them
 // exactly, the edge of a mark ends a token, and no sentence ends inside one. A model
 // never sees those boundaries: it reads the document as [Cutting.Recut] gives it. White space
-// at a mark's edges is left out of it. Marks may come in any order, but must not overlap.
-func (c Cutting) Annotate(text string, marks []Mark) (Document, error) {
-	marks = slices.Clone(marks)
-	slices.SortFunc(marks, func(a, b Mark) int { return cmp.Compare(a.Start, b.Start) })
+// at a mark's edges is left out of it. Marks may come in any order, and may overlap.
+// Each further list of marks is the parts of one [Discontinuous] entity, in order.
+func (c Cutting) Annotate(text string, marks []Mark, discontinuous ...[]Mark) (Document, error) {
 	boundary := func(at int) bool { return at == len(text) || utf8.RuneStart(text[at]) }
-	for i, m := range marks {
+	all := slices.Concat(marks, slices.Concat(discontinuous...))
+	edges := make([]int, 0, 2*len(all))
+	for _, m := range all {
 		if m.Start < 0 || m.End > len(text) || m.Start > m.End || !boundary(m.Start) || !boundary(m.End) {
 			return Document{}, fmt.Errorf("the %s at bytes %d..%d does not fit a text of %d bytes", m.Label, m.Start, m.End, len(text))
 		}
 		if strings.TrimFunc(text[m.Start:m.End], blank) == "" {
 			return Document{}, fmt.Errorf("the %s at bytes %d..%d holds no text", m.Label, m.Start, m.End)
 		}
-		if i > 0 && m.Start < marks[i-1].End {
-			return Document{}, fmt.Errorf("the %s %q overlaps the %s before it", m.Label, text[m.Start:m.End], marks[i-1].Label)
+		edges = append(edges, m.Start, m.End)
+	}
+	slices.Sort(edges)
+	whole := Sentence{Tokens: c.tokens(text, slices.Compact(edges))}
+	entities := make([]Discontinuous, 0, len(marks)+len(discontinuous))
+	for _, m := range marks {
+		entities = append(entities, Discontinuous{whole.touched(m)})
+	}
+	for _, given := range discontinuous {
+		parts := make(Discontinuous, len(given))
+		for i, m := range given {
+			if parts[i] = whole.touched(m); i > 0 && (m.Start < given[i-1].End || m.Label != given[0].Label) {
+				return Document{}, fmt.Errorf("the parts of the %s at byte %d are out of order, or differ in their labels", m.Label, m.Start)
+			}
+		}
+		if len(parts) > 0 {
+			entities = append(entities, parts)
 		}
 	}
-	return c.segment(text, marks, wrappedLines(text)), nil
+	slices.SortStableFunc(entities, func(a, b Discontinuous) int { return cmp.Compare(a[0].Start, b[0].Start) })
+	return c.segment(text, whole.Tokens, entities, wrappedLines(text)), nil
 }
 
-// segment is given the starts of the lines before which no sentence need end.
-func (c Cutting) segment(text string, marks []Mark, wrapped map[int]bool) Document {
+// tokens returns those of a text, of which none crosses an edge. The edges are in order.
+func (c Cutting) tokens(text string, edges []int) []Token {
 	const bytesInToken, mostGuessed = 4, 64
-	tokens := make([]Token, 0, min(len(text)/bytesInToken, mostGuessed)) // offsets into text
-	var spans []Span                                                     // indices into tokens
-	at := 0
-	for _, m := range marks {
-		tokens = c.appendTokens(tokens, text, at, m.Start)
-		first := len(tokens)
-		tokens = c.appendTokens(tokens, text, m.Start, m.End)
-		spans, at = append(spans, Span{first, len(tokens), m.Label}), m.End
+	tokens, at := make([]Token, 0, min(len(text)/bytesInToken, mostGuessed)), 0
+	for _, edge := range edges {
+		tokens, at = c.appendTokens(tokens, text, at, edge), edge
 	}
-	tokens = c.appendTokens(tokens, text, at, len(text))
+	return c.appendTokens(tokens, text, at, len(text))
+}
 
+// segment divides a text's tokens into sentences, so that each entity lies in one. The entities, which have one part or more,
+// count tokens of the whole text and are in the order of their starts. No sentence need end before a line whose start is in wrapped.
+func (c Cutting) segment(text string, tokens []Token, entities []Discontinuous, wrapped map[int]bool) Document {
 	d := Document{Text: text, Raw: true}
-	var found []Span
-	first := 0
+	first, reached := 0, 0
 	for end := 1; end <= len(tokens); end++ {
-		if len(spans) > 0 && spans[0].Start < end {
-			end = spans[0].End
-			found, spans = append(found, Span{spans[0].Start - first, end - first, spans[0].Label}), spans[1:]
+		for ; reached < len(entities) && entities[reached][0].Start < end; reached++ {
+			end = max(end, entities[reached][len(entities[reached])-1].End)
 		}
-		if end == len(tokens) || end-first >= longestSentence || c.endsSentence(place{text, tokens[first:end], tokens[end]}, wrapped) {
-			d.Sentences = append(d.Sentences, newSentence(text, tokens[first:end:end], found))
-			first, found = end, nil
+		if end < len(tokens) && end-first < longestSentence && !c.endsSentence(place{text, tokens[first:end], tokens[end]}, wrapped) {
+			continue
 		}
+		s := newSentence(text, tokens[first:end:end])
+		for _, parts := range entities[:reached] {
+			for i := range parts {
+				parts[i].Start, parts[i].End = parts[i].Start-first, parts[i].End-first
+			}
+			if len(parts) > 1 {
+				s.Discontinuous = append(s.Discontinuous, parts)
+			} else {
+				s.Spans = append(s.Spans, parts[0])
+			}
+		}
+		s.Spans, s.Nested = outermost(s.Spans)
+		d.Sentences = append(d.Sentences, s)
+		first, entities, reached = end, entities[reached:], 0
 	}
 	return d
 }
 
 // newSentence takes over tokens, and makes their offsets relative to the sentence.
-func newSentence(text string, tokens []Token, spans []Span) Sentence {
+func newSentence(text string, tokens []Token) Sentence {
 	start, end := tokens[0].Start, tokens[len(tokens)-1].End
 	for i, t := range tokens {
 		tokens[i] = Token{t.Start - start, t.End - start}
 	}
-	return Sentence{Text: text[start:end], Offset: start, Tokens: tokens, Spans: spans}
+	return Sentence{Text: text[start:end], Offset: start, Tokens: tokens}
 }
 
 // appendTokens appends the tokens of text[from:to].

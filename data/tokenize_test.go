@@ -75,7 +75,6 @@ func TestAnnotate(t *testing.T) {
 		{"Ada\nVoss left. Ok", []Mark{{0, 8, "PER"}}, "[PER Ada Voss] left . | Ok"},
 		{"Dr Okoro ", []Mark{{2, 9, "PER"}}, "Dr [PER Okoro]"},
 		{"AdaVoss\nOslo", []Mark{{8, 12, "LOC"}, {3, 7, "B"}, {0, 3, "A"}}, "[A Ada] [B Voss] | [LOC Oslo]"},
-		{"Ada Voss", []Mark{{0, 8, "PER"}, {4, 8, "LAST"}}, `the LAST "Voss" overlaps the PER before it`},
 		{"Ada Voss", []Mark{{3, 4, "PER"}}, "the PER at bytes 3..4 holds no text"},
 		{"Ada", []Mark{{1, 9, "PER"}}, "the PER at bytes 1..9 does not fit a text of 3 bytes"},
 		{"Ada", []Mark{{-1, 2, "PER"}}, "the PER at bytes -1..2 does not fit a text of 3 bytes"},

@@ -102,13 +102,13 @@ func Coarse(c *data.Corpus, h *hierarchy.Hierarchy) *data.Corpus {
 		return c
 	}
 	edited := c.Edit(func(s *data.Sentence) {
-		all := slices.Clone(s.Labelled())
+		all := slices.Concat(s.Labelled(), s.Nested)
 		for i, span := range all {
 			if slices.Contains(coarse, span.Label) {
 				all[i].Label = data.Unknown + span.Label
 			}
 		}
-		s.SetLabelled(all)
+		s.SetMentions(all)
 	})
 	edited.Scheme.Labels = slices.DeleteFunc(edited.Scheme.Labels, isCoarse)
 	return edited

@@ -28,3 +28,8 @@ func Unannotated(label string) []string {
 	}
 	return nil
 }
+
+// IsEntity reports whether a partial label, such as "?Name", says that its tokens are one entity.
+func IsEntity(label string) bool {
+	return len(label) > len(Unknown) && strings.HasPrefix(label, Unknown) && label != Unknown+hierarchy.Other && Unannotated(label) == nil
+}

@@ -12,8 +12,8 @@ import (
 	"github.com/tagloom/tagloom/data"
 )
 
-// corpusVersion is the format version of corpus files. Version 1 had no partial labels.
-const corpusVersion = 2
+// corpusVersion is the format version of corpus files. Version 1 had no partial labels, and version 2 no nested entities.
+const corpusVersion = 3
 
 // A corpus file is lines of JSON: a header, each document, and a checksum of all that.
 type corpusHeader struct {
@@ -42,6 +42,9 @@ type storedSentence struct {
 	Spans   []data.Span `json:"spans,omitempty"`
 	Partial []data.Span `json:"partial,omitempty"`
 	POS     []string    `json:"pos,omitempty"`
+
+	Nested        []data.Span          `json:"nested,omitempty"`
+	Discontinuous []data.Discontinuous `json:"discontinuous,omitempty"`
 }
 
 type corpusFooter struct {
@@ -116,7 +119,7 @@ func toStored(d data.Document) storedDocument {
 		for _, t := range s.Tokens {
 			tokens, at = append(tokens, t.Start-at, t.End-t.Start), t.End
 		}
-		stored.Sentences[i] = storedSentence{s.Offset, s.Offset + len(s.Text), tokens, s.Spans, s.Partial, s.POS}
+		stored.Sentences[i] = storedSentence{s.Offset, s.Offset + len(s.Text), tokens, s.Spans, s.Partial, s.POS, s.Nested, s.Discontinuous}
 	}
 	return stored
 }
@@ -131,7 +134,7 @@ func (stored storedDocument) document() (d data.Document, valid bool) {
 		}
 		end = s.End
 		sentence := data.Sentence{Text: d.Text[s.Start:s.End], Offset: s.Start, Tokens: make([]data.Token, len(s.Tokens)/2), Spans: s.Spans,
-			Partial: s.Partial, POS: s.POS}
+			Partial: s.Partial, POS: s.POS, Nested: s.Nested, Discontinuous: s.Discontinuous}
 		at := 0
 		for t := range sentence.Tokens {
 			gap, length := s.Tokens[2*t], s.Tokens[2*t+1]
@@ -143,12 +146,20 @@ func (stored storedDocument) document() (d data.Document, valid bool) {
 		if slices.ContainsFunc(s.Partial, func(span data.Span) bool { return span.Label == "" }) {
 			return d, false
 		}
-		at = 0
-		for _, span := range sentence.Labelled() {
-			if span.Start < at || span.End <= span.Start || span.End > len(sentence.Tokens) {
+		runs := sentence.Layers()
+		for _, parts := range s.Discontinuous {
+			if runs = append(runs, parts); len(parts) == 0 {
 				return d, false
 			}
-			at = span.End
+		}
+		for _, spans := range runs {
+			at = 0
+			for _, span := range spans {
+				if span.Start < at || span.End <= span.Start || span.End > len(sentence.Tokens) {
+					return d, false
+				}
+				at = span.End
+			}
 		}
 		d.Sentences = append(d.Sentences, sentence)
 	}

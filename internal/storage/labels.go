@@ -27,7 +27,7 @@ var allSplits = []data.Split{data.Train, data.Dev, data.Test}
 // labelHash identifies a sentence's text together with its labels.
 func labelHash(s *data.Sentence) [sha256.Size]byte {
 	given := slices.DeleteFunc(slices.Clone(s.Labelled()), func(span data.Span) bool { return partial.Unannotated(span.Label) != nil })
-	return sha256.Sum256(fmt.Appendf(nil, "%q %v %v", s.Text, s.Tokens, given))
+	return sha256.Sum256(fmt.Appendf(nil, "%q %v %v %v %v", s.Text, s.Tokens, given, s.Nested, s.Discontinuous))
 }
 
 // missing counts the sentences that old has in the chosen splits, and that next lacks or labels differently.
@@ -46,7 +46,7 @@ func missing(old, next *data.Corpus, chosen func(data.Split) bool) Labels {
 		}
 		for _, s := range part.Sentences() {
 			if !kept[labelHash(s)] {
-				lost.Sentences, lost.Entities = lost.Sentences+1, lost.Entities+len(s.Spans)
+				lost.Sentences, lost.Entities = lost.Sentences+1, lost.Entities+len(s.Mentions())+len(s.Discontinuous)
 			}
 		}
 	}

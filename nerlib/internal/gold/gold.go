@@ -66,8 +66,8 @@ func Canonical(c *data.Corpus, own *hierarchy.TagSet) *data.Corpus {
 // Strip returns a document without its labels. Its sentences are copies, so a tagger may write spans into them.
 func Strip(d data.Document) data.Document {
 	d.Sentences = slices.Clone(d.Sentences)
-	for i := range d.Sentences {
-		d.Sentences[i].Spans, d.Sentences[i].Marks, d.Sentences[i].Partial = nil, nil, nil
+	for i, s := range d.Sentences {
+		d.Sentences[i] = data.Sentence{Text: s.Text, Offset: s.Offset, Tokens: s.Tokens, POS: s.POS}
 	}
 	return d
 }
