@@ -84,7 +84,7 @@ func TestTheLibraryNamesNoFlag(t *testing.T) {
 // rooms lists folders from the bottom up. A package imports only from its own room, and from earlier lines.
 var rooms = [][]string{
 	{"internal/message", "internal/memory", "internal/count", "internal/live", "internal/download"},
-	{"internal/text"},
+	{"internal/text", "internal/httpguard"},
 	{"hierarchy", "internal/hub"},
 	{"internal/files", "internal/outfile"},
 	{"internal/partial"},
