@@ -321,53 +321,72 @@
   tags: [abstract, animal, event, object, organization, person, place, plant, substance, time]
   caveats:
     - It marks every mention, pronouns and common nouns too, so it is not plain NER.
-    - Its mentions nest, and only the outermost are kept.
+    - Its mentions nest. load --nested outermost makes it flat.
   splits:
-    train: {documents: 15, sentences: 876, tokens: 14937, entities: 2736}
-    dev: {documents: 2, sentences: 91, tokens: 1582, entities: 270}
-    test: {documents: 2, sentences: 100, tokens: 1653, entities: 297}
+    train: {documents: 15, sentences: 876, tokens: 14937, entities: 4284}
+    dev: {documents: 2, sentences: 91, tokens: 1582, entities: 421}
+    test: {documents: 2, sentences: 100, tokens: 1653, entities: 506}
 
 - name: gum-news
   <<: *gum
   description: "GUM: Wikinews reports"
   licence: CC-BY-4.0; the text is CC-BY-2.5
   splits:
-    train: {documents: 20, sentences: 616, tokens: 13571, entities: 2311}
-    dev: {documents: 2, sentences: 64, tokens: 1720, entities: 281}
-    test: {documents: 2, sentences: 85, tokens: 1891, entities: 258}
+    train: {documents: 20, sentences: 616, tokens: 13571, entities: 4004}
+    dev: {documents: 2, sentences: 64, tokens: 1720, entities: 505}
+    test: {documents: 2, sentences: 85, tokens: 1891, entities: 509}
 
 - name: gum-bio
   <<: *gum
   description: "GUM: Wikipedia biographies"
   licence: CC-BY-4.0; the text is CC-BY-SA-3.0
   splits:
-    train: {documents: 16, sentences: 639, tokens: 14810, entities: 2572}
-    dev: {documents: 2, sentences: 63, tokens: 1705, entities: 264}
-    test: {documents: 2, sentences: 69, tokens: 1679, entities: 310}
+    train: {documents: 16, sentences: 639, tokens: 14810, entities: 4709}
+    dev: {documents: 2, sentences: 63, tokens: 1705, entities: 509}
+    test: {documents: 2, sentences: 69, tokens: 1679, entities: 554}
 
 - name: gum-voyage
   <<: *gum
   description: "GUM: Wikivoyage travel guides"
   licence: CC-BY-4.0; the text is CC-BY-SA-3.0
   splits:
-    train: {documents: 14, sentences: 681, tokens: 13178, entities: 2363}
-    dev: {documents: 2, sentences: 71, tokens: 1603, entities: 260}
-    test: {documents: 2, sentences: 75, tokens: 1722, entities: 273}
+    train: {documents: 14, sentences: 681, tokens: 13178, entities: 3585}
+    dev: {documents: 2, sentences: 71, tokens: 1603, entities: 420}
+    test: {documents: 2, sentences: 75, tokens: 1722, entities: 466}
 
 - name: gum-academic
   <<: *gum
   description: "GUM: academic writing"
   licence: CC-BY-4.0
   splits:
-    train: {documents: 14, sentences: 491, tokens: 13439, entities: 1801}
-    dev: {documents: 2, sentences: 52, tokens: 1773, entities: 253}
-    test: {documents: 2, sentences: 90, tokens: 1952, entities: 278}
+    train: {documents: 14, sentences: 491, tokens: 13439, entities: 3968}
+    dev: {documents: 2, sentences: 52, tokens: 1773, entities: 499}
+    test: {documents: 2, sentences: 90, tokens: 1952, entities: 588}
 
 - name: gum
   <<: *gum
   description: "GUM: five genres, each a domain"
   licence: CC-BY-4.0; the text is CC-BY-2.5, CC-BY-SA-3.0 or CC-BY-4.0, by section
   sections: [gum-interview, gum-news, gum-bio, gum-voyage, gum-academic]
+
+- name: litbank
+  description: "LitBank: the openings of 100 works of fiction, with nested entities"
+  language: en
+  hierarchy: general
+  tagset: litbank
+  licence: CC-BY-4.0
+  credit: Bamman, Popat and Shen (2019)
+  repository: dbamman/litbank
+  commit: 3e50db0ffc033d7ccbb94f4d88f6b99210328ed8
+  tags: [FAC, GPE, LOC, ORG, PER, VEH]
+  caveats:
+    - It marks common nouns such as "the boy" as well as names, so it is not plain NER.
+    - Its mentions nest. load --nested outermost makes it flat.
+    - Its splits are those of its paper. Its sentences and tokens are tagloom's own.
+  splits:
+    train: {documents: 80, sentences: 7779, tokens: 173992, entities: 11164}
+    dev: {documents: 10, sentences: 986, tokens: 21544, entities: 1422}
+    test: {documents: 10, sentences: 981, tokens: 21798, entities: 1326}
 
 - name: norne-nob
   description: "NorNE: Norwegian Bokmål non-fiction"

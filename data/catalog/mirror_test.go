@@ -48,11 +48,22 @@ func independentCounts(t *testing.T) map[string]count {
 	return counts
 }
 
-// nested is how many of GUM's mentions lie inside another, by the same independent count.
-var nested = map[string]int{"gum-interview": 1908, "gum-news": 2168, "gum-bio": 2626, "gum-voyage": 1575, "gum-academic": 2723}
+// nested is how many mentions lie inside another, by the same independent count.
+var nested = map[string]int{
+	"gum-interview": 1908, "gum-news": 2168, "gum-bio": 2626, "gum-voyage": 1575, "gum-academic": 2723, "litbank": 2143,
+}
+
+// LitBank is not in counts.tsv. These are the rows of its .ann files.
+var litBank = count{
+	map[data.Split]Size{
+		data.Train: {Documents: 80, Entities: 11164}, data.Dev: {Documents: 10, Entities: 1422}, data.Test: {Documents: 10, Entities: 1326},
+	},
+	map[string]int{"FAC": 2154, "GPE": 878, "LOC": 1170, "ORG": 130, "PER": 9383, "VEH": 197},
+}
 
 func TestEveryEntryLoadsFromTheMirror(t *testing.T) {
 	counts := independentCounts(t)
+	counts["litbank"] = litBank
 	opts := Options{Mirror: filepath.Join(shared, "mirror"), Cache: t.TempDir()}
 	for _, r := range records() {
 		want, counted := counts[r.Name]
@@ -82,25 +93,21 @@ func TestEveryEntryLoadsFromTheMirror(t *testing.T) {
 }
 
 func checkCounts(t *testing.T, c *data.Corpus, want count) {
-	stats, mentions := c.Stats(), 0
+	stats := c.Stats()
 	for split, size := range want.splits {
 		got := stats.Splits[split]
-		mentions += size.Entities
-		if strings.HasPrefix(c.Name, "meddocan") { // its text comes uncut, and the count is of words between spaces
+		if strings.HasPrefix(c.Name, "meddocan") || c.Name == "litbank" { // running text, which tagloom tokenizes itself
 			size.Sentences, size.Tokens = got.Sentences, got.Tokens
-		}
-		if nested[c.Name] > 0 { // only their sum is known
-			size.Entities = got.Entities
 		}
 		if size != (Size{got.Documents, got.Sentences, got.Tokens, got.Entities}) {
 			t.Errorf("%s has %+v, want %+v", split, got, size)
 		}
 	}
-	if outermost := mentions - nested[c.Name]; stats.Entities != outermost {
-		t.Errorf("got %d entities, want %d", stats.Entities, outermost)
+	if stats.Nested != nested[c.Name] {
+		t.Errorf("got %d nested entities, want %d", stats.Nested, nested[c.Name])
 	}
 	maps.DeleteFunc(stats.Tags, func(_ string, n int) bool { return n == 0 })
-	if nested[c.Name] == 0 && !maps.Equal(stats.Tags, want.tags) {
+	if !maps.Equal(stats.Tags, want.tags) {
 		t.Errorf("got the tags %v, want %v", stats.Tags, want.tags)
 	}
 }

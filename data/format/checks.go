@@ -55,11 +55,16 @@ func oneSpelling(counts map[string]int) map[string]string {
 // respell changes labels in place, and returns how many.
 func respell(c *data.Corpus, into map[string]string) (n int) {
 	for _, s := range c.Sentences() {
-		for i, span := range s.Spans {
-			if label, ok := into[span.Label]; ok {
-				s.Spans[i].Label = label
-				n++
+		for _, spans := range append([]data.Discontinuous{s.Spans, s.Nested}, s.Discontinuous...) {
+			for i, span := range spans {
+				if label, ok := into[span.Label]; ok {
+					spans[i].Label = label
+					n++
+				}
 			}
+		}
+		if len(s.Nested) > 0 { // two may have become the same
+			s.SetMentions(slices.Concat(s.Labelled(), s.Nested))
 		}
 	}
 	return n

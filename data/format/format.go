@@ -27,7 +27,7 @@ type Options struct {
 	DomainFrom string
 	// Split is the split of every document. The default is train.
 	Split data.Split
-	// Nested says which of two nested entities to keep: "outermost", the default, or "innermost".
+	// Nested is "outermost" or "innermost", to keep only those entities; see [Flatten]. By default every entity is kept.
 	Nested string
 	// Offsets is "codepoints", "utf16" or "bytes". The default is code points, unless the entities' text shows another unit to be right.
 	Offsets string

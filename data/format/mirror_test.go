@@ -65,13 +65,7 @@ func TestOpenCorporaHaveTheirIndependentCounts(t *testing.T) {
 			for _, label := range slices.Sorted(maps.Keys(stats.Tags)) {
 				tags = append(tags, fmt.Sprintf("%s=%d", label, stats.Tags[label]))
 			}
-			if strings.HasPrefix(name, "gum-") { // the table counts nested mentions too
-				for _, n := range summary.Notes {
-					if strings.Contains(n.What.String(), "entities") && strings.Contains(n.What.String(), "left out") {
-						got["entities"] += n.Count
-					}
-				}
-			} else if strings.Join(tags, " ") != want["tag_set"] {
+			if strings.Join(tags, " ") != want["tag_set"] {
 				t.Errorf("tags %s, want %s", tags, want["tag_set"])
 			}
 			if strings.HasPrefix(name, "meddocan") { // the table counts words between spaces, and no sentences

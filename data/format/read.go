@@ -90,11 +90,16 @@ func (r *collector) collect(from string, list []*files.File) (*data.Corpus, *Sum
 	c := r.corpus
 	oneDocumentPerFile(c.Documents, list)
 	r.check(c, list)
+	c, flattened, err := Flatten(c, r.Options.Nested)
+	if err != nil {
+		return nil, nil, err
+	}
 	c.Scheme.Usual = codec.UsualTagSet(r.usual, c.Labels())
 	summary := &Summary{Format: strings.Join(r.formats, ", "), Files: r.files, Notes: []Note{}}
 	for _, n := range r.Notes {
 		summary.Notes = append(summary.Notes, Note(n))
 	}
+	summary.Notes = append(summary.Notes, flattened...)
 	return c, summary, nil
 }
 

@@ -59,7 +59,7 @@ func TestHardCases(t *testing.T) {
 		{name: "UTF-16 units", text: `{"text":"🚀 Oslo","spans":[{"start":3,"end":7,"label":"LOC","text":"Oslo"}]}`, want: "🚀|[Oslo LOC]",
 			note: "UTF-16"},
 		{name: "edge in a word", text: `{"text":"on 03/091988","label":[[3,8,"DATE"]]}`, want: "on|[03|/|09 DATE]|1988", note: "splits a word"},
-		{name: "outermost", text: nestedJSON, want: "[Bank|of|Oslo ORG]", note: "nested"},
+		{name: "outermost", text: nestedJSON, opts: Options{Nested: "outermost"}, want: "[Bank|of|Oslo ORG]", note: "nested"},
 		{name: "innermost", text: nestedJSON, opts: Options{Nested: "innermost"}, want: "Bank|of|[Oslo LOC]", note: "nested"},
 		{name: "crossing", text: `{"text":"a b c","label":[[2,5,"Y"],[0,3,"X"]]}`, want: "[a|b X]|c", note: "overlapping"},
 		{name: "a line over 64 KiB", text: strings.Repeat("x", 70_000) + "\tB-X\nb\tO\n", want: "[" + strings.Repeat("x", 70_000) + " X]|b"},

@@ -1,11 +1,11 @@
 # The catalogue's general corpora, and CoNLL-2003.
 # The tagloom project drew this from the corpora's label names and documentation. It is not the
 # hierarchy of Beryozkin et al. (2019), which is unpublished and covers other corpora.
-# Equal tags do not make equal guidelines: GUM and re3d also mark mentions that are no names.
+# Equal tags do not make equal guidelines: GUM, LitBank and re3d also mark mentions that are no names.
 tags:
   Person: [politician, scientist, writer, musicalartist]
   scientist: [researcher]
-  Location: [geopolitical]
+  Location: [geopolitical, facility]
   geopolitical: [country]
   Organization: [corporation, group, politicalparty, university, government]
   group: [band]
@@ -45,6 +45,7 @@ tags:
   plant: []
   object: []
   substance: []
+  vehicle: []
 tagsets:
   conll2003: &four {PER: Person, LOC: Location, ORG: Organization, MISC: misc}
   wikigold: *four
@@ -107,6 +108,8 @@ tagsets:
   gum-bio: *gum
   gum-voyage: *gum
   gum-academic: *gum
+
+  litbank: {PER: Person, LOC: Location, GPE: geopolitical, FAC: facility, ORG: Organization, VEH: vehicle}
 
   norne-nob: {PER: Person, LOC: Location, GPE_LOC: geopolitical, ORG: Organization, GPE_ORG: government,
               PROD: product, EVT: event, DRV: derived, MISC: misc}

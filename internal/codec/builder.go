@@ -103,14 +103,18 @@ func (b *builder) endSentence() {
 	for range b.mentions {
 		b.in.note(b.in.Line, "entities left out because their sentence does not close them")
 	}
-	if len(b.closed) > 0 {
-		b.spans = flatten(b.in, append(b.spans, b.closed...))
+	overlapping := len(b.closed) > 0
+	if overlapping {
+		b.spans = distinct(b.in, append(b.spans, b.closed...))
 	}
 	b.mentions, b.closed, b.layers = b.mentions[:0], b.closed[:0], b.layers[:0]
 	if len(b.words) == 0 {
 		return
 	}
 	s := b.sentence()
+	if overlapping {
+		s.SetMentions(s.Spans)
+	}
 	b.words, b.pos, b.blanks, b.spans, b.original, b.open = b.words[:0], b.pos[:0], b.blanks[:0], nil, "", false
 	if len(s.Tokens) > 0 {
 		b.addSentence(s)

@@ -207,7 +207,7 @@ func (r *conlluReader) mentions(cell string) error {
 			b.closed[i].End = n + 1
 			continue
 		} else if seen {
-			r.in.note(r.in.Line, discontinuousNote)
+			r.in.note(r.in.Line, "discontinuous entities read as one entity for each part")
 			label = b.closed[i].Label
 		}
 		r.numbered[number] = len(b.closed)

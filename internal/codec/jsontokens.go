@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
@@ -56,8 +57,8 @@ func givenTokens(rec record) [][]givenToken {
 }
 
 // tokenized makes a document of given tokens. It fails unless they cover the
-// text in order, and each mark is whole tokens of one sentence.
-func tokenized(text string, sentences [][]givenToken, c counting, marks []data.Mark) (data.Document, bool) {
+// text in order, and each entity is whole tokens of one sentence.
+func tokenized(text string, sentences [][]givenToken, c counting, marks []data.Mark, gapped [][]data.Mark) (data.Document, bool) {
 	if sentences == nil {
 		return data.Document{}, false
 	}
@@ -72,7 +73,6 @@ func tokenized(text string, sentences [][]givenToken, c counting, marks []data.M
 	at := 0
 	for _, tokens := range sentences {
 		var s data.Sentence
-		first := -1 // the token at which the next mark starts
 		for _, t := range tokens {
 			start, hasStart := bytes[int(t.Start)]
 			end, hasEnd := bytes[int(t.End)]
@@ -80,21 +80,14 @@ func tokenized(text string, sentences [][]givenToken, c counting, marks []data.M
 				return d, false
 			}
 			at = end
-			if strings.TrimFunc(text[start:end], blank) == "" && (len(marks) == 0 || marks[0].Start != start) {
+			if strings.TrimFunc(text[start:end], blank) == "" {
 				continue // spaCy makes tokens of extra white space
 			}
 			if len(s.Tokens) == 0 {
 				s.Offset = start
 			}
-			if len(marks) > 0 && marks[0].Start == start {
-				first = len(s.Tokens)
-			}
 			s.Tokens, s.POS = append(s.Tokens, data.Token{Start: start - s.Offset, End: end - s.Offset}), append(s.POS, cmp.Or(t.POS, t.Tag))
 			s.Text = text[s.Offset:end]
-			if first >= 0 && marks[0].End == end {
-				s.Spans = append(s.Spans, data.Span{Start: first, End: len(s.Tokens), Label: marks[0].Label})
-				marks, first = marks[1:], -1
-			}
 		}
 		if !slices.ContainsFunc(s.POS, func(pos string) bool { return pos != "" }) {
 			s.POS = nil
@@ -103,5 +96,44 @@ func tokenized(text string, sentences [][]givenToken, c counting, marks []data.M
 			d.Sentences = append(d.Sentences, s)
 		}
 	}
-	return d, len(marks) == 0 && strings.TrimFunc(text[at:], blank) == ""
+	return d, strings.TrimFunc(text[at:], blank) == "" && attach(d.Sentences, marks, gapped)
+}
+
+// attach gives sentences their entities, and reports whether each is whole tokens of one sentence.
+func attach(sentences []data.Sentence, marks []data.Mark, gapped [][]data.Mark) bool {
+	find := func(parts ...data.Mark) (s *data.Sentence, spans []data.Span) {
+		i := sort.Search(len(sentences), func(i int) bool { return sentences[i].Offset > parts[0].Start }) - 1
+		if i < 0 {
+			return nil, nil
+		}
+		s = &sentences[i]
+		for _, m := range parts {
+			first, starts := slices.BinarySearchFunc(s.Tokens, m.Start-s.Offset, func(t data.Token, at int) int { return t.Start - at })
+			last, ends := slices.BinarySearchFunc(s.Tokens, m.End-s.Offset, func(t data.Token, at int) int { return t.End - at })
+			if !starts || !ends {
+				return nil, nil
+			}
+			spans = append(spans, data.Span{Start: first, End: last + 1, Label: m.Label})
+		}
+		return s, spans
+	}
+	for _, m := range marks {
+		s, spans := find(m)
+		if s == nil {
+			return false
+		}
+		s.Spans = append(s.Spans, spans...)
+	}
+	for _, parts := range gapped {
+		s, spans := find(parts...)
+		if s == nil {
+			return false
+		}
+		s.Discontinuous = append(s.Discontinuous, spans)
+	}
+	for i := range sentences {
+		sentences[i].SetMentions(sentences[i].Spans)
+		slices.SortStableFunc(sentences[i].Discontinuous, func(a, b data.Discontinuous) int { return a[0].Start - b[0].Start })
+	}
+	return true
 }

@@ -1,16 +1,15 @@
 package codec
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/text"
 )
 
-const discontinuousNote = "discontinuous entities read as one entity for each part"
+const repeatedNote = "repeated entities left out"
 
 // An annotation is a text with entities that are given by their offsets.
 type annotation struct {
@@ -44,21 +43,21 @@ func (in *Source) document(a *annotation) (data.Document, error) {
 		return data.Document{}, err
 	}
 	in.warnOfUnit(a, placed)
-	marks, err := in.marks(a.text, placed)
+	marks, gapped, err := in.marks(a.text, placed)
 	if err != nil {
 		return data.Document{}, err
 	}
-	for _, m := range marks {
+	for _, m := range slices.Concat(marks, slices.Concat(gapped...)) {
 		if splitsWord(a.text, m.Start) || splitsWord(a.text, m.End) {
 			in.note(in.Line, "entities whose edge splits a word, so that no model can find them exactly")
 		}
 	}
-	d, fits := tokenized(a.text, a.tokens, c, marks)
+	d, fits := tokenized(a.text, a.tokens, c, marks, gapped)
 	if !fits && a.tokens != nil {
 		in.note(in.Line, "records tokenized again because their tokens do not fit their text or entities")
 	}
 	if !fits {
-		if d, err = data.ByClusters.Annotate(a.text, marks); err != nil {
+		if d, err = data.ByClusters.Annotate(a.text, marks, gapped...); err != nil {
 			return d, in.Errorf("%v", err)
 		}
 	}
@@ -79,9 +78,9 @@ func (in *Source) emitAnnotation(a *annotation) error {
 // blank is a shorter name, which a variable called text does not shadow.
 func blank(r rune) bool { return text.IsBlank(r) }
 
-// marks returns placed entities as marks in text, in order and without overlaps.
-func (in *Source) marks(text string, placed []standoff) ([]data.Mark, error) {
-	var marks []data.Mark
+// marks returns placed entities as marks in text, each once. Those with gaps come apart, as lists of their parts.
+func (in *Source) marks(text string, placed []standoff) (marks []data.Mark, gapped [][]data.Mark, err error) {
+	seen := map[string]bool{}
 	for _, e := range placed {
 		if e.label == "" {
 			in.note(e.line, "entities without a label left out")
@@ -89,27 +88,31 @@ func (in *Source) marks(text string, placed []standoff) ([]data.Mark, error) {
 		}
 		label, err := in.label(e.line, e.label)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		var parts []data.Mark
+		var joined, parts []data.Mark
 		for _, f := range slices.SortedFunc(slices.Values(e.fragments), func(a, b [2]int) int { return a[0] - b[0] }) {
 			start, end := f[0], f[1]
-			if n := len(parts) - 1; n >= 0 && strings.TrimFunc(text[min(parts[n].End, start):start], blank) == "" {
-				parts[n].End = max(parts[n].End, end)
+			if n := len(joined) - 1; n >= 0 && strings.TrimFunc(text[min(joined[n].End, start):start], blank) == "" {
+				joined[n].End = max(joined[n].End, end)
 			} else {
-				parts = append(parts, data.Mark{Start: start, End: end, Label: label})
+				joined = append(joined, data.Mark{Start: start, End: end, Label: label})
 			}
 		}
-		if len(parts) > 1 {
-			in.note(e.line, discontinuousNote)
-		}
-		for _, m := range parts {
+		for _, m := range joined {
 			if m, ok := in.trim(text, m, e.line); ok {
-				marks = append(marks, m)
+				parts = append(parts, m)
 			}
+		}
+		if len(parts) < 2 {
+			marks = append(marks, parts...)
+		} else if key := fmt.Sprint(parts); seen[key] {
+			in.note(e.line, repeatedNote)
+		} else {
+			seen[key], gapped = true, append(gapped, parts)
 		}
 	}
-	return flatten(in, marks), nil
+	return distinct(in, marks), gapped, nil
 }
 
 // trim takes white space off a mark's edges, and reports whether anything is left.
@@ -125,28 +128,14 @@ func (in *Source) trim(text string, m data.Mark, line int) (data.Mark, bool) {
 	return m, m.Start < m.End
 }
 
-// flatten sorts spans and leaves out those that overlap one that is kept. Of
-// two nested ones, Options.Nested says which is kept. Of two that cross, or
-// have the same extent, it is the first.
-func flatten[S data.Span | data.Mark](in *Source, spans []S) []S {
-	slices.SortStableFunc(spans, func(x, y S) int {
-		a, b := data.Span(x), data.Span(y)
-		if in.Options.Nested == "innermost" {
-			return cmp.Or(a.End-b.End, b.Start-a.Start)
+// distinct leaves out the spans that repeat an earlier one, and counts them.
+func distinct[S data.Span | data.Mark](in *Source, spans []S) []S {
+	seen := make(map[S]bool, len(spans))
+	return slices.DeleteFunc(spans, func(s S) bool {
+		repeated := seen[s]
+		if seen[s] = true; repeated {
+			in.note(in.Line, repeatedNote)
 		}
-		return cmp.Or(a.Start-b.Start, b.End-a.End)
+		return repeated
 	})
-	var kept []S
-	var last data.Span
-	for _, s := range spans {
-		switch span := data.Span(s); {
-		case span == last:
-			in.note(in.Line, "repeated entities left out")
-		case span.Start >= last.End:
-			kept, last = append(kept, s), span
-		default:
-			in.notef(in.Line, "nested or overlapping entities left out (%s chooses the outermost or the innermost)", message.Nested)
-		}
-	}
-	return kept
 }

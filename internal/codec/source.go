@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -138,7 +139,11 @@ func (in *Source) emit(p Piece) { in.send(Item{Piece: in.complete(p)}) }
 // complete sorts out a piece's partial labels, and gives it the split and the domain that the options ask for.
 func (in *Source) complete(p Piece) Piece {
 	for i := range p.Sentences {
-		p.Sentences[i].SetLabelled(p.Sentences[i].Spans)
+		if s := &p.Sentences[i]; s.Nested == nil {
+			s.SetLabelled(s.Labelled())
+		} else {
+			s.SetMentions(slices.Concat(s.Labelled(), s.Nested))
+		}
 	}
 	p.Split = in.Options.Split
 	switch in.Options.DomainFrom {

@@ -28,6 +28,9 @@ var encodingFlag = Flag{Name: "encoding", Value: "E",
 		}
 	}}
 
+var nestedFlag = choice("nested", "Flatten nested entities, and keep only these. Default: keep every entity.",
+	"outermost", "those that lie in no other", "innermost", "those that hold no other")
+
 // fileFlags concern only files, not the catalogue.
 func fileFlags() []Flag {
 	return []Flag{
@@ -42,8 +45,6 @@ func fileFlags() []Flag {
 		{Name: "annotator", Value: "N",
 			Help: "Read the annotations of this person: an id, a name, or a position from 1. Default: the agreed annotations, or else the first."},
 		{Name: "keep-case", Help: "Treat labels that differ only in letter case as different."},
-		choice("nested", "Choose which of two nested entities to keep. Default: outermost.",
-			"outermost", "the longer", "innermost", "the shorter"),
 		choice("domain-from", "Take each document's domain from this. Default: the domain that the format gives, or else the id.",
 			"id", "its id up to the first - or /", "folder", "the name of its folder", "file", "the name of its file", "none", "no domains"),
 	}
@@ -58,7 +59,8 @@ func loadCommand() Command {
 		Example: "export clinic-t3:test --out notes.conll\nload notes notes.conll --split test --tagset T3",
 		Args: []Arg{{Name: "NAME", Complete: catalogNames(catalog.KindCorpus, catalog.KindVectors)},
 			{Name: "PATH", Optional: true, Repeats: true, Complete: Paths}},
-		Flags: append(fileFlags(), Flag{Name: "tagset", Value: "T", Help: "Say which tag-set of a hierarchy the corpus's labels belong to."},
+		Flags: append(fileFlags(), nestedFlag,
+			Flag{Name: "tagset", Value: "T", Help: "Say which tag-set of a hierarchy the corpus's labels belong to."},
 			choice("unmarked", "Treat a token without a label as outside any entity, or as unknown if the corpus is only partly labelled. "+
 				"Default: outside.", "outside", "in no entity", "unknown", "perhaps in one that no one marked"),
 			confirmedFlag, resplitFlag, seedFlag),
@@ -188,7 +190,13 @@ func (c *Call) readCatalog() (*data.Corpus, *format.Summary, error) {
 	if at := slices.IndexFunc(fileFlags(), func(f Flag) bool { return c.Has(f.Name) }); at >= 0 {
 		return nil, nil, fmt.Errorf("--%s is for files, and no PATH is given", fileFlags()[at].Name)
 	}
-	return catalog.Load(c, c.Args[0], c.downloads())
+	corpus, summary, err := catalog.Load(c, c.Args[0], c.downloads())
+	if err != nil {
+		return nil, nil, err
+	}
+	corpus, notes, err := format.Flatten(corpus, c.Flag("nested"))
+	summary.Notes = append(summary.Notes, notes...)
+	return corpus, summary, err
 }
 
 func (c *Call) downloads() catalog.Options {

@@ -26,6 +26,9 @@ func Stats(corpora ...*data.Stats) page.Page {
 					numeral(n.Tokens), numeral(n.Entities), Plain(Percent(float64(n.Tagged)/float64(max(1, n.Tokens)))))
 			}
 		}
+		if overlaps := Overlaps(c.Counts); overlaps != "" {
+			notes = append(notes, Notef("Of the %s entities of %s, %s.", number(c.Entities), c.Name, overlaps))
+		}
 		if c.Partial > 0 {
 			notes = append(notes, Notef("%s%% of the tokens of %s are unknown, or have only a partial label.",
 				Percent(float64(c.Partial)/float64(c.Tokens)), c.Name))
@@ -55,6 +58,18 @@ func Stats(corpora ...*data.Stats) page.Page {
 		return append(page.Page{sizes, page.Note("There are no entities.")}, notes...)
 	}
 	return append(page.Page{sizes, byTag}, notes...)
+}
+
+// Overlaps says how many entities are nested and how many have gaps, or nothing for a flat corpus.
+func Overlaps(n data.Counts) string {
+	var kinds []string
+	if n.Nested > 0 {
+		kinds = append(kinds, Counted(n.Nested, "is nested", "are nested"))
+	}
+	if n.Discontinuous > 0 {
+		kinds = append(kinds, Counted(n.Discontinuous, "is discontinuous", "are discontinuous"))
+	}
+	return strings.Join(kinds, " and ")
 }
 
 // Frequencies lays out the share of each corpus's tokens that a tag takes.
