@@ -44,7 +44,7 @@ func byTagging(t *testing.T, m *Model, d data.Document) (counts score.Counts, ex
 	// Redaction hides more than tagging finds.
 	hidden := must(m.Redact(t.Context(), d.Text, Options{TagSet: "T1"}))
 	v, _, err := m.redacting(Options{TagSet: "T1"})
-	results, _, err := redactAll(t.Context(), must(v, err), nil, []data.Document{{Text: d.Text, Raw: true}})
+	results, err := redactAll(t.Context(), must(v, err), nil, []data.Document{{Text: d.Text, Raw: true}})
 	left := []byte(d.Text)
 	if edits := must(results, err)[0].Edits; redact.Apply(d.Text, edits) != hidden.Text {
 		t.Fatalf("%q is redacted as %q", d.Text, hidden.Text)

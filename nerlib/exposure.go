@@ -63,7 +63,7 @@ func (m *Model) EvaluateRedaction(ctx context.Context, c *data.Corpus, opts Opti
 	if err != nil {
 		return nil, err
 	}
-	results, _, err := redactAll(ctx, v, opts.Hiding, gold.Documents)
+	results, err := redactAll(ctx, v, opts.Hiding, gold.Documents)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
@@ -69,20 +70,61 @@ func summaryOf(r *redact.Redactor) RedactionSummary {
 // No tool makes a text safe to release. It misses some entities, and the rest of
 // a text may give a person away.
 func (m *Model) Redact(ctx context.Context, text string, opts Options) (*Redaction, error) {
+	r, err := m.NewRedactor(opts)
+	if err != nil {
+		return nil, err
+	}
+	results, err := r.Redact(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
+}
+
+// A Redactor is to [Model.Redact] what a [Tagger] is to [Model.Tag].
+type Redactor struct {
+	About
+
+	view      *view.View
+	hiding    *Hiding
+	above     tagsAbove
+	redactors sync.Pool // of *redact.Redactor, each with its buffers
+}
+
+// NewRedactor returns a redactor with the options of [Model.Redact].
+func (m *Model) NewRedactor(opts Options) (*Redactor, error) {
 	v, warnings, err := m.redacting(opts, message.BackOff, message.Exact, message.Calibrated)
 	if err != nil {
 		return nil, err
 	}
-	results, summary, err := redactAll(ctx, v, opts.Hiding, []data.Document{{Text: text, Raw: true}})
-	if err != nil {
-		return nil, err
+	return &Redactor{About: about(v, warnings...), view: v, hiding: opts.Hiding, above: tagsAboveIn(v)}, nil
+}
+
+// Redact returns a result for each text. What is found in one text has no effect on another.
+func (r *Redactor) Redact(ctx context.Context, texts ...string) (results []*Redaction, err error) {
+	redactor, reused := r.redactors.Get().(*redact.Redactor)
+	if !reused {
+		if redactor, err = textRedactor(ctx, r.view, r.hiding); err != nil {
+			return nil, err
+		}
 	}
-	var probabilities []float64
-	for _, e := range results[0].Edits {
-		probabilities = append(probabilities, e.Probability)
+	documents := make([]data.Document, len(texts))
+	for i, text := range texts {
+		documents[i] = data.Document{Text: text, Raw: true}
 	}
-	d := results[0].Document()
-	return &Redaction{about(v, warnings...), d.Text, entities(v, &d, probabilities), v.Threshold, summary}, nil
+	err = redactor.EachDocument(ctx, documents, func(result redact.Result) {
+		var probabilities []float64
+		for _, e := range result.Edits {
+			probabilities = append(probabilities, e.Probability)
+		}
+		d := result.Document()
+		results = append(results, &Redaction{r.About, d.Text, r.above.entities(&d, probabilities), r.view.Threshold, summaryOf(redactor)})
+		redactor.ResetSummary()
+	})
+	if err == nil {
+		r.redactors.Put(redactor)
+	}
+	return results, err
 }
 
 // redacting returns the model as it answers what to hide. Every redaction takes the options of tagging, and this one some more.
@@ -124,16 +166,21 @@ func (h *Hiding) settings() redact.Settings {
 	}
 }
 
-// redactAll redacts documents that are no rows of a table.
-func redactAll(ctx context.Context, v *view.View, h *Hiding, documents []data.Document) ([]redact.Result, RedactionSummary, error) {
+// textRedactor returns one for documents that are no rows of a table.
+func textRedactor(ctx context.Context, v *view.View, h *Hiding) (*redact.Redactor, error) {
 	if h.settings().ShiftDates {
-		const needsTable = "%s is for a table, in which %s names the column of the patient"
-		return nil, RedactionSummary{}, message.Errorf(needsTable, message.ShiftDates, message.Patient)
+		return nil, message.Errorf("%s is for a table, in which %s names the column of the patient", message.ShiftDates, message.Patient)
 	}
-	redactor, err := v.Redactor(ctx, h.settings())
+	return v.Redactor(ctx, h.settings())
+}
+
+// redactAll redacts such documents.
+func redactAll(ctx context.Context, v *view.View, h *Hiding, documents []data.Document) ([]redact.Result, error) {
+	redactor, err := textRedactor(ctx, v, h)
 	if err != nil {
-		return nil, RedactionSummary{}, err
+		return nil, err
 	}
-	results, err := redactor.Documents(ctx, documents)
-	return results, summaryOf(redactor), err
+	var results []redact.Result
+	err = redactor.EachDocument(ctx, documents, func(result redact.Result) { results = append(results, result) })
+	return results, err
 }

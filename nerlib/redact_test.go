@@ -36,7 +36,7 @@ func TestRedactKeepsAllElseAndNothingHidden(t *testing.T) {
 	}
 	doc := data.Tokenize("Ilsa Varn left Tolvik.")
 	v, _, err := m.redacting(Options{TagSet: "T3"})
-	results, _, err := redactAll(t.Context(), must(v, err), nil, []data.Document{doc})
+	results, err := redactAll(t.Context(), must(v, err), nil, []data.Document{doc})
 	p := must(results, err)[0].Document()
 	same(t, "the tokens", p.Sentences[0].Words(), "[[PER] left [LOC] .]")
 	same(t, "the spans of the original", doc.Sentences[0].Spans, "[]")

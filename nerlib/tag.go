@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 	"github.com/tagloom/tagloom/nerlib/internal/view"
 )
 
@@ -49,6 +52,31 @@ type Reading struct {
 
 // Tag finds the entities in a text of any length.
 func (m *Model) Tag(ctx context.Context, text string, opts Options) (*Tagging, error) {
+	t, err := m.NewTagger(opts)
+	if err != nil {
+		return nil, err
+	}
+	results, err := t.Tag(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	return results[0], nil
+}
+
+// A Tagger is [Model.Tag] for many texts with the same options. It checks those once, and tags the texts of a call in
+// one batch, which is several times as quick for short ones. It is safe to use from several goroutines.
+type Tagger struct {
+	About
+	Labels []string // those of its tag-set that it can predict
+
+	view  *view.View
+	opts  Options
+	above tagsAbove
+	scans sync.Pool // of tagger.Scan, each with its buffers
+}
+
+// NewTagger returns a tagger with the options of [Model.Tag].
+func (m *Model) NewTagger(opts Options) (*Tagger, error) {
 	v, err := m.view("tagging", tagging(message.BackOff, message.Exact, message.Calibrated, message.Pins, message.NBest), opts, nil)
 	switch {
 	case err != nil:
@@ -59,44 +87,93 @@ func (m *Model) Tag(ctx context.Context, text string, opts Options) (*Tagging, e
 		return nil, errors.New("MaxEnt labels one token at a time, and has no lattice of label sequences to rank; " +
 			"marginals shows its runners-up at each token")
 	}
-	doc := m.core.Info.Cutting.Tokenize(text)
-	pinned, err := v.Pinned(&doc, opts.Pins)
-	if err != nil {
-		return nil, err
-	}
+	unpredicted := v.Unpredicted()
+	labels := slices.DeleteFunc(v.Wanted.Labels(), func(label string) bool { return slices.Contains(unpredicted, label) })
+	return &Tagger{About: about(v), Labels: labels, view: v, opts: opts, above: tagsAboveIn(v)}, nil
+}
 
-	result, tokens, probabilities := &Tagging{Text: text}, 0, []float64(nil)
-	weigh := func(r *lattice.Prediction) { r.Weigh(v.Weigher) }
-	err = v.ScannerGiven(pinned).Scan(ctx, []data.Document{doc}, weigh, func(r *lattice.Prediction) {
-		r.Sentence.Spans, probabilities = v.Named(r.Spans), append(probabilities, r.Probabilities...)
-		tokens += len(r.Sentence.Tokens)
-		if opts.NBest > 0 && tokens <= maxNBestTokens {
-			result.Readings = append(result.Readings, nBest(r.By(v.Weigher), min(opts.NBest, maxNBest))...)
+// Tag returns a result for each text. No bit of a result depends on the other texts.
+func (t *Tagger) Tag(ctx context.Context, texts ...string) ([]*Tagging, error) {
+	v, documents, pinned := t.view, make([]data.Document, len(texts)), view.Known{}
+	for i, text := range texts {
+		documents[i] = v.Model.Info.Cutting.Tokenize(text)
+		known, err := v.Pinned(&documents[i], t.opts.Pins)
+		if err != nil {
+			return nil, err
 		}
+		maps.Copy(pinned, known)
+	}
+	scan, reused := t.scans.Get().(tagger.Scan)
+	if !reused {
+		scan = v.ScannerGiven(pinned).Scans()
+	}
+	weigh := func(r *lattice.Prediction) { r.WeighQuickly(v.Weigher) }
+	if t.opts.NBest > 0 {
+		weigh = func(r *lattice.Prediction) { r.Weigh(v.Weigher) }
+	}
+	found, at := make([]findings, len(texts)), 0
+	err := scan(ctx, documents, weigh, func(r *lattice.Prediction) {
+		for found[at].sentences == len(documents[at].Sentences) {
+			at++
+		}
+		t.add(&found[at], r)
 	})
 	if err != nil {
 		return nil, err
 	}
-
-	var capped view.Warnings
-	if opts.NBest > maxNBest {
-		capped = capped.And("label sequences are capped at %d a sentence", maxNBest)
+	if len(t.opts.Pins) == 0 { // or the scan holds the evidence of these texts
+		t.scans.Put(scan)
 	}
-	if opts.NBest > 0 && tokens > maxNBestTokens {
-		capped = capped.And("label sequences are listed only for the sentences within the first %d tokens", maxNBestTokens)
+	results := make([]*Tagging, len(texts))
+	for i, f := range found {
+		results[i] = &Tagging{about(v, t.caps(f.tokens)...), texts[i], t.above.entities(&documents[i], f.probabilities), f.readings}
 	}
-	result.About, result.Entities = about(v, capped...), entities(v, &doc, probabilities)
-	return result, nil
+	return results, nil
 }
 
-// entities returns the spans of a document, given the probability of each.
-func entities(v *view.View, doc *data.Document, probabilities []float64) []Entity {
-	entities, above := []Entity{}, map[string][]string{}
+// findings are what the sentences of one text have given so far.
+type findings struct {
+	sentences, tokens int
+	probabilities     []float64
+	readings          []Reading
+}
+
+// add gives the next sentence of a text its entities.
+func (t *Tagger) add(f *findings, r *lattice.Prediction) {
+	r.Sentence.Spans, f.probabilities = t.view.Named(r.Spans), append(f.probabilities, r.Probabilities...)
+	r.Number, f.sentences, f.tokens = f.sentences, f.sentences+1, f.tokens+len(r.Sentence.Tokens)
+	if t.opts.NBest > 0 && f.tokens <= maxNBestTokens {
+		f.readings = append(f.readings, nBest(r.By(t.view.Weigher), min(t.opts.NBest, maxNBest))...)
+	}
+}
+
+// caps warns of the label sequences that are left out for a text with so many tokens.
+func (t *Tagger) caps(tokens int) (w view.Warnings) {
+	if t.opts.NBest > maxNBest {
+		w = w.And("label sequences are capped at %d a sentence", maxNBest)
+	}
+	if t.opts.NBest > 0 && tokens > maxNBestTokens {
+		w = w.And("label sequences are listed only for the sentences within the first %d tokens", maxNBestTokens)
+	}
+	return w
+}
+
+// tagsAbove has [Entity.Above] by label.
+type tagsAbove map[string][]string
+
+func tagsAboveIn(v *view.View) tagsAbove {
+	above := tagsAbove{}
 	for _, label := range v.Names()[1:] {
 		above[label] = slices.DeleteFunc(v.Hierarchy.Above(v.Wanted.Tag(label)), func(tag string) bool { return tag == label })
 	}
+	return above
+}
+
+// entities returns the spans of a document, given the probability of each.
+func (above tagsAbove) entities(doc *data.Document, probabilities []float64) []Entity {
+	entities := make([]Entity, 0, len(probabilities))
 	for i, e := range doc.Entities() {
-		entities = append(entities, Entity{e, probabilities[i], above[e.Label]})
+		entities = append(entities, Entity{e, probabilities[i], slices.Clone(above[e.Label])})
 	}
 	return entities
 }

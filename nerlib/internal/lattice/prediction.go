@@ -182,6 +182,9 @@ func (r *Prediction) WeighQuickly(d *Decoder) {
 	r.Probabilities = nil
 	if len(r.Spans) == 0 {
 		return
+	} else if r.BackOff != nil { // a tag's probability is then that of all the tags under it
+		r.Weigh(d)
+		return
 	}
 	warm := r.By(d)
 	for k, view := range warm.PerHead {

@@ -25,8 +25,8 @@ func FieldsOf(d data.Document) []Field {
 	return []Field{{Document: d}, NewField(Name, d.ID), NewField(Name, d.Domain)}
 }
 
-// Documents redacts documents that are in memory, each as a scope of its own.
-func (r *Redactor) Documents(ctx context.Context, documents []data.Document) ([]Result, error) {
+// EachDocument redacts documents that are in memory, each as a scope of its own, and visits the results in order.
+func (r *Redactor) EachDocument(ctx context.Context, documents []data.Document, visit func(Result)) error {
 	var all []*Field
 	byDocument := make([][]Field, len(documents))
 	for i, d := range documents {
@@ -37,16 +37,15 @@ func (r *Redactor) Documents(ctx context.Context, documents []data.Document) ([]
 		}
 	}
 	if err := r.Read(ctx, all); err != nil {
-		return nil, err
+		return err
 	}
-	results := make([]Result, len(documents))
-	for i, fields := range byDocument {
+	for _, fields := range byDocument {
 		scope := r.NewScope(DateOrder{})
 		for j := range fields {
 			scope.Collect(&fields[j])
 		}
 		id := scope.HideName(&fields[1])
-		results[i] = Result{fields[0], scope.Hide(&fields[0], id), id, scope.HideName(&fields[2])}
+		visit(Result{fields[0], scope.Hide(&fields[0], id), id, scope.HideName(&fields[2])})
 	}
-	return results, nil
+	return nil
 }

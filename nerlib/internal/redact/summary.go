@@ -55,6 +55,9 @@ func (t *tally) count(label string, isShifted bool) {
 	t.total++
 }
 
+// ResetSummary forgets the counts and the doubts so far.
+func (r *Redactor) ResetSummary() { r.tally = tally{} }
+
 // Total returns how many entities have been hidden.
 func (r *Redactor) Total() int { return r.tally.total }
 
