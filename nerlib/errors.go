@@ -55,7 +55,13 @@ func (m *Model) Errors(ctx context.Context, c *data.Corpus, opts Options) (*Erro
 	err = v.Scanner().Scan(ctx, v.Gold.Documents, nil, func(r *lattice.Prediction) {
 		gold, predicted := exact.Gold(r.Sentence), exact.InBytes(r.Sentence, exact.Judged(r.Sentence, v.Named(r.Spans)))
 		result.confuse(exact.Begun(gold), predicted)
-		for _, found := range scoring.Mistakes(gold, predicted) {
+		mistakes := scoring.Mistakes(gold, predicted)
+		for _, parts := range r.Sentence.Discontinuous { // each is shown from its first part to its last
+			whole := exact.InBytes(r.Sentence, []data.Span{{Start: parts[0].Start, End: parts[len(parts)-1].End, Label: parts[0].Label}})
+			result.confuse(whole, nil)
+			mistakes = append(mistakes, score.Mistake{Kind: score.Missed, Gold: &whole[0]})
+		}
+		for _, found := range mistakes {
 			if found.Kind == score.Missed && found.Gold.Start < 0 {
 				continue // the sentence that it starts in has it
 			}
@@ -76,16 +82,23 @@ func (m *Model) Errors(ctx context.Context, c *data.Corpus, opts Options) (*Erro
 }
 
 func (e *Errors) confuse(gold, predicted []data.Span) {
-	labels := map[[2]int][2]int{} // by a span's extent: its gold and its predicted label
-	for side, spans := range [][]data.Span{gold, predicted} {
-		for _, s := range spans {
-			pair := labels[[2]int{s.Start, s.End}]
-			pair[side] = slices.Index(e.Labels, s.Label)
-			labels[[2]int{s.Start, s.End}] = pair
+	index := func(s data.Span) int { return max(0, slices.Index(e.Labels, s.Label)) }
+	left := slices.Clone(predicted)
+	take := func(g data.Span, fits func(p data.Span) bool) bool {
+		at := slices.IndexFunc(left, fits)
+		if at >= 0 {
+			e.Confusion[index(g)][index(left[at])]++
+			left = slices.Delete(left, at, at+1)
+		}
+		return at >= 0
+	}
+	for _, g := range slices.DeleteFunc(slices.Clone(gold), func(g data.Span) bool { return take(g, func(p data.Span) bool { return p == g }) }) {
+		if !take(g, func(p data.Span) bool { return p.Start == g.Start && p.End == g.End }) {
+			e.Confusion[index(g)][0]++
 		}
 	}
-	for _, pair := range labels {
-		e.Confusion[pair[0]][pair[1]]++
+	for _, p := range left {
+		e.Confusion[0][index(p)]++
 	}
 }
 

@@ -54,6 +54,12 @@ type Report struct {
 	Tags            map[string]score.Scores `json:"tags"`
 	Collisions      int                     `json:"collisions"` // tokens
 	TokensPerSecond float64                 `json:"tokens_per_second,omitempty"`
+	// Where either side has nested entities, Outer scores the outermost ones and Inner those inside them, unless tokens are matched.
+	// A correct entity counts at its gold depth, and a wrong one at its predicted depth. Those with gaps count in Discontinuous.
+	Outer         *score.Scores `json:"outer,omitempty"`
+	Inner         *score.Scores `json:"inner,omitempty"`
+	Discontinuous *score.Scores `json:"discontinuous,omitempty"`
+
 	// Agreement is set by [Score].
 	Agreement *Agreement `json:"agreement,omitempty"`
 	// BackOff is set under [Options.BackOff].
@@ -75,6 +81,15 @@ type RuleEffect = effects.OfRule
 
 func (r *Report) finish(tally *scoring.Tally) {
 	r.Match, r.Scores, r.Tags = tally.Match, tally.Total.Scores(), map[string]score.Scores{}
+	all, inner, gapped := tally.Total, tally.Inner, tally.Discontinuous
+	if inner != (score.Counts{}) {
+		outer := score.Counts{Correct: all.Correct - inner.Correct - gapped.Correct,
+			Predicted: all.Predicted - inner.Predicted - gapped.Predicted, Gold: all.Gold - inner.Gold - gapped.Gold}
+		r.Outer, r.Inner = new(outer.Scores()), new(inner.Scores())
+	}
+	if gapped != (score.Counts{}) {
+		r.Discontinuous = new(gapped.Scores())
+	}
 	for _, label := range slices.Sorted(maps.Keys(tally.Tags)) {
 		r.Tags[label] = tally.Tags[label].Scores()
 		r.MacroF1 += r.Tags[label].F1 / float64(len(tally.Tags))

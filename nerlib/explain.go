@@ -66,13 +66,16 @@ func (m *Model) Explain(ctx context.Context, c *data.Corpus, n int, opts Options
 	if err := m.core.LearnPartial(supervision, c); err != nil {
 		return nil, err
 	}
-	head, labels := v.Only(supervision.Head), supervision.AgreeWith(len(s.Tokens), s.Labelled())
+	head, labels := v.Only(supervision.Head), supervision.AgreeWith(len(s.Tokens), lattice.Outer(s))
 
 	e := &Explanation{About: about(v), Sentence: n, Tokens: s.Words(), Gold: gold.TokenLabels(len(s.Tokens), s.Labelled())}
 	e.Corpus, e.Synthetic = c.String(), c.Synthetic
 	if m.core.Design().Teachers {
 		const note = "this is the paper's loss: %s does not keep the discounts that its teachers gave in training"
 		e.Warnings = append(e.Warnings, message.Textf(note, e.Model))
+	}
+	if m.core.Info.InnerLayers > 0 {
+		e.Warnings = append(e.Warnings, message.Textf("this is the loss of the outermost entities; the inner CRFs of %s add theirs", e.Model))
 	}
 	e.describe(head.PerHead[0], labels, supervision.AgreeWith(1, nil))
 

@@ -92,7 +92,8 @@ func (r *RedactionReport) add(number int, gold *data.Document, hidden *redact.Re
 		visible    bool
 	}
 	var tokens []token
-	edits, marks, unknown := hidden.Edits, gold.Marks(), unknownIn(gold)
+	all := identifiersIn(gold)
+	edits, marks, unknown := hidden.Edits, all, unknownIn(gold)
 	for i, s := range hidden.Sentences {
 		for _, t := range s.Tokens {
 			t.Start, t.End = s.Offset+t.Start, s.Offset+t.End
@@ -113,7 +114,7 @@ func (r *RedactionReport) add(number int, gold *data.Document, hidden *redact.Re
 	}
 	r.Tokens += len(tokens)
 	exposed, bytes, points := map[int]bool{}, 0, 0 // exposed: by sentence
-	for _, mark := range gold.Marks() {
+	for _, mark := range all {
 		for len(tokens) > 0 && tokens[0].End <= mark.Start {
 			tokens = tokens[1:]
 		}
@@ -147,6 +148,19 @@ func touches(marks *[]data.Mark, t data.Token) bool {
 		*marks = (*marks)[1:]
 	}
 	return len(*marks) > 0 && (*marks)[0].Start < t.End
+}
+
+// identifiersIn returns a document's mentions at every depth and the parts of its discontinuous entities, by their starts.
+func identifiersIn(d *data.Document) []data.Mark {
+	marks := d.Marks()
+	for i := range d.Sentences {
+		s := &d.Sentences[i]
+		for _, part := range slices.Concat(s.Discontinuous...) {
+			marks = append(marks, data.Mark{Start: s.Offset + s.Tokens[part.Start].Start, End: s.Offset + s.Tokens[part.End-1].End, Label: part.Label})
+		}
+	}
+	slices.SortStableFunc(marks, func(a, b data.Mark) int { return a.Start - b.Start })
+	return marks
 }
 
 // unknownIn returns the text of a document that has only partial labels, which cannot show a placeholder to be wrong.

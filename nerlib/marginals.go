@@ -71,6 +71,10 @@ type Marginals struct {
 	Tokens []string `json:"tokens"`
 	Table
 	Heads []Table `json:"heads,omitempty"`
+
+	// Inner has a table for each depth of a nested model below the first, which is the Table. It gives the probability
+	// that a token is in an entity so far inside others.
+	Inner []Table `json:"inner,omitempty"`
 }
 
 // Tables returns those to show: the only one, or one for each head. A head has
@@ -142,6 +146,11 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 		}
 		result.Heads = append(result.Heads, head)
 	}
+	for range m.core.Info.InnerLayers {
+		inner := newTable(v, v.PerHead[0], opts.Fine, false)
+		inner.Name = ""
+		result.Inner = append(result.Inner, inner)
+	}
 	err = v.ScannerGiven(pinned).Scan(ctx, []data.Document{doc}, nil, func(r *lattice.Prediction) {
 		n, weighed := len(r.Sentence.Tokens), r.By(v.Weigher)
 		if opts.Limit > 0 {
@@ -157,6 +166,9 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 			if own := result.Heads[k].own; own != nil {
 				own.add(weighed.OwnMarginals(k)[:n], weighed.Heads[k].Emissions)
 			}
+		}
+		for depth, rows := range weighed.InnerMarginals(opts.Fine) {
+			result.Inner[depth].add(rows[:n], nil)
 		}
 		for t := range n {
 			result.Marginals = append(result.Marginals, weighed.Marginals(r.Speaker(t))[t])

@@ -43,10 +43,17 @@ func Score(c, predicted *data.Corpus, opts Options) (*Report, error) {
 		report.Warnings = view.Warnings{}.And(warning, both.Documents, len(c.Documents), report.Corpus, len(predicted.Documents), report.Model)
 	}
 	tally := &scoring.Tally{Match: match}
-	tally.Add(both.Gold, both.Predicted)
+	tally.AddWithGaps(both.Gold, both.Predicted, both.GoldGapped, both.PredictedGapped)
 	report.finish(tally)
-	report.Agreement = agreement(both.Gold, both.Predicted, both.Segments, match == score.Binary)
+	report.Agreement = agreement(outermost(both.Gold), outermost(both.Predicted), both.Segments, match == score.Binary)
 	return report, nil
+}
+
+// outermost leaves out the nested spans, since kappa needs one label for each token.
+func outermost(spans []data.Span) []data.Span {
+	var s data.Sentence
+	s.SetMentions(spans)
+	return s.Spans
 }
 
 func agreement(a, b []data.Span, tokens int, binary bool) *Agreement {

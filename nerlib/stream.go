@@ -53,7 +53,8 @@ func tagInPlace(v *view.View) func(ctx context.Context, documents []data.Documen
 				left = len(documents[at].Sentences)
 			}
 			left--
-			r.Sentence.Spans, probabilities[at] = v.Named(r.Spans), append(probabilities[at], r.Probabilities...)
+			r.Label()
+			probabilities[at] = append(probabilities[at], r.Probabilities...)
 		})
 		return probabilities, err
 	}

@@ -25,21 +25,21 @@ const maxNBest, maxNBestTokens = 50, 500
 type Tagging struct {
 	About
 	Text     string    `json:"text"`
-	Entities []Entity  `json:"entities"`
+	Entities []Entity  `json:"entities"`           // by their starts; one comes before those inside it
 	Readings []Reading `json:"readings,omitempty"` // see Options.NBest
 }
 
 // An Entity is a predicted entity.
 type Entity struct {
 	data.Entity
-	// Probability is the mass of the paths in which exactly this span has this label.
+	// Probability is the mass of the paths in which exactly this span has this label, at whatever depth.
 	// For MaxEnt it is the product of the local probabilities of that, along the greedy path.
 	Probability float64 `json:"probability"`
 	// Above lists the tags above the label in the hierarchy, lowest first.
 	Above []string `json:"above,omitempty"`
 }
 
-// A Reading is one label sequence for one sentence. The first of a sentence is the
+// A Reading is one label sequence for one sentence's outermost entities. The first of a sentence is the
 // decoded one, and the runners-up follow by probability. Many paths may give
 // the same labels, so a runner-up can be likelier than the first.
 type Reading struct {
@@ -140,7 +140,8 @@ type findings struct {
 
 // add gives the next sentence of a text its entities.
 func (t *Tagger) add(f *findings, r *lattice.Prediction) {
-	r.Sentence.Spans, f.probabilities = t.view.Named(r.Spans), append(f.probabilities, r.Probabilities...)
+	r.Label()
+	f.probabilities = append(f.probabilities, r.Probabilities...)
 	r.Number, f.sentences, f.tokens = f.sentences, f.sentences+1, f.tokens+len(r.Sentence.Tokens)
 	if t.opts.NBest > 0 && f.tokens <= maxNBestTokens {
 		f.readings = append(f.readings, nBest(r.By(t.view.Weigher), min(t.opts.NBest, maxNBest))...)
@@ -212,7 +213,7 @@ func (m *Model) Predict(ctx context.Context, c *data.Corpus, opts Options) ([]da
 	}
 	s := v.Scanner()
 	s.Keep = true
-	if err := s.Scan(ctx, documents, nil, func(r *lattice.Prediction) { r.Sentence.Spans = v.Named(r.Spans) }); err != nil {
+	if err := s.Scan(ctx, documents, nil, (*lattice.Prediction).Label); err != nil {
 		return nil, err
 	}
 	return documents, nil

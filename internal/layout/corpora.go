@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -147,6 +148,8 @@ type Numbered struct {
 	Text     string        `json:"text"`
 	Entities []data.Entity `json:"entities"`
 	Partial  []data.Entity `json:"partial,omitempty"`
+
+	Discontinuous [][]data.Entity `json:"discontinuous,omitempty"` // the parts of each
 }
 
 // NewSample takes up to limit sentences from number from on. If label is not
@@ -155,10 +158,17 @@ func NewSample(c *data.Corpus, from, limit int, label string) *Sample {
 	sample := &Sample{Corpus: c.String(), Sentences: []Numbered{}, Synthetic: c.Synthetic}
 	for n, s := range c.Sentences() {
 		sample.Total++
-		wanted := label == "" || slices.ContainsFunc(s.Spans, func(s data.Span) bool { return s.Label == label })
-		if wanted && n >= from && len(sample.Sentences) < limit {
-			sample.Sentences = append(sample.Sentences, Numbered{n, s.Text, dataset.Entities(s, s.Spans...), dataset.Entities(s, s.Partial...)})
+		all := slices.Concat(s.Mentions(), slices.Concat(s.Discontinuous...))
+		wanted := label == "" || slices.ContainsFunc(all, func(s data.Span) bool { return s.Label == label })
+		if !wanted || n < from || len(sample.Sentences) >= limit {
+			continue
 		}
+		coarse := slices.DeleteFunc(slices.Clone(s.Nested), func(span data.Span) bool { return slices.Contains(all, span) })
+		next := Numbered{n, s.Text, dataset.Entities(s, s.Mentions()...), dataset.Entities(s, slices.Concat(s.Partial, coarse)...), nil}
+		for _, parts := range s.Discontinuous {
+			next.Discontinuous = append(next.Discontinuous, dataset.Entities(s, parts...))
+		}
+		sample.Sentences = append(sample.Sentences, next)
 	}
 	return sample
 }
@@ -169,9 +179,17 @@ func Sentences(sample *Sample) page.Page {
 	table := page.Table{Numeric: []bool{true}}
 	for _, s := range sample.Sentences {
 		text := []rune(s.Text)
-		labelled := slices.Concat(s.Entities, s.Partial)
-		slices.SortFunc(labelled, func(a, b data.Entity) int { return a.Start - b.Start })
-		line := marked(text[:min(len(text), longest)], labelled, nil)
+		labelled, parts := slices.Concat(s.Entities, s.Partial, slices.Concat(s.Discontinuous...)), map[data.Entity]string{}
+		slices.SortStableFunc(labelled, func(a, b data.Entity) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+		for _, entity := range s.Discontinuous {
+			for i, part := range entity {
+				parts[part] = fmt.Sprintf("part %d/%d", i+1, len(entity))
+			}
+		}
+		line := marked(text[:min(len(text), longest)], labelled, func(i int, r *page.Run) {
+			r.Detail = parts[labelled[i]]
+			delete(parts, labelled[i]) // a whole entity may have the same words
+		})
 		if len(text) > longest {
 			line = append(line, page.Run{Text: " … (truncated)", Style: page.Faint})
 		}

@@ -3,6 +3,7 @@ package layout
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
@@ -105,20 +106,39 @@ func Heading(a nerlib.About) string {
 	return title
 }
 
-// marked returns a text with its entities highlighted. style may add to the run of entity i.
-func marked(text []rune, entities []data.Entity, style func(i int, r *page.Run)) (line page.Line) {
-	at := 0
+// marked returns a text with its entities highlighted. They are in the order of their starts, and may be nested.
+// One that crosses the end of another is drawn in two parts. style may add to the run of entity i.
+func marked(text []rune, entities []data.Entity, style func(i int, r *page.Run)) page.Line {
+	type piece struct{ start, end, entity int }
+	var pieces []piece
 	for i, e := range entities {
-		if e.End > len(text) {
-			break
+		if e.End <= len(text) {
+			pieces = append(pieces, piece{e.Start, e.End, i})
 		}
-		run := page.Run{Text: string(text[e.Start:e.End]), Style: page.Entity, Tag: e.Label}
-		if style != nil {
-			style(i, &run)
-		}
-		line, at = append(line, page.Run{Text: string(text[at:e.Start])}, run), e.End
 	}
-	return append(line, page.Run{Text: string(text[at:])})
+	var within func(at, end int) page.Line
+	within = func(at, end int) (line page.Line) {
+		for len(pieces) > 0 && pieces[0].start < end {
+			p, e := pieces[0], entities[pieces[0].entity]
+			if pieces = pieces[1:]; p.end > end {
+				after := sort.Search(len(pieces), func(i int) bool { return pieces[i].start > end || pieces[i].start == end && pieces[i].end < p.end })
+				pieces, p.end = slices.Insert(pieces, after, piece{end, p.end, p.entity}), end
+			}
+			run := page.Run{Text: string(text[p.start:p.end]), Style: page.Entity, Tag: e.Label}
+			if style != nil {
+				style(p.entity, &run)
+			}
+			if p.end < e.End {
+				run.Detail = "…"
+			}
+			if len(pieces) > 0 && pieces[0].start < p.end {
+				run.Parts = within(p.start, p.end)
+			}
+			line, at = append(line, page.Run{Text: string(text[at:p.start])}, run), p.end
+		}
+		return append(line, page.Run{Text: string(text[at:end])})
+	}
+	return within(0, len(text))
 }
 
 // MarkedText lays out the start of a tagged text, with a note if it is truncated.

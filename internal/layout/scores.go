@@ -36,6 +36,13 @@ func Scores(r *nerlib.Report) page.Page {
 	macro := slices.Repeat([]page.Line{nil}, len(table.Header))
 	macro[0], macro[slices.Index(table.Header, "F1")] = Plain("macro"), Plain(Percent(r.MacroF1))
 	table.Add(macro...)
+	for i, part := range []*score.Scores{r.Outer, r.Inner, r.Discontinuous} {
+		if part != nil {
+			add(Plain([]string{"outermost", "inner", "with gaps"}[i]), *part, Plain)
+			row := &table.Rows[len(table.Rows)-1]
+			*row = append(*row, make([]page.Line, len(table.Header)-len(*row))...)
+		}
+	}
 	blocks := []page.Block{titlef("%s, %s matching", Heading(r.About), r.Match), table}
 	if r.Collisions > 0 {
 		blocks = append(blocks, Text("The heads collided on %s.", Counted(r.Collisions, "token", "tokens")))

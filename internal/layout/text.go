@@ -61,6 +61,13 @@ func LiveMarginals(m *nerlib.Marginals) page.Page {
 		}
 		blocks = append(blocks, heatMap...)
 	}
+	for depth, t := range m.Inner {
+		const visible = 0.01
+		if slices.ContainsFunc(t.Marginals, func(row []float64) bool { return row[0] <= 1-visible }) {
+			summed, _ := t.Summed()
+			blocks = append(append(blocks, titlef("Entities inside %s", Counted(depth+1, "other", "others"))), heat(rows, t.Tags, summed, nil)...)
+		}
+	}
 	return Framed(m.About, blocks...)
 }
 

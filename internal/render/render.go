@@ -139,9 +139,9 @@ func (c canvas) line(line page.Line) string {
 		label := strings.TrimSpace(Safe(run.Tag) + " " + Safe(run.Detail))
 		switch {
 		case run.Style == page.Entity && !c.colored:
-			text = "[" + text + " | " + label + "]"
+			text = "[" + c.entityText(run) + " | " + label + "]"
 		case run.Style == page.Entity:
-			out.WriteString(c.paint(c.shaded(plots.Color(run.Tag)).Bold(true), text))
+			out.WriteString(c.entityText(run))
 			text, style = " "+label+" ", c.shaded(blend(plots.Color(run.Tag), color.RGBA{255, 255, 255, 255}, 0.6))
 		case run.Style == page.Faint:
 			style = style.Faint(true)
@@ -153,6 +153,27 @@ func (c canvas) line(line page.Line) string {
 			style = style.Foreground(terminalColor(plots.Color(run.Tag)))
 		}
 		out.WriteString(c.paint(style, text))
+	}
+	return out.String()
+}
+
+// entityText returns the words of an entity in its colour, and any entities inside it in theirs.
+// Colour cannot show where one ends that holds others, so that one has brackets too.
+func (c canvas) entityText(run page.Run) string {
+	paint := func(text string) string { return c.paint(c.shaded(plots.Color(run.Tag)).Bold(true), Safe(text)) }
+	if run.Parts == nil {
+		return paint(run.Text)
+	}
+	var out strings.Builder
+	for _, part := range run.Parts {
+		if part.Style == page.Entity {
+			out.WriteString(c.line(page.Line{part}))
+		} else {
+			out.WriteString(paint(part.Text))
+		}
+	}
+	if c.colored {
+		return paint("[") + out.String() + paint("]")
 	}
 	return out.String()
 }

@@ -39,7 +39,7 @@ func Frequencies(h *hierarchy.Hierarchy, tags []string, corpora ...*data.Corpus)
 			labels, shares := p.marks(c, tag, tags), map[data.Split]float64{}
 			for _, d := range c.Documents {
 				for _, s := range d.Sentences {
-					for _, span := range s.Spans {
+					for _, span := range s.Mentions() {
 						if slices.Contains(labels, span.Label) {
 							shares[cmp.Or(d.Split, data.Train)] += float64(span.End - span.Start)
 						}

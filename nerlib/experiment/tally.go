@@ -43,7 +43,7 @@ func test(ctx context.Context, m *nerlib.Model, gold *data.Corpus, decode nerlib
 		}
 		var predicted [][]data.Span
 		for _, s := range (&data.Corpus{Documents: documents}).Sentences() {
-			predicted = append(predicted, s.Spans)
+			predicted = append(predicted, s.Mentions())
 		}
 		t.add(by, gold, m.Info().Cutting, predicted)
 	}

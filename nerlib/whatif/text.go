@@ -96,7 +96,8 @@ func (t *text) predict(ctx context.Context, m *nerlib.Model, opts nerlib.Options
 	if dataset.IsPartial(t.Corpus) {
 		for i, labelled := range exact.Tokenize(t.Corpus, m.Info().Cutting).Documents {
 			for j := range labelled.Sentences {
-				documents[i].Sentences[j].Spans = exact.Judged(&labelled.Sentences[j], documents[i].Sentences[j].Spans)
+				s := &documents[i].Sentences[j]
+				s.SetMentions(exact.Judged(&labelled.Sentences[j], s.Mentions()))
 			}
 		}
 	}

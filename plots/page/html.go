@@ -117,6 +117,16 @@ func (e element) line(l Line) {
 	}
 }
 
+// depth returns how deep other entities lie inside a run.
+func (r Run) depth() (deepest int) {
+	for _, part := range r.Parts {
+		if part.Style == Entity {
+			deepest = max(deepest, 1+part.depth())
+		}
+	}
+	return deepest
+}
+
 func (e element) run(r Run) {
 	if len(r.Text) > htmlRun {
 		r.Text = strings.ToValidUTF8(r.Text[:htmlRun], "") + " … (truncated)"
@@ -130,7 +140,7 @@ func (e element) run(r Run) {
 	case Faint:
 		style = faintStyle + ";"
 	case Entity:
-		style = "padding:1px 4px;border-radius:4px;background-color:" + tint(r.Tag, 0.25) + ";"
+		style = fmt.Sprintf("padding:%dpx 4px;border-radius:4px;background-color:%s;", 1+2*min(2, r.depth()), tint(r.Tag, 0.25))
 	}
 	if r.Style == Entity || r.Tag != "" {
 		style += "border-bottom:2px solid " + tint(r.Tag, 1)
@@ -138,7 +148,11 @@ func (e element) run(r Run) {
 	if name != "span" || style != "" || r.Hint != "" {
 		e = e.add(name, "style", style, "title", r.Hint)
 	}
-	e.text(r.Text)
+	if r.Parts != nil {
+		e.line(r.Parts)
+	} else {
+		e.text(r.Text)
+	}
 	if r.Style == Entity {
 		label := e.add("span", "style", "font-size:0.75em;white-space:nowrap")
 		label.text(" ")

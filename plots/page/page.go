@@ -65,6 +65,7 @@ type Run struct {
 	Tag    string // the tag or model whose colour the text has
 	Detail string // shown beside an entity's label, such as its probability
 	Hint   string // shown on hovering, where that is possible
+	Parts  Line   // of an entity that holds others: its Text, divided into runs
 }
 
 // A Style is the role of a run.

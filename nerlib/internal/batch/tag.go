@@ -20,7 +20,7 @@ func (t tagging) put(_ context.Context, rec *record) error {
 	for i := range rec.fields {
 		t.totals.Tokens += rec.fields[i].Tokens()
 		for _, s := range rec.fields[i].Sentences {
-			t.totals.Found += len(s.Spans)
+			t.totals.Found += len(s.Mentions())
 		}
 	}
 	if rec.kind == piece {

@@ -12,9 +12,10 @@ import (
 
 // An Alignment is two annotations of one text. Their spans count the segments that both sides' tokens divide the text into.
 type Alignment struct {
-	Gold, Predicted []data.Span
-	Segments        int
-	Documents       int // that both have
+	Gold, Predicted             []data.Span
+	GoldGapped, PredictedGapped []data.Discontinuous
+	Segments                    int
+	Documents                   int // that both have
 }
 
 // Align compares two corpora by the characters of their text. They may differ in their white space, tokens and sentences,
@@ -30,14 +31,15 @@ func Align(gold, predicted *data.Corpus) (Alignment, error) {
 	}
 	b.spellAs(gold.Labels(), predicted.Labels())
 	edges := slices.Compact(slices.Sorted(slices.Values(slices.Concat([]int{0}, a.ends, b.ends))))
-	return Alignment{a.inSegments(edges), b.inSegments(edges), len(edges) - 1, documents}, nil
+	return Alignment{inSegments(a.spans, edges), inSegments(b.spans, edges), a.gappedIn(edges), b.gappedIn(edges), len(edges) - 1, documents}, nil
 }
 
 // A visibleText is an annotated text without its white space. Its offsets count bytes.
 type visibleText struct {
-	text  string
-	ends  []int // of the tokens
-	spans []data.Span
+	text   string
+	ends   []int // of the tokens
+	spans  []data.Span
+	gapped []data.Discontinuous
 }
 
 func visible(documents ...data.Document) (v visibleText) {
@@ -48,8 +50,15 @@ func visible(documents ...data.Document) (v visibleText) {
 			text.WriteString(withoutSpace(s.Word(t)))
 			edges = append(edges, text.Len())
 		}
-		for _, span := range s.Spans {
-			v.spans = append(v.spans, data.Span{Start: edges[span.Start], End: edges[span.End], Label: span.Label})
+		place := func(placed, spans []data.Span) []data.Span {
+			for _, span := range spans {
+				placed = append(placed, data.Span{Start: edges[span.Start], End: edges[span.End], Label: span.Label})
+			}
+			return placed
+		}
+		v.spans = place(v.spans, s.Mentions())
+		for _, parts := range s.Discontinuous {
+			v.gapped = append(v.gapped, place(nil, parts))
 		}
 		v.ends = append(v.ends, edges[1:]...)
 	}
@@ -68,8 +77,10 @@ func (v visibleText) spellAs(others, own []string) {
 			to[label] = theirs[0]
 		}
 	}
-	for i, span := range v.spans {
-		v.spans[i].Label = cmp.Or(to[span.Label], span.Label)
+	for _, spans := range append([]data.Discontinuous{v.spans}, v.gapped...) {
+		for i, span := range spans {
+			spans[i].Label = cmp.Or(to[span.Label], span.Label)
+		}
 	}
 }
 
@@ -82,10 +93,19 @@ func withoutSpace(word string) string {
 	}, word)
 }
 
-// inSegments returns the spans, counted in the segments between edges.
-func (v visibleText) inSegments(edges []int) []data.Span {
-	var spans []data.Span
-	for _, span := range v.spans {
+// gappedIn returns the discontinuous entities, counted in the segments between edges.
+func (v visibleText) gappedIn(edges []int) (all []data.Discontinuous) {
+	for _, parts := range v.gapped {
+		if parts := inSegments(parts, edges); parts != nil {
+			all = append(all, parts)
+		}
+	}
+	return all
+}
+
+// inSegments returns spans, counted in the segments between edges.
+func inSegments(given []data.Span, edges []int) (spans []data.Span) {
+	for _, span := range given {
 		span.Start, _ = slices.BinarySearch(edges, span.Start)
 		span.End, _ = slices.BinarySearch(edges, span.End)
 		if span.Start < span.End {

@@ -43,10 +43,10 @@ func Mistake(s *data.Sentence, m score.Mistake) score.Mistake {
 	return m
 }
 
-// Gold returns a sentence's entities. The first may start before it, and the last may end after it.
+// Gold returns a sentence's mentions. Some may start before it, or end after it.
 func Gold(s *data.Sentence) []data.Span {
 	if s.Marks == nil {
-		return InBytes(s, s.Spans)
+		return InBytes(s, s.Mentions())
 	}
 	gold := make([]data.Span, len(s.Marks))
 	for i, m := range s.Marks {
@@ -55,10 +55,10 @@ func Gold(s *data.Sentence) []data.Span {
 	return gold
 }
 
-// Begun leaves out the entity that started in an earlier sentence, if there is one.
+// Begun leaves out the entities that started in an earlier sentence.
 func Begun(gold []data.Span) []data.Span {
-	if len(gold) > 0 && gold[0].Start < 0 {
-		return gold[1:]
+	for len(gold) > 0 && gold[0].Start < 0 {
+		gold = gold[1:]
 	}
 	return gold
 }
@@ -96,13 +96,15 @@ type Tally struct {
 func (t *Tally) Sentence(s *data.Sentence, predicted []data.Span) score.Counts {
 	predicted = Judged(s, predicted)
 	if s.Marks == nil || t.Match == score.Token || t.Match == score.Binary {
-		return t.Add(s.Spans, predicted)
+		return t.AddWithGaps(s.Mentions(), predicted, s.Discontinuous, nil)
 	}
 	gold, predicted := Gold(s), InBytes(s, predicted)
-	if t.Match != score.Fuzzy || t.found {
-		gold = Begun(gold)
+	earlier := len(gold) - len(Begun(gold))
+	if t.Match == score.Fuzzy && !t.found && earlier == 1 {
+		earlier = 0
 	}
-	counts := t.Add(gold, predicted)
+	gold = gold[earlier:]
+	counts := t.AddWithGaps(gold, predicted, s.Discontinuous, nil)
 	if len(gold) == 0 {
 		return counts
 	}

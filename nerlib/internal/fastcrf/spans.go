@@ -135,39 +135,57 @@ func exponentiateQuickly(weights, scores []float64) (ok bool) {
 	return top != transition.Never
 }
 
-func (l *spanLattice) probability(tr *transition.Table, r crf.Reader, span crf.Span) (p float64) {
-	S, W := tr.States, transition.Width(tr.States)
+func (l *spanLattice) probability(tr *transition.Table, r crf.Reader, span crf.Span) float64 {
+	l.choose(r, span.Label)
+	met := l.alpha[max(0, span.Start-1)*transition.Width(tr.States):]
+	for end := span.Start; end < span.End; end++ {
+		met = l.lengthen(tr, r, crf.Span{Start: span.Start, End: end, Label: span.Label}, met)
+	}
+	return l.finish(tr, r, span, met)
+}
+
+// choose finds the states that have a label.
+func (l *spanLattice) choose(r crf.Reader, label int) {
 	l.own = l.own[:0]
-	for s, label := range r.Labels {
-		if label == span.Label {
+	for s, own := range r.Labels {
+		if own == label {
 			l.own = append(l.own, s)
 		}
 	}
-	// steps adds up the steps between a state of the span and all others, of which some continue it and some do not.
-	steps := func(through, others []float64, continues func(other int) bool, want bool) (sum float64) {
-		for other, w := range others[:S] {
-			if w != 0 && (r.Labels[other] == span.Label && continues(other)) == want {
-				sum += w * through[other]
-			}
+}
+
+// steps adds up the steps between a state of a span and all others, of which some continue it and some do not.
+func steps(r crf.Reader, label int, through, others []float64, continues func(other int) bool, want bool) (sum float64) {
+	for other, w := range others[:len(r.Labels)] {
+		if w != 0 && (r.Labels[other] == label && continues(other)) == want {
+			sum += w * through[other]
 		}
-		return sum
 	}
-	before, met, next := l.alpha[max(0, span.Start-1)*W:], l.rows[4*W:][:S], l.rows[5*W:][:S]
-	for t := span.Start; t < span.End; t++ {
-		clear(next)
-		for _, to := range l.own {
-			in := l.rows[to] // from Edge
-			if t > 0 {
-				in = steps(tr.Backward.Weights[to*W:], before, func(from int) bool { return r.Joins(from, to) }, t > span.Start)
-			}
-			next[to] = in * l.weights[t*W+to] * l.scales[t]
+	return sum
+}
+
+// lengthen takes the forward weights of the paths that agree with a span, which may still be empty, one token further.
+func (l *spanLattice) lengthen(tr *transition.Table, r crf.Reader, span crf.Span, before []float64) []float64 {
+	W, t := transition.Width(tr.States), span.End
+	next := l.rows[(4+t%2)*W:][:tr.States]
+	clear(next)
+	for _, to := range l.own {
+		in := l.rows[to] // from Edge
+		if t > 0 {
+			in = steps(r, span.Label, tr.Backward.Weights[to*W:], before, func(from int) bool { return r.Joins(from, to) }, t > span.Start)
 		}
-		before, met, next = next, next, met
+		next[to] = in * l.weights[t*W+to] * l.scales[t]
 	}
+	return next
+}
+
+// finish returns the probability of those paths in which the span goes no further.
+func (l *spanLattice) finish(tr *transition.Table, r crf.Reader, span crf.Span, met []float64) (p float64) {
+	W := transition.Width(tr.States)
 	for _, from := range l.own {
 		out := l.rows[W+from] // to Edge
 		if span.End < len(l.scales) {
-			out = steps(tr.Forward.Weights[from*W:], l.ahead[span.End*W:], func(to int) bool { return r.Joins(from, to) }, false)
+			out = steps(r, span.Label, tr.Forward.Weights[from*W:], l.ahead[span.End*W:], func(to int) bool { return r.Joins(from, to) }, false)
 		}
 		p += met[from] * out
 	}

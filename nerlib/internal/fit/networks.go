@@ -124,7 +124,7 @@ func (f *fitting) devOf(sources []plan.Source, epoch int) []plan.Source {
 
 // examplesOf returns the training text of some sources, with the states that its labels allow.
 func examplesOf(p *plan.Plan, sources []plan.Source) *neural.Examples {
-	examples := &neural.Examples{Precision: p.Info.Precision.Resolve()}
+	examples := &neural.Examples{Precision: p.Info.Precision.Resolve(), Inner: p.Info.InnerLayers}
 	examples.Caseless = p.IsCaseless()
 	for _, c := range plan.Fresh(p.Sources) { // an epoch rehearses as many passages as are new
 		for range p.Passages(c.Train) {
@@ -190,7 +190,11 @@ func (f *fitting) current() *model.Model {
 func (f *fitting) evaluate(ctx context.Context, sources []plan.Source) (total score.Counts, _ error) {
 	m := f.current()
 	for _, c := range sources {
-		s := m.Scanner(m.Decoder(c.TagSet).Only(c.Head), m.Info.Settings.Threads)
+		d := m.Decoder(c.TagSet).Only(c.Head)
+		if !c.Nested {
+			d = d.Outermost()
+		}
+		s := m.Scanner(d, m.Info.Settings.Threads)
 		dev := gold.Canonical(c.Dev, c.TagSet)
 		isSparse := c.Marked > 0 && sparse.MarkedShare(dev, 0) > 0
 		if isSparse { // its unknown tokens count as outside, and the counts are corrected for that

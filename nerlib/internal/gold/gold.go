@@ -24,19 +24,38 @@ func Split(c *data.Corpus, usual data.Split) (_ *data.Corpus, err error) {
 // Check finds the mistakes that a corpus may have if a program built it, and not one of tagloom's readers.
 func Check(c *data.Corpus) error {
 	for n, s := range c.Sentences() {
-		end := 0
 		if slices.ContainsFunc(s.Partial, func(span data.Span) bool { return !partial.Is(span.Label) }) {
 			return fmt.Errorf("corpus %s, sentence %d: a partial label starts with %s or %s", c, n, data.Unknown, data.Not)
 		}
-		for _, span := range s.Labelled() {
-			if span.Start < end || span.End <= span.Start || span.End > len(s.Tokens) {
-				fault := fmt.Sprintf("is empty, starts before the last span ends, or lies outside the sentence's %d tokens", len(s.Tokens))
-				return fmt.Errorf("corpus %s, sentence %d: the %s at tokens %d..%d %s", c, n, span.Label, span.Start, span.End, fault)
+		runs := s.Layers()
+		for _, parts := range s.Discontinuous {
+			if runs = append(runs, parts); len(parts) == 0 {
+				return fmt.Errorf("corpus %s, sentence %d: a discontinuous entity has no parts", c, n)
 			}
-			end = span.End
+		}
+		for _, spans := range runs {
+			end := 0
+			for _, span := range spans {
+				if span.Start < end || span.End <= span.Start || span.End > len(s.Tokens) {
+					fault := fmt.Sprintf("is empty, starts before the last span ends, or lies outside the sentence's %d tokens", len(s.Tokens))
+					return fmt.Errorf("corpus %s, sentence %d: the %s at tokens %d..%d %s", c, n, span.Label, span.Start, span.End, fault)
+				}
+				end = span.End
+			}
 		}
 	}
 	return nil
+}
+
+// IsFlat reports whether a corpus has entities and none inside another. It then says nothing of inner mentions.
+func IsFlat(c *data.Corpus) (flat bool) {
+	for _, s := range c.Sentences() {
+		if len(s.Nested) > 0 {
+			return false
+		}
+		flat = flat || len(s.Spans) > 0
+	}
+	return flat
 }
 
 // Mapping returns the label in the wanted tag-set for each label of a corpus, whose own tag-set is given.

@@ -27,7 +27,7 @@ func (c *Corpus) read(ctx context.Context, teachers *tagger.Scanner, visit visit
 			label, _ := c.TagSet.Canonical(span.Label)
 			spans = append(spans, labelled{span, textOf(r.Sentence, span), label})
 		}
-		visit(r, c.AgreeWith(len(r.Sentence.Tokens), r.Sentence.Labelled()), spans, tokens)
+		visit(r, c.AgreeWith(len(r.Sentence.Tokens), lattice.Outer(r.Sentence)), spans, tokens)
 		tokens += len(r.Sentence.Tokens)
 	})
 	return tokens, err
@@ -121,6 +121,17 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, boost 
 		}
 	}
 	return discounts, err
+}
+
+// PlainFirst returns the discounts for the inner CRFs of a nested model, of which the teachers know nothing.
+// They lead it to the state that a label names, unless another corpus shows that a finer one is right.
+func (c *Corpus) PlainFirst() []float32 {
+	const price = 0.5
+	row := slices.Repeat([]float32{1}, c.forms)
+	for _, h := range c.unannotated {
+		setState(row, h.state, price)
+	}
+	return row
 }
 
 // A scale turns the teachers' odds for an unannotated tag into its weight: the odds over those that count as even, within two bounds.

@@ -118,9 +118,30 @@ func (b *BackOff) apply(r *Prediction) {
 		}
 	}
 	r.Spans = answers
-	if b.Score {
-		r.Sentence = b.coarsened(r.Sentence, answers)
+}
+
+// applyInside gives each inner mention the finest answer that is sure enough, and drops it if none is.
+func (b *BackOff) applyInside(r *Prediction, mentions []crf.Span) (answers []crf.Span) {
+	tried := *r
+	tried.Spans = nil
+	for _, m := range mentions {
+		for _, label := range append([]int{m.Label}, b.Answers[m.Label].above...) {
+			tried.Spans = append(tried.Spans, crf.Span{Start: m.Start, End: m.End, Label: label})
+		}
 	}
+	tried.Weigh(b.Weigher)
+	at := 0
+	for _, m := range mentions {
+		n := 1 + len(b.Answers[m.Label].above)
+		switch sure := slices.IndexFunc(tried.Probabilities[at:at+n], func(p float64) bool { return p >= b.Least }); {
+		case sure >= 0 || b.Keep:
+			answers, r.Raised = append(answers, tried.Spans[at+max(0, sure)]), r.Raised+min(1, max(0, sure))
+		default:
+			r.Dropped++
+		}
+		at += n
+	}
+	return answers
 }
 
 // choose returns the finest answer for the span rest[0] that is sure enough, else the likeliest. A
@@ -160,6 +181,7 @@ func (b *BackOff) coarsened(s *data.Sentence, answers []crf.Span) *data.Sentence
 		inBytes[i] = crf.Span{Start: s.Tokens[a.Start].Start, End: s.Tokens[a.End-1].End, Label: a.Label}
 	}
 	coarse.Spans = coarsen(b, s.Spans, answers, func(end, start int) bool { return end == start })
+	coarse.Nested = coarsen(b, s.Nested, answers, func(end, start int) bool { return end == start })
 	coarse.Marks = coarsen(b, s.Marks, inBytes, func(end, start int) bool { return strings.TrimSpace(s.Text[end:start]) == "" })
 	return &coarse
 }
@@ -169,12 +191,14 @@ func coarsen[S data.Span | data.Mark](b *BackOff, gold []S, answers []crf.Span, 
 	last, lastAt := data.Span{}, -1
 	for _, entity := range gold {
 		span := data.Span(entity)
+		isExact := func(a crf.Span) bool { return a.Start == span.Start && a.End == span.End }
+		hasExact := slices.ContainsFunc(answers, isExact) // then an answer at another depth is not about this entity
 		at := slices.IndexFunc(answers, func(a crf.Span) bool {
-			return a.Start < span.End && span.Start < a.End && b.Answers[a.Label].covers[span.Label]
+			return a.Start < span.End && span.Start < a.End && b.Answers[a.Label].covers[span.Label] && isExact(a) == hasExact
 		})
 		if at >= 0 {
 			joined := data.Span{Start: span.Start, End: span.End, Label: b.Answers[answers[at].Label].Name}
-			if at == lastAt && last.Label != span.Label && touch(last.End, span.Start) {
+			if at == lastAt && last.Label != span.Label && last.End <= span.Start && touch(last.End, span.Start) {
 				joined.Start, coarse = data.Span(coarse[len(coarse)-1]).Start, coarse[:len(coarse)-1]
 			}
 			entity = S(joined)

@@ -21,6 +21,7 @@ type Decoder struct {
 	temperature float64  // of a tempered one
 	translation Translation
 	narrow      *Decoder // of a widened one
+	outermost   bool     // see Outermost
 }
 
 // A HeadDecoder is a head with its forms mapped to the wanted labels.
@@ -29,13 +30,24 @@ type HeadDecoder struct {
 	Index       int // in the model
 	Transitions *crf.Transitions
 	Reader      crf.Reader
+	Inner       []*crf.Transitions // of a nested model's CRFs for inner entities, by depth
+}
+
+// change replaces the transitions of each of the head's CRFs.
+func (h *HeadDecoder) change(with func(*crf.Transitions) *crf.Transitions) {
+	h.Transitions, h.Inner = with(h.Transitions), slices.Clone(h.Inner)
+	for depth, inner := range h.Inner {
+		h.Inner[depth] = with(inner)
+	}
 }
 
 // NewDecoder reads all of a model's heads by their best paths, and consolidates by marginal.
+// The transitions are by head, and then those of any inner CRFs.
 func NewDecoder(layout Layout, heads []*Head, transitions []*crf.Transitions, wanted *hierarchy.TagSet) *Decoder {
 	d := &Decoder{Wanted: wanted, Labels: append([]string{hierarchy.Other}, wanted.Labels()...), Consolidate: ByMarginal}
 	for index, h := range heads {
-		d.PerHead = append(d.PerHead, HeadDecoder{h, index, transitions[index], crf.Reader{Labels: d.labelsOf(h), Joins: layout.joins}})
+		reader := crf.Reader{Labels: d.labelsOf(h), Joins: layout.joins}
+		d.PerHead = append(d.PerHead, HeadDecoder{h, index, transitions[index], reader, transitions[len(heads):]})
 	}
 	return d
 }
@@ -104,8 +116,8 @@ func (d *Decoder) Tempered(temperature float64) *Decoder {
 	warm := *d
 	warm.temperature, warm.PerHead = temperature, slices.Clone(d.PerHead)
 	for k, v := range d.PerHead {
-		warm.PerHead[k].Transitions = crf.NewTransitions(v.Forms(), func(from, to int) float64 {
-			return v.Transitions.Score(from, to) / temperature
+		warm.PerHead[k].change(func(cold *crf.Transitions) *crf.Transitions {
+			return crf.NewTransitions(v.Forms(), func(from, to int) float64 { return cold.Score(from, to) / temperature })
 		})
 	}
 	return &warm

@@ -15,9 +15,9 @@ type Prediction struct {
 	Sentence *data.Sentence
 	Heads    []HeadPrediction // by head
 
-	Spans         []crf.Span
-	Collisions    []int     // the tokens at which heads vote for different labels
-	Probabilities []float64 // of the spans, once weighed
+	Spans         []crf.Span // at every depth, in the order of [data.Sentence.Mentions]
+	Collisions    []int      // the tokens at which heads vote for different labels
+	Probabilities []float64  // of the spans, once weighed
 
 	Raised, Dropped int // the answers that backing off made coarser, and the spans that it left out
 
@@ -30,11 +30,20 @@ type HeadPrediction struct {
 	Emissions [][]float64 // [token][form]
 	Path      []int       // under Summed, each token's likeliest tag among those of its label
 	Spans     []crf.Span
+	Inner     [][][]float64 // [depth][token][form]: the emissions of a nested model's inner CRFs
 
 	distribution   *crf.Distribution // once asked for
 	marginals      [][]float64       // likewise; by wanted label
 	ownMarginals   [][]float64       // likewise; by state
 	logProbability *float64          // likewise; of what it decoded
+}
+
+// change replaces the emissions of each of the head's CRFs.
+func (h *HeadPrediction) change(with func(emissions [][]float64) [][]float64) {
+	h.Emissions, h.Inner = with(h.Emissions), slices.Clone(h.Inner)
+	for depth, inner := range h.Inner {
+		h.Inner[depth] = with(inner)
+	}
 }
 
 // Decode finds the spans from the emissions. A head that has a path already keeps it.
@@ -58,6 +67,12 @@ func (r *Prediction) Decode() (err error) {
 	}
 	if r.BackOff != nil {
 		r.BackOff.apply(r)
+	}
+	if len(r.PerHead[0].Inner) > 0 {
+		r.decodeInner()
+	}
+	if r.BackOff != nil && r.BackOff.Score {
+		r.Sentence = r.BackOff.coarsened(r.Sentence, r.Spans)
 	}
 	return nil
 }
@@ -112,7 +127,7 @@ type Suspicion struct {
 	Label       int
 }
 
-// Suspicions returns that of each token. Among several heads, it is that of the most suspicious.
+// Suspicions returns that of each token. Among several heads or depths, it is that of the most suspicious.
 func (r *Prediction) Suspicions() []Suspicion {
 	all, byLabel := make([]Suspicion, len(r.Sentence.Tokens)), make([]float64, len(r.Labels))
 	for k, view := range r.PerHead {
@@ -139,6 +154,7 @@ func (r *Prediction) Suspicions() []Suspicion {
 			weigh(t, byForm)
 		}
 	}
+	r.suspectInner(all)
 	return all
 }
 
@@ -162,7 +178,7 @@ func sumColumns(p [][]float64, n int, into func(column int) int) [][]float64 {
 }
 
 // Weigh finds the probability of each span, at the temperature of a decoder. Among
-// several heads, it is the highest that any gives to exactly that span.
+// several heads, it is the highest that any gives to exactly that span. In a nested model, it is the sum over the depths.
 func (r *Prediction) Weigh(d *Decoder) {
 	warm := r.By(d)
 	r.Probabilities = make([]float64, len(r.Spans))
@@ -175,6 +191,7 @@ func (r *Prediction) Weigh(d *Decoder) {
 			r.Probabilities[i] = max(r.Probabilities[i], warm.Distribution(k).SpanProbability(view.Reader, span))
 		}
 	}
+	warm.addInner(r.Probabilities, negligible)
 }
 
 // WeighQuickly is Weigh to within rounding, where nothing else is asked of the distributions.
@@ -189,7 +206,7 @@ func (r *Prediction) WeighQuickly(d *Decoder) {
 	warm := r.By(d)
 	for k, view := range warm.PerHead {
 		quick := fastcrf.SpanProbabilities(warm.Heads[k].Emissions, view.Transitions, view.Reader, r.Spans)
-		if quick == nil {
+		if quick == nil || r.BackOff != nil {
 			r.Weigh(d)
 			return
 		}
@@ -198,6 +215,7 @@ func (r *Prediction) WeighQuickly(d *Decoder) {
 		}
 		r.Probabilities = quick
 	}
+	warm.addInner(r.Probabilities, negligible)
 }
 
 // By returns the same spans, with the probabilities of a tempered decoder.
@@ -207,23 +225,27 @@ func (r *Prediction) By(d *Decoder) *Prediction {
 	}
 	warm := &Prediction{Decoder: d, Number: r.Number, Sentence: r.Sentence, Spans: r.Spans}
 	for _, h := range r.Heads {
-		emissions := make([][]float64, len(h.Emissions))
-		for t, row := range h.Emissions {
-			emissions[t] = make([]float64, len(row))
-			for form, score := range row {
-				emissions[t][form] = score / d.temperature
+		tempered := HeadPrediction{Emissions: h.Emissions, Path: h.Path, Spans: h.Spans, Inner: h.Inner}
+		tempered.change(func(cold [][]float64) [][]float64 {
+			emissions := make([][]float64, len(cold))
+			for t, row := range cold {
+				emissions[t] = make([]float64, len(row))
+				for form, score := range row {
+					emissions[t][form] = score / d.temperature
+				}
 			}
-		}
-		warm.Heads = append(warm.Heads, HeadPrediction{Emissions: emissions, Path: h.Path, Spans: h.Spans})
+			return emissions
+		})
+		warm.Heads = append(warm.Heads, tempered)
 	}
 	return warm
 }
 
-// IsGold reports whether the sentence's own spans have exactly this one.
+// IsGold reports whether the sentence's own mentions have exactly this one.
 func (r *Prediction) IsGold(span crf.Span) bool {
 	s, label := r.Sentence, r.Name(span.Label)
 	if s.Marks != nil {
 		return slices.Contains(s.Marks, data.Mark{Start: s.Tokens[span.Start].Start, End: s.Tokens[span.End-1].End, Label: label})
 	}
-	return slices.Contains(s.Spans, data.Span{Start: span.Start, End: span.End, Label: label})
+	return slices.Contains(s.Mentions(), data.Span{Start: span.Start, End: span.End, Label: label})
 }

@@ -15,12 +15,15 @@ type Supervision struct {
 	TagSet *hierarchy.TagSet
 	Band   *Band // nil unless most of the corpus's tokens are unknown
 
+	Nested         bool      // the corpus marks the entities that lie inside others
+	InnerDiscounts []float32 // by form: weights for the inner CRFs' evidence at every token, or nil
+
 	crf  *Head
 	rows map[string]*Rows // by label, whole or partial, and for Other
 }
 
 func newSupervision(index int, h *Head, t *hierarchy.TagSet, allows func(label string, s State) bool) *Supervision {
-	s := &Supervision{index, t, nil, h, map[string]*Rows{data.Unknown: {}}}
+	s := &Supervision{Head: index, TagSet: t, crf: h, rows: map[string]*Rows{data.Unknown: {}}}
 	for _, label := range append(t.Labels(), hierarchy.Other) {
 		states := make([]bool, len(h.States))
 		for i, state := range h.States {
@@ -34,8 +37,8 @@ func newSupervision(index int, h *Head, t *hierarchy.TagSet, allows func(label s
 // AddPartial makes ready for the partial labels of a corpus. It returns one whose tag it cannot find, or "".
 func (s *Supervision) AddPartial(c *data.Corpus, h *hierarchy.Hierarchy) (unknown string) {
 	for _, sentence := range c.Sentences() {
-		for _, span := range sentence.Partial {
-			if s.rows[span.Label] != nil {
+		for _, span := range slices.Concat(sentence.Partial, sentence.Nested) {
+			if s.rows[span.Label] != nil || !partial.Is(span.Label) {
 				continue
 			}
 			tags, states := partial.Unannotated(span.Label), make([]bool, len(s.crf.States))

@@ -26,11 +26,14 @@ func (d *Decoder) Widened(added []State) *Decoder {
 			}
 			return form
 		}
-		widened.PerHead[k].Head, widened.PerHead[k].Transitions = wide, crf.NewTransitions(wide.Forms(), func(from, to int) float64 {
-			if max(from, to) >= v.Forms() && !wide.Allowed(from, to) {
-				return math.Inf(-1)
-			}
-			return v.Transitions.Score(own(from), own(to))
+		widened.PerHead[k].Head = wide
+		widened.PerHead[k].change(func(narrow *crf.Transitions) *crf.Transitions {
+			return crf.NewTransitions(wide.Forms(), func(from, to int) float64 {
+				if max(from, to) >= v.Forms() && !wide.Allowed(from, to) {
+					return math.Inf(-1)
+				}
+				return narrow.Score(own(from), own(to))
+			})
 		})
 		widened.PerHead[k].Reader = crf.Reader{Labels: d.labelsOf(wide), Joins: func(from, to int) bool {
 			if max(from, to) >= v.Forms() {
@@ -57,10 +60,12 @@ func (r *Prediction) Widen(d *Decoder) {
 	}
 	r.Decoder = d
 	for k, v := range d.PerHead {
-		rows := slices.Collect(slices.Chunk(slices.Repeat([]float64{math.Inf(-1)}, len(r.Sentence.Tokens)*v.Forms()), v.Forms()))
-		for t, row := range r.Heads[k].Emissions {
-			copy(rows[t], row)
-		}
-		r.Heads[k].Emissions = rows
+		r.Heads[k].change(func(emissions [][]float64) [][]float64 {
+			rows := slices.Collect(slices.Chunk(slices.Repeat([]float64{math.Inf(-1)}, len(r.Sentence.Tokens)*v.Forms()), v.Forms()))
+			for t, row := range emissions {
+				copy(rows[t], row)
+			}
+			return rows
+		})
 	}
 }

@@ -32,6 +32,9 @@ type Info struct {
 	Recased bool `json:"recased,omitempty"` // see Config.Recase
 	Divided bool `json:"divided,omitempty"` // HierPlus divided some corpus's labels among finer tags
 
+	// InnerLayers is how many CRFs a nested model has below its first, and so how deep an entity may lie inside others.
+	InnerLayers int `json:"inner_layers,omitzero"`
+
 	From   Origin   `json:"from,omitzero"`
 	Marked []Marked `json:"marked,omitempty"`
 

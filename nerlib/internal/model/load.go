@@ -83,7 +83,12 @@ func (h *Header) isSound() bool {
 	if design.Layout == lattice.PerCorpus {
 		heads = max(1, len(h.Corpora))
 	}
-	return known && h.Hierarchy != nil && len(h.Corpora) == len(h.Info.Corpora) && len(h.Heads) == heads &&
+	mostInner := 0
+	if design.Layout == lattice.Fine {
+		mostInner = MaxInnerLayers
+	}
+	return known && h.Info.InnerLayers >= 0 && h.Info.InnerLayers <= mostInner &&
+		h.Hierarchy != nil && len(h.Corpora) == len(h.Info.Corpora) && len(h.Heads) == heads &&
 		!slices.ContainsFunc(h.Heads, func(head *lattice.Head) bool { return !head.Sound() || !head.Fits(h.Hierarchy) })
 }
 

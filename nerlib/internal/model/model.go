@@ -103,7 +103,7 @@ type Dev struct {
 func (m *Model) Calibrated(ctx context.Context, dev []Dev, tokens, threads int) (_ *Model, err error) {
 	var all []calibrate.Dev
 	for _, c := range dev {
-		s := m.Scanner(m.Decoder(c.TagSet), threads)
+		s := m.Scanner(m.Decoder(c.TagSet).FirstLayer(), threads)
 		all = append(all, calibrate.Dev{Name: c.Name, Gold: gold.Canonical(c.Corpus, c.TagSet), Scanner: s})
 	}
 	with := *m

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	"github.com/tagloom/tagloom/nerlib/internal/encoder"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/neural"
@@ -9,12 +11,15 @@ import (
 // MaxHidden is the most hidden units that a network may have.
 const MaxHidden = 2048
 
+// MaxInnerLayers is the most CRFs that a nested model has below its first.
+const MaxInnerLayers = 4
+
 // NewNetwork returns a network, with weights of zero, for some of the model's heads.
 func (s *Spec) NewNetwork(v encoder.Vocabulary, heads []*lattice.Head) *neural.Network {
 	if s.Encoder != nil {
-		return neural.New(encoder.NewTransformer(s.Encoder, s.Info.Tune, s.Info.Settings.Hidden), heads)
+		return neural.New(encoder.NewTransformer(s.Encoder, s.Info.Tune, s.Info.Settings.Hidden), heads, s.Info.InnerLayers)
 	}
-	net := neural.New(encoder.NewBiLSTM(v, s.Vectors, s.Info.Settings.Hidden), heads)
+	net := neural.New(encoder.NewBiLSTM(v, s.Vectors, s.Info.Settings.Hidden), heads, s.Info.InnerLayers)
 	net.Caseless = s.IsCaseless()
 	return net
 }
@@ -30,7 +35,7 @@ func (s *Spec) SizeOfNetwork(words, chars int, heads []*lattice.Head) encoder.Si
 	} else {
 		size = encoder.SizeOfBiLSTM(words, chars, s.Vectors, hidden)
 	}
-	for _, h := range heads {
+	for _, h := range slices.Concat(heads, slices.Repeat(heads[:1], s.Info.InnerLayers)) {
 		forms := float64(h.Forms())
 		size.Weights += forms * (float64(2*hidden) + forms)
 		size.Token += 3 * forms

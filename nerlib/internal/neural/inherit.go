@@ -13,8 +13,11 @@ func (n *Network) Inherit(old *Network, through lattice.Translation) {
 	const unlikely = 4.0 // in logs
 	encoder.Inherit(n.Encoder, old.Encoder)
 	bias := n.project.Row(n.project.Rows - 1)
-	for head, h := range n.Heads {
+	for head, h := range n.crfs {
 		source, states := h.Counterparts(old.Heads, through)
+		if depth := head - len(n.Heads); depth >= 0 && len(old.crfs) > len(old.Heads) { // else an inner CRF starts as the outer one
+			source = min(len(old.Heads)+depth, len(old.crfs)-1)
+		}
 		heirs := map[int]float64{}
 		for _, state := range states {
 			heirs[state]++
@@ -23,7 +26,7 @@ func (n *Network) Inherit(old *Network, through lattice.Translation) {
 		for i, state := range states {
 			forms[lattice.BeginOf(i)], forms[lattice.InsideOf(i)] = lattice.BeginOf(state), lattice.InsideOf(state)
 		}
-		forms[h.Forms()] = old.Heads[source].Forms()
+		forms[h.Forms()] = old.crfs[source].Forms()
 
 		first, oldFirst := n.firstColumn(head), old.firstColumn(source)
 		for form, was := range forms[:h.Forms()] {

@@ -22,20 +22,22 @@ type Network struct {
 	Weights  nn.Weights // the encoder's first
 	Caseless bool       // see [encoder.Text.Caseless]
 
-	project     *nn.Weight // [width+1][the forms of all heads]
-	transitions *nn.Weight // for each head, [forms+1][forms+1], with crf.Edge last
-	ties        []*tie     // in training
+	crfs        []*lattice.Head // the heads, and then the first again for each depth of inner entities
+	project     *nn.Weight      // [width+1][the forms of all CRFs]
+	transitions *nn.Weight      // for each CRF, [forms+1][forms+1], with crf.Edge last
+	ties        []*tie          // in training
 }
 
-// New returns a network whose own weights are zero.
-func New(e encoder.Encoder, heads []*lattice.Head) *Network {
+// New returns a network whose own weights are zero. A nested one has one head, and some inner CRFs with the same states.
+func New(e encoder.Encoder, heads []*lattice.Head, inner int) *Network {
 	n := &Network{Encoder: e, Heads: heads, Weights: slices.Clone(e.Weights())}
+	n.crfs = slices.Concat(heads, slices.Repeat(heads[:1], inner))
 	forms, most := 0, 0
-	for _, h := range heads {
+	for _, h := range n.crfs {
 		forms, most = forms+h.Forms(), max(most, h.Forms())
 	}
 	n.project = n.Weights.Add("project", e.Width()+1, forms)
-	n.transitions = n.Weights.Add("transitions", forms+len(heads), most+1)
+	n.transitions = n.Weights.Add("transitions", forms+len(n.crfs), most+1)
 	return n
 }
 
@@ -53,7 +55,7 @@ func (n *Network) scores(g *nn.Graph, pass encoder.Pass, b *encoder.Batch, weigh
 
 // firstColumn returns where a head's scores start among those of all heads.
 func (n *Network) firstColumn(head int) (column int) {
-	for _, h := range n.Heads[:head] {
+	for _, h := range n.crfs[:head] {
 		column += h.Forms()
 	}
 	return column
@@ -71,12 +73,12 @@ func (n *Network) emit(rows [][]float64, scores simd.Matrix, b *encoder.Batch, i
 
 // headTransitions returns one head's part of m, which is shaped like n.transitions.
 func (n *Network) headTransitions(m simd.Matrix, head int) simd.Matrix {
-	first, size := n.firstColumn(head)+head, n.Heads[head].Forms()+1
+	first, size := n.firstColumn(head)+head, n.crfs[head].Forms()+1
 	return m.RowRange(first, first+size).ColRange(0, size)
 }
 
 func (n *Network) transitionScore(all simd.Matrix, head int) func(from, to int) float64 {
-	h, table := n.Heads[head], n.headTransitions(all, head)
+	h, table := n.crfs[head], n.headTransitions(all, head)
 	return func(from, to int) float64 {
 		if !h.Allowed(from, to) {
 			return math.Inf(-1)
@@ -94,7 +96,7 @@ func edgeLast(form, forms int) int {
 
 // allTransitions returns a copy of each head's transition scores.
 func (n *Network) allTransitions() (all []*crf.Transitions) {
-	for head, h := range n.Heads {
+	for head, h := range n.crfs {
 		all = append(all, crf.NewTransitions(h.Forms(), n.transitionScore(n.transitions.Matrix, head)))
 	}
 	return all

@@ -56,7 +56,7 @@ func newProblem(hidden, tags, passages, length int) *problem {
 		p.documents = append(p.documents, d)
 		p.examples.Add(tagger.Passage{&d.Sentences[0], &d.Sentences[1]}, lattice.PerCorpus.Supervision(heads, head, p.tagSets[head]), head, false)
 	}
-	p.Network = New(encoder.NewBiLSTM(encoder.NewVocabulary(&p.examples.Text, true), nil, hidden), heads)
+	p.Network = New(encoder.NewBiLSTM(encoder.NewVocabulary(&p.examples.Text, true), nil, hidden), heads, 0)
 	must(0, p.Initialize(context.Background(), rng))
 	return p
 }
@@ -94,10 +94,17 @@ func (p *problem) scan(t testing.TB, threads int, documents []data.Document, vis
 // loss is log Z - log Z_y by the definition, from the scores that tagging gives.
 func (p *problem) loss(t testing.TB) (sum float64) {
 	p.scan(t, 1, p.documents, func(r *lattice.Prediction) {
-		head := r.Number / 2 % 2
-		gold := lattice.PerCorpus.Supervision(p.Heads, head, p.tagSets[head]).AgreeWith(len(r.Sentence.Tokens), r.Sentence.Spans)
-		all := must(crf.New(r.Heads[head].Emissions, r.PerHead[head].Transitions))
-		sum += all.LogZ() - must(all.Given(gold.Mask(p.Heads[head].Forms()))).LogZ()
+		head := r.Number / 2 % len(p.Heads)
+		add := func(emissions [][]float64, transitions *crf.Transitions, gold lattice.Evidence) {
+			all := must(crf.New(emissions, transitions))
+			sum += all.LogZ() - must(all.Given(gold.Mask(p.Heads[head].Forms()))).LogZ()
+		}
+		gold := lattice.PerCorpus.Supervision(p.Heads, head, p.tagSets[head])
+		add(r.Heads[head].Emissions, r.PerHead[head].Transitions, gold.AgreeWith(len(r.Sentence.Tokens), r.Sentence.Spans))
+		gold.Nested = true
+		for _, run := range gold.AgreeWithin(r.Sentence, p.examples.Inner) {
+			add(r.Heads[0].Inner[run.Depth-1][run.Start:][:len(run.Evidence)], r.PerHead[0].Inner[run.Depth-1], run.Evidence)
+		}
 	})
 	return sum
 }
@@ -106,6 +113,22 @@ func (p *problem) loss(t testing.TB) (sum float64) {
 func TestWholeGradientEqualsDifferences(t *testing.T) {
 	p := newProblem(9, 3, 5, 6)
 	p.transitions.Randomize(rand.New(rand.NewPCG(3, 0)), p.transitions.Rows, 1)
+	p.checkGradient(t)
+}
+
+func TestGradientOfInnerCRFsEqualsDifferences(t *testing.T) {
+	p := newProblem(9, 3, 5, 9)
+	heads := p.Heads[:1]
+	gold := lattice.PerCorpus.Supervision(heads, 0, p.tagSets[0])
+	p.examples, gold.Nested = Examples{Inner: 2}, true
+	for i, d := range p.documents {
+		d.Sentences[1].SetMentions([]data.Span{{Start: 0, End: 4, Label: "T0"}, {Start: 1, End: 4, Label: "T1"}, {Start: 2, End: 3, Label: "T2"}}[:1+i%3])
+		p.examples.Add(tagger.Passage{&d.Sentences[0], &d.Sentences[1]}, gold, 0, false)
+	}
+	p.Network = New(encoder.NewBiLSTM(encoder.NewVocabulary(&p.examples.Text, true), nil, 9), heads, 2)
+	must(0, p.Initialize(t.Context(), rand.New(rand.NewPCG(1, 0))))
+	p.transitions.Randomize(rand.New(rand.NewPCG(3, 0)), p.transitions.Rows, 1)
+	p.Tie(func(*lattice.Head) [][]int { return [][]int{{1}, {2}, {1, 2, 3}} })
 	p.checkGradient(t)
 }
 

@@ -24,6 +24,7 @@ type Examples struct {
 	encoder.Text
 	Precision transformer.Precision // of a pretrained encoder
 	Targets   []Target              // by passage, except for the recased copies
+	Inner     int                   // how many inner CRFs the network has
 	Rehearse  int                   // how many of the rehearsed passages an epoch takes
 
 	originals []int32 // by recased copy: the passage that it is a copy of
@@ -36,8 +37,9 @@ type Target struct {
 	Evidence  lattice.Evidence
 	band      *lattice.Band
 	rehearsed bool
-	copies    []int32 // its recased passages
-	sentences []int   // their lengths; the CRF takes one at a time
+	copies    []int32       // its recased passages
+	sentences []int         // their lengths; the CRF takes one at a time
+	inner     []lattice.Run // the evidence for the inner CRFs, by tokens of the passage
 }
 
 // Add appends a passage, with the evidence of its gold spans.
@@ -47,7 +49,11 @@ func (e *Examples) Add(passage tagger.Passage, gold *lattice.Supervision, head i
 	for _, s := range passage {
 		if len(s.Tokens) > 0 {
 			words, target.sentences = e.Number(words, s), append(target.sentences, len(s.Tokens))
-			target.Evidence = append(target.Evidence, gold.AgreeWith(len(s.Tokens), s.Labelled())...)
+			for _, run := range gold.AgreeWithin(s, e.Inner) {
+				run.Start += len(target.Evidence)
+				target.inner = append(target.inner, run)
+			}
+			target.Evidence = append(target.Evidence, gold.AgreeWith(len(s.Tokens), lattice.Outer(s))...)
 		}
 	}
 	if len(words) > 0 {
@@ -94,7 +100,7 @@ type share struct {
 	loss         float64
 	penalty      float64 // its weight; see band.go
 	err          error
-	dTransitions simd.Matrix
+	dTransitions simd.Matrix // the head's, and below them those of each inner CRF if the passage has evidence for any
 }
 
 // NewObjective adds the network and its loss to a training graph. The cost is a batch's summed loss over batchSize.
@@ -188,17 +194,18 @@ func (o *Objective) emissions(i int, scores simd.Matrix, w *worker) [][]float64 
 // passage computes the loss and the gradient of passage i of the batch.
 func (o *Objective) passage(i int, scores simd.Matrix, w *worker) error {
 	target, share, emissions := o.examples.target(o.batch.Passages[i]), &o.shares[i], o.emissions(i, scores, w)
-	first, S := o.net.firstColumn(target.Head), o.net.Heads[target.Head].Forms()
+	S := o.net.Heads[target.Head].Forms()
 	share.loss = 0
-	share.dTransitions.Resize(S+1, S+1)
+	share.dTransitions.Resize((1+min(1, len(target.inner))*o.examples.Inner)*(S+1), S+1)
 	clear(share.dTransitions.Data)
 	for t := range emissions {
 		clear(o.dScores.Row(o.batch.Row(i, t)))
 	}
 
-	// add adds the gradient of the loss of one sentence's evidence, times a weight.
-	add := func(at int, evidence fastcrf.Discounts, weight float64) (float64, error) {
-		loss, err := w.Compute(emissions[at:at+len(evidence)], o.transitions[target.Head], nil, evidence)
+	// add adds the gradient of the loss of the evidence for one run of a CRF, times a weight. emissions are that run's.
+	add := func(depth, at int, emissions [][]float64, evidence fastcrf.Discounts, weight float64) (float64, error) {
+		first := o.net.firstColumn(target.Head + depth)
+		loss, err := w.Compute(emissions[:len(evidence)], o.transitions[target.Head+depth], nil, evidence)
 		if err != nil {
 			return 0, err
 		}
@@ -207,20 +214,33 @@ func (o *Objective) passage(i int, scores simd.Matrix, w *worker) error {
 			addScaled(o.dScores.Row(o.batch.Row(i, at+t))[first:][:S], w.DEmissions(t), scale)
 		}
 		for from := crf.Edge; from < S; from++ {
-			addScaled(share.dTransitions.Row(edgeLast(from, S)), w.DTransitions(from), scale)
+			addScaled(share.dTransitions.Row(depth*(S+1)+edgeLast(from, S)), w.DTransitions(from), scale)
 		}
 		return loss, nil
 	}
 	at := 0
 	for _, n := range target.sentences {
-		loss, err := add(at, fastcrf.Discounts(target.Evidence[at:at+n]), 1)
+		loss, err := add(0, at, emissions[at:], fastcrf.Discounts(target.Evidence[at:at+n]), 1)
 		if err == nil && target.band != nil && share.penalty != 0 {
-			_, err = add(at, outside(target.band, n), share.penalty)
+			_, err = add(0, at, emissions[at:], outside(target.band, n), share.penalty)
 		}
 		if err != nil {
 			return err
 		}
 		share.loss, at = share.loss+loss, at+n
+	}
+	for _, run := range target.inner {
+		first := o.net.firstColumn(target.Head + run.Depth)
+		for t := range run.Evidence {
+			for form, x := range scores.Row(o.batch.Row(i, run.Start+t))[first:][:S] {
+				emissions[t][form] = float64(x)
+			}
+		}
+		loss, err := add(run.Depth, run.Start, emissions, fastcrf.Discounts(run.Evidence), 1)
+		if err != nil {
+			return err
+		}
+		share.loss += loss
 	}
 	return nil
 }
@@ -237,9 +257,12 @@ func (o *Objective) byTransitions(out *simd.Matrix, _ []simd.Matrix) {
 	clear(out.Data)
 	o.graph.Split(out.Cols, 1, func(from, to int) {
 		for i, passage := range o.batch.Passages {
-			sum := o.net.headTransitions(*out, o.examples.target(passage).Head)
-			for row := from; row < min(to, sum.Rows); row++ {
-				nn.AddTo(sum.Row(row), o.shares[i].dTransitions.Row(row))
+			own := o.shares[i].dTransitions
+			for depth := range own.Rows / own.Cols {
+				sum := o.net.headTransitions(*out, o.examples.target(passage).Head+depth)
+				for row := from; row < min(to, sum.Rows); row++ {
+					nn.AddTo(sum.Row(row), own.Row(depth*own.Cols+row))
+				}
 			}
 		}
 	})

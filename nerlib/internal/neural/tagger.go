@@ -104,6 +104,9 @@ func (s *scorer) score(ctx context.Context, c *tagger.Chunk, text *encoder.Text,
 			head := slices.Index(s.net.Heads, view.Head)
 			for i := 0; i < len(all[task]) && head >= 0; i++ {
 				s.net.emit(c.Emissions[k][starts[all[task][i]]:], nn.Value(f.scores), &f.batch, i, head)
+				for depth := range view.Inner {
+					s.net.emit(c.Emissions[1+depth][starts[all[task][i]]:], nn.Value(f.scores), &f.batch, i, 1+depth)
+				}
 			}
 		}
 		return nil

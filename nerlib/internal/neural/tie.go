@@ -27,8 +27,11 @@ func (n *Network) Tie(families func(*lattice.Head) [][]int) {
 	var emissions []link
 	var shared int32
 	var steps [][]link // by row of the transitions
-	for head, h := range n.Heads {
+	for head, h := range n.crfs {
 		first := n.firstColumn(head)
+		if head >= len(n.Heads) { // what makes a word a tag's is the same at every depth
+			shared = 0
+		}
 		for _, family := range families(h) {
 			for _, state := range family {
 				begin, inside := int32(first+lattice.BeginOf(state)), int32(first+lattice.InsideOf(state))
@@ -42,7 +45,7 @@ func (n *Network) Tie(families func(*lattice.Head) [][]int) {
 		steps = append(steps, stepLinks(h, int32(head*stepKinds))...)
 	}
 	n.addTie(n.project, n.project.Rows, max(1, int(shared)), 1, func(row int) (int, []link) { return row, emissions })
-	n.addTie(n.transitions, 1, len(n.Heads)*stepKinds, stepScale, func(row int) (int, []link) { return 0, steps[row] })
+	n.addTie(n.transitions, 1, len(n.crfs)*stepKinds, stepScale, func(row int) (int, []link) { return 0, steps[row] })
 }
 
 // A transition's kind is what it is from and to (the edge, Other, a begin or an inside), and whether it keeps to one state.

@@ -49,6 +49,11 @@ func (p *Plan) trainingText() (all []byte) {
 					for _, span := range s.Labelled() {
 						put(span.Label, span.Start, span.End)
 					}
+					for _, spans := range append([]data.Discontinuous{s.Nested}, s.Discontinuous...) {
+						for _, span := range spans {
+							put(span.Label, span.Start, span.End, len(spans))
+						}
+					}
 					for _, mark := range s.Marks {
 						put(mark.Label, mark.Start, mark.End)
 					}

@@ -17,7 +17,11 @@ import (
 func (p *Plan) planNetwork() error {
 	c := p.config
 	if p.Design().Teachers {
-		p.Info.Divided = slices.ContainsFunc(Unannotated(p.Hierarchy, p.Heads[0], p.Sources), (*hierplus.Corpus).Divides)
+		unannotated := Unannotated(p.Hierarchy, p.Heads[0], p.Sources)
+		p.Info.Divided = slices.ContainsFunc(unannotated, (*hierplus.Corpus).Divides)
+		for _, c := range unannotated {
+			c.InnerDiscounts = c.PlainFirst()
+		}
 	} else if p.Design().Layout == lattice.Fine {
 		p.warnOfRareTags()
 	}

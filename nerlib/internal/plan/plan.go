@@ -77,6 +77,7 @@ func New(config Config, corpora ...*data.Corpus) (*Plan, error) {
 	p := &Plan{Sources: sources, Initial: labels.initial, config: config}
 	p.Spec = model.Spec{Info: describe(config, settings, labels, sources), Schema: labels.Schema, Heads: labels.heads, Seen: seen}
 	p.Info.Marked = marked
+	p.planNesting()
 	if design.Neural {
 		err = p.planNetwork()
 	} else {

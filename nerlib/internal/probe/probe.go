@@ -79,7 +79,7 @@ func (o Options) probe(ctx context.Context, name string, labels []string, senten
 		blind.Scheme.Labels = append(blind.Scheme.Labels, numbers[label])
 	}
 	for i := range text {
-		text[i].Spans = slices.Clone(text[i].Spans)
+		text[i].Spans, text[i].Nested, text[i].Discontinuous = slices.Clone(text[i].Spans), nil, nil
 		for j, span := range text[i].Spans {
 			text[i].Spans[j].Label = numbers[span.Label]
 		}

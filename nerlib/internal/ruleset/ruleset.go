@@ -121,7 +121,7 @@ func (r *Set) Label(c *data.Corpus) *data.Corpus {
 				spans = append(spans, data.Span{Start: m.Start, End: m.End, Label: label})
 			}
 		}
-		s.Spans, s.Partial, s.Marks, matches = spans, nil, nil, matches[1:]
+		*s, matches = data.Sentence{Text: s.Text, Offset: s.Offset, Tokens: s.Tokens, POS: s.POS, Spans: spans}, matches[1:]
 		spans = slices.DeleteFunc(append(s.Unmarked(), spans...), func(span data.Span) bool { return span.Label == hierarchy.Other })
 		slices.SortFunc(spans, func(a, b data.Span) int { return a.Start - b.Start })
 		s.SetLabelled(spans)

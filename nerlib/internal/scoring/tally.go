@@ -1,7 +1,7 @@
 // Package scoring compares predicted entities with gold ones. It counts the matches, lists the mistakes,
 // and tests whether a difference between two models is significant. The results have the types of package score.
 //
-// Spans must be in order and must not overlap, as in a [data.Sentence].
+// Spans must be in the order of [data.Sentence.Mentions], and may be nested.
 package scoring
 
 import (
@@ -35,6 +35,24 @@ type Tally struct {
 	Match score.Match
 	Total score.Counts
 	Tags  map[string]score.Counts // by label; Binary has the one label "entity"
+
+	// Where entities are matched, and not tokens, these are the parts of Total that lie inside another entity and that have gaps.
+	// A correct entity counts at its gold depth, and a wrong one at its predicted depth.
+	Inner, Discontinuous score.Counts
+}
+
+func (t *Tally) byToken() bool { return t.Match == score.Token || t.Match == score.Binary }
+
+// count adds to a sentence's counts and to the tally's.
+func (t *Tally) count(sentence *score.Counts, label string, c score.Counts) {
+	if t.Match == score.Binary {
+		label = anyLabel
+	}
+	sum := t.Tags[label]
+	sum.Add(c)
+	t.Tags[label] = sum
+	t.Total.Add(c)
+	sentence.Add(c)
 }
 
 // Add scores one sentence, and returns that sentence's own counts.
@@ -42,17 +60,11 @@ func (t *Tally) Add(gold, predicted []data.Span) score.Counts {
 	if t.Tags == nil {
 		t.Tags = map[string]score.Counts{}
 	}
-	var sentence score.Counts
-	count := func(label string, c score.Counts) {
-		if t.Match == score.Binary {
-			label = anyLabel
-		}
-		sum := t.Tags[label]
-		sum.Add(c)
-		t.Tags[label] = sum
-		sentence.Add(c)
+	if isNested(gold) || isNested(predicted) {
+		return t.addNested(gold, predicted)
 	}
-	byToken := t.Match == score.Token || t.Match == score.Binary
+	var sentence score.Counts
+	count, byToken := func(label string, c score.Counts) { t.count(&sentence, label, c) }, t.byToken()
 	size := func(s data.Span) int {
 		if byToken {
 			return s.End - s.Start
@@ -79,7 +91,6 @@ func (t *Tally) Add(gold, predicted []data.Span) score.Counts {
 			pairedGold, pairedPredicted = i, j
 		}
 	}
-	t.Total.Add(sentence)
 	return sentence
 }
 

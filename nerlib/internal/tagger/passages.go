@@ -5,6 +5,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/partial"
+	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
 // LongestPassage, in tokens, bounds a training example, and the sentences that are read together.
@@ -49,10 +50,11 @@ func (p Passage) Document() (d data.Document) {
 // Examples returns the passage as training takes it. A sentence that is too long is
 // split, never inside an entity, and each part keeps the text of the whole.
 func (p Passage) Examples() (parts []Passage) {
-	s, spans := p[0], p[0].Labelled()
+	s := p[0]
 	if len(s.Tokens) <= LongestPassage {
 		return []Passage{p}
 	}
+	spans := lattice.Outer(s)
 	for from := 0; from < len(s.Tokens); {
 		to := min(from+LongestPassage, len(s.Tokens))
 		part := &data.Sentence{Text: s.Text}
@@ -67,6 +69,11 @@ func (p Passage) Examples() (parts []Passage) {
 			}
 		}
 		part.SetLabelled(part.Spans)
+		for _, span := range s.Nested {
+			if from <= span.Start && span.End <= to {
+				part.Nested = append(part.Nested, data.Span{Start: span.Start - from, End: span.End - from, Label: span.Label})
+			}
+		}
 		part.Tokens = s.Tokens[from:to]
 		from, parts = to, append(parts, Passage{part})
 	}

@@ -19,7 +19,7 @@ import (
 
 // A Tagger gives the scores of a model's CRFs.
 type Tagger interface {
-	Transitions() []*crf.Transitions // by head
+	Transitions() []*crf.Transitions // by head, and then by the depth of any inner CRFs
 	NewScorer(*Scanner) Scorer
 }
 
@@ -34,7 +34,7 @@ type Chunk struct {
 	*Scanner
 	Passages    []Passage
 	Predictions []lattice.Prediction // by sentence; a tagger with a search of its own sets their paths
-	Emissions   [][][]float64        // [head][token][form]; the predictions have parts of them
+	Emissions   [][][]float64        // [CRF][token][form], in the order of the transitions; the predictions have parts of them
 
 	tokens int
 	cells  []float64
@@ -70,7 +70,7 @@ type Scan func(ctx context.Context, documents []data.Document, prepare, visit fu
 func (s *Scanner) Scans() Scan {
 	narrow := *s
 	narrow.Decoder = s.Narrow()
-	c, score := &Chunk{Scanner: &narrow, Emissions: make([][][]float64, len(s.PerHead))}, s.Tagger.NewScorer(s)
+	c, score := &Chunk{Scanner: &narrow, Emissions: make([][][]float64, len(s.PerHead)+len(s.PerHead[0].Inner))}, s.Tagger.NewScorer(s)
 	return func(ctx context.Context, documents []data.Document, prepare, visit func(*lattice.Prediction)) error {
 		return s.scan(ctx, c, score, documents, prepare, visit)
 	}
@@ -134,6 +134,9 @@ func (s *Scanner) decode(r *lattice.Prediction, prepare func(*lattice.Prediction
 	failure := errNotFinite
 	for k, known := range evidence {
 		known.AddTo(r.Heads[k].Emissions)
+		for _, inner := range r.Heads[k].Inner {
+			known.Bans().AddTo(inner)
+		}
 		r.Heads[k].Path, failure = nil, ErrAtOdds
 	}
 	if r.Decode() != nil {
@@ -149,13 +152,13 @@ var errNotFinite = errors.New("the model's scores are not finite numbers")
 
 // lay makes room for the emissions, and a prediction of each sentence. They count from first.
 func (c *Chunk) lay(first int) {
-	forms := 0
-	for _, v := range c.PerHead {
+	crfs, forms := slices.Concat(c.PerHead, slices.Repeat(c.PerHead[:1], len(c.PerHead[0].Inner))), 0
+	for _, v := range crfs {
 		forms += v.Forms()
 	}
 	c.cells = slices.Grow(c.cells[:0], forms*c.tokens)[:forms*c.tokens]
 	free := c.cells
-	for k, v := range c.PerHead {
+	for k, v := range crfs {
 		c.Emissions[k] = slices.AppendSeq(c.Emissions[k][:0], slices.Chunk(free[:v.Forms()*c.tokens], v.Forms()))
 		free = free[v.Forms()*c.tokens:]
 	}
@@ -165,6 +168,9 @@ func (c *Chunk) lay(first int) {
 		heads := make([]lattice.HeadPrediction, len(c.PerHead))
 		for k := range heads {
 			heads[k].Emissions = c.Emissions[k][at : at+len(s.Tokens)]
+		}
+		for _, inner := range c.Emissions[len(heads):] {
+			heads[0].Inner = append(heads[0].Inner, inner[at:at+len(s.Tokens)])
 		}
 		c.Predictions[i] = lattice.Prediction{Decoder: c.Decoder, Number: first + i, Sentence: s, Heads: heads}
 		at += len(s.Tokens)

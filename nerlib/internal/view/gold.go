@@ -44,6 +44,9 @@ func (s scope) goldOf(c *data.Corpus, d *lattice.Decoder) (*Gold, Warnings, erro
 	if unmarked := slices.DeleteFunc(d.Wanted.Labels(), func(l string) bool { return slices.Contains(marked, l) }); len(unmarked) > 0 {
 		w = w.And("%s has no gold %s, so every prediction of that counts as wrong", g.String(), strings.Join(unmarked, ", "))
 	}
+	if n := g.Stats().Nested; n > 0 && s.model.Info.InnerLayers == 0 {
+		w = w.And("%s finds no entity inside another, so it misses most of the %d inner ones of %s", s.model.Name(), n, g.String())
+	}
 	return g, w, nil
 }
 

@@ -88,6 +88,9 @@ func New(m *model.Model, opts Options) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
+	if like := cmp.Or(opts.Gold, opts.Like); like != nil && m.Info.InnerLayers > 0 && gold.IsFlat(like) {
+		decoder = decoder.Outermost()
+	}
 	evidence, ofRules, err := s.evidenceOf(opts.Rules, decoder)
 	if err != nil {
 		return nil, err
