@@ -249,7 +249,8 @@ func TestSpansOutOfPlaceAreAnError(t *testing.T) {
 	for _, edges := range [][4]int{{0, 1, 1, 3}, {-1, 1, 1, 2}, {0, 2, 1, 2}, {0, 1, 1, 1}, {1, 2, 0, 1}} {
 		spans := []data.Span{{Start: edges[0], End: edges[1], Label: "PER"}, {Start: edges[2], End: edges[3], Label: "PER"}}
 		c := &data.Corpus{Name: "T3", Selected: data.Train,
-			Documents: []data.Document{data.FromWords(data.Words{Words: []string{"a", "b"}, Spans: spans})}}
+			Documents: []data.Document{data.FromWords(data.Words{Words: []string{"a", "b"}})}}
+		c.Documents[0].Sentences[0].Spans = spans
 		for _, err := range []error{
 			errorOf(Train(t.Context(), tiny(Hier, 1), c)), errorOf(m.Errors(t.Context(), c, Options{})),
 			errorOf(m.Explain(t.Context(), c, 0, Options{})), errorOf(Score(c, c, Options{})),
