@@ -16,7 +16,7 @@ import (
 func (r *collector) check(c *data.Corpus, list []*files.File) {
 	warn := func(n int, format string, args ...any) { r.Count(message.Textf(format, args...), n, list[0].Name) }
 	stats := c.Stats()
-	if stats.Entities == 0 {
+	if stats.Entities == 0 && slices.ContainsFunc(r.formats, func(f string) bool { return f != "text" && f != "table" }) {
 		warn(r.files, "files read without finding any entity")
 	}
 	if into := oneSpelling(stats.Tags); len(into) > 0 && !r.Options.KeepCase {
@@ -31,7 +31,7 @@ func (r *collector) check(c *data.Corpus, list []*files.File) {
 	}
 	if at := slices.IndexFunc(labels, meansOutside.MatchString); at >= 0 && stats.Tagged == stats.Tokens {
 		warn(stats.Tags[labels[at]], "entities labelled %s, and no token is outside an entity (if that is what it means, write O)", labels[at])
-	} else if stats.Tagged == stats.Tokens && stats.Entities > stats.Sentences {
+	} else if stats.Tagged == stats.Tokens && stats.Entities-stats.Nested > stats.Sentences {
 		warn(stats.Entities, "entities that leave no token outside, so their labels may be something else (choose others with %s)",
 			message.TagColumn)
 	}

@@ -41,6 +41,10 @@ func (r *collector) find(ctx context.Context, paths []string) ([]*files.File, er
 			list = append(list, more...)
 		}
 	}
+	list, err := r.OnlyAnnotations(list)
+	if err != nil {
+		return nil, err
+	}
 	seen := map[string]bool{}
 	var distinct []*files.File
 	for _, given := range list {

@@ -20,6 +20,15 @@ type Options struct {
 	Encoding string
 	// TagColumn is the column of tags, counted from 1. By default it is the one that holds tags.
 	TagColumn int
+	// MoreTagColumns are further columns to read beside TagColumn, as layers of nested entities.
+	MoreTagColumns []int
+	// Columns are those of a table, or the keys of JSON records, that hold text. Each of their cells becomes a document without labels.
+	Columns []string
+	// Layer is the layer of an INCEpTION or UIMA project that holds the entities, as "Name" or "Name.feature".
+	// The default is NamedEntity, or else the project's own layer.
+	Layer string
+	// SpanEnd says whether a span that counts tokens has an "inclusive" or an "exclusive" end. By default the file must show it.
+	SpanEnd string
 	// Labels are the tags that the integers 0, 1, 2... stand for.
 	Labels []string
 	// DomainFrom is "id", "folder", "file" or "none". By default a document's domain is
@@ -64,14 +73,20 @@ func Writable() []string { return codec.Writable() }
 //
 // Without a format, .jsonl and .json mean jsonl, .spacy means docbin, an extension that promises another format is refused,
 // and anything else means conll. A further .gz compresses. For brat and i2b2, path is a folder, in which no file is ever replaced.
+//
+// Every format holds nested entities. Only jsonl and brat hold discontinuous ones, and the others refuse them; see [Flatten].
 func WriteFile(path, format string, c *data.Corpus) error {
 	w, err := codec.Create(path, format)
 	if err != nil {
 		return err
 	}
 	defer w.Abort()
+	layers := 1
+	for _, s := range c.Sentences() {
+		layers = max(layers, len(s.Layers()))
+	}
 	for _, d := range c.Documents {
-		if err := w.Write(codec.Piece{Document: d, Synthetic: c.Synthetic}); err != nil {
+		if err := w.Write(codec.Piece{Document: d, Synthetic: c.Synthetic, Layers: layers}); err != nil {
 			return err
 		}
 	}

@@ -128,4 +128,7 @@ func FuzzENAMEX(f *testing.F)     { fuzz(f, "enamex") }
 func FuzzWordTag(f *testing.F)    { fuzz(f, "word-tag") }
 func FuzzRows(f *testing.F)       { fuzz(f, "rows") }
 func FuzzLiterals(f *testing.F)   { fuzz(f, "literals") }
+func FuzzBioC(f *testing.F)       { fuzz(f, "bioc") }
+func FuzzXMI(f *testing.F)        { fuzz(f, "xmi") }
+func FuzzOpenNLP(f *testing.F)    { fuzz(f, "opennlp") }
 func FuzzText(f *testing.F)       { fuzz(f, "text") }

@@ -3,6 +3,7 @@ package format
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -85,6 +86,11 @@ func checkCorpus(t testing.TB, c *data.Corpus) {
 					t.Fatalf("%s has broken spans: %+v", d.ID, s)
 				}
 				end = span.End
+			}
+			for _, span := range slices.Concat(s.Nested, slices.Concat(s.Discontinuous...)) {
+				if span.Start < 0 || span.End <= span.Start || span.End > len(s.Tokens) || span.Label == "" {
+					t.Fatalf("%s has broken inner spans: %+v", d.ID, s)
+				}
 			}
 		}
 	}

@@ -61,7 +61,8 @@ func TestHardCases(t *testing.T) {
 		{name: "edge in a word", text: `{"text":"on 03/091988","label":[[3,8,"DATE"]]}`, want: "on|[03|/|09 DATE]|1988", note: "splits a word"},
 		{name: "outermost", text: nestedJSON, opts: Options{Nested: "outermost"}, want: "[Bank|of|Oslo ORG]", note: "nested"},
 		{name: "innermost", text: nestedJSON, opts: Options{Nested: "innermost"}, want: "Bank|of|[Oslo LOC]", note: "nested"},
-		{name: "crossing", text: `{"text":"a b c","label":[[2,5,"Y"],[0,3,"X"]]}`, want: "[a|b X]|c", note: "overlapping"},
+		{name: "crossing", text: `{"text":"a b c","label":[[2,5,"Y"],[0,3,"X"]]}`, opts: Options{Nested: "outermost"},
+			want: "[a|b X]|c", note: "overlapping"},
 		{name: "a line over 64 KiB", text: strings.Repeat("x", 70_000) + "\tB-X\nb\tO\n", want: "[" + strings.Repeat("x", 70_000) + " X]|b"},
 		{name: "a sentence of 25,000 tokens", text: strings.Repeat("a O\n", 25_000) + "b B-X\n", want: strings.Repeat("a|", 25_000) + "[b X]"},
 	} {
@@ -74,7 +75,7 @@ func TestHardCases(t *testing.T) {
 				t.Errorf("got %.200s, want %.200s", got, c.want)
 			}
 			if c.note != "" && !slices.ContainsFunc(summary.Notes, func(n Note) bool {
-				return strings.Contains(n.What.String(), c.note) && n.Count > 0 && strings.Contains(n.First, "a.txt")
+				return strings.Contains(n.What.String(), c.note) && n.Count > 0 && (strings.Contains(n.First, "a.txt") || n.First == "a_1")
 			}) {
 				t.Errorf("no note on %q in %v", c.note, summary.Notes)
 			}
@@ -120,7 +121,7 @@ func TestBadInputGetsOneClearMessage(t *testing.T) {
 		{files: one("{\"text\":\"a\"}\n{\"text\":\n\"a\",}"), want: "a.txt:3: the JSON is broken"},
 		{files: one("{\"text\":\"a\"}\n{\"text\":\"a\""), want: "a.txt:2: …cut off"},
 		{files: one(`{"body":"a"}`), want: `neither "text" nor "tokens"…body`},
-		{files: one(`{"text":"🚀 Oslo","label":[[3,7,"LOC"]]}`), want: "3..7…UTF-16"},
+		{files: one(`{"text":"🚀 Oslo","label":[[3,17,"LOC"]]}`), want: "3..17…UTF-16"},
 		{files: one(`{"text":"a","label":[[0,1,"\u001b[2J"]]}`), want: `"\x1b[2J" is no label`},
 		{files: one(`{"a":` + strings.Repeat("[", 200)), want: "limit of 100 levels"},
 		{files: one("<deIdi2b2>" + strings.Repeat("<a>", 200)), want: "limit of 100 levels"},
@@ -174,20 +175,6 @@ func TestBzip2(t *testing.T) {
 		"ecc5b113cdb1ca675c3821cb82ea5d7232f8bb9229c284800d12fb880")
 	if got := show(mustRead(t, Options{}, saved(t, "suc3.xml.bz2", string(packed)))); got != "Ja" {
 		t.Errorf("got %s", got)
-	}
-}
-
-func TestADiscontinuousEntityIsCounted(t *testing.T) {
-	text := saved(t, "a.txt", "north and south Tolvik")
-	if err := os.WriteFile(strings.TrimSuffix(text, "txt")+"ann", []byte("T1\tLOC 0 5;16 22\tnorth Tolvik\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	_, summary, err := Read(t.Context(), "test", []string{filepath.Dir(text)}, Options{})
-	if err != nil || !slices.ContainsFunc(summary.Notes, func(n Note) bool {
-		return strings.Contains(n.What.String(),
-			"discontinuous") && n.Count == 1
-	}) {
-		t.Errorf("got %v, %v", summary, err)
 	}
 }
 

@@ -102,7 +102,7 @@ var samples = []sample{
 			"\"['Hej', ',']\",\"['O', 'O']\"\n"}},
 	{name: "literals", format: "literals", want: twoSentences, id: "a_1",
 		files: fileSet{"a.txt": "TRAIN_DATA = [\n  ('Ilsa Varn såg Tolvik\\nHej,', {'entities': [(0, 9, 'PER'), (14, 20, 'LOC')]}),\n]\n"}},
-	{name: "brat", format: "brat", want: "[Åda|Voss PER]|saw|[north LOC]|and|south|[Tolvik LOC]", id: "a",
+	{name: "brat", format: "brat", want: "[Åda|Voss PER]|saw|north|and|south|Tolvik", id: "a",
 		files: fileSet{"a.txt": "Åda\nVoss saw north and south Tolvik", "a.ann": "T2\tLOC 13 18;29 35\tnorth Tolvik\n" +
 			"T1\tPER 0 3;4 8\tÅda Voss\nR1\tSaw Arg1:T1 Arg2:T2\n"}},
 	{name: "Hugging Face", format: "jsonl", want: twoSentences, id: "a",
@@ -123,6 +123,15 @@ var samples = []sample{
 		files: fileSet{"a.json": `[{"id":1,"data":{"note":"🚀 Oslo"},"annotations":[{"was_cancelled":true},{"result":[` + "\n" +
 			`{"type":"choices","value":{}},{"type":"labels","value":{"start":3,"end":7,"text":"Oslo","labels":["LOC"]}}]}]},` +
 			`{"id":2,"data":{"text":"Undone"},"annotations":[]},` + "\n" + `{"text":"Ilsa","label":[{"start":0,"end":4,"labels":["PER"]}]}]`}},
+	{name: "BioC", format: "bioc", want: twoSentences, id: "7",
+		files: fileSet{"a.xml": "<collection><document><id>7</id>\n<passage><offset>0</offset><text>Ilsa Varn såg Tolvik</text>\n" +
+			`<annotation><infon key="type">PER</infon><location offset="0" length="9"/><text>Ilsa Varn</text></annotation>` +
+			`<annotation><infon key="type">LOC</infon><location offset="15" length="6"/><text/></annotation></passage>` +
+			"\n<passage><offset>22</offset><text>Hej,</text></passage></document></collection>\n"}},
+	{name: "XMI", format: "xmi", want: twoSentences, id: "a", files: fileSet{"a.xmi": xmi("Ilsa Varn såg Tolvik&#10;Hej,&#x1;",
+		`<custom:Name sofa="1" end="9" kind="PER"/><custom:Name sofa="1" begin="14" end="20" kind="LOC"/>`)}},
+	{name: "OpenNLP", format: "opennlp", want: twoSentences, id: "a",
+		files: fileSet{"a.train": "<START:PER> Ilsa Varn <END> såg <START:LOC> Tolvik <END>\nHej ,\n"}},
 	{name: "prose", format: "text", want: "Her|blood|is|of|type|O|. / She|takes|her|vitamin|B|-|12", id: "a",
 		files: fileSet{"a.txt": "Her blood is of type O.\nShe takes her vitamin B-12\n"}},
 }
@@ -163,11 +172,13 @@ func gzipped(text string) string {
 	return b.String()
 }
 
-func zipped(members fileSet) string {
+func zipped(members fileSet) string { return zippedAt("corpus/", members) }
+
+func zippedAt(folder string, members fileSet) string {
 	var b bytes.Buffer
 	z := zip.NewWriter(&b)
 	for name, content := range members {
-		w, _ := z.Create("corpus/" + name)
+		w, _ := z.Create(folder + name)
 		_, _ = w.Write([]byte(content))
 	}
 	_ = z.Close()

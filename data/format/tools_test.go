@@ -40,6 +40,15 @@ func entitiesOf(c *data.Corpus) string {
 		for _, e := range d.Entities() {
 			entities = append(entities, e.Label+":"+e.Text)
 		}
+		for _, s := range d.Sentences {
+			for _, parts := range s.Discontinuous {
+				var texts []string
+				for _, part := range parts {
+					texts = append(texts, s.Text[s.Tokens[part.Start].Start:s.Tokens[part.End-1].End])
+				}
+				entities = append(entities, parts[0].Label+":"+strings.Join(texts, ".."))
+			}
+		}
 	}
 	return strings.Join(entities, "|")
 }
@@ -95,6 +104,12 @@ func TestTheToolsOpenOurFilesAndWeOpenTheirs(t *testing.T) {
 		}
 	}
 	writeSuggestions(t, filepath.Join(dir, "ours.suggested"), c)
+	deep := mustRead(t, Options{}, saved(t, "deep.tsv", "🚀\tO\nBank\tB-ORG\nUlm\tI-ORG\tB-LOC\npaid\t?\nus\t?\n"))
+	for _, name := range []string{"deep.spacy", "deep.jsonl"} { // tools.py checks what spaCy makes of them
+		if err := WriteFile(filepath.Join(dir, name), "spacy", deep); err != nil {
+			t.Fatal(err)
+		}
+	}
 	if out, err := exec.CommandContext(t.Context(), python, "testdata/tools.py", dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

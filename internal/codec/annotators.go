@@ -17,7 +17,8 @@ type Version struct {
 	key      string   // with the text, it says which versions belong together
 	names    []string // of the annotator, the usual one first
 	rank     rank
-	complete bool // further rows of its annotator are other attempts, and not more of this one
+	layers   []layer // of a project, one of which gives the entities once all files are read
+	complete bool    // further rows of its annotator are other attempts, and not more of this one
 
 	in   *Source
 	line int
@@ -53,9 +54,14 @@ func (r *Reader) Choose(all []Version) iter.Seq2[Piece, error] {
 	return func(yield func(Piece, error) bool) {
 		texts := byText(all)
 		wanted, names, err := r.annotator(all)
-		if err != nil {
+		if err := cmp.Or(err, r.chooseLayer(all)); err != nil {
 			yield(Piece{}, err)
 			return
+		}
+		for i := range all { // a later text may show the unit of an earlier one's offsets
+			if v := &all[i]; v.in.unit == nil && strings.ContainsFunc(v.text, func(r rune) bool { return r > 0xffff }) && !v.tooDeep() {
+				v.in.byWords(&v.annotation)
+			}
 		}
 		for _, versions := range texts {
 			if v := r.chooseVersion(versions, wanted, names); v != nil {

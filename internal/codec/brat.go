@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
 )
 
@@ -83,9 +84,24 @@ func newBratPair(files []*bufio.Writer) documentWriter {
 
 func (b *bratPair) write(p Piece) {
 	fmt.Fprint(b.text, p.Text)
-	for _, e := range p.Entities() {
-		// A row cannot hold a line break, so an entity has a fragment for each of its lines.
-		var offsets, texts []string
+	for _, e := range placedLabels(&p.Document) {
+		b.entity(p.Offset, e)
+	}
+	at, offset := 0, p.Offset
+	for _, s := range p.Sentences {
+		at, offset = s.Offset, offset+codePoints.count(p.Text[at:s.Offset])
+		for _, parts := range s.Discontinuous {
+			alone := data.Document{Text: s.Text, Sentences: []data.Sentence{{Text: s.Text, Tokens: s.Tokens, Spans: parts}}}
+			b.entity(offset, alone.Entities()...)
+		}
+	}
+}
+
+// entity writes the row of an entity, given its parts in a text that starts at offset.
+func (b *bratPair) entity(offset int, parts ...data.Entity) {
+	var offsets, texts []string
+	for _, e := range parts {
+		// A row cannot hold a line break, so a part has a fragment for each of its lines.
 		runes := []rune(e.Text + "\n")
 		from := 0
 		for i, r := range runes {
@@ -93,16 +109,17 @@ func (b *bratPair) write(p Piece) {
 				continue
 			}
 			if from < i {
-				offsets = append(offsets, fmt.Sprintf("%d %d", p.Offset+e.Start+from, p.Offset+e.Start+i))
+				offsets = append(offsets, fmt.Sprintf("%d %d", offset+e.Start+from, offset+e.Start+i))
 				texts = append(texts, string(runes[from:i]))
 			}
 			from = i + 1
 		}
-		b.count++
-		fmt.Fprintf(b.annotations, "T%d\t%s %s\t%s\n", b.count, bratType(e.Label), strings.Join(offsets, ";"), strings.Join(texts, " "))
-		if bratType(e.Label) != e.Label {
-			fmt.Fprintf(b.annotations, "#%d\tAnnotatorNotes T%[1]d\tlabel: %s\n", b.count, oneLine.Replace(e.Label))
-		}
+	}
+	b.count++
+	label := parts[0].Label
+	fmt.Fprintf(b.annotations, "T%d\t%s %s\t%s\n", b.count, bratType(label), strings.Join(offsets, ";"), strings.Join(texts, " "))
+	if bratType(label) != label {
+		fmt.Fprintf(b.annotations, "#%d\tAnnotatorNotes T%[1]d\tlabel: %s\n", b.count, oneLine.Replace(label))
 	}
 }
 

@@ -2,8 +2,10 @@ package codec
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 	"unique"
 
@@ -23,6 +25,8 @@ type builder struct {
 	spaced  bool // the file has a character for a token, and its spaces among them
 	count   int  // of documents so far
 
+	openingNote func() string // what to say of an entity that opens with I-
+
 	// The sentence in progress.
 	words, pos []string
 	spans      []data.Span
@@ -31,7 +35,11 @@ type builder struct {
 	blanks     []int  // the lines of words that are white space
 	layers     []int  // for each inner layer of tags, which of closed may take the next token, or -1
 	mentions   []mention
-	closed     []data.Span // mentions, which may be nested
+	closed     []data.Span          // mentions, which may be nested
+	parted     []data.Discontinuous // mentions that are given in parts, which may turn out to touch
+	partsOf    map[string]int       // their places in parted, by id
+	stacked    bool                 // a token has had several tags in one cell
+	unspaced   []int                // the words that no space follows
 }
 
 // A mention is an entity that a bracket or an element has opened.
@@ -42,6 +50,10 @@ type mention struct {
 
 // add appends a token to the sentence.
 func (b *builder) add(word, pos string, t tag) {
+	var inner []tag
+	if b.stacked = b.stacked || t.more != nil; b.stacked {
+		t, inner = b.unstack(t)
+	}
 	n := len(b.words)
 	if b.longest > 0 && (n >= b.longest && !b.continues(t) || n >= 2*b.longest) {
 		b.endSentence()
@@ -64,11 +76,89 @@ func (b *builder) add(word, pos string, t tag) {
 		b.spans[len(b.spans)-1].End++
 	case t.label != "":
 		if t.prefixed && !t.begins {
-			b.in.note(b.in.Line, "entities that open with an inside tag, read as IOB1")
+			b.in.note(b.in.Line, b.openingNote())
 		}
 		b.spans = append(b.spans, data.Span{Start: n, End: n + 1, Label: t.label})
 	}
 	b.open = t.label != "" && !t.ends
+	for i, t := range inner {
+		b.nest(mostColumns+i, t) // after the layers that are columns
+	}
+}
+
+var beginTag, endTag = regexp.MustCompile(`\b[Bb][-_]\pL|\pL[-_]B\b`), regexp.MustCompile(`\b[Ee][-_]\pL|\pL[-_]E\b`)
+
+func newBuilder(in *Source) *builder {
+	return &builder{in: in, openingNote: sync.OnceValue(func() string {
+		switch {
+		case !endTag.MatchString(in.Head):
+			return "entities that open with an inside tag, read as IOB1"
+		case !beginTag.MatchString(in.Head):
+			return "entities that open with I- or E-, read as IOE"
+		}
+		return "entities that open with I- or E-, where others have B-"
+	})}
+}
+
+// unstack gives each of a token's tags to a layer: to that of the entity which it continues, or else to the first that is free.
+func (b *builder) unstack(first tag) (outer tag, inner []tag) {
+	layers := make([]tag, 1+max(len(first.more), len(b.layers)-mostColumns))
+	var opening []tag
+	for _, t := range append([]tag{first}, first.more...) {
+		k := 0
+		for k < len(layers) && (layers[k].label != "" || k == 0 && !b.continues(t) || k > 0 && !b.continuesIn(mostColumns+k-1, len(b.words), t)) {
+			k++
+		}
+		if k < len(layers) {
+			layers[k] = t
+		} else if t.label != "" {
+			opening = append(opening, t)
+		}
+	}
+	for _, t := range opening {
+		layers[slices.IndexFunc(layers, func(t tag) bool { return t.label == "" })] = t
+	}
+	return layers[0], layers[1:]
+}
+
+// continuesIn reports whether a tag of token n continues the entity before it in an inner layer.
+func (b *builder) continuesIn(layer, n int, t tag) bool {
+	return layer < len(b.layers) && b.layers[layer] >= 0 && b.closed[b.layers[layer]].End == n && b.goesOn(b.closed[b.layers[layer]], t)
+}
+
+// addPart adds tokens to the sentence's entity that has this id. Only the first part needs a label.
+func (b *builder) addPart(id string, part data.Span) {
+	i, seen := b.partsOf[id]
+	if !seen {
+		if b.partsOf == nil {
+			b.partsOf = map[string]int{}
+		}
+		b.partsOf[id], b.parted = len(b.parted), append(b.parted, data.Discontinuous{part})
+		return
+	}
+	if last := &b.parted[i][len(b.parted[i])-1]; part.Start <= last.End {
+		last.End = max(last.End, part.End)
+	} else {
+		b.parted[i] = append(b.parted[i], data.Span{Start: part.Start, End: part.End, Label: last.Label})
+	}
+}
+
+// sortParted moves the entities whose parts touch to closed, and leaves each of the others once.
+func (b *builder) sortParted() {
+	seen := map[string]bool{}
+	b.parted = slices.DeleteFunc(b.parted, func(parts data.Discontinuous) bool {
+		if len(parts) == 1 {
+			b.closed = append(b.closed, parts[0])
+			return true
+		}
+		key := fmt.Sprint(parts)
+		repeated := seen[key]
+		if seen[key] = true; repeated {
+			b.in.note(b.in.Line, repeatedNote)
+		}
+		return repeated
+	})
+	slices.SortStableFunc(b.parted, func(x, y data.Discontinuous) int { return x[0].Start - y[0].Start })
 }
 
 func (b *builder) continues(t tag) bool {
@@ -88,7 +178,7 @@ func (b *builder) nest(layer int, t tag) {
 	switch {
 	case t.label == "":
 		return
-	case i >= 0 && b.closed[i].End == n && b.goesOn(b.closed[i], t):
+	case b.continuesIn(layer, n, t):
 		b.closed[i].End++
 	default:
 		b.layers[layer], b.closed = len(b.closed), append(b.closed, data.Span{Start: n, End: n + 1, Label: t.label})
@@ -103,11 +193,15 @@ func (b *builder) endSentence() {
 	for range b.mentions {
 		b.in.note(b.in.Line, "entities left out because their sentence does not close them")
 	}
+	if len(b.parted) > 0 {
+		b.sortParted()
+	}
 	overlapping := len(b.closed) > 0
 	if overlapping {
 		b.spans = distinct(b.in, append(b.spans, b.closed...))
 	}
 	b.mentions, b.closed, b.layers = b.mentions[:0], b.closed[:0], b.layers[:0]
+	b.partsOf, b.stacked = nil, false
 	if len(b.words) == 0 {
 		return
 	}
@@ -115,6 +209,10 @@ func (b *builder) endSentence() {
 	if overlapping {
 		s.SetMentions(s.Spans)
 	}
+	if len(b.parted) > 0 {
+		s.Discontinuous = b.parted
+	}
+	b.parted, b.unspaced = nil, b.unspaced[:0]
 	b.words, b.pos, b.blanks, b.spans, b.original, b.open = b.words[:0], b.pos[:0], b.blanks[:0], nil, "", false
 	if len(s.Tokens) > 0 {
 		b.addSentence(s)
@@ -155,10 +253,14 @@ func (b *builder) closeMention(id string) bool {
 		if m.id != id {
 			continue
 		}
-		if m.start < len(b.words) {
-			b.closed = append(b.closed, data.Span{Start: m.start, End: len(b.words), Label: m.label})
-		} else {
+		span := data.Span{Start: m.start, End: len(b.words), Label: m.label}
+		switch whole, _, isPart := strings.Cut(id, "["); {
+		case span.Start >= span.End:
 			b.in.note(b.in.Line, "entities without any text left out")
+		case isPart: // as CorefUD has it: e5[1/2]
+			b.addPart(whole, span)
+		default:
+			b.closed = append(b.closed, span)
 		}
 		b.mentions = slices.Delete(b.mentions, i, i+1)
 		return true

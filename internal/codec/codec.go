@@ -26,19 +26,24 @@ type format struct {
 	file   fileFormat    // writes all documents to one file
 	suffix string        // of such a file; the default is .jsonl
 	folder *folderFormat // or writes each document to files of its own
+	gaps   bool          // what it writes can hold discontinuous entities; all can hold nested ones
 }
 
 // formats is the table of formats. The first that detects a file reads it. [Source.Detect] chooses among conll, uner and text.
 var formats = []format{
+	{name: "table", detect: clearIf(isTable), read: readTable},
 	{name: "docbin", detect: clearIf(isDocBin), read: readDocBin, file: newDocBinWriter, suffix: ".spacy"},
-	{name: "brat", detect: clearIf(isBrat), read: readBrat, folder: &folderFormat{[]string{".txt", ".ann"}, newBratPair}},
+	{name: "brat", detect: clearIf(isBrat), read: readBrat, folder: &folderFormat{[]string{".txt", ".ann"}, newBratPair}, gaps: true},
 	{name: "webanno", aliases: []string{"inception", "webanno-tsv"}, detect: clearIf(isWebAnno), read: readWebAnno},
+	{name: "bioc", aliases: []string{"bioc-xml", "bioc-json"}, detect: clearIf(isBioC), read: readBioC},
+	{name: "xmi", aliases: []string{"uima", "cas"}, detect: clearIf(isXMI), read: readXMI},
 	{name: "literals", aliases: []string{"python"}, detect: detectLiterals, read: readLiterals},
 	{name: "jsonl", aliases: []string{"json", "huggingface", "spacy", "prodigy", "doccano", "label-studio"},
-		detect: detectJSON, read: readJSON, file: pieceByPiece(writeJSON)},
+		detect: detectJSON, read: readJSON, file: pieceByPiece(writeJSON), gaps: true},
 	{name: "pubtator", detect: clearIf(isPubTator), read: readPubTator},
 	{name: "i2b2-2006", detect: clearIf(isI2B22006), read: readI2B22006},
-	{name: "enamex", aliases: []string{"muc", "inline", "sgml"}, detect: detectENAMEX, read: readENAMEX},
+	{name: "opennlp", detect: clearIf(isOpenNLP), read: readOpenNLP},
+	{name: "enamex", aliases: []string{"muc", "inline", "sgml", "genia"}, detect: detectENAMEX, read: readENAMEX},
 	{name: "i2b2", aliases: []string{"i2b2-2014", "meddocan"},
 		detect: clearIf(isI2B2), read: readI2B2, folder: &folderFormat{[]string{".xml"}, newI2B2Note}},
 	{name: "suc", aliases: []string{"sucx"}, detect: clearIf(isSUC), read: readSUC},
@@ -49,7 +54,7 @@ var formats = []format{
 	{name: "word-tag", aliases: []string{"word/tag", "slash"}, detect: clearIf(isWordTag), read: readWordTag},
 	{name: "rows", detect: clearIf(isRows), read: readRows},
 	{name: "conll", aliases: []string{"conll2003", Unclear, "iob", "csv", "tsv"},
-		read: readColumns, file: pieceByPiece(writeColumns), suffix: ".conll"},
+		read: readColumns, file: newColumnWriter, suffix: ".conll"},
 	{name: "uner", read: readColumns},
 	{name: "text", aliases: []string{"txt"}, read: readText},
 
@@ -97,6 +102,9 @@ func Canonical(name string) string { return cmp.Or(readerOf(name).name, name) }
 type Options struct {
 	Format, Encoding           string
 	TagColumn                  int
+	MoreTagColumns             []int
+	Columns                    []string
+	Layer, SpanEnd             string
 	Labels                     []string
 	DomainFrom                 string
 	Split                      data.Split
@@ -115,12 +123,18 @@ func (o Options) Check() error {
 	if o.TagColumn < 0 {
 		return message.Errorf("%s cannot be %d", message.TagColumn, o.TagColumn).Advise("columns count from 1")
 	}
+	for i, c := range o.MoreTagColumns {
+		if c < 1 || c > mostColumns || o.TagColumn == 0 || c == o.TagColumn || slices.Contains(o.MoreTagColumns[:i], c) {
+			return message.Errorf("%s cannot have %d", message.TagColumn, c).Advise("name each column once, from 1 to %d", mostColumns)
+		}
+	}
 	_, badEncoding := text.Encoding(o.Encoding)
 	return cmp.Or(choice(message.Split, string(o.Split), string(data.Train), string(data.Dev), string(data.Test)),
 		badEncoding,
 		choice(message.Format, Canonical(o.Format), Readable()...),
 		choice(message.DomainFrom, o.DomainFrom, "id", "folder", "file", "none"),
 		choice(message.Offsets, o.Offsets, codePoints.name, utf16Units.name, utf8Bytes.name),
+		choice(message.SpanEnd, o.SpanEnd, inclusive, exclusive),
 		choice(message.Nested, o.Nested, "outermost", "innermost"))
 }
 
@@ -134,4 +148,5 @@ type Piece struct {
 	Model         string    // the one that found the entities, if they are suggestions
 	Probabilities []float64 // of a model's entities, in their order, if they were asked for
 	Synthetic     bool      // its corpus is generated text
+	Layers        int       // the most that any sentence of its corpus has, if that is known; see [data.Sentence.Layers]
 }

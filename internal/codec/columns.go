@@ -1,14 +1,11 @@
 package codec
 
 import (
-	"bufio"
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/text"
 )
@@ -26,11 +23,12 @@ type columnReader struct {
 	tags tagReader
 
 	head                   []string // the first lines
-	headings               []string
 	tokens                 int
 	sentenceID, documentID string
 	untagged               int // rows without a tag
 	firstUntagged          error
+	joins                  bool // an I- tag after the end of a sentence continues the entity before it
+	ended                  bool // the file has ended the sentence, but an entity may go on
 }
 
 func readColumns(in *Source) error {
@@ -41,23 +39,29 @@ func readColumns(in *Source) error {
 		return nil
 	case l.tag < 0:
 		return in.Errorf("no column holds tags such as O and B-PER").
-			Advise("name it with %s, or read plain text with %s text", message.TagColumn, message.Format)
+			Advise("name it with %s; or read a table's texts with %s, or plain text with %s text",
+				message.TagColumn, message.TextColumns, message.Format)
 	case l.phrases && in.Options.TagColumn == 0:
 		return in.Errorf("column %d holds phrases, and a column file has one token on each row", l.word+1).
-			Advise("if it does, name the tags with %s", message.TagColumn)
+			Advise("if it does, name the tags with %s; to read each cell as a text, name its column with %s", message.TagColumn, message.TextColumns)
 	case l.tag >= l.width && l.rows.share(l.tag, isTag) == 0:
 		return in.Errorf("%s is %d, but the rows have %d columns", message.TagColumn, l.tag+1, l.width)
 	case l.tag == l.word:
 		return in.Errorf("%s is %d, but that column holds the words", message.TagColumn, l.tag+1)
+	case slices.Contains(l.inner, l.word):
+		return in.Errorf("%s has %d, but that column holds the words", message.TagColumn, l.word+1)
+	case l.lacksWords():
+		return in.Errorf("the column of words is missing: column %d holds numbers or parts of speech, and column %d the tags", l.word+1, l.tag+1)
 	case len(l.otherTags) > 0:
 		in.send(Item{LabelErr: in.Errorf("columns %d and %d both hold tags", l.otherTags[0]+1, l.tag+1).
-			Advise("choose one with %s", message.TagColumn)})
+			Advise("choose one with %s, or list them all there if they are layers of nested entities", message.TagColumn)})
 	case l.universal():
 		in.Usual = "uner"
 	case l.header == 0 && l.width == 4 && l.word == 0 && l.tag == 3:
 		in.Usual = "conll2003"
 	}
 	r := &columnReader{layout: l, head: head, in: in, b: in.builder, tags: tagReader{in: in, style: l.style}}
+	r.joins, r.tags.dashMissing = l.marksBeginnings(), l.style == prefixed && l.rows.share(l.tag, meansMissing) > 0
 	r.b.longest = in.limits.SentenceTokens
 	r.b.spaced = len(l.rows) > 2 && l.rows.share(l.word, func(f string) bool { return areCharacters([]string{f}) }) > 0.99 &&
 		l.rows.share(l.word, func(f string) bool { return strings.TrimSpace(f) == "" }) > 0
@@ -83,12 +87,11 @@ func (r *columnReader) row(line string) error {
 	case len(fields) == 0 || len(fields) == 1 && strings.TrimSpace(fields[0]) == "",
 		r.header > 0 && in.Line > r.header && field(fields, r.word)+field(fields, r.tag) == "" && len(fields) >= r.width-1 && r.width > 2:
 		if r.sentence < 0 || r.header == 0 {
-			r.b.endSentence()
+			r.endSentence()
 		}
 	case in.Line < r.header:
 		in.note(in.Line, titleNote)
 	case in.Line == r.header:
-		r.headings = fields
 	case slices.Equal(fields, r.headings):
 		in.note(in.Line, "repeated headers left out")
 		r.b.endSentence()
@@ -97,6 +100,9 @@ func (r *columnReader) row(line string) error {
 	case line[0] == '<' && structureRow.MatchString(line):
 		r.structure(line)
 	case r.isComment(line, fields):
+		if r.ended && sentenceComment.MatchString(line) {
+			r.b.endSentence()
+		}
 		r.b.comment(line)
 	case r.isTitle(line, fields):
 		in.note(in.Line, titleNote)
@@ -137,24 +143,67 @@ func (r *columnReader) token(line string, fields []string) error {
 		in.note(in.Line, "characters read without their place in the word")
 		word = numberedCharacter.FindStringSubmatch(word)[1]
 	}
-	r.b.add(word, field(fields, r.pos), t)
-	for layer, c := range r.inner {
-		if c >= len(fields) {
+	inner := make([]tag, 0, 4)
+	for _, c := range r.inner {
+		var t tag
+		if cell := field(fields, c); c >= len(fields) && len(r.in.Options.MoreTagColumns) == 0 {
 			break
-		}
-		if isTag(fields[c]) {
-			t, err := r.tags.read(fields[c])
-			if err != nil {
+		} else if isTag(cell) || r.tags.style == bare && cell != "" && cell != "-" {
+			var err error
+			if t, err = r.tags.read(cell); err != nil {
 				return err
 			}
-			r.b.nest(layer, t)
 		}
+		inner = append(inner, t)
 	}
-	if r.header > 0 && strings.Contains(fields[len(fields)-1], "EndOfSentence") { // as HIPE has it
-		r.b.endSentence()
-	}
+	r.add(word, fields, t, inner)
 	return nil
 }
+
+// add adds a token, given its tag in each layer.
+func (r *columnReader) add(word string, fields []string, t tag, inner []tag) {
+	in, b := r.in, r.b
+	if r.ended {
+		goesOn := t.prefixed && b.continues(t)
+		for layer, t := range inner {
+			goesOn = goesOn || t.prefixed && b.continuesIn(layer, len(b.words), t)
+		}
+		if r.ended = false; goesOn {
+			in.note(in.Line, "sentences joined because an entity goes on from one to the next")
+		} else {
+			b.endSentence()
+		}
+	}
+	b.add(word, field(fields, r.pos), t)
+	for layer, t := range inner {
+		b.nest(layer, t)
+	}
+	for _, c := range r.unread {
+		if c >= len(fields) {
+			break
+		} else if cell := fields[c]; styleOf(cell) == prefixed && strings.Contains("BSU", cell[:1]) {
+			in.notef(in.Line, "entities in other columns left out (%s takes a list of columns)", message.TagColumn)
+		}
+	}
+	if misc := fields[len(fields)-1]; r.header > 0 && len(fields) > 2 { // as HIPE has it
+		if strings.Contains(misc, "NoSpaceAfter") || strings.Contains(misc, "SpaceAfter=No") {
+			b.unspaced = append(b.unspaced, len(b.words)-1)
+		}
+		if strings.Contains(misc, "EndOfSentence") {
+			r.endSentence()
+		}
+	}
+}
+
+// endSentence ends the sentence, or leaves that to the next token if it may continue an entity.
+func (r *columnReader) endSentence() {
+	if r.ended = r.joins && (r.b.open || len(r.b.closed) > 0); !r.ended {
+		r.b.endSentence()
+	}
+}
+
+// atSentenceStart reports whether the next token starts a sentence, as far as the file's marks go.
+func (r *columnReader) atSentenceStart() bool { return r.ended || len(r.b.words) == 0 }
 
 // structure takes in a row such as <doc id="3"> or </s>, as the vertical files of corpus tools have.
 func (r *columnReader) structure(line string) {
@@ -163,7 +212,7 @@ func (r *columnReader) structure(line string) {
 	case (name == "doc" || name == "document" || name == "text" || name == "article") && m[1] == "":
 		r.b.startDocument(attributesOf(m[3])["id"])
 	case slices.Contains([]string{"s", "p", "sentence", "seg", "head", "doc", "document", "text", "article"}, name):
-		r.b.endSentence()
+		r.endSentence()
 	default:
 		r.in.note(r.in.Line, "rows of markup left out")
 	}
@@ -180,6 +229,8 @@ func (r *columnReader) checkWidth(line string, fields []string) error {
 	switch {
 	case len(fields) <= r.tag:
 		return r.in.Errorf("the row %s has no tag in column %d", quote(line), r.tag+1)
+	case len(fields) > max(r.width, r.word) && r.separator == ' ' && r.tabs && r.word < r.tag && styleOf(fields[r.tag]) == prefixed:
+		// An entity's row may have further columns about it, as MultiNERD's have.
 	case len(fields) <= r.word && r.word > r.tag+1,
 		len(fields) > r.width && slices.ContainsFunc(fields[r.width:], func(f string) bool { return !isTag(f) || !isTag(fields[r.tag]) }):
 		return r.in.Errorf("the row %s has %d columns, and the others have %d; "+
@@ -203,12 +254,12 @@ func (r *columnReader) fits(line string, fields []string) bool {
 // isComment tells a comment from a hashtag, or from # as a word.
 func (r *columnReader) isComment(line string, fields []string) bool {
 	if !strings.HasPrefix(line, "#") {
-		return otherComment.MatchString(line) && len(r.b.words) == 0 && !slices.ContainsFunc(fields, isTag) && r.style != bare
+		return otherComment.MatchString(line) && r.atSentenceStart() && !slices.ContainsFunc(fields, isTag) && r.style != bare
 	}
-	if keyedComment.MatchString(line) && len(fields) != r.width {
+	if keyedComment.MatchString(line) && len(fields) != r.width && !(strings.Contains(line, "\t") && isTag(fields[len(fields)-1])) {
 		return true
 	}
-	return len(r.b.words) == 0 && !r.fits(line, fields) && (strings.Contains(line, " ") || len(fields) != 2)
+	return r.atSentenceStart() && !r.fits(line, fields) && (strings.Contains(line, " ") || len(fields) != 2)
 }
 
 // isTitle recognises a title, or headings in unknown words, above the first row.
@@ -250,7 +301,7 @@ func (r *columnReader) follow(fields []string) {
 	}
 	if id := field(fields, r.sentence); id != "" && id != r.sentenceID {
 		r.sentenceID = id
-		r.b.endSentence()
+		r.endSentence()
 	}
 	if domain := field(fields, r.domain); domain != "" && domain != r.b.piece.Domain {
 		if r.document < 0 {
@@ -258,37 +309,4 @@ func (r *columnReader) follow(fields []string) {
 		}
 		r.b.piece.Domain = domain
 	}
-}
-
-var oneLine = strings.NewReplacer("\t", " ", "\n", " ", "\r", " ")
-
-// writeColumns writes a token, a tab and an IOB2 tag on each row.
-func writeColumns(w *bufio.Writer, p Piece) error {
-	if !p.Loose && !p.Continues {
-		fmt.Fprint(w, docStart+"\tO\n\n")
-	}
-	for i := range p.Sentences {
-		s := &p.Sentences[i]
-		spans := s.Spans
-		for t := range s.Tokens {
-			if s.Word(t) == docStart {
-				return fmt.Errorf("a column file cannot hold the word %s; write jsonl instead", docStart)
-			}
-			if len(spans) > 0 && spans[0].End == t {
-				spans = spans[1:]
-			}
-			prefix, label := "O", ""
-			if len(spans) > 0 && t == spans[0].Start {
-				prefix, label = "B-", spans[0].Label
-			} else if len(spans) > 0 && t > spans[0].Start {
-				prefix, label = "I-", spans[0].Label
-			}
-			if label == data.Unknown {
-				prefix = ""
-			}
-			fmt.Fprintf(w, "%s\t%s%s\n", oneLine.Replace(s.Word(t)), prefix, oneLine.Replace(label))
-		}
-		fmt.Fprintln(w)
-	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/text"
 )
@@ -45,11 +46,10 @@ type conlluReader struct {
 
 	rangeCell          string // what the last range says of its words
 	rangeFrom, rangeTo int
-	numbered           map[string]int // the sentence's entities, as places in b.closed
 }
 
 func readCoNLLU(in *Source) error {
-	r := &conlluReader{in: in, b: in.builder, tags: tagReader{in: in}, typeField: 1, numbered: map[string]int{}}
+	r := &conlluReader{in: in, b: in.builder, tags: tagReader{in: in}, typeField: 1}
 	return in.eachLine(r.row)
 }
 
@@ -121,7 +121,6 @@ func (r *conlluReader) row(line string) error {
 	fields := r.fields(line)
 	switch {
 	case line == "":
-		clear(r.numbered)
 		r.rangeTo = 0
 		r.b.endSentence()
 		return nil
@@ -178,7 +177,7 @@ func (r *conlluReader) word(fields []string, cell string) error {
 		cell = r.rangeCell
 	}
 	numbered := r.named >= 0 && len(r.in.Options.Labels) == 0 && numberedMention.MatchString(cell) &&
-		(strings.Contains(cell, ":") || len(r.numbered) > 0)
+		(strings.Contains(cell, ":") || len(r.b.parted) > 0)
 	var t tag
 	if cell != "" && !numbered {
 		var err error
@@ -199,22 +198,16 @@ func (r *conlluReader) word(fields []string, cell string) error {
 
 // mentions adds the last word to the entities whose numbers a cell has.
 func (r *conlluReader) mentions(cell string) error {
-	b, n := r.b, len(r.b.words)-1
+	n := len(r.b.words) - 1
 	for item := range strings.SplitSeq(cell, ";") {
 		number, label, _ := strings.Cut(item, ":")
-		i, seen := r.numbered[number]
-		if seen && b.closed[i].End >= n {
-			b.closed[i].End = n + 1
-			continue
-		} else if seen {
-			r.in.note(r.in.Line, "discontinuous entities read as one entity for each part")
-			label = b.closed[i].Label
+		if _, seen := r.b.partsOf[number]; !seen {
+			var err error
+			if label, err = r.in.label(r.in.Line, label); err != nil {
+				return err
+			}
 		}
-		r.numbered[number] = len(b.closed)
-		if err := b.openMention(number, label, n); err != nil {
-			return err
-		}
-		b.closeMention(number)
+		r.b.addPart(number, data.Span{Start: n, End: n + 1, Label: label})
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func (in *Source) Detect(enough Evidence) string {
 		return "conll"
 	case enough == Clear && (l.tag < 0 || !columnar && in.Options.TagColumn == 0):
 		return "text"
-	case ext == ".xml":
+	case ext == ".xml" || in.isMarkup("<?xml"):
 		return "i2b2"
 	case columnar || ext == ".csv" || ext == ".tsv" || in.Options.TagColumn > 0 || !isProse(lines):
 		return Unclear
@@ -122,8 +122,8 @@ func MainFile(f *files.File, format string) *files.File {
 	return main
 }
 
-var ancillaryFile = regexp.MustCompile(`(?i)^(readme|licen[cs]e|copying|changelog|citation)(\.\w+)?$|` +
-	`\.(md|conf|pdf|zip|py|sh|pl|ya?ml|dtd|png|jpe?g|docx?)$`)
+var ancillaryFile = regexp.MustCompile(`(?i)^(readme|licen[cs]e|copying|changelog|citation|typesystem)(\.\w+)?$|` +
+	`\.(md|conf|pdf|zip|py|sh|pl|ya?ml|dtd|ser|png|jpe?g|docx?)$`)
 
 // IsAncillary reports whether a file that is found in a corpus's folder is, by its name, no part of the corpus.
 func IsAncillary(name string) bool { return ancillaryFile.MatchString(name) }

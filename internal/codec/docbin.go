@@ -1,25 +1,25 @@
 package codec
 
 import (
-	"bufio"
 	"cmp"
 	"compress/zlib"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tinylib/msgp/msgp"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/files"
+	"github.com/tagloom/tagloom/internal/partial"
 	"github.com/tagloom/tagloom/internal/text"
 )
 
-// The values of spaCy's attribute ENT_IOB. A token that nobody annotated has 0.
-const spacyInside, spacyOutside, spacyBegins = 1, 2, 3
+// The values of spaCy's attribute ENT_IOB.
+const spacyMissing, spacyInside, spacyOutside, spacyBegins = 0, 1, 2, 3
 
 // A docBin is the content of a .spacy file, which is MessagePack inside zlib.
 type docBin struct {
@@ -142,13 +142,14 @@ func (bin *docBin) column(name string) func(token int) uint64 {
 	}
 }
 
-// annotation returns document n, which has the tokens [first, end). Its entities are Doc.ents, or else its span groups.
+// annotation returns document n, which has the tokens [first, end). Its entities are Doc.ents, or its span groups; see withGroups.
 func (bin *docBin) annotation(in *Source, n, first, end int) (*annotation, error) {
 	orth, tag, sentence := bin.column("ORTH"), bin.column("TAG"), bin.column("SENT_START")
 	iob, label := bin.column("ENT_IOB"), bin.column("ENT_TYPE")
 	a := &annotation{id: fmt.Sprintf("%s_%d", in.file.ID(), n+1), unit: utf8Bytes}
 	var content []byte
 	var tokens []givenToken
+	var missing []standoff
 	open := false // the last entity may take the next token
 	for t := first; t < end; t++ {
 		word, start := bin.strings[orth(t)], len(content)
@@ -173,6 +174,9 @@ func (bin *docBin) annotation(in *Source, n, first, end int) (*annotation, error
 		default:
 			open = false
 		}
+		if iob(t) == spacyMissing && strings.TrimFunc(word, blank) != "" && slices.Contains(bin.attributes, spacyKey("ENT_IOB")) {
+			missing = append(missing, standoff{fragments: [][2]int{{start, len(content)}}, label: data.Unknown})
+		}
 		if bin.spaces[t] != 0 {
 			content = append(content, ' ')
 		}
@@ -181,17 +185,22 @@ func (bin *docBin) annotation(in *Source, n, first, end int) (*annotation, error
 	if err := in.charge(in.file, len(content)); err != nil { // one long word may be used many times
 		return nil, err
 	}
-	if n >= len(bin.groups) || len(bin.groups[n]) == 0 {
-		return a, nil
+	var grouped []standoff
+	if n < len(bin.groups) && len(bin.groups[n]) > 0 {
+		var err error
+		if grouped, err = bin.spans(bin.groups[n], tokens); err != nil {
+			return nil, in.Errorf("the DocBin is damaged: %s", quote(err.Error()))
+		}
 	}
-	spans, err := bin.spans(bin.groups[n], tokens)
-	switch {
-	case err != nil:
-		return nil, in.Errorf("the DocBin is damaged: %s", quote(err.Error()))
-	case len(a.entities) == 0:
-		a.entities = spans
-	case len(spans) > 0:
-		in.note(0, "documents whose span groups are left out, since they have entities too")
+	// A document for the span categorizer has no ents at all, and our own groups say what is known of the missing tokens.
+	explained := len(grouped) > 0 && (len(a.entities) == 0 || slices.ContainsFunc(grouped, func(e standoff) bool { return partial.Is(e.label) }))
+	var left bool
+	if a.entities, left = withGroups(a.entities, grouped); left {
+		in.note(0, "documents whose span groups are left out, since they have other entities too")
+	}
+	if len(missing) > 0 && !explained {
+		in.note(0, "documents with tokens whose entity is missing, read as unknown")
+		a.entities = append(a.entities, missing...)
 	}
 	return a, nil
 }
@@ -227,74 +236,4 @@ func (bin *docBin) spans(groups []byte, tokens []givenToken) (spans []standoff, 
 		}))
 	})
 	return spans, err
-}
-
-// newDocBinWriter keeps all tokens until the end, since the file has one table of them.
-func newDocBinWriter(w *bufio.Writer) (write func(Piece) error, finish func() error) {
-	bin := &docBin{strings: map[uint64]string{}}
-	for _, name := range []string{"ORTH", "ENT_IOB", "ENT_TYPE", "SENT_START"} {
-		bin.attributes = append(bin.attributes, spacyKey(name))
-	}
-	write = func(p Piece) error {
-		return p.eachText(func(d *data.Document) error {
-			bin.add(spacyTokens(d))
-			if len(bin.tokens) > files.MostBytes {
-				return fmt.Errorf("a DocBin would pass the limit of %d GiB; write spaCy's JSON to a .jsonl instead", files.MostBytes>>30)
-			}
-			return nil
-		})
-	}
-	return write, func() error {
-		deflated := zlib.NewWriter(w)
-		_, err := deflated.Write(bin.pack())
-		return cmp.Or(err, deflated.Close())
-	}
-}
-
-func (bin *docBin) add(tokens []spacyToken) {
-	bin.lengths = binary.LittleEndian.AppendUint32(bin.lengths, uint32(len(tokens)))
-	for _, token := range tokens {
-		word, label := spacyKey(token.word), spacyKey(token.label)
-		bin.strings[word], bin.strings[label] = token.word, token.label
-		iob, sentence, space := int64(spacyOutside), int64(-1), byte(0)
-		if token.startsEntity {
-			iob = spacyBegins
-		} else if token.label != "" {
-			iob = spacyInside
-		}
-		if token.startsSentence {
-			sentence = 1
-		}
-		if token.spaced {
-			space = 1
-		}
-		for _, value := range []uint64{word, uint64(iob), label, uint64(sentence)} {
-			bin.tokens = binary.LittleEndian.AppendUint64(bin.tokens, value)
-		}
-		bin.spaces = append(bin.spaces, space)
-	}
-}
-
-func (bin *docBin) pack() []byte {
-	const fields = 8
-	b := msgp.AppendString(msgp.AppendString(msgp.AppendMapHeader(nil, fields), "version"), "0.1")
-	array := func(key string, n int) { b = msgp.AppendArrayHeader(msgp.AppendString(b, key), uint32(n)) }
-	array("attrs", len(bin.attributes))
-	for _, attribute := range bin.attributes {
-		b = msgp.AppendUint64(b, attribute)
-	}
-	b = msgp.AppendBytes(msgp.AppendString(b, "tokens"), bin.tokens)
-	b = msgp.AppendBytes(msgp.AppendString(b, "spaces"), bin.spaces)
-	b = msgp.AppendBytes(msgp.AppendString(b, "lengths"), bin.lengths)
-	array("strings", len(bin.strings))
-	for _, text := range slices.Sorted(maps.Values(bin.strings)) {
-		b = msgp.AppendString(b, text)
-	}
-	for _, key := range []string{"cats", "flags"} {
-		array(key, len(bin.lengths)/4)
-		for range len(bin.lengths) / 4 {
-			b = msgp.AppendMapHeader(b, 0)
-		}
-	}
-	return b
 }

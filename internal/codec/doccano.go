@@ -21,11 +21,10 @@ type doccanoLine struct {
 func writeDoccano(w *bufio.Writer, p Piece) error {
 	return p.eachText(func(d *data.Document) error {
 		line := doccanoLine{Text: d.Text, Label: []json.RawMessage{}, ID: d.ID, Offsets: utf16Units.name}
-		at, end := 0, 0
-		for _, m := range d.Marks() {
-			start := end + utf16Units.count(d.Text[at:m.Start])
-			at, end = m.End, start+utf16Units.count(d.Text[m.Start:m.End])
-			line.Label = append(line.Label, fmt.Appendf(nil, "[%d,%d,%s]", start, end, toJSON(m.Label)))
+		at, start := 0, 0
+		for _, e := range placedLabels(d) {
+			at, start = e.ByteStart, start+utf16Units.count(d.Text[at:e.ByteStart])
+			line.Label = append(line.Label, fmt.Appendf(nil, "[%d,%d,%s]", start, start+utf16Units.count(e.Text), toJSON(e.Label)))
 		}
 		return newEncoder(w).Encode(line)
 	})

@@ -19,20 +19,29 @@ var (
 	sgmlTag        = regexp.MustCompile(`<(/?)([A-Za-z][\w-]*)((?:\s+[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))*)\s*/?>|<[?!][^<>]*>`)
 	sgmlAttribute  = regexp.MustCompile(`([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))`)
 	sgmlReference  = regexp.MustCompile(`&#?\w+;|-(?:[LR][RSCA]B|AMP)-`)
-	sgmlParagraphs = strings.Fields("p s hl headline text txt body turn slug date dd dateline preamble trailer")
+	sgmlParagraphs = strings.Fields("p s hl headline text txt body turn slug date dd dateline preamble trailer sentence title abstract")
+
+	geniaStart = regexp.MustCompile(`<cons\s[^<>]*sem\s*=`)
+	geniaLabel = regexp.MustCompile(`^(?:\(\S+ )*(?:G#)?([^\s()]+)`) // of a coordination such as (AND G#a G#b), the first
+	// An element that is named after its type, as Stanford NER writes them.
+	typedElement = regexp.MustCompile(`<(PER|PERSON|LOC|LOCATION|ORG|ORGANIZATION|MISC|GPE)>[^<>]+</[A-Z]+>`)
 )
 
 func detectENAMEX(in *Source) Evidence {
 	hasEntity, isDoc := strings.Contains(in.Head, "<") && enamexStart.MatchString(in.Head), in.isMarkup("<DOC")
-	return evidence(hasEntity || isDoc && in.file.Ext() == ".name", isDoc && in.isMarkup("<DOCNO>"))
+	hasEntity = hasEntity || in.isMarkup("<cons") && geniaStart.MatchString(in.Head)
+	return evidence(hasEntity || isDoc && in.file.Ext() == ".name",
+		isDoc && in.isMarkup("<DOCNO>") || strings.Contains(in.Head, "</") && typedElement.MatchString(in.Head))
 }
 
 // An enamexReader reads text with MUC's elements ENAMEX, TIMEX and NUMEX in it, as OntoNotes' .name files also
-// have them, or with IEER's b_enamex and e_enamex. Such files are SGML at best, so it looks for tags alone.
+// have them, with IEER's b_enamex and e_enamex, with GENIA's cons, or with elements such as PERSON.
+// Such files are SGML at best, so it looks for tags alone.
 type enamexReader struct {
 	in        *Source
 	id        string
 	documents int
+	typed     bool // the elements in capitals are the types of entities
 	text      []byte
 	idFrom    int // where the text of DOCNO starts, or -1
 	open      []openElement
@@ -50,14 +59,14 @@ func readENAMEX(in *Source) error {
 	if err != nil {
 		return err
 	}
-	r := &enamexReader{in: in, idFrom: -1}
+	r := &enamexReader{in: in, idFrom: -1, typed: !enamexStart.MatchString(in.Head) && typedElement.MatchString(in.Head)}
 	in.Line = 1
 	for at := sgmlTag.FindStringSubmatchIndex(rest); at != nil; at = sgmlTag.FindStringSubmatchIndex(rest) {
 		if err := r.addText(rest[:at[0]]); err != nil {
 			return err
 		}
 		if at[4] >= 0 {
-			if err := r.element(strings.ToLower(rest[at[4]:at[5]]), at[3] > at[2], rest[at[6]:at[7]]); err != nil {
+			if err := r.element(rest[at[4]:at[5]], at[3] > at[2], rest[at[6]:at[7]]); err != nil {
 				return err
 			}
 		}
@@ -92,9 +101,15 @@ func attributesOf(tag string) map[string]string {
 	return attributes
 }
 
-func (r *enamexReader) element(name string, closing bool, given string) error {
-	attributes := attributesOf(given)
-	switch entity := enamexName.FindStringSubmatch(name); {
+func (r *enamexReader) element(written string, closing bool, given string) error {
+	attributes, name := attributesOf(given), strings.ToLower(written)
+	entity := enamexName.FindStringSubmatch(name)
+	if name == "cons" {
+		entity, attributes["type"] = []string{name, "", name}, field(geniaLabel.FindStringSubmatch(attributes["sem"]), 1)
+	} else if r.typed && isUpper(written) && !strings.HasPrefix(name, "doc") && !slices.Contains([]string{"p", "s", "text", "body"}, name) {
+		entity, attributes["type"] = []string{name, "", name}, written
+	}
+	switch {
 	case entity != nil && (closing || entity[1] == "e_"):
 		return r.closeEntity(entity[2])
 	case entity != nil && len(r.open) >= text.MostDepth:
@@ -103,11 +118,11 @@ func (r *enamexReader) element(name string, closing bool, given string) error {
 		before, _ := strconv.Atoi(attributes["s_off"])
 		after, _ := strconv.Atoi(attributes["e_off"])
 		r.open = append(r.open, openElement{entity[2], attributes["type"], len(r.text), r.in.Line, before, after})
-	case name == "doc":
+	case name == "doc" || name == "article":
 		err := r.endDocument()
 		r.id = cmp.Or(attributes["docno"], attributes["id"])
 		return err
-	case (name == "docno" || name == "docid") && len(r.open) == 0:
+	case (name == "docno" || name == "docid" || name == "bibliomisc") && len(r.open) == 0:
 		if closing && r.idFrom >= 0 {
 			r.id, r.text = cmp.Or(r.id, strings.TrimSpace(string(r.text[r.idFrom:]))), r.text[:r.idFrom]
 		}
@@ -117,7 +132,7 @@ func (r *enamexReader) element(name string, closing bool, given string) error {
 			r.text = append(r.text, '\n')
 		}
 	default:
-		r.in.note(r.in.Line, "tags other than ENAMEX, TIMEX and NUMEX taken out of the text")
+		r.in.note(r.in.Line, "tags that mark no entity taken out of the text")
 	}
 	return nil
 }

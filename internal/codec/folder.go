@@ -66,7 +66,7 @@ func createFolder(path string, format format) (*Writer, error) {
 		discard()
 		return nil, outfile.CannotWrite(path, err)
 	}
-	return &Writer{write: f.write, finish: f.finish, discard: discard}, nil
+	return &Writer{write: format.refuseGaps(f.write), finish: f.finish, discard: discard}, nil
 }
 
 func (f *folder) write(p Piece) error {
@@ -84,7 +84,7 @@ func (f *folder) write(p Piece) error {
 		}
 		f.document = f.start(f.buffers)
 	}
-	f.document.write(withPartialAsSpans(p))
+	f.document.write(p)
 	return nil
 }
 

@@ -10,7 +10,7 @@ import (
 var (
 	wordHeading     = regexp.MustCompile(`^(words?|tokens?|form|text|tokentext)$`)
 	entityHeading   = regexp.MustCompile(`^(ner?|entity|entities|bio|iob)(tags?|labels?|type)?$`)
-	entityPart      = regexp.MustCompile(`^ner?(coarse|fine|nested|outer|inner)`)
+	entityPart      = regexp.MustCompile(`^ner?(coarse|fine|nested|outer|inner)|^(outer|inner|nested)`)
 	tagHeading      = regexp.MustCompile(`^(tags?|labels?|class|gold|annotation)$`)
 	posHeading      = regexp.MustCompile(`^([ux]?pos(tags?)?|partofspeech)$`)
 	sentenceHeading = regexp.MustCompile(`^sent(ence)?(id|idx|index|no|num|number)?$`)
@@ -52,6 +52,7 @@ func (l *layout) findHeader(lines []string, opts Options) {
 			// Under a header, empty fields count, so the row is split again.
 			l.header = i + 1
 			fields = l.fields(line)
+			l.headings = fields
 			l.width, l.word, l.tag, l.pos = len(fields), column(wordHeading), tagColumn(), column(posHeading)
 			if l.tag >= 0 && slices.IndexFunc(fields[l.tag+1:], func(f string) bool { return isHeading(f, entityHeading) }) >= 0 {
 				l.tag = -1 // as with NER1 and NER2
@@ -60,4 +61,22 @@ func (l *layout) findHeader(lines []string, opts Options) {
 			return
 		}
 	}
+}
+
+var numberHeading = regexp.MustCompile(`^(id|idx|index|(token|word)(id|idx|index|no|number))$`)
+
+// lacksWords reports whether the column that would be read as words holds something else: its heading says so, or it is all numbers.
+func (l *layout) lacksWords() bool {
+	const fewRows = 4
+	if l.header > 0 || len(l.rows) == 0 {
+		return false
+	}
+	top, rest := l.rows[0], l.rows[1:]
+	heading := field(top, l.word)
+	if !isHeading(field(top, l.tag), tagHeading) && !isHeading(field(top, l.tag), entityHeading) {
+		return len(l.rows) >= fewRows && l.rows.share(l.word, isNumber) == 1
+	}
+	numbers := rest.share(l.word, func(f string) bool { return f == "" || strings.ContainsAny(f, "0123456789") }) == 1
+	return isHeading(heading, posHeading) ||
+		numbers && (isHeading(heading, sentenceHeading) || isHeading(heading, documentHeading) || isHeading(heading, numberHeading))
 }

@@ -60,7 +60,7 @@ func readI2B2(in *Source) error {
 	}
 	in.Line = 0
 	if texts != 1 {
-		return in.Errorf("an i2b2 file has one TEXT element under its root, and this has %d", texts).
+		return in.Errorf("this XML is in no format that can be read: it is not BioC or XMI, and i2b2's has one TEXT under its root, not %d", texts).
 			Advise("name another format with %s", message.Format)
 	}
 	return in.emitAnnotation(&annotation{id: in.file.ID(), domain: domainOf(in.file.Stem()), text: body.String(), entities: entities})
@@ -101,7 +101,7 @@ func (n *i2b2Note) write(p Piece) {
 		_ = xml.EscapeText(&b, []byte(forXML(text))) // a Builder takes everything
 		return b.String()
 	}
-	for _, e := range p.Entities() {
+	for _, e := range placedLabels(&p.Document) {
 		fmt.Fprintf(&n.tags, `<%s id="P%d" start="%d" end="%d" text="%s" TYPE="%s" comment="" />`+"\n",
 			cmp.Or(i2b2ClassOf[e.Label], meddocanClassOf[e.Label], "PHI"), n.count, p.Offset+e.Start, p.Offset+e.End,
 			escaped(e.Text), escaped(e.Label))

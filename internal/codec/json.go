@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/internal/message"
 )
 
 // A record is a JSON object, by its keys in lower case and without _, - and spaces. Tools
@@ -117,17 +119,48 @@ func detectJSON(in *Source) Evidence {
 
 // A jsonReader tells the shapes of records apart: those of Hugging Face, spaCy, Prodigy, doccano, Label Studio and our own.
 type jsonReader struct {
-	in      *Source
-	b       *builder // for records of tokens
-	tags    tagReader
-	records int
-	depth   int               // of records that hold records
-	lists   []json.RawMessage // of scalars, which the array around them makes one sentence
-	last    Piece             // the id and the end of the last record of our own
+	in          *Source
+	b           *builder // for records of tokens
+	tags        tagReader
+	records     int
+	depth       int               // of records that hold records
+	lists       []json.RawMessage // of scalars, which the array around them makes one sentence
+	studioTexts []string          // the keys of the texts that tasks of Label Studio have had regions in
+	markup      bool              // those texts are HTML
+	held        heldRanges
+	tagLists    string // what a record has a list of tags for: each "word" or each "layer"
+	query       *heldQuery
+	last        Piece // the id and the end of the last record of our own
 }
 
 func newJSONReader(in *Source) *jsonReader {
 	return &jsonReader{in: in, b: in.builder, tags: tagReader{in: in}}
+}
+
+// finish reads what has been held back until the end of the file.
+func (r *jsonReader) finish() error {
+	if err := r.endLists(); err != nil {
+		return err
+	}
+	if err := r.endQuery(); err != nil {
+		return err
+	}
+	return r.settleRanges()
+}
+
+var quotedKey = regexp.MustCompile(`["']([^"'\n]{1,80})["']\s*:`)
+
+// spelled returns a record's key as the file writes it.
+func (in *Source) spelled(key string) string {
+	for _, m := range quotedKey.FindAllSubmatch(in.record, -1) {
+		if plainKey(string(m[1])) == key {
+			return string(m[1])
+		}
+	}
+	if i := slices.IndexFunc(in.headings, func(heading string) bool { return plainKey(heading) == key }); i >= 0 {
+		return in.headings[i]
+	}
+	return key
 }
 
 func readJSON(in *Source) error {
@@ -135,7 +168,7 @@ func readJSON(in *Source) error {
 	if err := in.eachJSON(r.value, r.endLists); err != nil {
 		return err
 	}
-	return r.endLists()
+	return r.finish()
 }
 
 // parse is json.Unmarshal with a message for people.
@@ -144,12 +177,16 @@ func parse[T any](in *Source, key string, value []byte) (into T, err error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return into, in.ErrorAt(in.Line+strings.Count(string(value[:max(0, syntax.Offset-1)]), "\n"), "the JSON is broken: %v", err)
 	} else if err != nil {
-		return into, in.Errorf("%s has a shape that cannot be read: %s", quote(key), quote(string(value)))
+		return into, in.Errorf("%s has a shape that cannot be read: %s", quote(in.spelled(key)), quote(string(value)))
 	}
 	return into, nil
 }
 
 func (r *jsonReader) value(value []byte) error {
+	if r.depth == 0 {
+		r.in.record = value
+		defer func() { r.in.record = nil }()
+	}
 	if bytes.Contains(value, []byte("NaN")) && !json.Valid(value) { // as Python writes an empty cell
 		if converted, err := literalToJSON(string(value)); err == nil && json.Valid(converted) {
 			value = converted
@@ -202,12 +239,21 @@ func (r *jsonReader) record(rec record) error {
 	if _, column := rec.first("{", slices.Concat(textKeys, wordKeys)...); column != nil && r.depth == 0 && cellsOf(column) != nil {
 		return r.table(rec)
 	}
-	if isTask(rec) {
+	switch {
+	case isTask(rec):
 		return r.task(rec)
-	}
-	if isParagraph(rec) {
+	case isParagraph(rec):
 		return r.paragraph(rec)
+	case hasPassages(rec):
+		return r.passages(rec)
+	case isArgilla(rec):
+		return r.argilla(rec)
+	case isQuery(rec):
+		return r.addQuery(rec)
+	case rec["%featurestructures"] != nil:
+		return r.cas(rec)
 	}
+	gatherLists(rec)
 	if done, err := r.sentence(rec); done || err != nil {
 		return err
 	}
@@ -221,7 +267,7 @@ func (r *jsonReader) record(rec record) error {
 		return r.text(rec, r.longestString(rec))
 	}
 	if key, value := rec.first("ntf-0123456789", textKeys...); key != "" {
-		return r.in.Errorf("%q is %.20s, and should be a string", key, value)
+		return r.in.Errorf("%q is %.20s, and should be a string", r.in.spelled(key), value)
 	}
 	return r.wrapper(rec)
 }
@@ -244,6 +290,12 @@ func (r *jsonReader) table(columns record) error {
 
 // wrapper reads a record that only holds others, such as a document of sentences.
 func (r *jsonReader) wrapper(rec record) error {
+	if _, support := rec.first("{", "support"); support != nil && rec["query"] != nil { // an episode of Few-NERD
+		rec = record{"records": toJSON([]json.RawMessage{support, rec["query"]})}
+	}
+	if _, output := rec.first("{", "output"); rec["input"] != nil && bytes.Contains(output, []byte(`"entities"`)) { // as GLiNER2 has it
+		return r.in.Errorf(noOffsets, quote("output"))
+	}
 	key, inner := rec.first("[{", "paragraphs", "sentences", "data", "rows", "row", "documents", "examples", "annotations", "records")
 	if lists := slices.DeleteFunc(rec.keys(), func(key string) bool { return firstIn(rec[key]) != '{' }); key == "" && len(lists) == 1 {
 		key, inner = lists[0], rec[lists[0]]
@@ -251,7 +303,12 @@ func (r *jsonReader) wrapper(rec record) error {
 		key, inner = rec.first("{", rec.keys()...)
 	}
 	if key == "" || inner[0] == '[' && !holdsStructures(inner) && firstIn(inner) != ']' && firstIn(inner) != 'n' || r.depth > 3 {
-		return r.in.Errorf(`the record has neither "text" nor "tokens"; its keys are %s`, quote(strings.Join(rec.keys(), ", ")))
+		keys := rec.keys()
+		for i := range keys[:min(len(keys), 30)] { // more would not be shown
+			keys[i] = r.in.spelled(keys[i])
+		}
+		return r.in.Errorf(`the record has neither "text" nor "tokens"; its keys are %s`, quote(strings.Join(keys, ", "))).
+			Advise("to read texts without labels, name their key with %s", message.TextColumns)
 	}
 	id := rec.scalar("documentid", "docid", "id")
 	if key == "paragraphs" || key == "sentences" && id != "" {

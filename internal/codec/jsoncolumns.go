@@ -3,6 +3,7 @@ package codec
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -56,4 +57,25 @@ func entityRows(value json.RawMessage) json.RawMessage {
 		value, _ = json.Marshal(rows) // they were JSON before
 	}
 	return value
+}
+
+var listOfEdges = regexp.MustCompile(`^((?:entity|ent|span|mention)s?)(start|begin|end|type|label)(?:s|chars?|offsets?|positions?)?$`)
+
+// gatherLists makes "entities" of parallel lists such as Binder's entity_types, entity_start_chars and entity_end_chars.
+func gatherLists(rec record) {
+	var columns record
+	for _, key := range rec.keys() {
+		if m := listOfEdges.FindStringSubmatch(key); m != nil && rec[key][0] == '[' {
+			if columns == nil {
+				columns = record{}
+			}
+			columns[m[2]] = rec[key]
+		}
+	}
+	if columns["end"] != nil && rec["entities"] == nil {
+		rec["entities"], _ = json.Marshal(columns) // they were JSON before
+		if firstIn(columns["end"]) == ']' {
+			rec["entities"] = columns["end"]
+		}
+	}
 }

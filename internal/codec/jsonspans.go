@@ -1,9 +1,9 @@
 package codec
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,12 +29,14 @@ func offsetOf(value json.RawMessage) (n int, ok bool) {
 // The keys under which tools keep entities, and their parts.
 var (
 	spanKeys = []string{"entities", "ents", "spans", "label", "labels", "annotations", "annotation", "ner", "mentions", "entitymentions",
-		"namedentities", "denotations", "privacymask", "tags"}
+		"namedentities", "denotations", "privacymask", "tags", "ners"}
 	notSpanKeys = []string{"tokens", "sents", "sentences", "relations", "predictions", "passages", "comments", "versions", "pos", "nounchunks"}
 
 	startKeys = []string{"start", "startoffset", "begin", "beginoffset", "startchar", "charstart", "startindex", "startidx", "startpos",
-		"startposition", "from", "offset"}
-	endKeys    = []string{"end", "endoffset", "endchar", "charend", "endindex", "endidx", "endpos", "endposition", "to", "stop"}
+		"startposition", "from", "offset", "tokenstart", "starttoken"}
+	endKeys = []string{"end", "endoffset", "endchar", "charend", "endindex", "endidx", "endpos", "endposition", "to", "stop",
+		"tokenend", "endtoken"}
+	indexKeys  = []string{"index", "indices", "indexes", "idx", "tokenindices", "tokenindexes", "tokenids", "wordindices", "positions"}
 	extentKeys = []string{"span", "offsets", "offset", "charspan", "position", "range", "indices", "location", "locations", "points", "pos"}
 	labelKeys  = []string{"label", "labels", "entitytype", "entitygroup", "type", "tag", "category", "class", "labelname", "obj", "entity",
 		"entitylabel", "enttype", "nertype", "nertag", "ner", "kind", "semantictype"}
@@ -43,10 +45,15 @@ var (
 
 // A spanReader gathers the entities of one record, in any of the shapes that tools write.
 type spanReader struct {
-	in       *Source
-	entities []standoff
-	users    []string // who made each, if the file says it
+	in        *Source
+	entities  []standoff
+	users     []string // who made each, if the file says it
+	indices   bool     // the record has tokens, so an entity may list their indices
+	pieces    bool     // some entities are single tokens with their B- and I- tags
+	suggested bool     // the entities are a program's
 }
+
+const noOffsets = "%s names entities without their offsets, so their places would be guesses; give each a start and an end"
 
 // readAll reads a list of entities, or an object of such lists: spaCy's groups, or lists by label and then by text.
 func (s *spanReader) readAll(key string, value json.RawMessage, above ...string) error {
@@ -156,13 +163,20 @@ func (s *spanReader) object(e standoff, value json.RawMessage) error {
 		return s.object(e, inner)
 	}
 	e.fragments = rec.fragment()
+	if _, parts := rec.first("[", "fragments", "parts", "spans"); holdsStructures(parts) && fragmentsOf(parts) != nil {
+		e.fragments = fragmentsOf(parts)
+	}
+	if _, list := rec.first("[", indexKeys...); s.indices && e.fragments == nil {
+		e.fragments = runsOf(list)
+		e.listed = e.fragments != nil
+	}
 	if key, extent := rec.first("[{", extentKeys...); extent != nil && e.fragments == nil {
 		e.fragments = fragmentsOf(extent)
 		if points, _ := parse[[]record](s.in, key, extent); key == "points" && len(points) == 1 { // as Dataturks has it
 			rec["text"] = points[0]["text"]
 		}
 	}
-	labelKey, label := rec.first(`"[0123456789`, labelKeys...)
+	labelKey, label := rec.first(`"[{0123456789`, labelKeys...)
 	if texts, isList := listOf(rec["text"]); isList && rec["text"][0] == '[' {
 		e.text = strings.Join(texts, " ")
 	} else if text := rec.scalar("text"); text != "" {
@@ -171,15 +185,54 @@ func (s *spanReader) object(e standoff, value json.RawMessage) error {
 		_, name := rec.first(`"`, slices.DeleteFunc(slices.Clone(nameKeys), func(key string) bool { return key == labelKey })...)
 		e.text, e.loosely = scalarOf(name), true
 	}
-	labels := []string{cmp.Or(scalarOf(label), e.label)}
-	if firstIn(label) != 0 {
-		labels, _ = listOf(label)
+	labels := labelsIn(label)
+	if len(labels) == 0 && firstIn(label) == 0 {
+		labels = []string{e.label}
+	}
+	if len(labels) == 1 && styleOf(labels[0]) == prefixed && labelKey == "entity" { // as the pipelines of transformers give them
+		s.pieces = true
 	}
 	for i := 0; i < max(1, len(labels)) && err == nil; i++ {
 		e.label = field(labels, i)
 		err = s.add(e, rec.scalar("user", "annotator"), value)
 	}
 	return err
+}
+
+// labelsIn reads a label, a list of labels, or objects that hold them, as Flair's do.
+func labelsIn(value json.RawMessage) (labels []string) {
+	var items []json.RawMessage
+	if json.Unmarshal(value, &items) != nil {
+		items = []json.RawMessage{value}
+	}
+	for _, item := range items {
+		label := scalarOf(item)
+		if rec := (record{}); len(item) > 0 && (item[0] == '{' || item[0] == '[') {
+			_ = json.Unmarshal(item, &rec) // a list in a list holds no label
+			label = rec.scalar("value", "label", "name", "text")
+		}
+		if label != "" {
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
+
+// runsOf turns a list of indices into the runs that they make, each with its end excluded. It returns nil for anything else.
+func runsOf(list json.RawMessage) (runs [][2]int) {
+	var indices []offset
+	if json.Unmarshal(list, &indices) != nil {
+		return nil
+	}
+	slices.Sort(indices)
+	for _, i := range slices.Compact(indices) {
+		if last := len(runs) - 1; last >= 0 && runs[last][1] == int(i) {
+			runs[last][1]++
+		} else {
+			runs = append(runs, [2]int{int(i), int(i) + 1})
+		}
+	}
+	return runs
 }
 
 func (s *spanReader) add(e standoff, user string, value json.RawMessage) error {
@@ -207,24 +260,47 @@ func (s *spanReader) readRecord(rec record) (found bool, err error) {
 		if value == nil {
 			continue
 		}
+		classes := found && (key == "label" || key == "labels") && !s.holdsEntities(value) // of the whole text
 		found = true
-		if len(s.entities) > 0 {
-			s.noteOthers(key, value)
+		if namesOnly(key, value) {
+			s.in.send(Item{LabelErr: s.in.Errorf(noOffsets, quote(s.in.spelled(key)))})
+		}
+		if len(s.entities) > 0 || classes {
+			s.readFurther(key, value)
 		} else if err := s.readAll(key, value); err != nil {
 			return true, err
 		}
 	}
+	guesses := ""
 	for _, key := range rec.keys() {
 		if !holdsStructures(rec[key]) || slices.Contains(spanKeys, key) || slices.Contains(notSpanKeys, key) {
 			continue
 		}
 		if len(s.entities) > 0 || found && rec["annotationid"] == nil {
-			s.noteOthers(key, rec[key])
+			s.readFurther(key, rec[key])
+		} else if s.holdsEntities(rec[key]) && suggestionKey.MatchString(key) {
+			guesses = key
 		} else if s.holdsEntities(rec[key]) {
 			found, err = true, s.readAll(key, rec[key])
 		}
 	}
+	if !found && guesses != "" {
+		s.suggested = true
+		return true, s.readAll(guesses, rec[guesses])
+	}
 	return found, err
+}
+
+var suggestionKey = regexp.MustCompile(`suggest|predict|^preds?$`)
+
+// namesOnly reports whether a value lists entities by their text alone, as ["Oslo"] and {"LOC": ["Oslo"]} do.
+func namesOnly(key string, value json.RawMessage) bool {
+	var byLabel map[string][]string
+	if key != "entities" && key != "ents" && key != "mentions" && key != "namedentities" {
+		return false
+	}
+	return firstIn(value) == '"' || value[0] == '{' && json.Unmarshal(value, &byLabel) == nil && entityRows(value)[0] == '{' &&
+		slices.ContainsFunc(slices.Collect(maps.Values(byLabel)), func(names []string) bool { return len(names) > 0 })
 }
 
 // holdsEntities tries a value, and leaves no trace of that.
@@ -235,8 +311,19 @@ func (s *spanReader) holdsEntities(value json.RawMessage) bool {
 	})
 }
 
-func (s *spanReader) noteOthers(key string, value json.RawMessage) {
-	if s.holdsEntities(value) {
-		s.in.note(s.in.Line, "records with further entities under another key, which are left out: "+quote(key))
+// readFurther takes in a second list of entities if it is spaCy's span groups, or includes the first. Else it counts it as left out.
+func (s *spanReader) readFurther(key string, value json.RawMessage) {
+	if !s.holdsEntities(value) {
+		return
+	}
+	other, left := spanReader{in: scratch(s.in.Options)}, true
+	other.in.Line = s.in.Line
+	if len(s.entities) > 0 && !suggestionKey.MatchString(key) && other.readAll(key, value) == nil {
+		if s.entities, left = withGroups(s.entities, other.entities); len(s.entities) != len(s.users) {
+			s.users = make([]string, len(s.entities))
+		}
+	}
+	if left {
+		s.in.note(s.in.Line, "records with further entities under another key, which are left out: "+quote(s.in.spelled(key)))
 	}
 }

@@ -10,6 +10,11 @@ import (
 // text reads a document given as a text and offsets.
 func (r *jsonReader) text(rec record, key string) error {
 	in := r.in
+	if versions, err := r.annotators(rec, key); err != nil {
+		return err
+	} else if versions != nil {
+		return r.offer(versions...)
+	}
 	spans := spanReader{in: in}
 	found, err := spans.readRecord(rec)
 	short := rec["annotationid"] != nil // Label Studio's JSON-MIN, or its CSV
@@ -27,6 +32,14 @@ func (r *jsonReader) text(rec record, key string) error {
 	}
 	if hasOwnTokens(rec) {
 		return r.own(rec, &v.annotation)
+	}
+	if spans.pieces || rec["offsets"] == nil && slices.ContainsFunc(v.entities, isPiece) && insideTag.MatchString(in.Head) {
+		v.entities = in.joinPieces(v.text, v.entities)
+		return r.offer(v)
+	}
+	if spans.suggested {
+		v.names, v.rank = []string{"predictions"}, suggested
+		return r.offer(v)
 	}
 	if name := rec.scalar("annotatorid", "sessionid", "annotator"); name != "" {
 		v.names = []string{name, rec.scalar("sessionid")}

@@ -57,7 +57,7 @@ func givenTokens(rec record) [][]givenToken {
 }
 
 // tokenized makes a document of given tokens. It fails unless they cover the
-// text in order, and each entity is whole tokens of one sentence.
+// text in order, and each entity is whole tokens. Sentences that an entity lies across become one.
 func tokenized(text string, sentences [][]givenToken, c counting, marks []data.Mark, gapped [][]data.Mark) (data.Document, bool) {
 	if sentences == nil {
 		return data.Document{}, false
@@ -70,9 +70,14 @@ func tokenized(text string, sentences [][]givenToken, c counting, marks []data.M
 	}
 	bytes := c.byteOffsets(text, offsets)
 	d := data.Document{Text: text}
-	at := 0
-	for _, tokens := range sentences {
-		var s data.Sentence
+	extents := slices.Clone(marks)
+	for _, parts := range gapped {
+		extents = append(extents, data.Mark{Start: parts[0].Start, End: parts[len(parts)-1].End})
+	}
+	slices.SortFunc(extents, func(a, b data.Mark) int { return a.Start - b.Start })
+	at, reach := 0, 0 // reach is the furthest end of the entities that have started
+	var s data.Sentence
+	for i, tokens := range sentences {
 		for _, t := range tokens {
 			start, hasStart := bytes[int(t.Start)]
 			end, hasEnd := bytes[int(t.End)]
@@ -89,12 +94,19 @@ func tokenized(text string, sentences [][]givenToken, c counting, marks []data.M
 			s.Tokens, s.POS = append(s.Tokens, data.Token{Start: start - s.Offset, End: end - s.Offset}), append(s.POS, cmp.Or(t.POS, t.Tag))
 			s.Text = text[s.Offset:end]
 		}
+		for ; len(extents) > 0 && extents[0].Start < at; extents = extents[1:] {
+			reach = max(reach, extents[0].End)
+		}
+		if reach > at && i+1 < len(sentences) {
+			continue // the next sentence joins this one
+		}
 		if !slices.ContainsFunc(s.POS, func(pos string) bool { return pos != "" }) {
 			s.POS = nil
 		}
 		if len(s.Tokens) > 0 {
 			d.Sentences = append(d.Sentences, s)
 		}
+		s = data.Sentence{}
 	}
 	return d, strings.TrimFunc(text[at:], blank) == "" && attach(d.Sentences, marks, gapped)
 }

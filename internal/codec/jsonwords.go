@@ -5,13 +5,16 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/tagloom/tagloom/data"
 )
 
 var (
 	wordKeys = []string{"tokens", "words", "token", "word", "tokenizedtext", "strwords", "sentence", "text"}
 	tagKeys  = []string{"nertags", "ner", "nertag", "netags", "nerlabels", "namedentities", "biotags", "iobtags", "bio", "iob", "wordlabels",
-		"tags", "labels", "tag", "label", "entities", "nerids"}
-	posKeys = []string{"postags", "pos", "upos"}
+		"tags", "labels", "tag", "label", "entities", "nerids", "ners"}
+	innerTagKeys = []string{"nestednertags", "nestedtags", "nestedlabels", "nestedner", "innertags", "innernertags", "innerlabels"}
+	posKeys      = []string{"postags", "pos", "upos"}
 )
 
 // listOf returns the items of a list of scalars, which a string may hold as JSON, as Python prints it, or between spaces.
@@ -48,7 +51,7 @@ func areTags(items []string) bool {
 		switch {
 		case strings.Contains(item, " ") && slices.ContainsFunc(strings.Fields(item)[1:], isTag):
 			return false
-		case isTag(item) || isNumber(item) || styleOf(item) == untyped:
+		case isTag(item) || isNumber(item) || item == "-100" || styleOf(item) == untyped:
 			known++
 			sure = sure || item == "O"
 		}
@@ -74,6 +77,9 @@ func tagsIn(rec record, besideText bool) (key string, tags []string) {
 func (r *jsonReader) sentence(rec record) (done bool, err error) {
 	_, text := rec.first(`"`, textKeys...)
 	wordKey, value := rec.first(`["`, wordKeys...)
+	if key, flat := rec.first("[", "sentence"); wordKey == "word" && firstIn(flat) == '"' { // W2NER groups characters under "word"
+		wordKey, value = key, flat
+	}
 	if holdsStructures(value) {
 		if text != nil {
 			return false, nil
@@ -85,10 +91,14 @@ func (r *jsonReader) sentence(rec record) (done bool, err error) {
 		return false, nil
 	}
 	words, ok := listOf(value)
-	if ok && len(tags) == 0 && (len(words) > 0 || text != nil) {
+	// Beside spans, a list that is not tags names the types that were looked for.
+	if ok && (len(tags) == 0 || !areTags(tags) && hasSpans(rec)) && (len(words) > 0 || text != nil) {
 		if done, err := r.ranges(rec, words, scalarOf(text)); done || text != nil {
 			return done, err
 		}
+	}
+	if key, layers := rec.first("[", tagKeys...); ok && tagKey == "" && firstIn(layers) == '[' {
+		return true, r.layered(rec, words, key)
 	}
 	// A sentence may look like a list, or have a tag for each character.
 	if value[0] == '"' && len(words) != len(tags) && !quotedList.MatchString(scalarOf(value)) {
@@ -101,15 +111,58 @@ func (r *jsonReader) sentence(rec record) (done bool, err error) {
 	}
 	switch {
 	case !ok:
-		return true, r.in.Errorf("%s is not a whole list of words: %s", wordKey, quote(scalarOf(value)))
+		return true, r.in.Errorf("%s is not a whole list of words: %s", r.in.spelled(wordKey), quote(scalarOf(value)))
 	case tagKey == "":
-		r.in.send(Item{LabelErr: r.in.Errorf(`the record has %q, but no "ner_tags", "tags" or "labels"`, wordKey)})
+		r.in.send(Item{LabelErr: r.in.Errorf(`the record has %q, but no "ner_tags", "tags" or "labels"`, r.in.spelled(wordKey))})
 	case len(tags) != len(words):
-		return true, r.in.Errorf("the record has %d %s, but %d %s", len(words), wordKey, len(tags), tagKey)
+		return true, r.in.Errorf("the record has %d %s, but %d %s", len(words), r.in.spelled(wordKey), len(tags), r.in.spelled(tagKey))
 	}
 	_, given := rec.first(`["`, posKeys...)
 	pos, _ := listOf(given)
 	return true, r.addSentence(rec, words, tags, pos)
+}
+
+func hasSpans(rec record) bool {
+	return slices.ContainsFunc(spanKeys, func(key string) bool { return holdsStructures(rec[key]) })
+}
+
+// layered reads words whose tags are lists: one for each word, or one for each layer of nested entities.
+// A record that fits both is read as those before it were.
+func (r *jsonReader) layered(rec record, words []string, key string) error {
+	lists, err := parse[[][]scalar](r.in, key, rec[key])
+	if err != nil {
+		return err
+	}
+	byWord := len(lists) == len(words)
+	byLayer := !slices.ContainsFunc(lists, func(list []scalar) bool { return len(list) != len(words) })
+	if byWord != byLayer {
+		r.tagLists = map[bool]string{true: "word", false: "layer"}[byWord]
+	} else if !byWord || r.tagLists == "" && len(words) > 1 {
+		return r.in.Errorf("%s should hold spans, or lists of tags that fit either the layers or the %d words", quote(r.in.spelled(key)), len(words))
+	}
+	r.follow(rec.scalar("documentid", "docid"), "", rec.scalar("domain"))
+	for i, word := range words {
+		stack := lists[min(i, len(lists)-1)]
+		if r.tagLists == "layer" {
+			stack = nil
+			for _, layer := range lists {
+				stack = append(stack, layer[i])
+			}
+		}
+		if len(stack) > mostColumns {
+			return r.in.TooDeep()
+		}
+		tags := make([]tag, max(1, len(stack)))
+		for k, written := range stack {
+			if tags[k], err = r.tags.read(string(written)); err != nil {
+				return err
+			}
+		}
+		tags[0].more = tags[1:]
+		r.b.add(word, "", tags[0])
+	}
+	r.b.endSentence()
+	return nil
 }
 
 // structured reads tokens that are objects or pairs with their tags, lists of sentences, and the pair of a list of words and one of tags.
@@ -138,7 +191,7 @@ func (r *jsonReader) structured(rec record, key string) error {
 			if token["orth"] != nil && strings.TrimSpace(fields[0]) == "" {
 				continue // spaCy makes tokens of extra white space
 			} else if token["orth"] != nil {
-				fields[1], fields[2] = cmp.Or(fields[1], token.scalar("tag")), cmp.Or(tag, "O")
+				fields[1], fields[2] = cmp.Or(fields[1], token.scalar("tag")), spacyTag(token["ner"])
 			}
 		} else if !isList || len(fields) < 2 || len(fields) != len(first) && !isTag(fields[len(fields)-1]) {
 			return r.in.Errorf(`a record that is an array must be ["text", {"entities": [...]}], or words with their tags, not %s`,
@@ -153,16 +206,20 @@ func (r *jsonReader) structured(rec record, key string) error {
 func (r *jsonReader) sentences(rec record, wordKey, tagKey string, words []json.RawMessage) error {
 	tags, err := parse[[]json.RawMessage](r.in, tagKey, rec[tagKey])
 	if err == nil && len(tags) != len(words) {
-		return r.in.Errorf("the record has %d lists of %s, but %d of %s", len(words), wordKey, len(tags), tagKey)
+		return r.in.Errorf("the record has %d lists of %s, but %d of %s", len(words), r.in.spelled(wordKey), len(tags), r.in.spelled(tagKey))
 	}
 	_, id := rec.first(`"0123456789`, "documentid", "docid", "dockey", "id")
+	shifts := err == nil && countsDocument(tagKey, words, tags)
 	for i, before := 0, 0; i < len(words) && err == nil; i++ {
 		if firstIn(words[i]) == 0 || holdsStructures(words[i]) {
-			return r.in.Errorf("%s should hold lists of words, not %s", wordKey, quote(string(words[i])))
+			return r.in.Errorf("%s should hold lists of words, not %s", r.in.spelled(wordKey), quote(string(words[i])))
 		}
 		sentence := record{"tokens": words[i], "tags": tags[i], "docid": id}
-		if tagKey == "ner" && (firstIn(tags[i]) == '[' || firstIn(tags[i]) == ']') {
-			sentence = record{"tokens": words[i], "ner": fromSentence(tags[i], before), "docid": id}
+		if (tagKey == "ner" || tagKey == "ners") && (firstIn(tags[i]) == '[' || firstIn(tags[i]) == ']') {
+			sentence = record{"tokens": words[i], "ner": tags[i], "docid": id, "spanend": toJSON(inclusive)}
+		}
+		if shifts && sentence["ner"] != nil {
+			sentence["ner"] = fromSentence(tags[i], before)
 		}
 		counted, _ := listOf(words[i])
 		before, err = before+len(counted), r.record(sentence)
@@ -174,6 +231,9 @@ func (r *jsonReader) addSentence(rec record, words, tags, pos []string) error {
 	if len(words) == 1 && words[0] == docStart {
 		r.b.startDocument("")
 		return nil
+	}
+	if err := r.settleRanges(); err != nil { // those came first
+		return err
 	}
 	if err := r.addWords(rec, words, tags, pos); err != nil {
 		return err
@@ -187,19 +247,40 @@ func (r *jsonReader) addWords(rec record, words, tags, pos []string) error {
 	if len(pos) != len(words) {
 		pos = nil
 	}
+	r.tags.dashMissing = r.tags.dashMissing || slices.ContainsFunc(tags, meansMissing) ||
+		slices.Contains(tags, "-") && strings.Contains(r.in.Head, `"O"`)
+	var inner []string
+	if _, value := rec.first("[", innerTagKeys...); tags != nil {
+		inner, _ = listOf(value)
+	}
+	if inner != nil && len(inner) != len(words) {
+		return r.in.Errorf("the record has %d words, but %d tags of nested entities", len(words), len(inner))
+	}
 	for i, word := range words {
-		var t tag
-		if tags != nil {
-			var err error
-			t, err = r.tags.read(tags[i])
-			if err != nil {
-				return err
-			}
+		t, err := r.tagAt(tags, i)
+		nested, errNested := r.tagAt(inner, i)
+		if err := cmp.Or(err, errNested); err != nil {
+			return err
 		}
 		r.b.add(word, field(pos, i), t)
+		if inner != nil {
+			r.b.nest(0, nested)
+		}
 	}
 	r.b.original = rec.scalar("text")
 	return nil
+}
+
+// tagAt reads one of a list of tags, which may be nil. spaCy writes null for a missing tag, and PyTorch -100.
+func (r *jsonReader) tagAt(tags []string, i int) (tag, error) {
+	switch {
+	case tags == nil:
+		return tag{}, nil
+	case tags[i] == "" || tags[i] == "-100":
+		r.in.note(r.in.Line, "tokens whose tag is missing, read as unknown")
+		return tag{label: data.Unknown}, nil
+	}
+	return r.tags.read(tags[i])
 }
 
 // follow starts a new document, or a new run of loose sentences, where a record belongs to one.

@@ -11,17 +11,22 @@ import (
 
 // A jsonLine is a line of our own JSONL. Its offsets count code points of Text.
 type jsonLine struct {
-	ID        string      `json:"id,omitempty"`
-	Domain    *string     `json:"domain,omitempty"` // absent where the id gives it
-	Offset    int         `json:"offset,omitempty"` // of Text, in a document that takes several lines
-	Loose     bool        `json:"loose,omitempty"`  // the line is a sentence, and no document
-	Raw       bool        `json:"raw,omitempty"`    // a model tokenizes the text again
-	Synthetic bool        `json:"synthetic,omitempty"`
-	Text      string      `json:"text"`
-	Entities  []data.Span `json:"entities"`
+	ID        string       `json:"id,omitempty"`
+	Domain    *string      `json:"domain,omitempty"` // absent where the id gives it
+	Offset    int          `json:"offset,omitempty"` // of Text, in a document that takes several lines
+	Loose     bool         `json:"loose,omitempty"`  // the line is a sentence, and no document
+	Raw       bool         `json:"raw,omitempty"`    // a model tokenizes the text again
+	Synthetic bool         `json:"synthetic,omitempty"`
+	Text      string       `json:"text"`
+	Entities  []jsonEntity `json:"entities"`
 
 	Sentences [][][2]int `json:"sentences"` // [sentence][token]{start, end}
 	POS       [][]string `json:"pos,omitempty"`
+}
+
+type jsonEntity struct {
+	data.Span
+	Fragments [][2]int `json:"fragments,omitempty"` // the parts of a discontinuous entity, which Span covers with their gaps
 }
 
 func newEncoder(w io.Writer) *json.Encoder {
@@ -65,7 +70,7 @@ func writeJSON(w *bufio.Writer, p Piece) error {
 func newJSONLine(d *data.Document, p Piece) jsonLine {
 	line := jsonLine{
 		ID: d.ID, Offset: p.Offset, Loose: d.Loose, Raw: d.Raw, Synthetic: p.Synthetic,
-		Text: d.Text, Entities: []data.Span{}, Sentences: [][][2]int{},
+		Text: d.Text, Entities: []jsonEntity{}, Sentences: [][][2]int{},
 	}
 	if d.Domain != "" || domainOf(d.ID) != "" {
 		line.Domain = &d.Domain
@@ -80,8 +85,16 @@ func newJSONLine(d *data.Document, p Piece) jsonLine {
 		for t, token := range s.Tokens {
 			tokens[t] = [2]int{advance(s.Offset + token.Start), advance(s.Offset + token.End)}
 		}
-		for _, span := range s.Spans {
-			line.Entities = append(line.Entities, data.Span{Start: tokens[span.Start][0], End: tokens[span.End-1][1], Label: span.Label})
+		extent := func(span data.Span) [2]int { return [2]int{tokens[span.Start][0], tokens[span.End-1][1]} }
+		for _, span := range labelsOf(&s) {
+			line.Entities = append(line.Entities, jsonEntity{Span: data.Span{Start: extent(span)[0], End: extent(span)[1], Label: span.Label}})
+		}
+		for _, parts := range s.Discontinuous {
+			e := jsonEntity{Span: data.Span{Start: extent(parts[0])[0], End: extent(parts[len(parts)-1])[1], Label: parts[0].Label}}
+			for _, part := range parts {
+				e.Fragments = append(e.Fragments, extent(part))
+			}
+			line.Entities = append(line.Entities, e)
 		}
 		line.Sentences = append(line.Sentences, tokens)
 		if s.POS != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tagloom/tagloom/data"
 )
@@ -54,52 +55,108 @@ func (r *jsonReader) task(rec record) error {
 	if unannotated {
 		annotations = []record{{}}
 	}
-	var versions []Version
-	for i, a := range slices.Concat(annotations, predictions) {
-		v, err := r.annotation(rec, fields, a)
-		if err != nil {
+	all := slices.Concat(annotations, predictions)
+	regions, keys, err := r.regions(fields, all)
+	if err != nil {
+		return err
+	} else if len(keys) == 0 {
+		return in.Errorf(`"data" should hold the text as a string, and it is %s`, quote(string(rec["data"])))
+	}
+	for n, key := range keys { // each of the task's texts is a document
+		var versions []Version
+		page := r.pageOf(fields[key], regions)
+		for i, a := range all {
+			v, err := r.annotation(rec, a, page, regions[i][key])
+			if err != nil {
+				return err
+			}
+			if len(keys) > 1 {
+				v.id, v.key = fmt.Sprintf("%s_%d", v.id, n+1), v.key+" "+key
+			}
+			switch {
+			case unannotated:
+				v.rank = absent
+			case i >= len(annotations):
+				v.names, v.rank = []string{"predictions", a.scalar("modelversion")}, suggested
+			case len(v.names) == 0:
+				v.names = []string{fmt.Sprint(i + 1)}
+			}
+			versions = append(versions, v)
+		}
+		if err := r.offer(versions...); err != nil {
 			return err
 		}
-		switch {
-		case unannotated:
-			v.rank = absent
-		case i >= len(annotations):
-			v.names, v.rank = []string{"predictions", a.scalar("modelversion")}, suggested
-		case len(v.names) == 0:
-			v.names = []string{fmt.Sprint(i + 1)}
-		}
-		versions = append(versions, v)
 	}
-	return r.offer(versions...)
+	return nil
 }
 
-// annotation returns one annotator's version of a task.
-func (r *jsonReader) annotation(task, fields, a record) (v Version, err error) {
+var regionTypes = []string{"labels", "hypertextlabels", "paragraphlabels"}
+
+// regions returns each annotation's regions by the key of the text that they mark, and the keys of the task's texts.
+func (r *jsonReader) regions(fields record, annotations []record) (all []map[string][]json.RawMessage, keys []string, err error) {
 	in := r.in
-	var results []record
-	if a["result"] != nil {
-		results, err = parse[[]record](in, "result", a["result"])
+	usual := sync.OnceValue(func() string {
+		key, _ := fields.first(`"`, "text")
+		if lists := slices.DeleteFunc(fields.keys(), func(key string) bool { return turnsOf(fields[key]) == nil }); key == "" && len(lists) == 1 {
+			return lists[0]
+		} else if key == "" {
+			return r.longestString(fields)
+		}
+		return key
+	})
+	var unknown string // the first target that is no key of the data
+	for _, a := range annotations {
+		var results []record
+		if a["result"] != nil {
+			if results, err = parse[[]record](in, "result", a["result"]); err != nil {
+				return nil, nil, err
+			}
+		}
+		byText := map[string][]json.RawMessage{}
+		for _, result := range results {
+			if !slices.Contains(regionTypes, strings.ToLower(cmp.Or(result.scalar("type"), "labels"))) || result["value"] == nil {
+				in.note(in.Line, "results left out because their type is not labels")
+				continue
+			}
+			key := plainKey(result.scalar("toname"))
+			if _, isText := fields.first(`"[`, key); isText == nil {
+				if unknown = cmp.Or(unknown, key); key != unknown {
+					in.note(in.Line, "results left out because they mark a text that the task's data does not name")
+					continue
+				}
+				key = usual()
+			}
+			byText[key] = append(byText[key], result["value"])
+			if key != "" && !slices.Contains(r.studioTexts, key) && len(r.studioTexts) < mostAnnotations {
+				r.studioTexts = append(r.studioTexts, key)
+			}
+		}
+		all = append(all, byText)
 	}
-	spans, target := spanReader{in: in}, ""
-	for i := 0; i < len(results) && err == nil; i++ {
-		switch result := results[i]; {
-		case !strings.EqualFold(cmp.Or(result.scalar("type"), "labels"), "labels") || result["value"] == nil:
-			in.note(in.Line, "results left out because their type is not labels")
-		case target != "" && plainKey(result.scalar("toname")) != target:
-			in.note(in.Line, "results left out because they mark another of the task's texts")
-		default:
-			target, err = plainKey(result.scalar("toname")), spans.object(standoff{line: in.Line}, result["value"])
+	keys = slices.DeleteFunc(slices.Clone(r.studioTexts), func(key string) bool { _, text := fields.first(`"[`, key); return text == nil })
+	if len(keys) == 0 && usual() != "" {
+		keys = []string{usual()}
+	}
+	return all, keys, nil
+}
+
+// annotation returns one annotator's version of one of a task's texts.
+func (r *jsonReader) annotation(task, a record, page *studioPage, regions []json.RawMessage) (Version, error) {
+	in := r.in
+	v, spans := r.version(task, page.text), spanReader{in: in}
+	for _, region := range regions {
+		value, err := page.locate(in, region)
+		if err == nil {
+			err = spans.object(standoff{line: in.Line}, value)
+		}
+		if err != nil {
+			return v, err
 		}
 	}
-	key, _ := fields.first(`"`, target, "text")
-	if key == "" {
-		key = r.longestString(fields)
-	}
-	if err == nil && key == "" {
-		err = in.Errorf(`"data" should hold the text as a string, and it is %s`, quote(string(task["data"])))
-	}
-	v = r.version(task, fields.scalar(key))
 	v.entities, v.complete, v.names = spans.entities, true, nil
+	if page.nodes != nil {
+		v.unit = utf8Bytes
+	}
 	if _, user := a.first("{", "completedby"); user != nil {
 		who, _ := parse[record](in, "completed_by", user) // it is an object
 		v.names = []string{who.scalar("id", "email"), who.scalar("email"), who.scalar("username")}
@@ -109,7 +166,7 @@ func (r *jsonReader) annotation(task, fields, a record) (v Version, err error) {
 	if a.scalar("groundtruth") == "true" {
 		v.rank = curated
 	}
-	return v, err
+	return v, nil
 }
 
 // longestString returns the key that is likeliest to hold the text, where a project has named it.
@@ -166,7 +223,7 @@ func newStudioWriter(w *bufio.Writer) (write func(Piece) error, finish func() er
 			var task studioTask
 			task.Data.Text, task.Data.ID = d.Text, d.ID
 			one := []studioAnnotation{{Model: p.Model, Result: []studioRegion{}}}
-			for i, e := range d.Entities() {
+			for i, e := range placedLabels(d) {
 				region := studioRegion{fmt.Sprint("e", i), "label", "text", "labels", studioValue{e.Start, e.End, e.Text, []string{e.Label}}}
 				one[0].Result = append(one[0].Result, region)
 			}

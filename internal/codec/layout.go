@@ -20,9 +20,11 @@ type layout struct {
 	word, tag, pos             int
 	sentence, document, domain int
 
-	inner    []int // columns of entities that are nested in those of tag
-	language bool  // each word starts with its language, as in en:Oslo
-	numbered bool  // each is a character with its place in a word, as in Weibo's 北0
+	headings []string // if it has a header
+	inner    []int    // further columns of tags that are read, with the entities that overlap those of tag
+	unread   []int    // columns of tags that are not read
+	language bool     // each word starts with its language, as in en:Oslo
+	numbered bool     // each is a character with its place in a word, as in Weibo's 北0
 
 	fit       float64 // the share of rows that have a tag
 	otherTags []int   // columns that hold tags just as well
@@ -89,6 +91,7 @@ func (l *layout) unquote(fields []string) []string {
 
 var (
 	keyedComment      = regexp.MustCompile(`^#\s*(newdoc\b|newpar\b|[\w.:-]+( id)? ?=)`)
+	sentenceComment   = regexp.MustCompile(`^#\s*(text|sent_id)\s*=`)
 	otherComment      = regexp.MustCompile(`^(//+|%+|;+|--)\s+\S`)
 	numberedCharacter = regexp.MustCompile(`^(.)\d{1,3}$`)
 	structureRow      = regexp.MustCompile(`^<(/?)([A-Za-z][\w.-]*)(\s[^<>]*)?/?>[\s,;]*$|^<\?xml\s`)
@@ -183,8 +186,11 @@ func (l *layout) measure(lines []string, opts Options) {
 	if l.tag < 0 {
 		return
 	}
+	for _, c := range opts.MoreTagColumns {
+		l.inner = append(l.inner, c-1)
+	}
 	if opts.TagColumn == 0 {
-		l.findInner(rows)
+		l.findLayers(rows, slices.Contains(lines, layersComment))
 	}
 	count := rows.styles(l.tag)
 	if s := style(1 + slices.Index(count[1:], slices.Max(count[1:]))); count[s] > 0 && s != integer {
@@ -205,6 +211,7 @@ func (l *layout) measure(lines []string, opts Options) {
 		// Any word passes for a bare tag, so the rows must be of one width too.
 		l.fit = min(l.fit, float64(widths[l.width])/float64(len(rows)))
 	}
+	l.findUnread(rows)
 	l.language = len(rows) > 1 && rows.share(l.word, languageWord.MatchString) > 0.9
 	l.numbered = len(rows) > 2 && rows.share(l.word, numberedCharacter.MatchString) > 0.95 && rows.share(l.word, startsUnspaced) > 0.5
 	l.phrases = len(rows) > 1 && rows.share(l.word, func(f string) bool { return strings.Count(f, " ") > 1 }) > 0.5
@@ -237,7 +244,7 @@ func (l *layout) findTags(rows table, named bool) {
 	for c := range min(l.width, mostColumns) {
 		count, n := rows.styles(c), len(rows)
 		switch known := count[outside] + count[prefixed] + count[suffixed] + count[untyped]; {
-		case c == l.word || c == l.sentence:
+		case c == l.word || c == l.sentence || isHeading(field(l.headings, c), sideHeading):
 		case l.width == 2 && c == 1 && known == n && n > 0:
 			l.tag = c // even if some words look like tags
 			return
@@ -257,40 +264,13 @@ func (l *layout) findTags(rows table, named bool) {
 	case len(entities) > 0:
 		l.tag, l.otherTags = entities[len(entities)-1], entities[:len(entities)-1]
 	case len(likely) > 0:
-		l.tag = likely[len(likely)-1]
+		first := len(likely) - 1 // of those that stand side by side
+		for first > 0 && likely[first-1] == likely[first]-1 && l.width > 2 && likely[first-1] > 0 && !named {
+			first--
+		}
+		l.tag, l.otherTags = likely[len(likely)-1], likely[first:len(likely)-1]
 	case len(sure) > 0:
 		l.tag = sure[len(sure)-1]
-	}
-}
-
-// findInner finds the columns of nested entities. Such a column follows that of the outer ones,
-// and has a tag only where that one has, but less often. It may be left out where it has none.
-func (l *layout) findInner(rows table) {
-	outer := l.tag
-	if len(l.otherTags) > 0 {
-		outer = l.otherTags[0]
-	}
-	marks := func(row []string, c int) bool { return isTag(field(row, c)) && styleOf(field(row, c)) != outside }
-	var inner []int
-	for c := outer + 1; c < mostColumns && outer > 0; c++ {
-		both, alone, outerAlone := 0, 0, 0
-		for _, row := range rows {
-			switch cell := field(row, c); {
-			case marks(row, c) && marks(row, outer):
-				both++
-			case marks(row, c) || cell != "" && cell != "_" && cell != "-" && styleOf(cell) != outside:
-				alone++
-			case marks(row, outer):
-				outerAlone++
-			}
-		}
-		if alone > 0 || both > 0 && outerAlone == 0 {
-			break
-		}
-		inner = append(inner, c)
-	}
-	if l.tag <= outer+len(inner) {
-		l.tag, l.otherTags, l.inner = outer, nil, inner
 	}
 }
 

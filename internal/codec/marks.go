@@ -23,26 +23,27 @@ type annotation struct {
 // freelyCovered is a sum of entities' lengths that takes no time, however deep they lie.
 const freelyCovered = 1 << 20
 
-// coverage returns the sum of the entities' lengths, which bounds the work on them.
-func (a *annotation) coverage() (sum int) {
+// tooDeep reports whether the sum of the entities' lengths, which bounds the work on them, passes the limit.
+func (a *annotation) tooDeep() bool {
+	sum := 0
 	for _, e := range a.entities {
 		for _, f := range e.fragments {
 			sum += min(max(f[1]-f[0], 0), len(a.text))
 		}
 	}
-	return sum
+	return sum > text.MostDepth*len(a.text)+freelyCovered
 }
 
 // document makes a raw document of an annotation.
 func (in *Source) document(a *annotation) (data.Document, error) {
-	if a.coverage() > text.MostDepth*len(a.text)+freelyCovered {
+	if a.tooDeep() {
 		return data.Document{}, in.TooDeep()
 	}
 	placed, c, err := in.place(a)
 	if err != nil {
 		return data.Document{}, err
 	}
-	in.warnOfUnit(a, placed)
+	in.warnOfUnit(a, c, placed)
 	marks, gapped, err := in.marks(a.text, placed)
 	if err != nil {
 		return data.Document{}, err

@@ -9,6 +9,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/text"
 )
@@ -19,6 +21,7 @@ type standoff struct {
 	label     string
 	text      string // what the file says that it covers, or empty
 	line      int
+	listed    bool // its fragments are runs of token indices, so their ends are beyond doubt
 	loosely   bool // text may be another name for what it covers
 }
 
@@ -65,7 +68,7 @@ func (in *Source) countings(a *annotation) []counting {
 		open = []*unit{given}
 	}
 	if !slices.ContainsFunc(a.entities, func(e standoff) bool { return e.text != "" }) {
-		return []counting{{unit: open[0]}} // nothing would tell another to be right
+		return []counting{{unit: open[0]}} // only the words can tell another to be right; see byWords
 	}
 	var all []counting
 	for _, u := range open {
@@ -117,6 +120,10 @@ func (c counting) byteOffsets(whole string, offsets []int) map[int]int {
 // place returns the entities with their offsets in bytes, having checked them against what they are
 // said to cover. It takes the first way of counting under which all of them fit.
 func (in *Source) place(a *annotation) ([]standoff, counting, error) {
+	if c, placed := in.byWords(a); placed != nil {
+		in.note(in.Line, "documents whose offsets only fit the words when counted "+c.String())
+		return placed, c, nil
+	}
 	var best error
 	furthest := -1
 	for i, c := range in.countings(a) {
@@ -166,7 +173,7 @@ func (in *Source) placeBy(c counting, a *annotation) ([]standoff, error) {
 			}
 			e.fragments, parts = append(e.fragments, [2]int{start, end}), append(parts, a.text[start:end])
 		}
-		if found := strings.Join(parts, " "); e.text != "" && !repeats(e.text, found) {
+		if found := strings.Join(parts, " "); e.text != "" && !repeats(e.text, found) && !repeatsGapped(e, a.text, found) {
 			return placed, in.ErrorAt(e.line, "the span %d..%d is said to be %s, but the text there is %s",
 				given.fragments[0][0], given.fragments[len(parts)-1][1], quote(e.text), quote(found))
 		}
@@ -186,33 +193,72 @@ func (u *unit) count(text string) (n int) {
 // line breaks, i2b2 2014 spells out the ampersand, and the NCBI disease corpus drops quotation marks.
 var respelled = strings.NewReplacer(`\n`, " ", `\r`, " ", `\t`, " ", "&amp;", "and", "&", "and", `"`, " ")
 
+// visible returns a text without white space, in lower case and with its accents composed.
+func visible(text string) string {
+	return norm.NFC.String(strings.ToLower(strings.Join(strings.FieldsFunc(respelled.Replace(text), blank), "")))
+}
+
 // repeats reports whether what a file says that an entity covers is the text that was found there.
 func repeats(said, found string) bool {
-	visible := func(text string) string { return strings.Join(strings.FieldsFunc(respelled.Replace(text), blank), "") }
 	return said == found || visible(said) == visible(found)
 }
 
-// warnOfUnit warns if entities that do not repeat their text would fit its words at least as well in another unit or with other line ends.
-func (in *Source) warnOfUnit(a *annotation, placed []standoff) {
-	if a.unit != nil || !slices.ContainsFunc(placed, func(e standoff) bool { return e.text == "" }) {
+var gapMarks = strings.NewReplacer("[...]", "", "[…]", "", "...", "", "…", "")
+
+// repeatsGapped is repeats for a placed entity whose text marks its gaps, as in "left ... lung", or fills them.
+func repeatsGapped(e standoff, whole, found string) bool {
+	start, end := e.fragments[0][0], e.fragments[len(e.fragments)-1][1]
+	return len(e.fragments) > 1 && (repeats(gapMarks.Replace(e.text), found) || start < end && repeats(e.text, whole[start:end]))
+}
+
+// byWords places entities that do not repeat their text, if they miss the words in the usual count and all fit them in one other.
+// It also takes the unit that another of the file's documents has shown, if that fits. Otherwise it returns nil.
+func (in *Source) byWords(a *annotation) (counting, []standoff) {
+	if a.unit != nil || a.tokens != nil || len(a.entities) == 0 || slices.ContainsFunc(a.entities, func(e standoff) bool { return e.text != "" }) {
+		return counting{}, nil
+	}
+	usual := counting{unit: cmp.Or(unitNamed(in.Options.Offsets), codePoints)}
+	var others []counting
+	if in.Options.Offsets == "" && utf8.RuneCountInString(a.text) < len(a.text) {
+		others = []counting{{unit: cmp.Or(in.unit, utf16Units)}, {unit: utf8Bytes}}
+	}
+	if strings.Contains(a.text, "\n") {
+		others = append(others, counting{unit: usual.unit, newline: 2 - one(strings.Contains(a.text, "\r\n"))})
+	}
+	if others == nil {
+		return counting{}, nil
+	}
+	now, errNow := in.placeBy(usual, a)
+	wrong := misfits(a.text, now) + 2*one(errNow != nil)
+	for _, c := range others {
+		// One edge in a word is too common to show that line ends or bytes were counted.
+		if c.unit != in.unit && wrong < 2-one(c.unit == utf16Units && c.newline == 0) {
+			continue
+		}
+		if placed, err := in.placeBy(c, a); err == nil && misfits(a.text, placed) == 0 && !samePlaces(placed, now) {
+			if c.newline == 0 {
+				in.unit = c.unit
+			}
+			return c, placed
+		}
+	}
+	return counting{}, nil
+}
+
+func samePlaces(a, b []standoff) bool {
+	return slices.EqualFunc(a, b, func(x, y standoff) bool { return slices.Equal(x.fragments, y.fragments) })
+}
+
+// warnOfUnit warns if entities that do not repeat their text would fit its words at least as well in another unit.
+func (in *Source) warnOfUnit(a *annotation, c counting, placed []standoff) {
+	if a.unit != nil || c != (counting{unit: codePoints}) || in.Options.Offsets != "" || utf8.RuneCountInString(a.text) == len(a.text) ||
+		!slices.ContainsFunc(placed, func(e standoff) bool { return e.text == "" }) {
 		return
 	}
 	now := misfits(a.text, placed)
-	if now > 1 && strings.Contains(a.text, "\n") {
-		other := counting{unit: cmp.Or(unitNamed(in.Options.Offsets), codePoints), newline: 2}
-		if strings.Contains(a.text, "\r\n") {
-			other.newline = 1
-		}
-		if moved, err := in.placeBy(other, a); err == nil && misfits(a.text, moved) == 0 {
-			in.note(in.Line, "documents whose offsets would fit the words better "+other.String()+" (if so, give the text its first line ends)")
-		}
-	}
-	if in.Options.Offsets != "" || utf8.RuneCountInString(a.text) == len(a.text) {
-		return
-	}
 	for _, u := range []*unit{utf16Units, utf8Bytes} {
 		other, err := in.placeBy(counting{unit: u}, a)
-		if err != nil || slices.EqualFunc(other, placed, func(x, y standoff) bool { return slices.Equal(x.fragments, y.fragments) }) {
+		if err != nil || samePlaces(other, placed) {
 			continue
 		}
 		// Browsers count UTF-16 units, so that is likely enough to mention on a tie.

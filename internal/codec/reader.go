@@ -38,11 +38,12 @@ type Reader struct {
 	Options Options
 	Notes   []Note
 
-	ctx    context.Context
-	limits Limits
-	noted  map[string]int         // the place in Notes of each note's text
-	labels map[string]string      // one copy of each
-	owners map[string]*files.File // the file from which each OntoNotes document is read
+	ctx     context.Context
+	limits  Limits
+	noted   map[string]int         // the place in Notes of each note's text
+	labels  map[string]string      // one copy of each
+	spanEnd string                 // where spans of tokens end, if a file has shown it
+	owners  map[string]*files.File // the file from which each OntoNotes document is read
 }
 
 // A Note counts one kind of thing that was repaired or left out. It converts to format.Note.
@@ -55,6 +56,9 @@ type Note struct {
 // NewReader checks the options, and fills in their defaults.
 func NewReader(ctx context.Context, opts Options, limits Limits) (*Reader, error) {
 	opts.Format, opts.Split = Canonical(opts.Format), cmp.Or(opts.Split, data.Train)
+	if len(opts.Columns) > 0 {
+		opts.Format = "table"
+	}
 	return &Reader{
 		Options: opts, ctx: ctx, limits: limits, noted: map[string]int{}, labels: map[string]string{}, owners: map[string]*files.File{},
 	}, opts.Check()
@@ -92,7 +96,11 @@ func (r *Reader) decode(f *files.File, stored io.Reader) (*Source, error) {
 		return r.charge(f, n)
 	}
 	in := &Source{Reader: r, file: f}
-	if f.Ext() == ".spacy" {
+	if f.Ext() == ".xlsx" && len(r.Options.Columns) == 0 && r.limits.Charge != nil {
+		return nil, message.Errorf("%s: %v", f, text.ErrBinary).
+			Advise("name its column of texts with %s, or save a spreadsheet of tokens and tags as CSV", message.TextColumns)
+	}
+	if f.Ext() == ".spacy" || f.Ext() == ".xlsx" && len(r.Options.Columns) > 0 {
 		in.File = &text.File{Name: f.Name, Deflated: raw}
 		return in, nil
 	}

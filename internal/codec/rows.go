@@ -13,7 +13,9 @@ type rowLayout struct {
 	separator   rune
 	skipped     int      // rows above the first of data
 	keys        []string // for each column, as a record would call it
-	words, tags int      // -1 in a table of texts with offsets
+	headings    []string
+	oneSpan     bool // each row has a text and one entity in it
+	words, tags int  // -1 in a table of texts with offsets
 }
 
 // A rowSplitter splits lines into cells. A quoted cell may take several lines, as NumPy's lists do.
@@ -93,7 +95,7 @@ func guessRows(rows table, opts Options) (l rowLayout, found bool) {
 	}
 	first := slices.IndexFunc(rows, holdsLists)
 	if first < 0 {
-		return l, false
+		return spanRows(rows)
 	}
 	width := len(rows[first])
 	l = rowLayout{keys: make([]string, width), words: -1, tags: -1}
@@ -105,6 +107,7 @@ func guessRows(rows table, opts Options) (l rowLayout, found bool) {
 		l.skipped = named
 	}
 	if top := rows[max(0, l.skipped)]; l.skipped >= 0 && l.skipped < first && !slices.ContainsFunc(top, isTag) {
+		l.headings = top
 		for c, heading := range top {
 			l.keys[c] = plainKey(strings.TrimSpace(heading))
 		}
@@ -142,6 +145,41 @@ func guessRows(rows table, opts Options) (l rowLayout, found bool) {
 	})
 }
 
+// spanRows recognises a table whose headings name a text, a start, an end and a label.
+func spanRows(rows table) (l rowLayout, found bool) {
+	for i, top := range rows {
+		l = rowLayout{skipped: i + 1, headings: top, oneSpan: true, words: -1, tags: -1}
+		for _, heading := range top {
+			l.keys = append(l.keys, plainKey(strings.TrimSpace(heading)))
+		}
+		column := func(keys []string) int {
+			return slices.IndexFunc(l.keys, func(key string) bool { return slices.Contains(keys, key) })
+		}
+		text, label, rest := column(textKeys), column(labelKeys), rows[i+1:]
+		if min(text, label, column(startKeys), column(endKeys)) >= 0 { // unless it has a token on each row
+			return l, rest.share(label, isTag) == 0 && rest.share(column(endKeys), func(f string) bool { _, ok := offsetOf([]byte(f)); return ok }) > 0
+		}
+	}
+	return rowLayout{}, false
+}
+
+// spanRecord returns a row's text with its one entity, or with none if those cells are empty.
+func spanRecord(row record) record {
+	key, _ := row.first(`"`, textKeys...)
+	rec := record{"text": row[key], "entities": json.RawMessage("[]"), "inputhash": toJSON("row " + row.scalar("documentid", "docid", "textid"))}
+	for _, key := range []string{"id", "documentid", "docid", "annotator"} {
+		if row[key] != nil {
+			rec[key] = row[key]
+		}
+	}
+	delete(row, key)
+	delete(row, "annotator")
+	if row.scalar(startKeys...)+row.scalar(endKeys...) != "" {
+		rec["entities"], _ = json.Marshal([]record{row}) // its values are JSON
+	}
+	return rec
+}
+
 func isRows(in *Source) bool { return in.rowLayout().keys != nil }
 
 // readRows reads each row of a table as the JSON record that has the same keys.
@@ -150,6 +188,7 @@ func readRows(in *Source) error {
 	if l.keys == nil {
 		return in.Errorf("no column holds lists of tags beside one with as many words, or lists of entities beside one called text")
 	}
+	in.headings = l.headings
 	r, splitter, rows := newJSONReader(in), rowSplitter{separator: l.separator}, 0
 	err := in.eachLine(func(line string) error {
 		cells := splitter.split(line)
@@ -173,8 +212,10 @@ func readRows(in *Source) error {
 	})
 	if err == nil && splitter.open {
 		return in.Errorf("a quoted cell is not closed")
+	} else if err != nil {
+		return err
 	}
-	return err
+	return r.finish()
 }
 
 func (l rowLayout) record(cells []string) record {
@@ -182,6 +223,8 @@ func (l rowLayout) record(cells []string) record {
 	for c, key := range l.keys {
 		cell := field(cells, c)
 		switch structure := structureIn(cell); {
+		case l.oneSpan:
+			rec[key] = toJSON(cell)
 		case l.words >= 0 && (slices.Contains(wordKeys, key) || slices.Contains(tagKeys, key) || slices.Contains(textKeys, key)):
 		case structure != nil && !slices.Contains(textKeys, key):
 			rec[key] = structure
@@ -190,6 +233,9 @@ func (l rowLayout) record(cells []string) record {
 		default:
 			rec[key] = toJSON(cell)
 		}
+	}
+	if l.oneSpan {
+		return spanRecord(rec)
 	}
 	if l.words >= 0 {
 		rec["tokens"], rec["tags"] = toJSON(cells[l.words]), toJSON(cellList(cells[l.tags]))

@@ -24,12 +24,15 @@ type Source struct {
 	Usual     string // the tag-set that the format suggests
 	Synthetic bool   // the file says that its text is generated
 
-	file    *files.File
-	stored  io.Closer
-	lines   []string // of the head, once they are asked for
-	builder *builder // for formats that give tokens
-	yield   func(Item, error) bool
-	stopped bool // the consumer wants no more
+	file     *files.File
+	stored   io.Closer
+	record   []byte   // of JSON, while it is being read
+	headings []string // of a table whose rows are read as records
+	unit     *unit    // that the offsets of some of its documents have shown
+	lines    []string // of the head, once they are asked for
+	builder  *builder // for formats that give tokens
+	yield    func(Item, error) bool
+	stopped  bool // the consumer wants no more
 }
 
 // An Item is one step through a file. It has Versions, or a LabelErr, or else a Piece.
@@ -44,7 +47,7 @@ type Item struct {
 // Items reads the file in one of the [Readable] formats. An error ends the sequence.
 func (in *Source) Items(format string) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
-		in.yield, in.builder = yield, &builder{in: in}
+		in.yield, in.builder = yield, newBuilder(in)
 		if err := readerOf(format).read(in); err != nil {
 			in.fail(err)
 			return

@@ -50,6 +50,7 @@ func (u *Untagged) Pieces(format string) iter.Seq2[Piece, error] {
 	return func(yield func(Piece, error) bool) {
 		for item, err := range u.in.Items(format) {
 			if item.Versions != nil {
+				_ = u.in.chooseLayer(item.Versions) // if none is clear, the text comes without entities
 				item.Piece, err = item.Versions[0].piece()
 			}
 			if item.LabelErr == nil && (!yield(item.Piece, adviseProse(err)) || err != nil) {

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,6 +17,7 @@ type tag struct {
 	label        string // empty outside an entity
 	begins, ends bool
 	prefixed     bool
+	more         []tag // the token's further tags, if its cell has several, as in I-ORG|B-LOC
 }
 
 // A style is a way to write tags. A file keeps to one.
@@ -70,12 +72,38 @@ func isNumber(text string) bool {
 
 // A tagReader reads the tags of one file.
 type tagReader struct {
-	in      *Source
-	style   style // outside until a tag has shown it
-	unnamed bool  // the file has tags that are numbers without names
+	in          *Source
+	style       style // outside until a tag has shown it
+	unnamed     bool  // the file has tags that are numbers without names
+	dashMissing bool  // "-" is spaCy's tag for what nobody annotated, and not a way to write O
 }
 
+// meansMissing reports whether "-" stands for a missing tag in a file that has this one: O itself, or one of BILUO's own.
+func meansMissing(tag string) bool {
+	return tag == "O" || strings.HasPrefix(tag, "U-") || strings.HasPrefix(tag, "L-")
+}
+
+// read reads a token's tag, or the tags of its nested entities with | or + between them.
 func (r *tagReader) read(text string) (tag, error) {
+	if !strings.ContainsAny(text, "|+") {
+		return r.readOne(text)
+	}
+	stack := strings.FieldsFunc(text, func(r rune) bool { return r == '|' || r == '+' })
+	if len(stack) < 2 || len(stack) > mostColumns || slices.ContainsFunc(stack, func(t string) bool { return styleOf(t) != prefixed && t != "O" }) {
+		return r.readOne(text)
+	}
+	tags := make([]tag, len(stack))
+	for i := range stack {
+		var err error
+		if tags[i], err = r.readOne(stack[i]); err != nil {
+			return tag{}, err
+		}
+	}
+	tags[0].more = tags[1:]
+	return tags[0], nil
+}
+
+func (r *tagReader) readOne(text string) (tag, error) {
 	in := r.in
 	text = strings.TrimSpace(text)
 	if n, err := strconv.Atoi(text); len(in.Options.Labels) > 0 && err == nil {
@@ -90,6 +118,9 @@ func (r *tagReader) read(text string) (tag, error) {
 	}
 	switch {
 	case text == data.Unknown:
+		return tag{label: data.Unknown}, nil
+	case text == "-" && r.dashMissing:
+		in.note(in.Line, "tokens tagged -, read as unknown")
 		return tag{label: data.Unknown}, nil
 	case s == outside || text == "_" || text == "-":
 		return tag{}, nil
@@ -128,7 +159,7 @@ func (r *tagReader) read(text string) (tag, error) {
 		if len(text) == 2 {
 			return tag{}, in.Errorf("the tag %q has no type after its prefix", text)
 		}
-		if at := strings.IndexAny(text, ",|+;"); at > 2 && (styleOf(text[at+1:]) == prefixed || text[at+1:] == "O") {
+		if at := strings.IndexAny(text, ",;"); at > 2 && (styleOf(text[at+1:]) == prefixed || text[at+1:] == "O") {
 			in.note(in.Line, "tokens with several tags, read by the first")
 			text = text[:at]
 		}

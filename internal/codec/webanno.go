@@ -4,21 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
-
-	"github.com/tagloom/tagloom/internal/message"
 )
 
 var (
 	webAnnoRow    = regexp.MustCompile(`^\d+-\d+(\.\d+)?\t(\d{1,9})-(\d{1,9})\t`)
 	webAnnoValue  = regexp.MustCompile(`((?:\\.|[^\\|\[])+)(?:\[(\d+)\])?`)
 	webAnnoEscape = regexp.MustCompile(`\\.`)
-	labelFeature  = regexp.MustCompile(`(?i)^(value|label|type|tag|category|class|entity_?type)$`)
 )
 
 func isWebAnno(in *Source) bool {
@@ -34,20 +29,11 @@ func unescapeWebAnno(text string) string {
 	})
 }
 
-// A webAnnoColumn is a feature of a layer of spans. A layer without features has one column too.
-type webAnnoColumn struct {
-	index          int // from 0
-	layer, feature string
-	builtIn        bool
-}
-
 // A webAnnoReader reads the TSV 3 of WebAnno and INCEpTION. It finds each token in its
 // sentence's text, so only the offsets of parts of tokens, in UTF-16 units, are relied on.
 type webAnnoReader struct {
-	in      *Source
-	columns []webAnnoColumn
-	labels  []webAnnoColumn // those that are read
-	pos     int
+	in  *Source
+	pos int
 
 	Version
 	text     []byte
@@ -64,19 +50,8 @@ func readWebAnno(in *Source) error {
 	if err := in.eachLine(r.row); err != nil {
 		return err
 	}
-	in.Line = 0
-	f := in.file
-	r.Version.text, r.unit, r.id, r.domain = string(r.text), utf8Bytes, f.ID(), domainOf(f.Stem())
-	r.key, r.names, r.complete = f.Name, []string{f.Stem()}, true
-	// A project's export has annotation/DOCUMENT/ANNOTATOR.tsv and curation/DOCUMENT/CURATION_USER.tsv.
-	folder := path.Dir(filepath.ToSlash(f.Name))
-	if above := path.Base(path.Dir(folder)); (above == "annotation" || above == "curation") && path.Ext(folder) != "" {
-		r.key = path.Base(folder)
-		r.id = strings.TrimSuffix(r.key, path.Ext(r.key))
-		r.domain = domainOf(r.id)
-		r.rank = map[string]rank{"CURATION_USER": curated, "INITIAL_CAS": untouched}[f.Stem()]
-	}
-	in.offer(r.Version)
+	r.Version.text, r.unit = string(r.text), utf8Bytes
+	in.offerDocument(r.Version)
 	return nil
 }
 
@@ -88,10 +63,13 @@ func (r *webAnnoReader) row(line string) error {
 	case key == "#FORMAT" && !strings.HasPrefix(value, "WebAnno TSV 3"):
 		return r.in.Errorf("this is %s; export it as WebAnno TSV 3", quote(value))
 	case key == "#T_SP" && r.tokens == nil:
-		layer, features, _ := strings.Cut(strings.TrimSpace(value), "|")
+		name, features, _ := strings.Cut(strings.TrimSpace(value), "|")
 		for feature := range strings.SplitSeq(strings.TrimSuffix(features, "|"), "|") {
-			builtIn := strings.Contains(layer, "dkpro.core.")
-			r.columns = append(r.columns, webAnnoColumn{3 + len(r.columns), layer[strings.LastIndex(layer, ".")+1:], feature, builtIn})
+			const firstColumn = 4
+			l := layer{name[strings.LastIndex(name, ".")+1:], feature, strings.Contains(name, "dkpro.core."), firstColumn + len(r.layers), nil}
+			if r.layers = append(r.layers, l); feature == "PosValue" && r.pos < 0 {
+				r.pos = l.column - 1
+			}
 		}
 	case key == "#T_RL" || key == "#T_CH":
 		r.in.note(r.in.Line, "layers of relations and chains left out")
@@ -106,48 +84,9 @@ func (r *webAnnoReader) row(line string) error {
 	return nil
 }
 
-// chooseColumns finds the labels: those of the layer NamedEntity, or else of the project's own layers.
-func (r *webAnnoReader) chooseColumns() {
-	where := func(keep func(webAnnoColumn) bool) []webAnnoColumn {
-		return slices.DeleteFunc(slices.Clone(r.columns), func(c webAnnoColumn) bool { return !keep(c) })
-	}
-	if pos := where(func(c webAnnoColumn) bool { return c.feature == "PosValue" }); len(pos) > 0 {
-		r.pos = pos[0].index
-	}
-	own := where(func(c webAnnoColumn) bool { return !c.builtIn })
-	named := where(func(c webAnnoColumn) bool { return c.layer == "NamedEntity" && c.feature == "value" })
-	likely := where(func(c webAnnoColumn) bool { return !c.builtIn && labelFeature.MatchString(c.feature) })
-	switch {
-	case r.in.Options.TagColumn > 0:
-		r.labels = where(func(c webAnnoColumn) bool { return c.index == r.in.Options.TagColumn-1 })
-	case len(named) > 0:
-		r.labels = named
-	case len(own) <= 1 || !slices.ContainsFunc(own, func(c webAnnoColumn) bool { return c.feature != "" }):
-		r.labels = own
-		return
-	case len(likely) == 1:
-		r.labels = likely
-	}
-	var others []string
-	for _, c := range r.columns {
-		if len(r.labels) == 0 || !c.builtIn && c != r.labels[0] && r.in.Options.TagColumn == 0 {
-			others = append(others, fmt.Sprintf("%d is %s", c.index+1, quote(c.layer+" "+c.feature)))
-		}
-	}
-	if len(r.labels) == 0 {
-		choices := cmp.Or(strings.Join(others, ", "), "the file has none")
-		r.in.send(Item{LabelErr: r.in.ErrorAt(0, "choose the labels with %s: %s", message.TagColumn, choices)})
-	} else if len(others) > 0 {
-		r.in.notef(0, "files with other labels, which %s chooses: %s", message.TagColumn, others[0])
-	}
-}
-
 // startSentence adds the sentence's text, after as much white space as the offsets leave.
 func (r *webAnnoReader) startSentence(start int) {
 	const longestGap = 1000
-	if r.tokens == nil {
-		r.chooseColumns()
-	}
 	gap := min(start-r.given[1]-utf16Units.count(string(r.text[r.at:])), longestGap)
 	if gap != 0 {
 		r.text = append(r.text, strings.Repeat("\n", max(gap, 1))...)
@@ -206,28 +145,33 @@ func (r *webAnnoReader) findToken(written string) (start int, word string, found
 	return 0, "", false
 }
 
+// entitiesOf adds a row's spans to their layers. Those of DKPro Core are many, so they are kept only if they may be wanted.
 func (r *webAnnoReader) entitiesOf(fields []string, extent [2]int) error {
-	for _, c := range r.labels {
-		if c.index >= len(fields) {
-			return r.in.Errorf("the row has no column %d, which the header gives to %s", c.index+1, quote(c.layer))
-		}
-		if fields[c.index] == "_" {
+	for k := range r.layers {
+		l := &r.layers[k]
+		if l.builtIn && l.name != "NamedEntity" && r.in.Options.Layer == "" && r.in.Options.TagColumn == 0 {
 			continue
 		}
-		for _, m := range webAnnoValue.FindAllStringSubmatch(fields[c.index], -1) {
-			key, label := c.layer+" "+m[2], unescapeWebAnno(m[1])
+		if l.column > len(fields) {
+			return r.in.Errorf("the row has no column %d, which the header gives to %s", l.column, quote(l.name))
+		}
+		if fields[l.column-1] == "_" {
+			continue
+		}
+		for _, m := range webAnnoValue.FindAllStringSubmatch(fields[l.column-1], -1) {
+			key, label := fmt.Sprint(l.column, " ", m[2]), unescapeWebAnno(m[1])
 			switch i, seen := r.numbered[key]; {
 			case m[2] != "" && seen:
-				whole := &r.entities[i].fragments[0]
+				whole := &l.entities[i].fragments[0]
 				whole[0], whole[1] = min(whole[0], extent[0]), max(whole[1], extent[1])
 				continue
-			case c.feature == "":
-				label = c.layer
+			case l.feature == "":
+				label = l.name
 			case m[1] == "*":
 				label = ""
 			}
-			r.numbered[key] = len(r.entities)
-			r.entities = append(r.entities, standoff{fragments: [][2]int{extent}, label: label, line: r.in.Line})
+			r.numbered[key] = len(l.entities)
+			l.entities = append(l.entities, standoff{fragments: [][2]int{extent}, label: label, line: r.in.Line})
 		}
 	}
 	return nil

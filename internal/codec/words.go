@@ -10,6 +10,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/text"
 )
 
@@ -32,6 +33,9 @@ func (b *builder) sentence() data.Sentence {
 	if len(b.blanks) > 0 {
 		b.resolveBlanks(text != "")
 	}
+	if text == "" && len(b.unspaced) > 0 {
+		text = b.spacedAsMarked()
+	}
 	tokens := locate(b.words, text)
 	if tokens == nil {
 		text = strings.Join(b.words, between)
@@ -43,6 +47,18 @@ func (b *builder) sentence() data.Sentence {
 		s.POS = slices.Clone(b.pos)
 	}
 	return s
+}
+
+// spacedAsMarked puts a space after each word, unless the file says that it has none.
+func (b *builder) spacedAsMarked() string {
+	var text strings.Builder
+	for i, word := range b.words {
+		text.WriteString(word)
+		if _, unspaced := slices.BinarySearch(b.unspaced, i); !unspaced && i+1 < len(b.words) {
+			text.WriteByte(' ')
+		}
+	}
+	return text.String()
 }
 
 // areCharacters reports whether no word is more than one character with its marks.
@@ -74,10 +90,18 @@ func (b *builder) resolveBlanks(drop bool) {
 		index[i+1] = kept
 	}
 	b.words, b.pos = b.words[:kept], b.pos[:kept]
-	for i, span := range b.spans {
-		b.spans[i] = data.Span{Start: index[span.Start], End: index[span.End], Label: span.Label}
+	moved := func(spans []data.Span) []data.Span {
+		for i, span := range spans {
+			spans[i] = data.Span{Start: index[span.Start], End: index[span.End], Label: span.Label}
+		}
+		return slices.DeleteFunc(spans, func(span data.Span) bool { return span.Start == span.End })
 	}
-	b.spans = slices.DeleteFunc(b.spans, func(span data.Span) bool { return span.Start == span.End })
+	before := len(b.spans) + len(b.parted)
+	for i, parts := range b.parted {
+		b.parted[i] = moved(parts)
+	}
+	b.spans, b.parted = moved(b.spans), slices.DeleteFunc(b.parted, func(parts data.Discontinuous) bool { return len(parts) == 0 })
+	b.in.Count(message.Plain("entities without any text left out"), before-len(b.spans)-len(b.parted), b.in.Where(b.blanks[0]))
 }
 
 // locate places words in a text. It returns nil unless only white space lies between them.

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
-	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/files"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/outfile"
@@ -39,12 +38,36 @@ func (w *Writer) Write(p Piece) error {
 	return w.err
 }
 
-// withPartialAsSpans lets every format write partial labels, as labels that its reader knows again.
-func withPartialAsSpans(p Piece) Piece {
-	if c := (&data.Corpus{Documents: []data.Document{p.Document}}); dataset.IsPartial(c) {
-		p.Document = c.Edit(func(s *data.Sentence) { s.Spans, s.Partial, s.Marks = s.Labelled(), nil, nil }).Documents[0]
+// labelsOf returns all of a sentence's labels that have no gaps: its entities at every depth, and its partial labels.
+// They are in the order of their starts, and a span comes before those inside it.
+func labelsOf(s *data.Sentence) []data.Span {
+	if len(s.Nested) == 0 {
+		return s.Labelled()
 	}
-	return p
+	spans := slices.Concat(s.Labelled(), s.Nested)
+	slices.SortStableFunc(spans, func(a, b data.Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	return spans
+}
+
+// placedLabels is [data.Document.Entities] with the partial labels too, which every reader knows again.
+func placedLabels(d *data.Document) []data.Entity {
+	all := data.Document{Text: d.Text, Sentences: slices.Clone(d.Sentences)}
+	for i := range all.Sentences {
+		s := &all.Sentences[i]
+		s.Spans, s.Nested = labelsOf(s), nil
+	}
+	return all.Entities()
+}
+
+// refuseGaps returns a function like write, which fails on a discontinuous entity unless the format can hold one.
+func (f format) refuseGaps(write func(Piece) error) func(Piece) error {
+	return func(p Piece) error {
+		if !f.gaps && slices.ContainsFunc(p.Sentences, func(s data.Sentence) bool { return len(s.Discontinuous) > 0 }) {
+			return message.Errorf("%s cannot hold discontinuous entities, and the document %s has one", f.name, quote(p.ID)).
+				Advise("write jsonl or brat, which keep them, or flatten the entities with %s outermost", message.Nested)
+		}
+		return write(p)
+	}
 }
 
 // Close completes the output. If that or an earlier Write fails, it aborts.
@@ -105,7 +128,7 @@ func NewWriter(out *outfile.File, name string) (*Writer, error) {
 		return nil, err
 	}
 	write, finish := f.file(out.Writer)
-	return fileWriter(out, write, finish), nil
+	return fileWriter(out, f.refuseGaps(write), finish), nil
 }
 
 // NewTextWriter returns a Writer of the documents' text alone, with an empty line between one document and the next.
@@ -125,7 +148,7 @@ func NewTextWriter(out *outfile.File, style text.Style) (*Writer, error) {
 func fileWriter(out *outfile.File, write func(Piece) error, finish func() error) *Writer {
 	return &Writer{
 		write: func(p Piece) error {
-			err := write(withPartialAsSpans(p))
+			err := write(p)
 			_, errOut := out.Write(nil) // a bufio.Writer repeats the error of any earlier write
 			return cmp.Or(err, errOut)
 		},

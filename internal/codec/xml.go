@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 )
 
@@ -21,19 +22,27 @@ func (in *Source) eachXML(d *xml.Decoder, next func() (xml.Token, error), do fun
 	for {
 		in.Line, _ = d.InputPos()
 		token, err := next()
-		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			return in.ErrorAt(syntax.Line, "the XML is broken: %s", quote(syntax.Msg))
-		} else if errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil && !strings.HasPrefix(err.Error(), "xml:") {
-			return err // from reading, and so with its place
 		} else if err != nil {
-			return in.Errorf("%v", err)
+			return in.xmlError(err)
 		}
 		if err := do(token); err != nil || in.stopped {
 			return err
 		}
 	}
+}
+
+// xmlError gives an error of decoding its place.
+func (in *Source) xmlError(err error) error {
+	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		return in.ErrorAt(syntax.Line, "the XML is broken: %s", quote(syntax.Msg))
+	} else if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		return in.Errorf("%s should be a whole number", quote(number.Num))
+	} else if !strings.HasPrefix(err.Error(), in.Name) { // else it is from reading, and has its place
+		return in.Errorf("%v", err)
+	}
+	return err
 }
 
 // attribute returns an attribute's value, whatever the letter case of its name.

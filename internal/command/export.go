@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data/format"
+	"github.com/tagloom/tagloom/internal/dataset"
+	"github.com/tagloom/tagloom/internal/files"
 	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
@@ -26,6 +28,7 @@ func exportCommand() Command {
 			{Name: "out", Value: "PATH", Help: "Write to this file, or to this folder for brat and i2b2.", Required: true, Complete: Paths},
 			formatFlag("Write a corpus in this format: "+strings.Join(format.Writable(), ", ")+". By default the extension decides, and "+
 				"otherwise it is conll.", format.Writable()),
+			nestedFlag,
 			{Name: "without-encoder", Help: "Leave a model's encoder out of the file. It is then downloaded where the model is used."},
 			kindFlag,
 		},
@@ -38,15 +41,17 @@ func export(c *Call) (*Result, error) {
 	name, _, hasSplit := strings.Cut(ref, ":")
 	kind, err := c.kindOf(name)
 	switch {
-	case hasSplit || err != nil && c.Has("format"):
+	case hasSplit || err != nil && (c.Has("format") || c.Has("nested")):
 		kind = storage.Corpus
 	case errors.Is(err, storage.ErrNotFound) && slices.Contains(storage.ReadyHierarchies(), name):
 		kind = storage.Hierarchy
 	case err != nil:
 		return nil, err
 	}
-	if kind != storage.Corpus && c.Has("format") {
-		return nil, fmt.Errorf("--format is for corpora, and %s is a %s", name, kind)
+	for _, flag := range []string{"format", "nested"} {
+		if kind != storage.Corpus && c.Has(flag) {
+			return nil, fmt.Errorf("--%s is for corpora, and %s is a %s", flag, name, kind)
+		}
 	}
 	path, err := c.outPath()
 	if err != nil {
@@ -61,6 +66,17 @@ func export(c *Call) (*Result, error) {
 		corpus, err := c.Workspace.Corpus(ref)
 		if err != nil {
 			return nil, err
+		}
+		corpus, notes, err := format.Flatten(corpus, c.Flag("nested"))
+		if err != nil {
+			return nil, err
+		}
+		for _, note := range notes {
+			result.Page = append(result.Page, page.Note(fmt.Sprintf("%s: %d", note.What.Spell(c.flagOf), note.Count)))
+		}
+		if strings.EqualFold(c.Flag("format"), "spacy") && files.Extension(path) != ".spacy" && dataset.IsPartial(corpus) {
+			result.Page = append(result.Page, page.Warning("spaCy's JSON cannot mark single tokens as missing, so the unknown ones are "+
+				"in the span group \"partial\"; to train on the corpus, write a .spacy file, which can"))
 		}
 		return orError(result, format.WriteFile(path, c.Flag("format"), corpus))
 	case storage.Hierarchy:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
@@ -37,7 +38,12 @@ func fileFlags() []Flag {
 		choice("split", "Store the files as this split. Default: train.",
 			"train", "to learn from", "dev", "to choose the best epoch", "test", "to score on"),
 		formatFlag("Read this format, if it is not detected correctly.", format.Formats()),
-		wholeNumber("tag-column", "Read the tags from this column, counting from 1.", 1),
+		listFlag("column", "C", "Make a document of each cell in this column of a CSV or .xlsx table, or under this key of JSON records.", nil),
+		listFlag("tag-column", "N", "Read the tags from this column, counting from 1. Several columns are layers of nested entities.", nil),
+		{Name: "layer", Value: "L", Help: "Read this layer of an INCEpTION or UIMA project, as in Entity or Entity.kind. " +
+			"Default: NamedEntity, or else the project's own."},
+		choice("span-end", "Say where spans that count tokens end, if the file does not show it.",
+			"inclusive", "at their last token", "exclusive", "after their last token"),
 		encodingFlag,
 		{Name: "labels", Value: "A,B", Help: "Name the tags that the integers 0, 1, 2... stand for.", repeats: true},
 		choice("offsets", "Say what the offsets of entities count. Default: code points, unless the entities' text shows otherwise.",
@@ -179,11 +185,23 @@ func (c *Call) readFiles() (*data.Corpus, *format.Summary, error) {
 	if c.Has("split") && c.Has("resplit") {
 		return nil, nil, fmt.Errorf("--split says that the files are one split, and --resplit that they are all three; give one")
 	}
-	return format.Read(c, c.Args[0], c.paths(), format.Options{
-		Format: c.Flag("format"), Encoding: c.Flag("encoding"), TagColumn: c.integer("tag-column", 0), Labels: c.list("labels"),
+	opts := format.Options{
+		Format: c.Flag("format"), Encoding: c.Flag("encoding"), Labels: c.list("labels"),
 		DomainFrom: c.Flag("domain-from"), Split: data.Split(c.Flag("split")), Nested: c.Flag("nested"),
 		Offsets: c.Flag("offsets"), Annotator: c.Flag("annotator"), KeepCase: c.Has("keep-case"),
-	})
+		Columns: c.flags["column"], Layer: c.Flag("layer"), SpanEnd: c.Flag("span-end"),
+	}
+	for i, given := range c.list("tag-column") {
+		column, err := strconv.Atoi(given)
+		if err != nil || column < 1 {
+			return nil, nil, fmt.Errorf("--tag-column takes whole numbers from 1, not %q", given)
+		} else if i == 0 {
+			opts.TagColumn = column
+		} else {
+			opts.MoreTagColumns = append(opts.MoreTagColumns, column)
+		}
+	}
+	return format.Read(c, c.Args[0], c.paths(), opts)
 }
 
 func (c *Call) readCatalog() (*data.Corpus, *format.Summary, error) {

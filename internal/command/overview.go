@@ -71,7 +71,8 @@ func (t Table) overview() page.Page {
 // seldomNeeded holds the flags that serve research or unusual files. help explains them only with --all.
 var seldomNeeded = strings.Fields(`tune precision vectors context patience lr batch dropout hidden average recase tie entity-share
 	gazetteer no-pos threads rehearse consolidate decode back-off calibrated dev nbest pin recall propagate placeholder key shift-dates
-	patient skip-unreadable read-as runner sbatch tag-column labels offsets annotator keep-case nested domain-from unmarked confirmed`)
+	patient skip-unreadable read-as runner sbatch tag-column labels offsets annotator keep-case nested domain-from unmarked confirmed
+	layer span-end`)
 
 // isEveryday reports whether help explains a flag at first. It explains all those of a command that has only a few.
 func (c *Command) isEveryday(f Flag) bool {

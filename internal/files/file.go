@@ -10,13 +10,14 @@ import (
 
 // A File is something to read, on disk or in an archive.
 type File struct {
-	Name   string // as messages show it
-	Size   int64  // as stored; 0 for a pipe
-	Open   func() (io.ReadCloser, error)
-	Beside func(name string) *File // a file of the same folder, or nil
-	Found  bool                    // in a folder, archive or glob, and not named by the user
-	Format string                  // if it is known already
-	prefix string                  // the folders that tell it from others of its name
+	Name      string // as messages show it
+	Size      int64  // as stored; 0 for a pipe
+	Open      func() (io.ReadCloser, error)
+	Beside    func(name string) *File // a file of the same folder, or nil
+	Found     bool                    // in a folder, archive or glob, and not named by the user
+	InProject bool                    // it is a part of an annotation tool's export of a whole project
+	Format    string                  // if it is known already
+	prefix    string                  // the folders that tell it from others of its name
 }
 
 func (f *File) String() string { return f.Name }

@@ -2,6 +2,7 @@ package files
 
 import (
 	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -82,6 +83,34 @@ func Unzip(archive string) ([]*File, io.Closer, error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", archive, err)
 	}
+	members, err := membersOf(archive, &z.Reader)
+	if err != nil {
+		return nil, nil, errors.Join(err, z.Close())
+	}
+	return members, z, nil
+}
+
+// UnzipMember returns the members of an archive that is inside another. It is held in memory, and charge is told its size.
+func UnzipMember(archive *File, charge func(bytes int) error) ([]*File, error) {
+	stored, err := archive.Open()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", archive, err)
+	}
+	defer stored.Close()
+	content, err := io.ReadAll(stored) // the outer archive has been held to the limits
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", archive, err)
+	} else if err := charge(len(content)); err != nil {
+		return nil, err
+	}
+	z, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", archive, err)
+	}
+	return membersOf(archive.Name, z)
+}
+
+func membersOf(archive string, z *zip.Reader) ([]*File, error) {
 	members := map[string]*File{}
 	var unpacked, packed uint64
 	for _, m := range z.File {
@@ -91,7 +120,7 @@ func Unzip(archive string) ([]*File, io.Closer, error) {
 		}
 		unpacked, packed = unpacked+min(m.UncompressedSize64, MostBytes+1), packed+m.CompressedSize64
 		if unpacked > MostBytes || unpacked > freelyUnpacked && unpacked/mostRatio > packed || len(members) >= MostFiles {
-			return nil, nil, errors.Join(TooMuchUnpacked(archive), z.Close())
+			return nil, TooMuchUnpacked(archive)
 		}
 		members[name] = &File{
 			Name: archive + "/" + name, Size: int64(m.CompressedSize64), Found: true, Open: m.Open,
@@ -102,5 +131,5 @@ func Unzip(archive string) ([]*File, io.Closer, error) {
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		files = append(files, members[name])
 	}
-	return files, z, nil
+	return files, nil
 }

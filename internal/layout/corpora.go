@@ -27,7 +27,7 @@ func Stats(corpora ...*data.Stats) page.Page {
 					numeral(n.Tokens), numeral(n.Entities), Plain(Percent(float64(n.Tagged)/float64(max(1, n.Tokens)))))
 			}
 		}
-		if overlaps := Overlaps(c.Counts); overlaps != "" {
+		if overlaps := overlaps(c.Counts); overlaps != "" {
 			notes = append(notes, Notef("Of the %s entities of %s, %s.", number(c.Entities), c.Name, overlaps))
 		}
 		if c.Partial > 0 {
@@ -61,8 +61,8 @@ func Stats(corpora ...*data.Stats) page.Page {
 	return append(page.Page{sizes, byTag}, notes...)
 }
 
-// Overlaps says how many entities are nested and how many have gaps, or nothing for a flat corpus.
-func Overlaps(n data.Counts) string {
+// overlaps says how many entities are nested and how many have gaps, or nothing for a flat corpus.
+func overlaps(n data.Counts) string {
 	var kinds []string
 	if n.Nested > 0 {
 		kinds = append(kinds, Counted(n.Nested, "is nested", "are nested"))

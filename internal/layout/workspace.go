@@ -102,8 +102,15 @@ func remarks(synthetic, unfinished bool, seeds int) page.Line {
 func Listing(l *storage.Listing) page.Page {
 	corpora := page.Table{Header: []string{"corpus", "train", "dev", "test", "tags", ""}, Numeric: []bool{false, true, true, true, true}}
 	for _, c := range l.Corpora {
+		var about []string
+		if overlaps := overlaps(c.Counts); overlaps != "" {
+			about = append(about, fmt.Sprintf("of %s entities, %s", number(c.Entities), overlaps))
+		}
+		if c.Synthetic {
+			about = append(about, "synthetic")
+		}
 		corpora.Add(Strong(c.Name), orDash(c.Splits["train"].Tokens), orDash(c.Splits["dev"].Tokens),
-			orDash(c.Splits["test"].Tokens), numeral(len(c.Tags)), remarks(c.Synthetic, false, 0))
+			orDash(c.Splits["test"].Tokens), numeral(len(c.Tags)), Faint(joined(about)))
 	}
 	hierarchies := page.Table{Header: []string{"hierarchy", "fine tags", "tag-sets"}, Numeric: []bool{false, true}}
 	for _, h := range l.Hierarchies {

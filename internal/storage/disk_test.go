@@ -192,7 +192,7 @@ func TestDamagedAndNewerFilesSaySo(t *testing.T) {
 		{Corpus, "notes", "corpora/*.jsonl", replace("Ilsa", "Elsa"), damaged, false},
 		{Corpus, "notes", "corpora/*.jsonl", replace(`"tokens":[0,4`, `"tokens":[0,999`), damaged, false},
 		{Corpus, "notes", "corpora/*.jsonl", replace(`"lines":3`, `"lines":2`), damaged, false},
-		{Corpus, "notes", "corpora/*.jsonl", replace(`"format":2`, `"format":3`), newer, true},
+		{Corpus, "notes", "corpora/*.jsonl", replace(`"format":3`, `"format":4`), newer, true},
 		{Hierarchy, "tags", "hierarchies/*.yaml", replace("]", ""), "not valid YAML", true},
 		{Hierarchy, "tags", "hierarchies/*.yaml", replace("version: 1", "version: 2"), newer, true},
 		{Rules, "house", "rules/*.jsonl", replace(`"list":"Ilsa"`, `"list":`), damaged, false},
@@ -280,7 +280,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	same(t, "problems", listing.Problems, "[]")
 	same(t, "the hierarchies", listing.Hierarchies, "[{tags 6 [coarse]}]")
 	same(t, "the vectors", listing.Vectors, "[{words.txt 2 2}]")
-	same(t, "the counts", listing.Corpora[0].Counts, "{3 6 18 9 9 0}")
+	same(t, "the counts", listing.Corpora[0].Counts, "{3 6 18 9 9 0 0 0}")
 	same(t, "the history", w.History(), "[list tag m Ilsa left Tolvik]")
 	same(t, "the corpus", *must(w.Corpus("notes")), fmt.Sprint(*notes("notes", "Ilsa")))
 	same(t, "the hierarchy", must(w.Hierarchy("tags")).Fine("Name"), "[First Last Name-Other]")
@@ -314,7 +314,16 @@ func TestPartialLabelsAndRulesOpenWhole(t *testing.T) {
 	same(t, "the rules", r.List(), `[{Name false   staff.txt 2 true} {City true M\pL+   0 false}]`)
 	labelled := r.Label(&data.Corpus{Documents: []data.Document{{Sentences: []data.Sentence{*s}}}})
 	same(t, "their matches", labelled.Documents[0].Sentences[0].Labelled(), "[{0 1 ?} {1 3 Name} {3 4 ?} {4 5 !City} {5 7 ?}]")
+}
 
-	check(w.PutCorpus(notes("whole", "Odo")))
-	same(t, "the version of a corpus with no partial label", must(w.header("whole")).Format, "2")
+// The sample has a corpus in format version 3. Never write it again.
+func TestNestedEntitiesOpenWhole(t *testing.T) {
+	w := copyOf(t, "testdata/nested")
+	same(t, "problems", w.List().Problems, "[]")
+	same(t, "the version", must(w.header("deep")).Format, "3")
+	same(t, "the counts", w.List().Corpora[0].Counts, "{1 1 9 5 4 1 2 1}")
+	s := must(dataset.Sentence(must(w.Corpus("deep")), 0))
+	same(t, "the sentence", s.Words(), "[Ulm Bank Clinic saw left and right lung today]")
+	same(t, "its layers", s.Layers(), "[[{0 2 ORG} {6 8 PART} {8 9 ?}] [{0 1 LOC} {1 3 FAC}]]")
+	same(t, "its discontinuous entities", s.Discontinuous, "[[{4 5 PART} {7 8 PART}]]")
 }

@@ -41,6 +41,21 @@ def with_spacy(folder: Path) -> dict[str, Seen]:
     return result
 
 
+def check_nested_and_missing(folder: Path) -> None:
+    import spacy
+    from spacy.tokens import Doc, DocBin
+    from spacy.training import Example
+
+    vocab = spacy.blank("xx").vocab
+    from_json = Doc(vocab).from_json(json.loads((folder / "deep.jsonl").read_bytes()), validate=True)
+    (binary,) = DocBin().from_disk(folder / "deep.spacy").get_docs(vocab)
+    for doc in [from_json, binary]:
+        assert [(e.label_, e.text) for e in doc.ents] == [("ORG", "Bank Ulm")], doc.ents
+        assert [(s.label_, s.text) for s in doc.spans["sc"]] == [("ORG", "Bank Ulm"), ("LOC", "Ulm")], doc.spans
+    trained_on = Example(Doc(vocab, words=[token.text for token in binary]), binary).get_aligned_ner()
+    assert trained_on == ["O", "B-ORG", "L-ORG", None, None], trained_on
+
+
 def with_label_studio(folder: Path) -> dict[str, Seen]:
     from label_studio_sdk.converter import Converter
     from label_studio_sdk.label_interface import LabelInterface
@@ -117,6 +132,7 @@ def with_doccano(folder: Path) -> dict[str, Seen]:
 def main() -> None:
     folder = Path(sys.argv[1])
     (folder / "theirs").mkdir()
+    check_nested_and_missing(folder)
     tools: list[Callable[[Path], dict[str, Seen]]] = [with_spacy, with_label_studio, with_doccano]
     (folder / "seen.json").write_text(json.dumps({name: seen for tool in tools for name, seen in tool(folder).items()}))
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/beevik/etree"
 
+	"github.com/tagloom/tagloom/internal/office"
 	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
@@ -49,7 +50,7 @@ type part struct {
 }
 
 func readWord(z *zip.Reader, r *redact.Redactor) (*Document, error) {
-	if err := checkElements(z); err != nil {
+	if err := office.CheckElements(z); err != nil {
 		return nil, err
 	}
 	w := &wordFile{Document: newDocument(".docx", r), archive: z, parts: map[string]*etree.Document{}, aliases: map[string]string{}}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"github.com/tagloom/tagloom/internal/office"
 	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
@@ -43,7 +44,7 @@ type page struct {
 
 // ReadHTML parses an HTML page into its texts.
 func ReadHTML(text io.Reader, r *redact.Redactor) (*Document, error) {
-	content, err := readAtMost(text)
+	content, err := office.ReadAtMost(text)
 	if err != nil {
 		return nil, err
 	}

@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tagloom/tagloom/internal/office"
 	"github.com/tagloom/tagloom/internal/tables"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
 
 // ReadOffice parses a Word document or an Excel workbook into its texts. Only a workbook has columns to select.
 func ReadOffice(stored io.Reader, r *redact.Redactor, columns tables.Selection) (*Document, error) {
-	content, err := readAtMost(stored)
+	content, err := office.ReadAtMost(stored)
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +24,7 @@ func ReadOffice(stored io.Reader, r *redact.Redactor, columns tables.Selection) 
 	if err != nil {
 		return nil, fmt.Errorf("the file is damaged, or has a password: %w", err)
 	}
-	if err := checkSize(z); err != nil {
+	if err := office.CheckSize(z); err != nil {
 		return nil, err
 	}
 	has := func(folder string) bool {

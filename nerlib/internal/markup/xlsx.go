@@ -2,7 +2,6 @@ package markup
 
 import (
 	"archive/zip"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/tagloom/tagloom/internal/office"
 	"github.com/tagloom/tagloom/internal/tables"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
 )
@@ -39,13 +39,9 @@ var removedFolders = map[string]string{
 }
 
 func readWorkbook(content []byte, z *zip.Reader, r *redact.Redactor, columns tables.Selection) (*Document, error) {
-	if err := checkCells(z); err != nil {
-		return nil, err
-	}
-	// With a lower limit on a part, excelize would keep it in a temporary file.
-	f, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{UnzipSizeLimit: mostBytes, UnzipXMLSizeLimit: mostBytes})
+	f, err := office.OpenWorkbook(content, z)
 	if err != nil {
-		return nil, fmt.Errorf("the file is damaged: %w", err)
+		return nil, err
 	}
 	defer f.Close()
 	w := &workbook{Document: newDocument(".xlsx", r), file: f, columns: columns, styles: map[int]*style{}}

@@ -1,7 +1,9 @@
-package markup
+// Package office opens the files of Word and Excel within limits on their size.
+package office
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -22,7 +24,8 @@ const (
 
 var errTooLarge = fmt.Errorf("it is larger, or unpacks to more, than the limit of %d MiB", mostBytes>>20)
 
-func readAtMost(r io.Reader) ([]byte, error) {
+// ReadAtMost reads a file that is within the limit.
+func ReadAtMost(r io.Reader) ([]byte, error) {
 	content, err := io.ReadAll(io.LimitReader(r, mostBytes+1))
 	if len(content) > mostBytes {
 		return nil, errTooLarge
@@ -30,8 +33,8 @@ func readAtMost(r io.Reader) ([]byte, error) {
 	return content, err
 }
 
-// checkSize goes by what the parts claim. Package zip refuses one that is larger than that.
-func checkSize(z *zip.Reader) error {
+// CheckSize goes by what the parts claim. Package zip refuses one that is larger than that.
+func CheckSize(z *zip.Reader) error {
 	unpacked := uint64(0)
 	for _, part := range z.File {
 		unpacked += min(part.UncompressedSize64, mostBytes+1)
@@ -63,7 +66,8 @@ func elements(z *zip.Reader) iter.Seq[xml.StartElement] {
 	}
 }
 
-func checkElements(z *zip.Reader) error {
+// CheckElements refuses a Word document that has too many elements.
+func CheckElements(z *zip.Reader) error {
 	n := 0
 	for range elements(z) {
 		n++
@@ -72,6 +76,22 @@ func checkElements(z *zip.Reader) error {
 		}
 	}
 	return nil
+}
+
+// OpenWorkbook opens an .xlsx file, given as its content and as the archive that this is. The caller must close it.
+func OpenWorkbook(content []byte, z *zip.Reader) (*excelize.File, error) {
+	if err := CheckSize(z); err != nil {
+		return nil, err
+	}
+	if err := checkCells(z); err != nil {
+		return nil, err
+	}
+	// With a lower limit on a part, excelize would keep it in a temporary file.
+	f, err := excelize.OpenReader(bytes.NewReader(content), excelize.Options{UnzipSizeLimit: mostBytes, UnzipXMLSizeLimit: mostBytes})
+	if err != nil {
+		return nil, fmt.Errorf("the file is damaged: %w", err)
+	}
+	return f, nil
 }
 
 // checkCells counts a workbook's cells before excelize makes room for them.
