@@ -51,7 +51,8 @@ type mention struct {
 // add appends a token to the sentence.
 func (b *builder) add(word, pos string, t tag) {
 	var inner []tag
-	if b.stacked = b.stacked || t.more != nil; b.stacked {
+	b.stacked = b.stacked || t.more != nil
+	if b.stacked {
 		t, inner = b.unstack(t)
 	}
 	n := len(b.words)
@@ -153,7 +154,8 @@ func (b *builder) sortParted() {
 		}
 		key := fmt.Sprint(parts)
 		repeated := seen[key]
-		if seen[key] = true; repeated {
+		seen[key] = true
+		if repeated {
 			b.in.note(b.in.Line, repeatedNote)
 		}
 		return repeated

@@ -168,7 +168,8 @@ func (r *columnReader) add(word string, fields []string, t tag, inner []tag) {
 		for layer, t := range inner {
 			goesOn = goesOn || t.prefixed && b.continuesIn(layer, len(b.words), t)
 		}
-		if r.ended = false; goesOn {
+		r.ended = false
+		if goesOn {
 			in.note(in.Line, "sentences joined because an entity goes on from one to the next")
 		} else {
 			b.endSentence()
@@ -197,7 +198,8 @@ func (r *columnReader) add(word string, fields []string, t tag, inner []tag) {
 
 // endSentence ends the sentence, or leaves that to the next token if it may continue an entity.
 func (r *columnReader) endSentence() {
-	if r.ended = r.joins && (r.b.open || len(r.b.closed) > 0); !r.ended {
+	r.ended = r.joins && (r.b.open || len(r.b.closed) > 0)
+	if !r.ended {
 		r.b.endSentence()
 	}
 }

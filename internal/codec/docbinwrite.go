@@ -76,7 +76,8 @@ func (bin *docBin) addGroups(tokens []spacyToken, groups map[string][]data.Entit
 	starts, ends, at := map[int]int{}, map[int]int{}, 0 // tokens by byte
 	for t, token := range tokens {
 		starts[at], ends[at+len(token.word)] = t, t+1
-		if at += len(token.word); token.spaced {
+		at += len(token.word)
+		if token.spaced {
 			at++
 		}
 	}

@@ -319,7 +319,8 @@ func (s *spanReader) readFurther(key string, value json.RawMessage) {
 	other, left := spanReader{in: scratch(s.in.Options)}, true
 	other.in.Line = s.in.Line
 	if len(s.entities) > 0 && !suggestionKey.MatchString(key) && other.readAll(key, value) == nil {
-		if s.entities, left = withGroups(s.entities, other.entities); len(s.entities) != len(s.users) {
+		s.entities, left = withGroups(s.entities, other.entities)
+		if len(s.entities) != len(s.users) {
 			s.users = make([]string, len(s.entities))
 		}
 	}

@@ -176,7 +176,8 @@ func (in *Source) joinPieces(text string, pieces []standoff) (entities []standof
 				last.fragments[0][1] = e.fragments[0][1]
 			}
 		}
-		if open = !strings.Contains("ELSU", prefix); !joins {
+		open = !strings.Contains("ELSU", prefix)
+		if !joins {
 			entities = append(entities, e)
 		}
 	}

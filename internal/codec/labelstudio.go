@@ -120,7 +120,8 @@ func (r *jsonReader) regions(fields record, annotations []record) (all []map[str
 			}
 			key := plainKey(result.scalar("toname"))
 			if _, isText := fields.first(`"[`, key); isText == nil {
-				if unknown = cmp.Or(unknown, key); key != unknown {
+				unknown = cmp.Or(unknown, key)
+				if key != unknown {
 					in.note(in.Line, "results left out because they mark a text that the task's data does not name")
 					continue
 				}

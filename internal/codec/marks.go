@@ -134,7 +134,8 @@ func distinct[S data.Span | data.Mark](in *Source, spans []S) []S {
 	seen := make(map[S]bool, len(spans))
 	return slices.DeleteFunc(spans, func(s S) bool {
 		repeated := seen[s]
-		if seen[s] = true; repeated {
+		seen[s] = true
+		if repeated {
 			in.note(in.Line, repeatedNote)
 		}
 		return repeated

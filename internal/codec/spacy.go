@@ -84,7 +84,8 @@ func withGroups(ents, grouped []standoff) (all []standoff, left bool) {
 	has := map[key]bool{}
 	var partials []standoff
 	for _, e := range grouped {
-		if has[key{e.fragments[0], e.label}] = true; partial.Is(e.label) {
+		has[key{e.fragments[0], e.label}] = true
+		if partial.Is(e.label) {
 			partials = append(partials, e)
 		}
 	}

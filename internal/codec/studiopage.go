@@ -112,7 +112,8 @@ func (p *studioPage) at(path string, offset int, u *unit, isEnd bool) int {
 	first := 0
 	if path != "" {
 		path = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(path), "/html[1]"), "/body[1]")
-		if first = slices.IndexFunc(p.nodes, func(n pageNode) bool { return n.path == path }); first < 0 {
+		first = slices.IndexFunc(p.nodes, func(n pageNode) bool { return n.path == path })
+		if first < 0 {
 			return -1
 		}
 	}

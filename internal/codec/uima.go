@@ -37,7 +37,8 @@ func readXMI(in *Source) error {
 	err = in.eachXML(d, d.Token, func(token xml.Token) error {
 		switch t := token.(type) {
 		case xml.StartElement:
-			if depth++; depth != 2 {
+			depth++
+			if depth != 2 {
 				break
 			}
 			// The namespace http:///webanno/custom.ecore stands for the package webanno.custom.

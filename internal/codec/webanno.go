@@ -67,7 +67,8 @@ func (r *webAnnoReader) row(line string) error {
 		for feature := range strings.SplitSeq(strings.TrimSuffix(features, "|"), "|") {
 			const firstColumn = 4
 			l := layer{name[strings.LastIndex(name, ".")+1:], feature, strings.Contains(name, "dkpro.core."), firstColumn + len(r.layers), nil}
-			if r.layers = append(r.layers, l); feature == "PosValue" && r.pos < 0 {
+			r.layers = append(r.layers, l)
+			if feature == "PosValue" && r.pos < 0 {
 				r.pos = l.column - 1
 			}
 		}
