@@ -107,7 +107,8 @@ func TestAFormatThatCannotHoldGapsNamesTheOption(t *testing.T) {
 
 func TestFlatteningCountsWhatItChanges(t *testing.T) {
 	c := mustRead(t, Options{}, saved(t, "a.jsonl", lungs))
-	for keep, want := range map[string]string{"outermost": "PART:left|PART:right lung 1 2", "innermost": "PART:left|SIDE:right|PART:lung 1 1"} {
+	wanted := map[string]string{"outermost": "PART:left|PART:right lung 1 2", "innermost": "PART:left|SIDE:right|PART:lung 1 1"}
+	for keep, want := range wanted {
 		flat, notes, err := Flatten(c, keep)
 		if err != nil || len(notes) != 2 {
 			t.Fatal(err, notes)

@@ -47,7 +47,8 @@ func TestAProjectIsReadByOneLayer(t *testing.T) {
 			if got := entitiesOf(mustRead(t, Options{Layer: "negation"}, path)); got != "cue:Not" {
 				t.Errorf("%s: the other layer has %s", name, got)
 			}
-			if _, _, err := Read(t.Context(), "test", []string{path}, Options{Layer: "Hedge"}); !strings.Contains(fmt.Sprint(err), `"Entity.value" has`) {
+			_, _, err = Read(t.Context(), "test", []string{path}, Options{Layer: "Hedge"})
+			if !strings.Contains(fmt.Sprint(err), `"Entity.value" has`) {
 				t.Errorf("%s: a layer that is not there gives %v", name, err)
 			}
 		}
@@ -80,7 +81,8 @@ func TestEachCellOfAColumnIsADocument(t *testing.T) {
 				t.Errorf("%s: got %s and %v", given, got, summary.Notes)
 			}
 		}
-		if _, _, err := Read(t.Context(), "test", []string{path}, Options{Columns: []string{"nte"}}); !strings.Contains(fmt.Sprint(err), `"nte"`) {
+		_, _, err := Read(t.Context(), "test", []string{path}, Options{Columns: []string{"nte"}})
+		if !strings.Contains(fmt.Sprint(err), `"nte"`) {
 			t.Errorf("%s: a column that is not there gives %v", path, err)
 		}
 		wantError(t, path, "Options.Columns")

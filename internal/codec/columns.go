@@ -258,7 +258,7 @@ func (r *columnReader) isComment(line string, fields []string) bool {
 	if !strings.HasPrefix(line, "#") {
 		return otherComment.MatchString(line) && r.atSentenceStart() && !slices.ContainsFunc(fields, isTag) && r.style != bare
 	}
-	if keyedComment.MatchString(line) && len(fields) != r.width && !(strings.Contains(line, "\t") && isTag(fields[len(fields)-1])) {
+	if keyedComment.MatchString(line) && len(fields) != r.width && (!strings.Contains(line, "\t") || !isTag(fields[len(fields)-1])) {
 		return true
 	}
 	return r.atSentenceStart() && !r.fits(line, fields) && (strings.Contains(line, " ") || len(fields) != 2)

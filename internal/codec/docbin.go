@@ -193,7 +193,8 @@ func (bin *docBin) annotation(in *Source, n, first, end int) (*annotation, error
 		}
 	}
 	// A document for the span categorizer has no ents at all, and our own groups say what is known of the missing tokens.
-	explained := len(grouped) > 0 && (len(a.entities) == 0 || slices.ContainsFunc(grouped, func(e standoff) bool { return partial.Is(e.label) }))
+	explained := len(grouped) > 0 &&
+		(len(a.entities) == 0 || slices.ContainsFunc(grouped, func(e standoff) bool { return partial.Is(e.label) }))
 	var left bool
 	a.entities, left = withGroups(a.entities, grouped)
 	if left {

@@ -60,7 +60,8 @@ func readI2B2(in *Source) error {
 	}
 	in.Line = 0
 	if texts != 1 {
-		return in.Errorf("this XML is in no format that can be read: it is not BioC or XMI, and i2b2's has one TEXT under its root, not %d", texts).
+		return in.Errorf("this XML is in no format that can be read: "+
+			"it is not BioC or XMI, and i2b2's has one TEXT under its root, not %d", texts).
 			Advise("name another format with %s", message.Format)
 	}
 	return in.emitAnnotation(&annotation{id: in.file.ID(), domain: domainOf(in.file.Stem()), text: body.String(), entities: entities})

@@ -89,7 +89,8 @@ func usualEnd(rec record, key string) string {
 // spansOfTokens returns the key under which a record of tokens lists its entities, and those.
 func (r *jsonReader) spansOfTokens(rec record) (key string, entities []standoff) {
 	others := slices.DeleteFunc(rec.keys(), func(key string) bool {
-		return slices.Contains(notSpanKeys, key) || slices.Contains(wordKeys, key) || suggestionKey.MatchString(key) || !entityKey.MatchString(key)
+		return slices.Contains(notSpanKeys, key) || slices.Contains(wordKeys, key) ||
+			suggestionKey.MatchString(key) || !entityKey.MatchString(key)
 	})
 	for _, each := range slices.Concat(spanKeys, others) {
 		trial := spanReader{in: scratch(r.in.Options), indices: true}

@@ -88,7 +88,8 @@ func argillaAnswers(rec record) (responses, suggestions []argillaAnswer) {
 			users, _ := listOf(rec[key+".users"])
 			statuses, _ := listOf(rec[key+".status"])
 			for i, value := range gjson.ParseBytes(rec[key]).Array() {
-				responses = append(responses, argillaAnswer{json.RawMessage(value.Raw), scalar(cmp.Or(field(users, i), fmt.Sprint(i+1))), field(statuses, i)})
+				user := scalar(cmp.Or(field(users, i), fmt.Sprint(i+1)))
+				responses = append(responses, argillaAnswer{json.RawMessage(value.Raw), user, field(statuses, i)})
 			}
 		}
 	}

@@ -138,7 +138,8 @@ func (r *jsonReader) layered(rec record, words []string, key string) error {
 	if byWord != byLayer {
 		r.tagLists = map[bool]string{true: "word", false: "layer"}[byWord]
 	} else if !byWord || r.tagLists == "" && len(words) > 1 {
-		return r.in.Errorf("%s should hold spans, or lists of tags that fit either the layers or the %d words", quote(r.in.spelled(key)), len(words))
+		return r.in.Errorf("%s should hold spans, or lists of tags that fit either the layers or the %d words",
+			quote(r.in.spelled(key)), len(words))
 	}
 	r.follow(rec.scalar("documentid", "docid"), "", rec.scalar("domain"))
 	for i, word := range words {

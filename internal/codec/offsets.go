@@ -214,7 +214,8 @@ func repeatsGapped(e standoff, whole, found string) bool {
 // byWords places entities that do not repeat their text, if they miss the words in the usual count and all fit them in one other.
 // It also takes the unit that another of the file's documents has shown, if that fits. Otherwise it returns nil.
 func (in *Source) byWords(a *annotation) (counting, []standoff) {
-	if a.unit != nil || a.tokens != nil || len(a.entities) == 0 || slices.ContainsFunc(a.entities, func(e standoff) bool { return e.text != "" }) {
+	if a.unit != nil || a.tokens != nil || len(a.entities) == 0 ||
+		slices.ContainsFunc(a.entities, func(e standoff) bool { return e.text != "" }) {
 		return counting{}, nil
 	}
 	usual := counting{unit: cmp.Or(unitNamed(in.Options.Offsets), codePoints)}

@@ -157,7 +157,8 @@ func spanRows(rows table) (l rowLayout, found bool) {
 		}
 		text, label, rest := column(textKeys), column(labelKeys), rows[i+1:]
 		if min(text, label, column(startKeys), column(endKeys)) >= 0 { // unless it has a token on each row
-			return l, rest.share(label, isTag) == 0 && rest.share(column(endKeys), func(f string) bool { _, ok := offsetOf([]byte(f)); return ok }) > 0
+			isOffset := func(cell string) bool { _, ok := offsetOf([]byte(cell)); return ok }
+			return l, rest.share(label, isTag) == 0 && rest.share(column(endKeys), isOffset) > 0
 		}
 	}
 	return rowLayout{}, false
@@ -166,7 +167,8 @@ func spanRows(rows table) (l rowLayout, found bool) {
 // spanRecord returns a row's text with its one entity, or with none if those cells are empty.
 func spanRecord(row record) record {
 	key, _ := row.first(`"`, textKeys...)
-	rec := record{"text": row[key], "entities": json.RawMessage("[]"), "inputhash": toJSON("row " + row.scalar("documentid", "docid", "textid"))}
+	rec := record{"text": row[key], "entities": json.RawMessage("[]")}
+	rec["inputhash"] = toJSON("row " + row.scalar("documentid", "docid", "textid")) // so rows with the same text are one document
 	for _, key := range []string{"id", "documentid", "docid", "annotator"} {
 		if row[key] != nil {
 			rec[key] = row[key]

@@ -150,12 +150,14 @@ func (p *studioPage) locate(in *Source, value json.RawMessage) (json.RawMessage,
 			from, hasFrom := way.offsets.offset(way.start)
 			to, hasTo := way.offsets.offset(way.end)
 			start, end := p.at(way.fromPath, from, u, false), p.at(way.toPath, to, u, true)
-			if said := region.scalar("text"); !hasFrom || !hasTo || start < 0 || end < start || said != "" && !repeats(said, p.text[start:end]) {
+			said := region.scalar("text")
+			if !hasFrom || !hasTo || start < 0 || end < start || said != "" && !repeats(said, p.text[start:end]) {
 				continue
 			}
 			_, labels := region.first("[", regionTypes...)
 			return fmt.Appendf(nil, `{"start":%d,"end":%d,"labels":%s}`, start, end, cmp.Or(string(labels), "[]")), nil
 		}
 	}
-	return nil, in.Errorf("the region %s is not at its place, %s, in the task's text", quote(region.scalar("text")), quote(region.scalar("start")))
+	return nil, in.Errorf("the region %s is not at its place, %s, in the task's text",
+		quote(region.scalar("text")), quote(region.scalar("start")))
 }

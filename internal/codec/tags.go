@@ -89,7 +89,8 @@ func (r *tagReader) read(text string) (tag, error) {
 		return r.readOne(text)
 	}
 	stack := strings.FieldsFunc(text, func(r rune) bool { return r == '|' || r == '+' })
-	if len(stack) < 2 || len(stack) > mostColumns || slices.ContainsFunc(stack, func(t string) bool { return styleOf(t) != prefixed && t != "O" }) {
+	noTag := func(t string) bool { return styleOf(t) != prefixed && t != "O" }
+	if len(stack) < 2 || len(stack) > mostColumns || slices.ContainsFunc(stack, noTag) {
 		return r.readOne(text)
 	}
 	tags := make([]tag, len(stack))

@@ -144,7 +144,8 @@ func (in *Source) offerCAS(all []featureStructure) error {
 }
 
 // internalType matches the types that UIMA and INCEpTION keep for themselves.
-var internalType = regexp.MustCompile(`^uima\.(cas|tcas)\.|^de\.tudarmstadt\.ukp\.(clarin|inception)\.|\.metadata\.type\.|^org\.dkpro\.core\.api\.(xml|pdf)`)
+var internalType = regexp.MustCompile(`^uima\.(cas|tcas)\.|^de\.tudarmstadt\.ukp\.(clarin|inception)\.|` +
+	`\.metadata\.type\.|^org\.dkpro\.core\.api\.(xml|pdf)`)
 
 // extent returns an annotation's offsets. UIMA may leave out a begin of 0.
 func (f featureStructure) extent(in *Source) (extent [2]int, isSpan bool, err error) {
