@@ -27,6 +27,10 @@ type builder struct {
 
 	openingNote func() string // what to say of an entity that opens with I-
 
+	// The file has ended the sentence, but an entity may go on; see pause.
+	paused       bool
+	nextOriginal string
+
 	// The sentence in progress.
 	words, pos []string
 	spans      []data.Span
@@ -190,6 +194,36 @@ func (b *builder) nest(layer int, t tag) {
 	}
 }
 
+// pause ends the sentence, or leaves that to resume if the next token may continue one of its entities.
+func (b *builder) pause() {
+	b.paused = b.open || len(b.layers) > 0
+	if !b.paused {
+		b.endSentence()
+	}
+}
+
+// resume is given the next token's tag in each layer. It ends a paused sentence, unless one of them continues an entity.
+func (b *builder) resume(outer tag, inner []tag) {
+	if !b.paused {
+		return
+	}
+	goesOn := outer.prefixed && b.continues(outer)
+	for layer, t := range inner {
+		goesOn = goesOn || t.prefixed && b.continuesIn(layer, len(b.words), t)
+	}
+	next := b.nextOriginal
+	if goesOn {
+		b.in.note(b.in.Line, "sentences joined because an entity goes on from one to the next")
+		next = strings.TrimSpace(b.original + " " + next)
+	} else {
+		b.endSentence()
+	}
+	b.paused, b.original, b.nextOriginal = false, next, ""
+}
+
+// atSentenceStart reports whether the next token starts a sentence, as far as the file's marks go.
+func (b *builder) atSentenceStart() bool { return b.paused || len(b.words) == 0 }
+
 // endSentence closes the sentence, if it has a token.
 func (b *builder) endSentence() {
 	for range b.mentions {
@@ -203,7 +237,8 @@ func (b *builder) endSentence() {
 		b.spans = distinct(b.in, append(b.spans, b.closed...))
 	}
 	b.mentions, b.closed, b.layers = b.mentions[:0], b.closed[:0], b.layers[:0]
-	b.partsOf, b.stacked = nil, false
+	next := b.nextOriginal
+	b.partsOf, b.stacked, b.paused, b.nextOriginal = nil, false, false, ""
 	if len(b.words) == 0 {
 		return
 	}
@@ -215,7 +250,7 @@ func (b *builder) endSentence() {
 		s.Discontinuous = b.parted
 	}
 	b.parted, b.unspaced = nil, b.unspaced[:0]
-	b.words, b.pos, b.blanks, b.spans, b.original, b.open = b.words[:0], b.pos[:0], b.blanks[:0], nil, "", false
+	b.words, b.pos, b.blanks, b.spans, b.original, b.open = b.words[:0], b.pos[:0], b.blanks[:0], nil, next, false
 	if len(s.Tokens) > 0 {
 		b.addSentence(s)
 	}
@@ -322,10 +357,14 @@ func (b *builder) comment(line string) {
 			b.startDocument(value)
 		}
 	case "meta::genre", "genre", "domain":
-		if len(b.piece.Sentences) == 0 {
+		if len(b.piece.Sentences) == 0 && !b.paused {
 			b.piece.Domain = value
 		}
 	case "text":
-		b.original = value
+		if b.paused {
+			b.nextOriginal = value
+		} else {
+			b.original = value
+		}
 	}
 }

@@ -28,7 +28,6 @@ type columnReader struct {
 	untagged               int // rows without a tag
 	firstUntagged          error
 	joins                  bool // an I- tag after the end of a sentence continues the entity before it
-	ended                  bool // the file has ended the sentence, but an entity may go on
 }
 
 func readColumns(in *Source) error {
@@ -100,9 +99,6 @@ func (r *columnReader) row(line string) error {
 	case line[0] == '<' && structureRow.MatchString(line):
 		r.structure(line)
 	case r.isComment(line, fields):
-		if r.ended && sentenceComment.MatchString(line) {
-			r.b.endSentence()
-		}
 		r.b.comment(line)
 	case r.isTitle(line, fields):
 		in.note(in.Line, titleNote)
@@ -163,18 +159,7 @@ func (r *columnReader) token(line string, fields []string) error {
 // add adds a token, given its tag in each layer.
 func (r *columnReader) add(word string, fields []string, t tag, inner []tag) {
 	in, b := r.in, r.b
-	if r.ended {
-		goesOn := t.prefixed && b.continues(t)
-		for layer, t := range inner {
-			goesOn = goesOn || t.prefixed && b.continuesIn(layer, len(b.words), t)
-		}
-		r.ended = false
-		if goesOn {
-			in.note(in.Line, "sentences joined because an entity goes on from one to the next")
-		} else {
-			b.endSentence()
-		}
-	}
+	b.resume(t, inner)
 	b.add(word, field(fields, r.pos), t)
 	for layer, t := range inner {
 		b.nest(layer, t)
@@ -198,14 +183,12 @@ func (r *columnReader) add(word string, fields []string, t tag, inner []tag) {
 
 // endSentence ends the sentence, or leaves that to the next token if it may continue an entity.
 func (r *columnReader) endSentence() {
-	r.ended = r.joins && (r.b.open || len(r.b.closed) > 0)
-	if !r.ended {
+	if r.joins {
+		r.b.pause()
+	} else {
 		r.b.endSentence()
 	}
 }
-
-// atSentenceStart reports whether the next token starts a sentence, as far as the file's marks go.
-func (r *columnReader) atSentenceStart() bool { return r.ended || len(r.b.words) == 0 }
 
 // structure takes in a row such as <doc id="3"> or </s>, as the vertical files of corpus tools have.
 func (r *columnReader) structure(line string) {
@@ -256,12 +239,12 @@ func (r *columnReader) fits(line string, fields []string) bool {
 // isComment tells a comment from a hashtag, or from # as a word.
 func (r *columnReader) isComment(line string, fields []string) bool {
 	if !strings.HasPrefix(line, "#") {
-		return otherComment.MatchString(line) && r.atSentenceStart() && !slices.ContainsFunc(fields, isTag) && r.style != bare
+		return otherComment.MatchString(line) && r.b.atSentenceStart() && !slices.ContainsFunc(fields, isTag) && r.style != bare
 	}
 	if keyedComment.MatchString(line) && len(fields) != r.width && (!strings.Contains(line, "\t") || !isTag(fields[len(fields)-1])) {
 		return true
 	}
-	return r.atSentenceStart() && !r.fits(line, fields) && (strings.Contains(line, " ") || len(fields) != 2)
+	return r.b.atSentenceStart() && !r.fits(line, fields) && (strings.Contains(line, " ") || len(fields) != 2)
 }
 
 // isTitle recognises a title, or headings in unknown words, above the first row.

@@ -46,6 +46,7 @@ type conlluReader struct {
 
 	rangeCell          string // what the last range says of its words
 	rangeFrom, rangeTo int
+	marksBeginnings    bool // an entity has started with B- where IOB1 would have I-
 }
 
 func readCoNLLU(in *Source) error {
@@ -110,7 +111,7 @@ func (r *conlluReader) comment(line string) error {
 		r.idField = max(0, slices.Index(names, "GRP"), slices.Index(names, "eid"))
 		r.typeField = max(0, slices.Index(names, "etype"), slices.Index(names, "entity"))
 	}
-	if len(r.b.words) == 0 {
+	if r.b.atSentenceStart() {
 		r.b.comment(line)
 	}
 	return nil
@@ -122,7 +123,11 @@ func (r *conlluReader) row(line string) error {
 	switch {
 	case line == "":
 		r.rangeTo = 0
-		r.b.endSentence()
+		if r.marksBeginnings && len(r.b.mentions)+len(r.b.parted) == 0 {
+			r.b.pause()
+		} else {
+			r.b.endSentence()
+		}
 		return nil
 	case line[0] == '#' && (r.names == nil || r.form != 0 || len(fields) != len(r.names) || keyedComment.MatchString(line)):
 		return r.comment(line)
@@ -139,6 +144,9 @@ func (r *conlluReader) row(line string) error {
 			quote(line), len(r.names)-1)
 	}
 	cell, brackets := r.entityOf(fields)
+	if cell == "" && !strings.Contains(field(fields, r.id), "-") {
+		r.b.resume(tag{}, nil)
+	}
 	start := len(r.b.words)
 	if from, to, isRange := strings.Cut(field(fields, r.id), "-"); isRange {
 		r.rangeCell = cell
@@ -188,6 +196,8 @@ func (r *conlluReader) word(fields []string, cell string) error {
 	if inherits {
 		t.begins, t.ends = t.begins && n == r.rangeFrom, t.ends && n == r.rangeTo
 	}
+	r.b.resume(t, nil)
+	r.marksBeginnings = r.marksBeginnings || t.begins && !r.b.open
 	pos := cmp.Or(strings.Trim(field(fields, r.upos), "_"), field(fields, r.xpos))
 	r.b.add(fields[r.form], pos, t)
 	if !numbered {

@@ -94,9 +94,9 @@ func (r *jsonReader) spansOfTokens(rec record) (key string, entities []standoff)
 	})
 	for _, each := range slices.Concat(spanKeys, others) {
 		trial := spanReader{in: scratch(r.in.Options), indices: true}
-		switch _, value := rec.first("[{", each); {
+		switch _, value := rec.first("[{n", each); {
 		case value == nil:
-		case firstIn(value) == ']':
+		case firstIn(value) == ']' || value[0] == 'n' && slices.Contains(spanKeys, each) && entityKey.MatchString(each):
 			key = cmp.Or(key, each)
 		case trial.readAll(each, value) == nil && len(trial.entities) > 0:
 			return each, trial.entities

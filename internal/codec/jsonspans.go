@@ -252,6 +252,7 @@ func (s *spanReader) add(e standoff, user string, value json.RawMessage) error {
 
 // readRecord reads the first list of entities under a usual key, else under any, and reports whether there is such a key.
 func (s *spanReader) readRecord(rec record) (found bool, err error) {
+	answered := false // a usual key holds more than null
 	for _, key := range spanKeys {
 		_, value := rec.first("[{n", key)
 		if _, quoted := rec.first(`"`, key); quoted != nil {
@@ -261,7 +262,7 @@ func (s *spanReader) readRecord(rec record) (found bool, err error) {
 			continue
 		}
 		classes := found && (key == "label" || key == "labels") && !s.holdsEntities(value) // of the whole text
-		found = true
+		found, answered = true, answered || value[0] != 'n'
 		if namesOnly(key, value) {
 			s.in.send(Item{LabelErr: s.in.Errorf(noOffsets, quote(s.in.spelled(key)))})
 		}
@@ -276,7 +277,7 @@ func (s *spanReader) readRecord(rec record) (found bool, err error) {
 		if !holdsStructures(rec[key]) || slices.Contains(spanKeys, key) || slices.Contains(notSpanKeys, key) {
 			continue
 		}
-		if len(s.entities) > 0 || found && rec["annotationid"] == nil {
+		if len(s.entities) > 0 || answered && rec["annotationid"] == nil {
 			s.readFurther(key, rec[key])
 		} else if s.holdsEntities(rec[key]) && suggestionKey.MatchString(key) {
 			guesses = key
@@ -284,7 +285,7 @@ func (s *spanReader) readRecord(rec record) (found bool, err error) {
 			found, err = true, s.readAll(key, rec[key])
 		}
 	}
-	if !found && guesses != "" {
+	if !answered && len(s.entities) == 0 && guesses != "" {
 		s.suggested = true
 		return true, s.readAll(guesses, rec[guesses])
 	}

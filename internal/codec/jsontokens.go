@@ -42,7 +42,7 @@ func givenTokens(rec record) [][]givenToken {
 		return sentences
 	}
 	var tokens, bounds []givenToken
-	if rec["tokens"] == nil || json.Unmarshal(rec["tokens"], &tokens) != nil || len(tokens) == 0 {
+	if rec["tokens"] == nil || json.Unmarshal(rec["tokens"], &tokens) != nil || len(tokens) == 0 || tokens[0].End == 0 {
 		return nil
 	}
 	_ = json.Unmarshal(rec["sents"], &bounds) // without them the record is one sentence

@@ -91,8 +91,13 @@ func (l *layout) findLayers(rows table, declared bool) {
 	}
 	before, _ := rows.spansIn(first, true)
 	var inner []int
+	widest := max(rows.widest(), len(l.headings))
 	for c := first + 1; c < mostColumns; c++ {
 		heading := field(l.headings, c)
+		if c >= widest { // rows after the head may have it
+			inner = append(inner, c)
+			continue
+		}
 		spans, areTags := rows.spansIn(c, hasBareTags(c))
 		switch {
 		case !areTags && l.header == 0:
@@ -107,6 +112,13 @@ func (l *layout) findLayers(rows table, declared bool) {
 	if len(l.otherTags) > 0 { // the reader refuses to choose, but the last is likeliest for one who only wants the text
 		l.tag, l.otherTags, l.inner = l.otherTags[len(l.otherTags)-1], []int{first}, nil
 	}
+}
+
+func (t table) widest() (columns int) {
+	for _, row := range t {
+		columns = max(columns, len(row))
+	}
+	return columns
 }
 
 // findUnread finds the columns that may hold entities too, so that those can be counted.

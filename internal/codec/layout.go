@@ -91,7 +91,6 @@ func (l *layout) unquote(fields []string) []string {
 
 var (
 	keyedComment      = regexp.MustCompile(`^#\s*(newdoc\b|newpar\b|[\w.:-]+( id)? ?=)`)
-	sentenceComment   = regexp.MustCompile(`^#\s*(text|sent_id)\s*=`)
 	otherComment      = regexp.MustCompile(`^(//+|%+|;+|--)\s+\S`)
 	numberedCharacter = regexp.MustCompile(`^(.)\d{1,3}$`)
 	structureRow      = regexp.MustCompile(`^<(/?)([A-Za-z][\w.-]*)(\s[^<>]*)?/?>[\s,;]*$|^<\?xml\s`)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -13,8 +14,14 @@ import (
 // pieceBytes is about the size of a piece of plain text.
 const pieceBytes = 256 << 10
 
+// strayLabels matches a row of spans such as "0,2 PER|3,4 LOC", a mention such as [Oslo](LOC), or markup with a label.
+var strayLabels = regexp.MustCompile(`(?m)^\d+(,\d+)+ [A-Z][\w#]+(\||\r?$)|\[[^\]\n]+\]\([A-Z_]+\)|<\w+ (type|label|class)="?[A-Z]{3,}`)
+
 // readText reads a file as one document without entities.
 func readText(in *Source) error {
+	if in.Options.Format == "" && strayLabels.MatchString(in.Head[:min(len(in.Head), 4096)]) {
+		in.note(0, "files read as plain text, though they seem to hold labels in a layout that cannot be read")
+	}
 	buffer := make([]byte, 0, pieceBytes)
 	if in.Whole && len(in.Head) < pieceBytes {
 		buffer = make([]byte, 0, len(in.Head)+1)
