@@ -86,7 +86,7 @@ func usualEnd(rec record, key string) string {
 	return ""
 }
 
-// spansOfTokens returns the key under which a record of tokens lists its entities, and those.
+// spansOfTokens returns the key under which a record of tokens lists its entities, and those if they can be read.
 func (r *jsonReader) spansOfTokens(rec record) (key string, entities []standoff) {
 	others := slices.DeleteFunc(rec.keys(), func(key string) bool {
 		return slices.Contains(notSpanKeys, key) || slices.Contains(wordKeys, key) ||
@@ -101,7 +101,7 @@ func (r *jsonReader) spansOfTokens(rec record) (key string, entities []standoff)
 		case trial.readAll(each, value) == nil && len(trial.entities) > 0:
 			return each, trial.entities
 		case holdsStructures(value) && slices.Contains(spanKeys, each):
-			return "", nil
+			return each, nil
 		}
 	}
 	return key, nil
@@ -116,6 +116,13 @@ func (r *jsonReader) ranges(rec record, words []string, whole string) (done bool
 	key, entities := r.spansOfTokens(rec)
 	if key == "" {
 		return false, nil
+	} else if entities == nil && firstIn(rec[key]) != ']' && rec[key][0] != 'n' { // reading them again says what is wrong
+		spans := spanReader{in: in, indices: true}
+		if whole != "" || firstIn(rec[key]) != '{' {
+			return false, nil
+		} else if err := spans.readAll(key, rec[key]); err != nil {
+			return true, err
+		}
 	}
 	s := rangeRecord{rec, words, entities, in.Line}
 	if (&annotation{text: strings.Join(words, " "), entities: entities}).tooDeep() {

@@ -81,7 +81,7 @@ func (l *layout) findLayers(rows table, declared bool) {
 	if len(l.otherTags) > 0 {
 		first = l.otherTags[0]
 	}
-	if first == 0 {
+	if first == 0 && l.header == 0 { // the words follow
 		return
 	}
 	candidates := append(slices.Clone(l.otherTags), l.tag)
@@ -102,7 +102,8 @@ func (l *layout) findLayers(rows table, declared bool) {
 		switch {
 		case !areTags && l.header == 0:
 			c = mostColumns // what follows another kind of column is no layer
-		case !areTags || isHeading(heading, sideHeading) || isHeading(heading, rivalHeading) || rows.share(c, chunkTag.MatchString) > 0:
+		case !areTags || c == l.word || isHeading(heading, sideHeading) || isHeading(heading, rivalHeading) ||
+			rows.share(c, chunkTag.MatchString) > 0:
 		case declared || isHeading(heading, layerHeading) || areNested(spans, before, len(rows)):
 			inner, before = append(inner, c), append(before, spans...)
 		}

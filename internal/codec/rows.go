@@ -157,7 +157,7 @@ func spanRows(rows table) (l rowLayout, found bool) {
 		}
 		text, label, rest := column(textKeys), column(labelKeys), rows[i+1:]
 		if min(text, label, column(startKeys), column(endKeys)) >= 0 { // unless it has a token on each row
-			isOffset := func(cell string) bool { _, ok := offsetOf([]byte(cell)); return ok }
+			isOffset := func(cell string) bool { _, ok := offsetOf([]byte(strings.TrimSpace(cell))); return ok }
 			return l, rest.share(label, isTag) == 0 && rest.share(column(endKeys), isOffset) > 0
 		}
 	}
@@ -225,6 +225,10 @@ func (l rowLayout) record(cells []string) record {
 	for c, key := range l.keys {
 		cell := field(cells, c)
 		switch structure := structureIn(cell); {
+		case l.oneSpan && !slices.Contains(textKeys, key):
+			rec[key] = toJSON(strings.TrimSpace(cell))
+		case l.oneSpan && strings.HasPrefix(l.headings[c], " "): // a space follows each separator
+			rec[key] = toJSON(strings.TrimPrefix(cell, " "))
 		case l.oneSpan:
 			rec[key] = toJSON(cell)
 		case l.words >= 0 && (slices.Contains(wordKeys, key) || slices.Contains(tagKeys, key) || slices.Contains(textKeys, key)):
