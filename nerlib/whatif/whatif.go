@@ -103,10 +103,13 @@ func Ask(ctx context.Context, w *workspace.Workspace, model string, change Chang
 		}
 	}
 	var sides [2][][]prediction // [side][seed][text]
+	if !answer.Retrains {
+		sides, err = t.byRereading(ctx, stored[:seeds], change.Hierarchy)
+		// A model cannot be read through a hierarchy that divides one of its states among labels, but one can be trained on it.
+		answer.Retrains = err != nil && ctx.Err() == nil && before.config.Kind != nerlib.Imported
+	}
 	if answer.Retrains {
 		sides, err = t.byTraining(ctx, model, before, after, seeds)
-	} else {
-		sides, err = t.byRereading(ctx, stored[:seeds], change.Hierarchy)
 	}
 	if err != nil {
 		return nil, err
