@@ -35,6 +35,7 @@ const unlisted = ""
 // TagSet returns the corpus's tag-set in h: the one that its Scheme names, else
 // the one with the corpus's name, else its labels read as tags. A derived
 // corpus has the tag-set of its source, relabelled as its spans were.
+// A corpus that has outgrown the tag-set which it names takes the one with its own name, if there is one.
 func (c *Corpus) TagSet(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 	t, err := c.bind(h)
 	if err != nil {
@@ -51,11 +52,15 @@ func (c *Corpus) TagSet(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 
 func (c *Corpus) bind(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 	s := c.Scheme
+	own, errOwn := h.TagSet(c.Name)
 	if t := s.named(h); t != nil {
-		return s.relabelled(c.Name, t), nil
+		t = s.relabelled(c.Name, t)
+		if errOwn != nil || !slices.ContainsFunc(c.Labels(), func(label string) bool { _, has := t.Canonical(label); return !has }) {
+			return t, nil
+		}
 	}
-	if t, err := h.TagSet(c.Name); err == nil {
-		return t, nil
+	if errOwn == nil {
+		return own, nil
 	}
 	if s.TagSet != "" {
 		return h.TagSet(s.TagSet)

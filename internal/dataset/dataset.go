@@ -113,3 +113,35 @@ func Coarse(c *data.Corpus, h *hierarchy.Hierarchy) *data.Corpus {
 	edited.Scheme.Labels = slices.DeleteFunc(edited.Scheme.Labels, isCoarse)
 	return edited
 }
+
+// Extended returns a hierarchy that a corpus fits, and the labels that had to be added, each as a tag under no other.
+// If the corpus has outgrown the tag-set that it names, it gets one of its own name, with that one's labels and the new ones.
+func Extended(h *hierarchy.Hierarchy, c *data.Corpus) (_ *hierarchy.Hierarchy, added []string, err error) {
+	c = Coarse(c, h)
+	if _, err := c.TagSet(h); err == nil {
+		return h, nil, nil
+	}
+	unlabelled := data.Corpus{Name: c.Name, Scheme: c.Scheme}
+	unlabelled.Scheme.Labels = nil
+	var labels []hierarchy.Label
+	rest := c.Labels()
+	if t, err := unlabelled.TagSet(h); err == nil {
+		rest = slices.DeleteFunc(rest, func(label string) bool { return slices.Contains(t.Labels(), label) })
+		for _, label := range t.Labels() {
+			labels = append(labels, hierarchy.Label{Name: label, Tag: t.Tag(label)})
+		}
+	}
+	b, isNamed := h.Edit(), len(labels) > 0
+	for _, label := range rest {
+		if !h.Has(label) {
+			added = append(added, label)
+			b.Tag(label)
+		}
+		labels = append(labels, hierarchy.Label{Name: label, Tag: label})
+	}
+	if isNamed {
+		b.Labels(c.Name, labels...)
+	}
+	h, err = b.Build()
+	return h, added, err
+}

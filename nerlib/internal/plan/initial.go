@@ -10,6 +10,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/model"
@@ -66,17 +67,19 @@ func (c Config) differsFrom(trained model.Info) message.Option {
 // withNewLabels returns a model's hierarchy with the labels of the corpora that it lacks, and a warning if there are any.
 func withNewLabels(from *model.Model, corpora []*data.Corpus) (h *hierarchy.Hierarchy, warnings []string, err error) {
 	var added []string
+	h = from.Hierarchy
 	for _, c := range corpora {
-		if _, err := c.TagSet(from.Hierarchy); err != nil {
-			added = append(added, slices.DeleteFunc(c.Labels(), from.Hierarchy.Has)...)
+		var its []string
+		if h, its, err = dataset.Extended(h, c); err != nil {
+			return nil, nil, err
 		}
+		added = append(added, its...)
 	}
 	if len(added) > 0 {
 		const lacks = "the hierarchy of %s lacks %s, so each is a new tag under no other; to place them, give a hierarchy that has them"
 		warnings = append(warnings, fmt.Sprintf(lacks, from.Name(), strings.Join(added, ", ")))
 	}
-	h, err = model.WithTags(from.Hierarchy, added)
-	return h, warnings, err
+	return h, warnings, nil
 }
 
 // newInitial relates a model to the hierarchy and the corpora of a new training. h may be nil.
