@@ -83,6 +83,10 @@ func (o Options) probe(ctx context.Context, name string, labels []string, senten
 		for j, span := range text[i].Spans {
 			text[i].Spans[j].Label = numbers[span.Label]
 		}
+		text[i].Partial = slices.Clone(text[i].Partial)
+		for j := range text[i].Partial { // a probe has no hierarchy in which to find the tag of a label such as ?Name
+			text[i].Partial[j].Label = data.Unknown
+		}
 	}
 	blind.Documents = loose(text)
 	if len(text) < fewSentences {
