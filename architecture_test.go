@@ -83,9 +83,9 @@ func TestTheLibraryNamesNoFlag(t *testing.T) {
 
 // rooms lists folders from the bottom up. A package imports only from its own room, and from earlier lines.
 var rooms = [][]string{
-	{"internal/message", "internal/memory", "internal/count", "internal/live", "internal/download"},
+	{"internal/message", "internal/memory", "internal/count", "internal/live", "internal/download", "internal/browsertest"},
 	{"internal/text", "internal/httpguard"},
-	{"hierarchy", "internal/hub"},
+	{"hierarchy", "internal/hub", "internal/widget"},
 	{"internal/files", "internal/outfile"},
 	{"internal/partial"},
 	{"data"},
@@ -119,7 +119,7 @@ var rooms = [][]string{
 	{"plots"},
 	{"plots/page"},
 	{"internal/layout"},
-	{"plots/report"},
+	{"plots/report", "internal/annotator", "internal/hierarchyeditor"},
 	{"internal/command", "internal/render"},
 	{"repl", "kernel"},
 	{".", "bench", "notebooks"},

@@ -17,8 +17,9 @@ import (
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
-	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/tagloom/tagloom/internal/browsertest"
 )
 
 // startLab runs "tagloom notebook" until the test ends, and returns the address that it prints.
@@ -52,24 +53,9 @@ func startLab(t *testing.T, args ...string) *url.URL {
 	return address
 }
 
-func startBrowser(t *testing.T, program string) *rod.Browser {
-	t.Helper()
-	l := launcher.New().Bin(program).Leakless(false).NoSandbox(os.Geteuid() == 0).
-		Set("disable-gpu").Set("disable-quic").Set("disable-component-update")
-	control, err := l.Launch()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		l.Kill()
-		l.Cleanup()
-	})
-	return rod.New().ControlURL(control).MustConnect().WithPanic(func(fault any) { t.Fatal(fault) })
-}
-
 func TestJupyterLab(t *testing.T) {
 	needKernel(t)
-	chromium := needProgram(t, "chromium", "chromium-browser", "google-chrome")
+	browser := browsertest.Start(t)
 	dir := t.TempDir()
 	workspace, edited := filepath.Join(dir, "work"), filepath.Join(dir, "1-first-tagger.ipynb")
 	write(t, edited, []byte("my edits"))
@@ -95,7 +81,7 @@ func TestJupyterLab(t *testing.T) {
 	}
 
 	address.Path = "/lab/tree/" + filepath.Base(file)
-	page := startBrowser(t, chromium).MustPage().Timeout(5*time.Minute).MustSetViewport(1200, 1600, 1, false).MustNavigate(address.String())
+	page := browser.MustPage().Timeout(5*time.Minute).MustSetViewport(1200, 1600, 1, false).MustNavigate(address.String())
 	value := func(expression string) string {
 		result, err := page.Eval(`() => { const cell = n => document.querySelectorAll(".jp-CodeCell")[n]; return String(` + expression + `) }`)
 		if err != nil { // the page is not ready

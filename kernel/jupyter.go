@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 )
 
 // jupyterLab is what pip installs. It brings nbconvert, which runs notebooks with no browser.
@@ -93,8 +92,12 @@ func (s *setup) jupyterCommand(ctx context.Context, dir, workspace, scratch stri
 	if _, err := s.register(scratch); err != nil {
 		return nil, err
 	}
-	env := []string{workspaceVariable + "=" + workspace, prepend("JUPYTER_PATH", scratch)}
-	if strings.HasPrefix(s.jupyter, s.cache) {
+	data := []string{scratch}
+	if finished(s.widgetsDir()) && !s.jupyterHasWidgets() {
+		data = append(data, filepath.Join(s.widgetsDir(), "share", "jupyter"))
+	}
+	env := []string{workspaceVariable + "=" + workspace, prepend("JUPYTER_PATH", data...)}
+	if s.jupyterIsPrivate() {
 		// Many containers set this. The private Jupyter, installed without bytecode, would then be compiled at every start.
 		env = append(env, "PYTHONDONTWRITEBYTECODE=")
 	}

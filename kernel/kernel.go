@@ -117,6 +117,9 @@ func install(c *command.Call, s *setup) (*command.Result, error) {
 	if s.jupyter != "" {
 		shown = append(shown, layout.Text("Jupyter is %s", s.jupyter))
 	}
+	if !s.jupyterIsPrivate() {
+		shown = append(shown, page.Note("For the widgets in a Jupyter that tagloom does not start, run there: pip install anywidget"))
+	}
 	shown = append(shown,
 		page.Note("Unless tagloom starts Jupyter, cells use the workspace $"+workspaceVariable+", else .tagloom beside the notebook."))
 	return &command.Result{Page: shown, Value: struct {

@@ -33,7 +33,7 @@ func (s *setup) launch(ctx context.Context, connectionFile string, w *workspace.
 	memoryLimit := []string{fmt.Sprint("GOMEMLIMIT=", memory.SoftLimit())}
 	gonb.Env = slices.Concat(memoryLimit, os.Environ(), s.cellSettings(), []string{workspaceVariable + "=" + w.Dir()})
 	gonb.Stdout, gonb.Stderr = os.Stdout, os.Stderr
-	return front.Serve(ctx, connectionFile, w, gonb)
+	return front.Serve(ctx, connectionFile, w, gonb, s.exported)
 }
 
 func (s *setup) cellSettings() []string {

@@ -62,7 +62,7 @@ func TestCells(t *testing.T) {
 		}},
 		{"%%\n\nnb.Shw() " + mayFail, func(c cell) bool {
 			return strings.Contains(c.failure, "undefined: nb.Shw") && strings.Contains(c.failure, "Cell[8]: Line 3") &&
-				strings.Contains(c.failure, "run it first")
+				strings.HasSuffix(c.failure, `did you mean "nb.Show"?`) && !strings.Contains(c.failure, "\n")
 		}},
 		// Of these, the first is a dependency of tagloom's, and no earlier cell has needed the second.
 		{"import (\n\"gonum.org/v1/gonum/floats\"\n\"container/ring\"\n)\n" +

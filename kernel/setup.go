@@ -105,6 +105,13 @@ func (s *setup) install(ctx context.Context, withJupyter bool) (string, error) {
 	if err := prepare(ctx); err != nil {
 		return "", err
 	}
+	if withJupyter {
+		if err := s.installWidgets(ctx); ctx.Err() != nil {
+			return "", ctx.Err()
+		} else if err != nil { // as it may be after an upgrade, with no network
+			s.step("all but the widgets will work: " + err.Error())
+		}
+	}
 	return s.register(dir)
 }
 

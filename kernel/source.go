@@ -5,8 +5,12 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -107,4 +111,29 @@ func (s *setup) dropOldReleases() {
 			}
 		}
 	}
+}
+
+// exported returns the names that the module's public packages of some name export.
+func (s *setup) exported(pkg string) (names []string) {
+	_ = eachSourceFile(s.source, func(name string, content []byte) error {
+		if path.Base(path.Dir(name)) != pkg || strings.Contains(name, "internal/") || path.Ext(name) != ".go" {
+			return nil
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, content, parser.SkipObjectResolution)
+		if err != nil || !ast.FileExports(file) {
+			return err
+		}
+		for node := range ast.Preorder(file) {
+			switch declared := node.(type) {
+			case *ast.FuncDecl:
+				if declared.Recv == nil {
+					names = append(names, declared.Name.Name)
+				}
+			case *ast.TypeSpec:
+				names = append(names, declared.Name.Name)
+			}
+		}
+		return nil
+	}) // it is embedded, and compiles
+	return names
 }

@@ -75,6 +75,8 @@ type Marginals struct {
 	// Inner has a table for each depth of a nested model below the first, which is the Table. It gives the probability
 	// that a token is in an entity so far inside others.
 	Inner []Table `json:"inner,omitempty"`
+
+	Pins []Pin `json:"-"` // those of the options, each for one token by its number
 }
 
 // Tables returns those to show: the only one, or one for each head. A head has
@@ -130,6 +132,7 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 	if err != nil {
 		return nil, err
 	}
+	placed := view.Placed(&doc, opts.Pins)
 	for i, s := range doc.Sentences {
 		tokens += len(s.Tokens)
 		if opts.Limit > 0 && tokens-len(s.Tokens) > opts.Limit+tagger.LongestPassage {
@@ -182,6 +185,7 @@ func (m *Model) Marginals(ctx context.Context, text string, opts Options) (*Marg
 		warnings = warnings.And("marginals are capped at the first %d tokens of the text", len(result.Tokens))
 	}
 	result.About = about(v, warnings...)
+	result.Pins = slices.DeleteFunc(placed, func(pin Pin) bool { return pin.Token >= len(result.Tokens) })
 	if len(result.Heads) == 1 {
 		result.Table, result.Heads = result.Heads[0], nil
 		result.Name = ""

@@ -12,6 +12,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/data/format"
 	"github.com/tagloom/tagloom/internal/annotation"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/layout"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
@@ -68,21 +69,24 @@ func next(c *Call) (*Result, error) {
 func annotateCommand() Command {
 	training := slices.DeleteFunc(networkFlags(), func(f Flag) bool { return f.Name == "batch" || f.Name == "context" })
 	return Command{
-		Name: "annotate", Summary: "label sentences at the prompt, helped by a model that learns from your answers",
-		Help: `It shows sentences of the corpus POOL with the model's predictions, and saves your answers in the corpus NAME. Type y to
-			save the sentence, 3-4 TAG to label tokens 3 to 4, s to skip, u to undo, q to quit, or h for all keys. After each batch it
-			trains a model called NAME-model, starting from --model if you give one. Run the same command again to resume. If commands come
-			from a pipe, answers are read from it too.`,
+		Name: "annotate", Summary: "label sentences, helped by a model that learns from your answers",
+		Help: `It shows sentences of the corpus POOL with the model's predictions, and saves your answers in the corpus NAME. After each
+			batch it trains a model called NAME-model, starting from --model if you give one. Run the same command again to resume.
+			Without POOL, it goes through the labels that NAME already has, the most suspect first. In a notebook, or with --web, you
+			mark spans with the mouse. At a terminal, type y to save the sentence, 3-4 TAG to label tokens 3 to 4, s to skip, u to undo,
+			q to quit, or h for all keys. If commands come from a pipe, answers are read from it too.`,
 		Example: "next hier clinic-t3 --out batch.jsonl\nannotate checked clinic-t3 --file batch.jsonl --confirmed",
-		Args:    []Arg{{Name: "NAME", Complete: corpusNames}, {Name: "POOL", Complete: corpusNames}},
+		Args:    []Arg{{Name: "NAME", Complete: corpusNames}, {Name: "POOL", Optional: true, Complete: corpusNames}},
 		Flags: slices.Concat([]Flag{
 			{Name: "model", Value: "M", Help: "Start from this model. Without one, the first batch is drawn at random.", Complete: modelNames},
+			{Name: "web", Help: "Serve the annotation page on 127.0.0.1, behind a token, and print its address."},
+			wholeNumber("port", "With --web, listen on this port. Default: a free one.", 0),
 			listFlag("tags", "A,B", "Offer these tags, besides those of NAME and the model.", tagNames), tagSetFlag, rulesFlag,
 			wholeNumber("top", "Retrain after this many sentences. Default: 10.", 1),
 			{Name: "file", Value: "PATH", Help: "Add this batch, exported from doccano or Label Studio, and ask no questions.",
 				Complete: Paths}, confirmedFlag,
 			hierarchyFlag}, training, []Flag{seedFlag, threadsFlag}),
-		Run: annotatePool,
+		Run: runAnnotate,
 	}
 }
 
@@ -90,36 +94,35 @@ type annotatedValue struct {
 	Corpus      *data.Stats `json:"corpus"`
 	Saved       int         `json:"saved"`
 	Skipped     int         `json:"skipped"`
+	Changed     int         `json:"changed,omitzero"` // sentences that were stored already, and got other labels
 	Unconfirmed int         `json:"unconfirmed,omitzero"`
 }
 
-func annotatePool(c *Call) (*Result, error) {
-	pool, err := c.Workspace.Corpus(c.Args[1])
+func runAnnotate(c *Call) (*Result, error) {
+	inWidget := c.Has("web") || c.Notebook != nil
+	switch {
+	case c.Has("port") && !c.Has("web"):
+		return nil, errors.New("--port is for --web")
+	case c.Has("file") && c.Has("web"):
+		return nil, errors.New("--file adds a batch and asks no questions, so it has no page for --web to serve")
+	case c.Has("file"):
+		return c.receive()
+	}
+	loop, err := c.openLoop()
 	switch {
 	case err != nil:
 		return nil, err
-	case c.Args[0] == pool.Name:
-		return nil, fmt.Errorf("the answers need a corpus of their own: %s is the pool, so give NAME another name", pool.Name)
-	case c.Has("file"):
-		return c.receive(pool)
+	case inWidget:
+		return c.annotateInWidget(loop)
 	case c.Ask == nil:
-		return nil, errors.New("annotate has no one to ask here; run it at the prompt or in a %%tagloom cell, or write a batch for an " +
-			"annotation tool with next --out")
-	}
-	opts, err := c.annotateOptions()
-	if err != nil {
-		return nil, err
-	}
-	loop, err := annotate.Open(c.Workspace, c.Args[0], pool, opts)
-	if err != nil {
-		return nil, err
+		return nil, errors.New("annotate has no one to ask here; run it at the prompt or in a %%tagloom cell, add --web, or write a " +
+			"batch for an annotation tool with next --out")
 	}
 	err = c.askForLabels(loop)
 	if err != nil && loop.Saved+loop.Skipped == 0 {
 		return nil, err
 	}
-	value := annotatedValue{Corpus: loop.Corpus().Stats(), Saved: loop.Saved, Skipped: loop.Skipped}
-	result := done(value, "Saved %d and skipped %d. Sentences in %s: %d.", loop.Saved, loop.Skipped, c.Args[0], value.Corpus.Sentences)
+	result := c.annotated(loop)
 	if !errors.Is(err, nerlib.ErrPoolDone) {
 		return result, err
 	}
@@ -129,6 +132,75 @@ func annotatePool(c *Call) (*Result, error) {
 	}
 	result.Page = append(result.Page, page.Note(end))
 	return result, nil
+}
+
+// annotated sums up a session.
+func (c *Call) annotated(loop *annotate.Loop) *Result {
+	value := annotatedValue{Corpus: loop.Corpus().Stats(), Saved: loop.Saved, Skipped: loop.Skipped, Changed: loop.Changed}
+	if len(c.Args) == 1 {
+		return done(value, "Checked %d, corrected %d and skipped %d. Sentences in %s: %d.",
+			loop.Saved, loop.Changed, loop.Skipped, value.Corpus.Name, value.Corpus.Sentences)
+	}
+	return done(value, "Saved %d and skipped %d. Sentences in %s: %d.", loop.Saved, loop.Skipped, c.Args[0], value.Corpus.Sentences)
+}
+
+func (c *Call) pool() (*data.Corpus, error) {
+	if len(c.Args) == 1 {
+		return nil, errors.New("POOL is missing: name the corpus that the batch was drawn from")
+	}
+	pool, err := c.Workspace.Corpus(c.Args[1])
+	if err == nil && c.Args[0] == pool.Name {
+		const same = "the answers need a corpus of their own: %s is the pool, so give NAME another name; " +
+			"to correct its own labels, run: annotate %[1]s"
+		return nil, fmt.Errorf(same, pool.Name)
+	}
+	return pool, err
+}
+
+func (c *Call) openLoop() (*annotate.Loop, error) {
+	if len(c.Args) == 1 {
+		return c.openReview()
+	}
+	pool, err := c.pool()
+	if err != nil {
+		return nil, err
+	}
+	opts, err := c.annotateOptions()
+	if err != nil {
+		return nil, err
+	}
+	return annotate.Open(c.Workspace, c.Args[0], pool, opts)
+}
+
+func (c *Call) openReview() (_ *annotate.Loop, err error) {
+	for _, flag := range []string{"model", "tagset", "rules", "top"} {
+		if c.Has(flag) {
+			return nil, fmt.Errorf("--%s is for labelling a POOL; without one, annotate goes through the labels that %s has", flag, c.Args[0])
+		}
+	}
+	opts := annotate.Options{Tags: c.list("tags")}
+	opts.Suspects.ScoutOptions, err = c.probeOptions(func(fold, folds int) string { return fmt.Sprintf("fold %d/%d", fold+1, folds) })
+	if err != nil {
+		return nil, err
+	}
+	opts.Hierarchy, opts.Suspects.Hierarchy = opts.Suspects.Hierarchy, nil
+	if m := c.modelOfAnswers(); opts.Hierarchy == nil && m != nil {
+		opts.Hierarchy = m.Hierarchy()
+	}
+	loop, err := annotate.Review(c.Workspace, c.Args[0], opts)
+	if errors.Is(err, workspace.ErrNotFound) {
+		return nil, fmt.Errorf("%w (to start it, name a POOL of text to label)", err)
+	}
+	return loop, err
+}
+
+// modelOfAnswers returns the model that an earlier session trained on NAME, or nil.
+func (c *Call) modelOfAnswers() *nerlib.Model {
+	m, err := c.Workspace.Model(c.Args[0] + "-model")
+	if err != nil || !slices.Contains(m.Info().Corpora, c.Args[0]) {
+		return nil
+	}
+	return m
 }
 
 func (c *Call) annotateOptions() (opts annotate.Options, err error) {
@@ -151,10 +223,18 @@ func (c *Call) annotateOptions() (opts annotate.Options, err error) {
 		c.warn(c.Flag("model") + " cannot be trained further, so its predictions will not improve")
 		return opts, nil
 	}
-	opts.Train = func(_ context.Context, corpus *data.Corpus) (*nerlib.Model, error) {
+	opts.Trained = c.modelOfAnswers()
+	opts.Train = func(ctx context.Context, corpus *data.Corpus) (*nerlib.Model, error) {
 		quiet := *c
-		quiet.Warn = nil // it would only warn that the corpus is small
-		trained, err := quiet.train(name, workspace.TrainOptions{Config: config}, []*data.Corpus{corpus})
+		quiet.Context, quiet.Warn = ctx, nil // it would only warn that the corpus is small
+		fitted := config
+		if config.Hierarchy != nil { // the annotator may have added a tag
+			var err error
+			if fitted.Hierarchy, _, err = dataset.Extended(config.Hierarchy, corpus); err != nil {
+				return nil, err
+			}
+		}
+		trained, err := quiet.train(name, workspace.TrainOptions{Config: fitted}, []*data.Corpus{corpus})
 		if err != nil {
 			return nil, err
 		}
@@ -174,7 +254,10 @@ func (c *Call) askForLabels(loop *annotate.Loop) error {
 		if keys {
 			remark = layout.Keys(draft.Tags())
 		}
-		line, err := c.Ask(c, append(remark, layout.Draft(draft, loop.Saved)...), "y, 3-4 TAG, s, u, q or h> ")
+		if keys && loop.Unranked != nil {
+			remark = append(remark, page.Note("The sentences come in the corpus's order, because "+loop.Unranked.Error()+"."))
+		}
+		line, err := c.Ask(c, append(remark, layout.Draft(draft, loop.Corpus().Stats().Sentences)...), "y, 3-4 TAG, s, u, q or h> ")
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -183,7 +266,7 @@ func (c *Call) askForLabels(loop *annotate.Loop) error {
 		remark, keys = nil, false
 		switch strings.ToLower(strings.TrimSpace(line)) {
 		case "y", "yes":
-			if err := loop.Accept(); err != nil {
+			if err = loop.Accept(); err != nil && !errors.Is(err, annotate.ErrChanged) {
 				return err
 			}
 		case "s", "skip":
@@ -203,7 +286,11 @@ func (c *Call) askForLabels(loop *annotate.Loop) error {
 	}
 }
 
-func (c *Call) receive(pool *data.Corpus) (*Result, error) {
+func (c *Call) receive() (*Result, error) {
+	pool, err := c.pool()
+	if err != nil {
+		return nil, err
+	}
 	opts := format.Options{DomainFrom: "none", NoPredictions: true}
 	batch, summary, err := format.Read(c, c.Args[0], []string{expandHome(c.Flag("file"))}, opts)
 	if err != nil {

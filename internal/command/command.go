@@ -77,6 +77,8 @@ type Session struct {
 	Note func(message string)
 	// Ask shows a page and a prompt, and returns the line that is typed, or io.EOF. It is nil where no one can answer.
 	Ask func(ctx context.Context, shown page.Page, prompt string) (string, error)
+	// Notebook is nil outside a prompt cell.
+	Notebook Notebook
 	// Clear empties the screen, where there is one.
 	Clear func()
 

@@ -3,7 +3,10 @@ package command
 import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/hierarchyeditor"
 	"github.com/tagloom/tagloom/internal/layout"
+	"github.com/tagloom/tagloom/internal/live"
+	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/plots/page"
 )
 
@@ -11,7 +14,8 @@ func hierarchyCommands() []Command {
 	return append([]Command{{
 		Name: "hierarchy show", Summary: "draw a tag hierarchy and its tag-sets", Example: "hierarchy show clinic",
 		Help: "The drawing includes the closure: the tags that tagloom adds, such as Name-Other for a name that fits no tag under Name. " +
-			"In a notebook or an .html file, you can pick a gold label and see which fine (leaf) tags training allows for it.",
+			"In a notebook or an .html file, you can pick a gold label and see which fine (leaf) tags training allows for it. In a prompt " +
+			"cell you can also drag a tag under another, and try that on a model. A model's name stands for its hierarchy.",
 		Args: []Arg{hierarchyArg},
 		Flags: []Flag{{Name: "tagset", Value: "T", Help: "Show only this tag-set, or the tag-set of this corpus.",
 			Complete: tagSetNames, repeats: true}},
@@ -33,7 +37,7 @@ func hierarchyCommands() []Command {
 	}, suggestCommand(), checkCommand(), {
 		Name: "hierarchy copy", Summary: "copy a hierarchy, to try a change", Example: "hierarchy copy what-if clinic",
 		Args: []Arg{{Name: "NEW"}, {Name: "OLD", Complete: hierarchyNames}},
-		Run:  func(c *Call) (*Result, error) { return c.putHierarchy(c.Workspace.Hierarchy(c.Args[1])) },
+		Run:  func(c *Call) (*Result, error) { return c.putHierarchy(c.hierarchyByName(c.Args[1])) },
 	}, {
 		Name: "hierarchy same", Summary: "make two labels one tag",
 		Help:    "Write each as TAGSET/LABEL, as CORPUS/LABEL, or as a tag. The merged tag keeps the name of the first.",
@@ -84,7 +88,7 @@ func describe(name string, h *hierarchy.Hierarchy, tagSets ...*hierarchy.TagSet)
 }
 
 func showHierarchy(c *Call) (*Result, error) {
-	h, err := c.Workspace.Hierarchy(c.Args[0])
+	h, err := c.hierarchyByName(c.Args[0])
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +97,11 @@ func showHierarchy(c *Call) (*Result, error) {
 		return nil, err
 	}
 	explorer := layout.Explorer(h, c.Storage().AnnotatedIn(h), tagSets...)
+	if picture, isLive := explorer.Live.(live.Explorer); isLive && c.Notebook != nil && !c.Has("out") && !c.Has("json") {
+		spell := func(option message.Option) string { return flagsOfOptions[option] }
+		picture.Editor = c.Notebook.Attach(hierarchyeditor.New(c.Storage(), c.Args[0], h, c.list("tagset"), spell))
+		explorer.Live = picture
+	}
 	return &Result{Value: describe(c.Args[0], h, tagSets...), Page: page.Page{explorer}}, nil
 }
 

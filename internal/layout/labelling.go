@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/storage"
@@ -33,8 +34,37 @@ func Draft(d *annotate.Draft, saved int) page.Page {
 	for t, word := range s.Words() {
 		numbered = append(numbered, page.Run{Text: fmt.Sprint(t, ":"), Style: page.Faint}, page.Run{Text: word + " "})
 	}
-	title := titlef("Sentence %d (%s saved)", d.Number, number(saved))
-	return page.Page{title, marked([]rune(s.Text), dataset.Entities(s, s.Labelled()...), nil), numbered}
+	out := page.Page{titlef("Sentence %d (%s saved)", d.Number, number(saved)), outermost(s), numbered}
+	for _, span := range s.Nested {
+		out = append(out, Notef("Tokens %d-%d are also a nested %s.", span.Start, span.End-1, span.Label))
+	}
+	if d.Doubt != nil {
+		out = append(out, page.Note(Doubt(d)))
+	}
+	return out
+}
+
+func outermost(s *data.Sentence) page.Line {
+	return marked([]rune(s.Text), dataset.Entities(s, s.Labelled()...), nil)
+}
+
+// Doubt says why a draft's labels are suspect.
+func Doubt(d *annotate.Draft) string {
+	const model = "A model that has not seen this sentence "
+	given, predicted := d.Doubt.Given, d.Doubt.Predicted
+	if predicted == nil {
+		return fmt.Sprintf(model+"finds no entity in “%s”.", dataset.Phrase(&d.Sentence, *given))
+	}
+	return fmt.Sprintf(model+"tags “%s” as %s.", dataset.Phrase(&d.Sentence, *predicted), predicted.Label)
+}
+
+// NoWidget lays out what stands in for the annotation widget where it cannot run: its first sentence, which may be nil.
+func NoWidget(first *annotate.Draft) (out page.Page) {
+	if first != nil {
+		out = page.Page{page.Title("The first sentence to check"), outermost(&first.Sentence)}
+	}
+	return append(out, page.Note("To annotate, run this cell in a Jupyter that has the package anywidget, as the one that "+
+		"“tagloom notebook” starts does. Elsewhere, ask the same command for a web page; “help annotate” says how."))
 }
 
 // Keys lays out what an annotator can type.

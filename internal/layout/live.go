@@ -13,14 +13,18 @@ import (
 	"github.com/tagloom/tagloom/plots/page"
 )
 
-func liveTag(name string) live.Tag {
-	c := plots.Color(name)
-	return live.Tag{Name: name, Color: fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)}
+// CSSColor returns the colour of a tag, as CSS writes it.
+func CSSColor(tag string) string {
+	c := plots.Color(tag)
+	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
 }
 
-func liveMarginals(tokens []string, t nerlib.Table) live.Marginals {
+func liveTag(name string) live.Tag { return live.Tag{Name: name, Color: CSSColor(name)} }
+
+func liveMarginals(all *nerlib.Marginals, t nerlib.Table) live.Marginals {
 	chain := t.Chain
-	m := live.Marginals{Tokens: tokens, Tags: across(t.Tags, liveTag), TagOf: chain.Reader.Labels}
+	m := live.Marginals{Tokens: all.Tokens, Tags: across(t.Tags, liveTag), TagOf: chain.Reader.Labels}
+	m.Pins = across(all.Pins, func(pin nerlib.Pin) live.Pin { return live.Pin{Token: pin.Token, Tag: pin.Tag, Not: pin.Not} })
 	m.Columns = liveColumns(t.Columns, m.TagOf)
 	finite := func(score float64) float32 { return float32(max(score, live.Never)) }
 	for from := range m.TagOf {
@@ -64,17 +68,17 @@ func liveColumns(columns []nerlib.Column, tagOf []int) (kept []live.Column) {
 func Explorer(h *hierarchy.Hierarchy, corpora []storage.Annotated, tagSets ...*hierarchy.TagSet) page.Picture {
 	var e live.Explorer
 	drawn := map[string]bool{}
-	var add func(names []string, depth int)
-	add = func(names []string, depth int) {
+	var add func(names []string, parent string, depth int)
+	add = func(names []string, parent string, depth int) {
 		for _, name := range names {
-			e.Rows = append(e.Rows, live.Row{Tag: liveTag(name), Depth: depth, Added: h.Added(name), Fine: h.Fine(name)})
+			e.Rows = append(e.Rows, live.Row{Tag: liveTag(name), Parent: parent, Depth: depth, Added: h.Added(name), Fine: h.Fine(name)})
 			if !drawn[name] {
 				drawn[name] = true
-				add(h.Children(name), depth+1)
+				add(h.Children(name), name, depth+1)
 			}
 		}
 	}
-	add(slices.DeleteFunc(h.Tags(), func(name string) bool { return len(h.Parents(name)) > 0 }), 0)
+	add(slices.DeleteFunc(h.Tags(), func(name string) bool { return len(h.Parents(name)) > 0 }), "", 0)
 
 	for _, c := range corpora {
 		set := liveTagSet(c.TagSet)

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -13,10 +11,10 @@ import (
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/input"
-	"github.com/go-rod/rod/lib/launcher"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/browsertest"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
 	"github.com/tagloom/tagloom/nerlib/crf"
@@ -27,16 +25,7 @@ const hostile = `</script><img src=x onerror="document.title='run'">`
 
 // TestLivePictures opens pages as files, in a window of 600 pixels.
 func TestLivePictures(t *testing.T) {
-	program, err := exec.LookPath("chromium")
-	if testing.Short() || err != nil && os.Getenv("CI") != "true" {
-		t.Skip("it needs chromium, and takes some seconds")
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	l := launcher.New().Bin(program).Leakless(false).NoSandbox(os.Geteuid() == 0).Set("disable-gpu").Set("disable-component-update")
-	browser := rod.New().ControlURL(l.MustLaunch()).MustConnect()
-	defer l.Cleanup()
-	defer l.Kill()
+	browser := browsertest.Start(t)
 	for name, test := range map[string]func(*testing.T, func(page.Page) *rod.Page){"marginals": testLiveMarginals, "explorer": testExplorer} {
 		t.Run(name, func(t *testing.T) {
 			tab := browser.WithPanic(func(fault any) { t.Fatal(fault) }).MustPage().Timeout(2*time.Minute).MustSetViewport(600, 900, 1, false)
@@ -158,6 +147,23 @@ func testLiveMarginals(t *testing.T, open func(page.Page) *rod.Page) {
 	agrees("folded", only)
 	tab.MustElement("button.control").MustClick()
 	agrees("cleared", nil)
+
+	at(2, 1).MustClick()
+	tab.KeyActions().Press(input.ShiftLeft).Type(input.Enter).MustDo()
+	agrees("after a pin, and the notebook's Shift+Enter", map[int][]int{2: {0}})
+
+	for _, sentence := range m.Chain.Emissions {
+		for _, scores := range sentence {
+			copy(scores[1:], []float64{-50, -50, -50, -50}) // nothing is a Name
+		}
+	}
+	m.Chain.Emissions[0][0][0], m.Pins = math.Inf(-1), []nerlib.Pin{{Token: 0, Tag: hostile}}
+	tab = open(LiveMarginals(m))
+	columns = [][]int{{0}, {3}, {1, 2}}
+	agrees("with the empty column last", nil)
+	if got := at(0, 2).MustText(); got != "● 1.00" || !strings.Contains(tab.MustElement("body").MustText(), "Pinned: a (token 0) is") {
+		t.Errorf("the square of a pin that was given shows %q, or no line says that it was", got)
+	}
 }
 
 func testExplorer(t *testing.T, open func(page.Page) *rod.Page) {

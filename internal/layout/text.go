@@ -46,7 +46,7 @@ func LiveMarginals(m *nerlib.Marginals) page.Page {
 	for _, token := range m.Tokens {
 		rows = append(rows, Plain(token))
 	}
-	var blocks []page.Block
+	blocks := pinned(m)
 	for _, t := range m.Tables() {
 		if len(m.Heads) > 0 {
 			blocks = append(blocks, page.Title("The head of "+t.Name))
@@ -57,7 +57,7 @@ func LiveMarginals(m *nerlib.Marginals) page.Page {
 			heatMap = append(heatMap, page.Note("These columns include the tags under them: "+joined(parents)+"."))
 		}
 		if t.Chain != nil {
-			heatMap = page.Page{page.Picture{Live: liveMarginals(m.Tokens, t), Instead: heatMap}}
+			heatMap = page.Page{page.Picture{Live: liveMarginals(m, t), Instead: heatMap}}
 		}
 		blocks = append(blocks, heatMap...)
 	}
@@ -69,6 +69,23 @@ func LiveMarginals(m *nerlib.Marginals) page.Page {
 		}
 	}
 	return Framed(m.About, blocks...)
+}
+
+// pinned says which pins the marginals are conditional on, if any.
+func pinned(m *nerlib.Marginals) page.Page {
+	const most = 10
+	var said []string
+	for _, pin := range m.Pins[:min(most, len(m.Pins))] {
+		is := map[bool]string{false: "is", true: "is not"}[pin.Not]
+		said = append(said, fmt.Sprintf("%s (token %d) %s %s", m.Tokens[pin.Token], pin.Token, is, pin.Tag))
+	}
+	if len(m.Pins) > most {
+		said = append(said, fmt.Sprintf("%d more", len(m.Pins)-most))
+	}
+	if len(said) == 0 {
+		return nil
+	}
+	return page.Page{Text("Pinned: %s.", joined(said))}
 }
 
 // heat lays out marginals. If there are many tags, it leaves out those that are always near 0. open is a mask, or nil.

@@ -1,15 +1,10 @@
-// Package live makes interactive HTML pictures. Each carries its own data
-// and script, so it needs no kernel, no network and no other file.
+// Package live has the scripts that run in a browser. A [Picture] carries its own data and script, so it needs no kernel, no network
+// and no other file. A [Module] is the script of a widget, which asks Go for what it shows.
+//
+// The scripts are ES modules, typed by JSDoc comments and types.d.ts. tsconfig.json and biome.json say how they are checked.
 package live
 
-import (
-	"embed"
-	"encoding/json"
-	"strings"
-)
-
-//go:embed *.js style.css
-var files embed.FS
+import "encoding/json"
 
 // A Picture is a [Marginals] or an [Explorer].
 type Picture interface {
@@ -18,10 +13,6 @@ type Picture interface {
 }
 
 func script[Data Picture](name string, data Data) string {
-	read := func(name string) string {
-		text, _ := files.ReadFile(name) // it is embedded
-		return strings.ReplaceAll(string(text), "\n  ", "\n")
-	}
 	// Marshal escapes < and >, so no text can end the element.
 	arguments, err := json.Marshal(struct {
 		Style string `json:"style"`
@@ -30,7 +21,7 @@ func script[Data Picture](name string, data Data) string {
 	if err != nil { // a score is not a number, so the static picture stays
 		return ""
 	}
-	return "{\n" + read("common.js") + read(name) + "start(document.currentScript, draw, " + string(arguments) + ");\n}"
+	return "{\n" + bundle(name) + "start(document.currentScript, draw, " + string(arguments) + ");\n}"
 }
 
 // Never is the score of a step or a state that is ruled out, since JSON has no infinity.
@@ -41,6 +32,7 @@ type Marginals struct {
 	Tokens  []string `json:"tokens"`
 	Tags    []Tag    `json:"tags"` // Other first
 	Columns []Column `json:"columns"`
+	Pins    []Pin    `json:"pins"`
 
 	TagOf     []int         `json:"tagOf"`     // [S]
 	Joins     []string      `json:"joins"`     // [from][to] is '1' if two states of one tag are one span
@@ -48,6 +40,13 @@ type Marginals struct {
 	End       []float32     `json:"end"`       // [S]
 	Steps     [][]float32   `json:"steps"`     // [from][to]
 	Emissions [][][]float32 `json:"emissions"` // [sentence][token][S]
+}
+
+// A Pin is one that the scores already obey, so the reader cannot lift it.
+type Pin struct {
+	Token int    `json:"token"`
+	Tag   string `json:"tag"`
+	Not   bool   `json:"not"`
 }
 
 // A Tag is a name with its colour, as CSS writes it.
@@ -70,14 +69,17 @@ func (m Marginals) Script() string { return script("marginals.js", m) }
 type Explorer struct {
 	Rows    []Row    `json:"rows"`    // the hierarchy, depth first
 	TagSets []TagSet `json:"tagSets"` // the first is chosen at the start
+	// Editor is the ID of a [HierarchyEditor] that takes the picture over, for as long as its kernel runs.
+	Editor string `json:"editor,omitempty"`
 }
 
 // A Row is a tag of the hierarchy.
 type Row struct {
 	Tag
-	Depth int      `json:"depth"`
-	Added bool     `json:"added"` // by the closure
-	Fine  []string `json:"fine"`
+	Parent string   `json:"parent"` // that it is drawn under, or empty
+	Depth  int      `json:"depth"`
+	Added  bool     `json:"added"` // by the closure
+	Fine   []string `json:"fine"`
 }
 
 // A TagSet is one of the hierarchy's, or that of a corpus.

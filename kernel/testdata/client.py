@@ -92,7 +92,7 @@ class Kernel(unittest.TestCase):
 
     def test_what_a_front_end_asks_at_its_start_is_answered(self) -> None:
         self.assertEqual(self.client.history(reply=True, timeout=PATIENCE)["content"]["history"], [])
-        self.assertEqual(self.client.comm_info(reply=True, timeout=PATIENCE)["content"]["comms"], {})
+        self.assertEqual(self.client.comm_info("other", reply=True, timeout=PATIENCE)["content"]["comms"], {})
 
     def test_completion_and_help(self) -> None:
         for code, position, match, start in (
@@ -124,11 +124,12 @@ class Kernel(unittest.TestCase):
         cell = self.run_cell("%with_inputs\n!read word; echo got $word")
         self.assertEqual(cell.text(), "got typed\n")
 
-    def test_annotate_asks_in_the_cell(self) -> None:
-        cell = self.run_cell("%%tagloom\nload clinic-t2\nannotate mine clinic-t2 --tags Age\nshow mine", typed="0 age\ny\ns\nq")
+    def test_annotate_leaves_a_widget_and_ends(self) -> None:
+        cell = self.run_cell("%%tagloom\nload clinic-t2\nannotate mine clinic-t2 --tags Age")
         self.assertEqual(cell.reply["status"], "ok")
-        self.assertRegex(cell.text(), r"Saved 1 and skipped 1")
-        self.assertIn("Age", cell.of("display_data")[-1]["data"]["text/plain"])
+        comms = self.client.comm_info("jupyter.widget", reply=True, timeout=PATIENCE)["content"]["comms"]
+        self.assertEqual(list(comms), [c["comm_id"] for c in cell.of("comm_open")])
+        self.assertEqual(len(comms), 1)
 
 
 unittest.main()

@@ -1,5 +1,8 @@
 // Package annotate runs an active-learning loop. A model selects a batch of sentences from a pool and predicts their labels,
 // a person corrects them, and the model is retrained. Only the sentences that the person accepts are stored, in a workspace's corpus.
+//
+// [Open] starts such a [Loop], and [Review] starts one over the labels that a corpus already has. A Loop trains between
+// two sentences. A [Sitting] runs it with the training in the background, and can go back to any saved sentence.
 package annotate
 
 import (
@@ -26,6 +29,10 @@ type Options struct {
 	Asking nerlib.Options
 	// Train returns a model of the corpus so far. It is called before a batch if there are new answers, and may be nil.
 	Train func(context.Context, *data.Corpus) (*nerlib.Model, error)
+	// Trained is what Train last returned in an earlier session, or nil. A [Sitting] predicts with it while it trains the next.
+	Trained *nerlib.Model
+	// Suspects says how [Review] looks for wrong labels.
+	Suspects nerlib.SuspectOptions
 
 	Tags      []string             // to offer, besides those of the corpus and the model
 	Hierarchy *hierarchy.Hierarchy // has the coarse tags; by default the model's
@@ -36,6 +43,9 @@ type Options struct {
 // A Loop is one annotation session.
 type Loop struct {
 	Saved, Skipped int // in this session
+	Changed        int // the times that a stored sentence got other labels
+	// Unranked says why a review goes through the sentences in the corpus's order, and not the most suspect first.
+	Unranked error
 
 	opts      Options
 	workspace *storage.Workspace
@@ -44,6 +54,7 @@ type Loop struct {
 	sentences []data.Document // the pool's, one each
 	upToDate  bool            // the model has seen all answers
 	retrained bool            // the model was trained on the corpus
+	review    *review         // nil unless the pool is the corpus itself
 
 	queue, past []*Draft
 }
@@ -62,21 +73,28 @@ func Open(w *workspace.Workspace, name string, pool *data.Corpus, opts Options) 
 		return nil, err
 	}
 	corpus.Synthetic = corpus.Synthetic || pool.Synthetic
-	l := &Loop{opts: opts, workspace: files, corpus: corpus, pool: pool}
+	l := &Loop{opts: opts, workspace: files, corpus: corpus, pool: pool, sentences: apart(pool)}
 	l.offer(opts.Tags...)
-	for _, d := range pool.Documents {
+	return l, nil
+}
+
+// apart returns a document for each sentence of a corpus.
+func apart(c *data.Corpus) (sentences []data.Document) {
+	for _, d := range c.Documents {
 		for i := range d.Sentences {
-			l.sentences = append(l.sentences, d.Slice(i, i+1))
+			sentences = append(sentences, d.Slice(i, i+1))
 		}
 	}
-	return l, nil
+	return sentences
 }
 
 // Corpus returns what has been labelled, in this session and before.
 func (l *Loop) Corpus() *data.Corpus { return l.corpus }
 
-func (l *Loop) offer(tags ...string) {
-	l.corpus.Scheme.Labels = slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.corpus.Labels(), tags))))
+func (l *Loop) offer(tags ...string) { l.corpus.Scheme.Labels = union(l.corpus.Labels(), tags) }
+
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // Current returns the sentence that waits for an answer. Between batches it trains, and then chooses the next.
@@ -85,13 +103,13 @@ func (l *Loop) Current(ctx context.Context) (*Draft, error) {
 	if len(l.queue) > 0 {
 		return l.queue[0], nil
 	}
-	labelled := annotation.Labelled(l.corpus)
-	done := func(n int, s *data.Sentence) bool {
-		return labelled(n, s) || slices.ContainsFunc(l.past, func(d *Draft) bool { return d.Number == n })
+	if l.review != nil {
+		return l.nextInReview(ctx)
 	}
-	batch := l.randomBatch(done)
+	done := l.done()
+	batch := l.randomBatch(done, l.size())
 	if len(batch) == 0 {
-		return nil, fmt.Errorf("%s %w", l.pool, nerlib.ErrPoolDone)
+		return nil, l.errDone()
 	}
 	if err := l.retrain(ctx); err != nil {
 		return nil, err
@@ -103,13 +121,28 @@ func (l *Loop) Current(ctx context.Context) (*Draft, error) {
 		}
 	}
 	for _, c := range batch {
-		l.queue = append(l.queue, newDraft(l, c))
+		l.queue = append(l.queue, l.newDraft(c.Sentence, c.Spans))
 	}
 	return l.queue[0], nil
 }
 
+func (l *Loop) errDone() error { return fmt.Errorf("%s %w", l.pool, nerlib.ErrPoolDone) }
+
+// done returns a test for the pool's sentences that have been saved or skipped by now.
+func (l *Loop) done() func(int, *data.Sentence) bool {
+	labelled, shown := annotation.Labelled(l.corpus), map[int]bool{}
+	for _, d := range l.past {
+		shown[d.Number] = true
+	}
+	return func(n int, s *data.Sentence) bool { return shown[n] || labelled(n, s) }
+}
+
+func (l *Loop) canTrain() bool {
+	return l.opts.Train != nil && l.corpus.Stats().Splits[data.Train].Entities > 0
+}
+
 func (l *Loop) retrain(ctx context.Context) error {
-	if l.upToDate || l.opts.Train == nil || l.corpus.Stats().Splits[data.Train].Entities == 0 {
+	if l.upToDate || !l.canTrain() {
 		return nil
 	}
 	m, err := l.opts.Train(ctx, l.corpus)
@@ -122,14 +155,13 @@ func (l *Loop) retrain(ctx context.Context) error {
 func (l *Loop) size() int { return cmp.Or(l.opts.Batch, 10) }
 
 // randomBatch returns a batch at random, with no predictions.
-func (l *Loop) randomBatch(done func(int, *data.Sentence) bool) (batch []nerlib.Candidate) {
-	whole := l.pool.Selected != "" || !l.pool.Has(data.Train)
+func (l *Loop) randomBatch(done func(int, *data.Sentence) bool, size int) (batch []nerlib.Candidate) {
+	whole, taken := l.pool.Selected != "" || !l.pool.Has(data.Train), map[string]bool{}
 	for _, n := range rand.New(rand.NewPCG(uint64(l.opts.Seed), 0)).Perm(len(l.sentences)) {
 		d := &l.sentences[n]
 		s := &d.Sentences[0]
-		again := slices.ContainsFunc(batch, func(c nerlib.Candidate) bool { return c.Text == s.Text })
-		if len(batch) < l.size() && (whole || d.In(data.Train)) && len(s.Tokens) > 0 && !again && !done(n, s) {
-			batch = append(batch, nerlib.Candidate{Sentence: n, Text: s.Text})
+		if len(batch) < size && (whole || d.In(data.Train)) && len(s.Tokens) > 0 && !taken[s.Text] && !done(n, s) {
+			batch, taken[s.Text] = append(batch, nerlib.Candidate{Sentence: n, Text: s.Text}), true
 		}
 	}
 	return batch
@@ -137,14 +169,33 @@ func (l *Loop) randomBatch(done func(int, *data.Sentence) bool) (batch []nerlib.
 
 func (l *Loop) selectedBatch(ctx context.Context, done func(int, *data.Sentence) bool) ([]nerlib.Candidate, error) {
 	asking := l.opts.Asking
-	asking.Limit = l.size()
 	if l.retrained {
-		asking.Like = l.corpus
+		asking = l.askingLike(l.corpus)
 	}
+	asking.Limit = l.size()
 	batch, err := l.opts.Model.Next(ctx, l.pool, nerlib.NextOptions{Options: asking, Done: done})
 	if err != nil {
 		return nil, err
 	}
+	l.takeTagSet(asking, batch.Tags)
+	return batch.Sentences, nil
+}
+
+// askingLike returns the options under which a model that was trained on the answers predicts their labels.
+func (l *Loop) askingLike(answers *data.Corpus) nerlib.Options {
+	asking := l.opts.Asking
+	asking.Like = answers
+	if asking.Hierarchy == nil {
+		return asking
+	}
+	if _, err := answers.TagSet(asking.Hierarchy); err != nil { // a tag was added, which only the model's own hierarchy has
+		asking.Hierarchy = nil
+	}
+	return asking
+}
+
+// takeTagSet offers the tags that a model predicts, and gives a new corpus the tag-set that they are in.
+func (l *Loop) takeTagSet(asking nerlib.Options, predicted []string) {
 	if len(l.corpus.Documents) == 0 && asking.Like != nil {
 		tags := l.corpus.Labels()
 		l.corpus.Scheme = asking.Like.Scheme
@@ -152,19 +203,17 @@ func (l *Loop) selectedBatch(ctx context.Context, done func(int, *data.Sentence)
 	} else if len(l.corpus.Documents) == 0 {
 		l.corpus.Scheme.Usual = asking.TagSet
 	}
-	l.offer(batch.Tags...)
-	return batch.Sentences, nil
+	l.offer(predicted...)
 }
 
-// Accept stores the current sentence with its labels as they stand, at once.
+// Accept stores the current sentence with its labels as they stand, at once. If its error is [ErrChanged], the sentence is still current.
 func (l *Loop) Accept() error {
 	draft := l.queue[0]
-	d := l.sentences[draft.Number]
-	d.Sentences, d.Split, d.Raw = []data.Sentence{draft.Sentence}, data.Train, false
-	if err := l.store(func(c *data.Corpus) { c.Documents = append(c.Documents, d) }); err != nil {
+	before := draft.stored
+	if err := l.save(draft); err != nil {
 		return err
 	}
-	draft.saved, l.Saved = true, l.Saved+1
+	draft.accepted, draft.replaced, l.Saved = true, before, l.Saved+1
 	l.queue, l.past = l.queue[1:], append(l.past, draft)
 	return nil
 }
@@ -175,42 +224,23 @@ func (l *Loop) Skip() {
 }
 
 // Undo takes back the last correction of the current sentence. If it has none, the sentence before
-// it is current again, and is no longer stored.
+// it is current again, and the corpus is as it was before that one was accepted.
 func (l *Loop) Undo() error {
-	if len(l.queue) > 0 && l.queue[0].undo() {
+	if len(l.queue) > 0 && l.queue[0].Undo() {
 		return nil
 	}
 	if len(l.past) == 0 {
 		return errors.New("there is nothing to undo in this session")
 	}
 	last := l.past[len(l.past)-1]
-	if last.saved {
-		isIt := func(d data.Document) bool { return d.Loose && d.Text == last.Sentence.Text }
-		if err := l.store(func(c *data.Corpus) { c.Documents = slices.DeleteFunc(c.Documents, isIt) }); err != nil {
+	if last.accepted {
+		if err := l.unsave(last); err != nil {
 			return err
 		}
-		last.saved, l.Saved = false, l.Saved-1
+		last.accepted, l.Saved = false, l.Saved-1
 	} else {
 		l.Skipped--
 	}
 	l.queue, l.past = slices.Insert(l.queue, 0, last), l.past[:len(l.past)-1]
 	return nil
-}
-
-// store changes the corpus as the workspace now has it, which someone else may be adding to.
-func (l *Loop) store(change func(*data.Corpus)) error {
-	stored, err := l.workspace.EditCorpus(l.corpus.Name, func(c *data.Corpus) {
-		before, earlier := c.Labels(), len(c.Documents)
-		if earlier == 0 {
-			c.Scheme = l.corpus.Scheme
-		}
-		c.Scheme.Labels = slices.Compact(slices.Sorted(slices.Values(slices.Concat(before, l.corpus.Labels()))))
-		c.Synthetic = c.Synthetic || l.corpus.Synthetic
-		change(c)
-		annotation.LeaveUnannotated(c, min(earlier, len(c.Documents)), before)
-	})
-	if err == nil {
-		l.corpus, l.upToDate = stored, false
-	}
-	return err
 }

@@ -2,158 +2,282 @@ package annotate
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
-	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/partial"
 	"github.com/tagloom/tagloom/nerlib"
 )
 
-// A Draft is a sentence with its predicted labels and the corrections so far.
+// A Draft is a sentence with its predicted or stored labels, and the corrections so far.
 type Draft struct {
-	Number   int // in the pool
+	Number   int // in the pool; for a stored sentence that is opened again, in the corpus
 	Sentence data.Sentence
+	Doubt    *Doubt // why a review suspects it, or nil
 
-	loop    *Loop
-	earlier [][]data.Span // its labels before each correction
-	saved   bool
+	loop     *Loop
+	document data.Document  // of this sentence alone, as the corpus gets it
+	stored   *data.Sentence // as the corpus had it when it was opened or saved, or nil
+	place    int            // its number in the corpus then
+
+	// guesser predicts whatever no correction has settled. If it is nil, a correction changes nothing else.
+	guesser *guesser
+	guessed []data.Span // before any correction
+	corrections
+	earlier []corrections // before each
+
+	accepted bool           // by [Loop.Accept]
+	replaced *data.Sentence // what the corpus had before that, or nil
 }
 
-func newDraft(l *Loop, c nerlib.Candidate) *Draft {
-	d := &Draft{Number: c.Sentence, Sentence: l.sentences[c.Sentence].Sentences[0], loop: l}
-	d.Sentence.Spans, d.Sentence.Partial, d.Sentence.Marks = c.Spans, nil, nil
+// corrections are the state of a draft that Undo brings back.
+type corrections struct {
+	shown    []data.Span // at every depth, with the partial labels
+	settled  []data.Span // those of them that no guess may change
+	ruledOut []data.Span // O or !TAG, where a guess was rejected; they are pins, and are not stored
+}
+
+// A guesser is a model with the options under which it predicts the corpus's labels.
+type guesser struct {
+	model  *nerlib.Model
+	asking nerlib.Options
+}
+
+// newDraft returns a sentence of the pool, with predicted labels in place of any that the pool has.
+func (l *Loop) newDraft(n int, predicted []data.Span) *Draft {
+	doc := l.sentences[n]
+	doc.Split = data.Train
+	s := doc.Sentences[0]
+	d := &Draft{Number: n, Sentence: data.Sentence{Text: s.Text, Tokens: s.Tokens, POS: s.POS}, loop: l, document: doc, place: -1}
+	d.settle(predicted)
 	return d
 }
 
-// Tags returns the tags that the corpus annotates, and any that corrections have added.
-func (d *Draft) Tags() []string {
-	all := data.Corpus{Documents: []data.Document{{Sentences: []data.Sentence{d.Sentence}}}}
-	all.Scheme.Labels = d.loop.corpus.Labels()
-	return all.Labels()
-}
-
-var correction = regexp.MustCompile(`^(\d+)(?:\s*-\s*(\d+))?\s*[\s=]\s*([?!+]?)\s*(.*)$`)
-
-// Correct relabels tokens, which count from 0. The line has corrections between semicolons, and none holds unless all do.
-//
-//	3-4 City    one entity; the start of a tag will do, and a tag above the corpus's own is a coarse label
-//	3 ?Name     one entity somewhere under that tag
-//	3 O         no entity
-//	3 !City     anything but that
-//	3 ?         unknown
-//	3 +Ship     a tag that the corpus does not mark yet; earlier sentences become unknown for it
-func (d *Draft) Correct(line string) error {
-	before := d.Sentence.Labelled()
-	for part := range strings.SplitSeq(strings.Trim(line, "; \t"), ";") {
-		span, err := d.parse(strings.TrimSpace(part))
-		if err != nil {
-			d.Sentence.SetLabelled(before)
-			return err
+// storedDraft returns the corpus's sentence n.
+func (l *Loop) storedDraft(n int) (*Draft, error) {
+	first := 0
+	for _, doc := range l.corpus.Documents {
+		if i := n - first; i >= 0 && i < len(doc.Sentences) {
+			d := &Draft{Number: n, loop: l, document: doc.Slice(i, i+1), place: n}
+			d.Sentence = d.document.Sentences[0]
+			d.show(&doc.Sentences[i])
+			return d, nil
 		}
-		d.Sentence.SetLabelled(with(d.Sentence.Labelled(), span))
+		first += len(doc.Sentences)
 	}
-	d.earlier = append(d.earlier, before)
-	return nil
+	return nil, fmt.Errorf("%s has no sentence %d; it has %d, numbered from 0", l.corpus.Name, n, first)
 }
 
-func (d *Draft) undo() bool {
-	last := len(d.earlier) - 1
-	if last >= 0 {
-		d.Sentence.SetLabelled(d.earlier[last])
-		d.earlier = d.earlier[:last]
-	}
-	return last >= 0
+// Labels returns the labels that a person gave a sentence, or is asked to check: its entities at every depth and its partial labels.
+// An outer span comes before those inside it. The partial labels that only say which tags were added later are left out.
+func Labels(s *data.Sentence) []data.Span {
+	all := slices.Concat(s.Labelled(), s.Nested)
+	all = slices.DeleteFunc(all, func(span data.Span) bool { return partial.Unannotated(span.Label) != nil })
+	slices.SortStableFunc(all, func(a, b data.Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	return all
 }
 
-func (d *Draft) parse(text string) (span data.Span, err error) {
-	parts := correction.FindStringSubmatch(text)
-	if parts == nil || parts[4] == "" && parts[3] != data.Unknown {
-		return span, fmt.Errorf("%q is neither a key nor a correction such as 3-4 City", text)
-	}
-	first, errFirst := strconv.Atoi(parts[1])
-	last, errLast := strconv.Atoi(cmp.Or(parts[2], parts[1]))
-	if errFirst != nil || errLast != nil || first > last || last >= len(d.Sentence.Tokens) {
-		return span, fmt.Errorf("%s: the tokens run from 0 to %d", text, len(d.Sentence.Tokens)-1)
-	}
-	span = data.Span{Start: first, End: last + 1}
-	span.Label, err = d.label(parts[3], parts[4])
-	return span, err
+// show makes the draft that of a stored sentence.
+func (d *Draft) show(stored *data.Sentence) {
+	d.stored, d.guesser = new(*stored), nil
+	d.settle(Labels(stored))
 }
 
-// label returns the label for a sign (?, ! or +) and the typed prefix of a tag.
-func (d *Draft) label(sign, typed string) (string, error) {
-	switch {
-	case typed == "":
-		return data.Unknown, nil
-	case sign == "+" && (partial.Is(typed) || strings.Contains(typed, "|") || strings.EqualFold(typed, hierarchy.Other)):
-		return "", fmt.Errorf("%q cannot be a tag", typed)
-	case sign == "+":
-		return typed, nil
-	case strings.EqualFold(typed, hierarchy.Other) && sign == data.Unknown:
-		return data.Unknown, nil
-	case strings.EqualFold(typed, hierarchy.Other):
-		return sign + hierarchy.Other, nil
-	}
-	own := d.Tags()
-	known := slices.Concat(own, d.coarseTags(own))
-	begun := strings.ToLower(typed)
-	found := slices.DeleteFunc(slices.Clone(known), func(tag string) bool { return !strings.HasPrefix(strings.ToLower(tag), begun) })
-	if at := slices.Index(found, typed); at >= 0 {
-		found = found[at : at+1]
-	} else if at := slices.IndexFunc(found, func(tag string) bool { return strings.EqualFold(tag, typed) }); at >= 0 {
-		found = found[at : at+1]
-	}
-	switch {
-	case len(found) == 0:
-		return "", fmt.Errorf("there is no tag %q, unless you add it as +%[1]s%s", typed, message.DidYouMean(typed, known))
-	case len(found) > 1:
-		return "", fmt.Errorf("%q could be %s", typed, strings.Join(found, " or "))
-	case sign == "" && !slices.Contains(own, found[0]):
-		return data.Unknown + found[0], nil
-	}
-	return sign + found[0], nil
+func (d *Draft) settle(spans []data.Span) {
+	d.Sentence.SetMentions(spans)
+	d.shown = Labels(&d.Sentence)
+	d.settled, d.ruledOut = d.shown, nil
 }
 
-// coarseTags returns the tags that lie above some labels, and are none of them.
-func (d *Draft) coarseTags(labels []string) []string {
-	h := d.loop.opts.Hierarchy
-	if h == nil && d.loop.opts.Model != nil {
-		h = d.loop.opts.Model.Hierarchy()
-	}
-	if h == nil {
-		return nil
-	}
-	tags := labels
-	if t, err := d.loop.corpus.TagSet(h); err == nil {
-		tags = nil
-		for _, label := range t.Labels() {
-			tags = append(tags, t.Tag(label))
+// Stored returns the sentence's number in the corpus, and whether the corpus has it.
+func (d *Draft) Stored() (number int, stored bool) { return d.place, d.stored != nil }
+
+// IsGuess reports whether one of the draft's labels is a prediction, which a correction elsewhere may change.
+func (d *Draft) IsGuess(span data.Span) bool { return !slices.Contains(d.settled, span) }
+
+// Unchecked returns the tags that were added to the corpus after this sentence was stored. Saving it again says that they are all marked.
+func (d *Draft) Unchecked() (tags []string) {
+	if d.stored != nil {
+		for _, span := range d.stored.Partial {
+			tags = union(tags, partial.Unannotated(span.Label))
 		}
 	}
-	return slices.DeleteFunc(h.Tags(), func(above string) bool {
-		return slices.Contains(labels, above) || !slices.ContainsFunc(tags, func(tag string) bool { return tag != above && h.Under(tag, above) })
+	return tags
+}
+
+// Mark gives some tokens a label, which may be partial, or O. [Draft.Label] makes one from what a person types.
+// A new entity replaces those that it overlaps, unless nest is set, and O only takes its tokens from them.
+// In a [Sitting] the correction is a pin, and the rest of the guess is made again.
+func (d *Draft) Mark(ctx context.Context, added data.Span, nest bool) error {
+	if err := d.check(added); err != nil {
+		return err
+	}
+	touched := overlapping(d.shown, added)
+	next := corrections{ruledOut: slices.Clip(d.ruledOut)}
+	var kept []data.Span
+	for _, old := range touched {
+		switch {
+		case !isEntity(old) || added.Label == hierarchy.Other:
+			kept = append(kept, around(old, added)...)
+		case isEntity(added) && (nest || atAnotherDepth(old, added, touched)):
+			kept = append(kept, old)
+		case old.Label == added.Label: // the guess was too wide, so the rest of it is no entity
+			next.ruledOut = append(next.ruledOut, data.Span{Start: old.Start, End: old.End, Label: hierarchy.Other})
+		default:
+			next.ruledOut = append(next.ruledOut, data.Span{Start: old.Start, End: old.End, Label: data.Not + tagOf(old)})
+		}
+	}
+	if added.Label == hierarchy.Other {
+		next.ruledOut = append(next.ruledOut, added)
+	} else {
+		kept = append(kept, added)
+	}
+	next.settled = slices.Concat(without(d.settled, touched), kept)
+	return d.adopt(ctx, next)
+}
+
+// atAnotherDepth reports whether an old entity lies around or inside the one that a new span is meant to replace.
+func atAnotherDepth(old, added data.Span, touched []data.Span) bool {
+	return slices.ContainsFunc(touched, func(other data.Span) bool {
+		return holds(old, added) && holds(old, other) || holds(added, old) && holds(other, old)
 	})
 }
 
-// with returns spans in which a new one has taken its tokens from the others.
-func with(spans []data.Span, added data.Span) (all []data.Span) {
-	for _, s := range spans {
-		if s.Start < added.Start {
-			all = append(all, data.Span{Start: s.Start, End: min(s.End, added.Start), Label: s.Label})
-		}
-		if s.End > added.End {
-			all = append(all, data.Span{Start: max(s.Start, added.End), End: s.End, Label: s.Label})
+// Relabel gives one of the draft's spans another label, or removes it if that is O. The entities around it and inside it stay.
+func (d *Draft) Relabel(ctx context.Context, old data.Span, label string) error {
+	changed := data.Span{Start: old.Start, End: old.End, Label: label}
+	if err := d.check(changed); err != nil {
+		return err
+	}
+	touched := overlapping(d.shown, old)
+	at := slices.Index(touched, old)
+	if at < 0 {
+		return fmt.Errorf("the sentence has no %s at those tokens", old.Label)
+	}
+	next := corrections{settled: without(d.settled, touched), ruledOut: slices.Clip(d.ruledOut)}
+	touched[at] = changed
+	if label == hierarchy.Other {
+		touched, next.ruledOut = slices.Delete(touched, at, at+1), append(next.ruledOut, changed)
+	}
+	next.settled = append(next.settled, touched...)
+	return d.adopt(ctx, next)
+}
+
+func (d *Draft) check(span data.Span) error {
+	if span.Start < 0 || span.Start >= span.End || span.End > len(d.Sentence.Tokens) {
+		return fmt.Errorf("the tokens run from 0 to %d", len(d.Sentence.Tokens)-1)
+	}
+	if span.Label == "" {
+		return fmt.Errorf("a span needs a label, or %s for no entity", hierarchy.Other)
+	}
+	return nil
+}
+
+// adopt makes a correction, with the guess that follows from it.
+func (d *Draft) adopt(ctx context.Context, next corrections) error {
+	guess, err := d.guess(ctx, next)
+	if err != nil {
+		return err
+	}
+	d.remember()
+	d.Sentence.SetMentions(next.settled)
+	next.settled = Labels(&d.Sentence)
+	d.Sentence.SetMentions(slices.Concat(next.settled, guess))
+	next.shown = Labels(&d.Sentence)
+	d.corrections = next
+	return nil
+}
+
+// guess predicts the entities that the corrections leave open. The outermost label of each token is its pin.
+func (d *Draft) guess(ctx context.Context, c corrections) ([]data.Span, error) {
+	if d.guesser == nil {
+		return nil, nil
+	}
+	var outer data.Sentence
+	outer.Tokens = d.Sentence.Tokens
+	outer.SetMentions(c.settled)
+	said := make([]data.Span, len(outer.Tokens))
+	for _, span := range slices.Concat(c.ruledOut, outer.Labelled()) {
+		for t := span.Start; t < span.End; t++ {
+			said[t] = span
 		}
 	}
-	if added.Label != hierarchy.Other {
-		all = append(all, added)
+	var pins []nerlib.Pin
+	for t, span := range said {
+		if tagOf(span) != "" {
+			pins = append(pins, nerlib.Pin{Token: t, Tag: tagOf(span), Not: strings.HasPrefix(span.Label, data.Not)})
+		}
 	}
-	slices.SortFunc(all, func(a, b data.Span) int { return a.Start - b.Start })
-	return all
+	guess, err := d.guesser.model.Guess(ctx, d.Sentence, pins, d.guesser.asking)
+	return c.unsettled(guess, d.loop.corpus.Labels()), err
+}
+
+// unsettled returns the guesses that have one of some tags and that no correction speaks of. Outer ones come first in guess.
+func (c corrections) unsettled(guess []data.Span, tags []string) (open []data.Span) {
+	var outer data.Span
+	for _, span := range guess {
+		settled := overlapping(c.settled, span)
+		if span.Start >= outer.End {
+			outer = span
+		} else if len(settled) == 1 && sameTokens(settled[0], outer) && isEntity(settled[0]) && holds(outer, span) {
+			settled = nil // a pinned entity still gets the inner ones that the model finds in it
+		}
+		removed := slices.ContainsFunc(c.ruledOut, func(out data.Span) bool { return out.Label == hierarchy.Other && sameTokens(out, span) })
+		if len(settled) == 0 && !removed && slices.Contains(tags, span.Label) {
+			open = append(open, span)
+		}
+	}
+	return open
+}
+
+func sameTokens(a, b data.Span) bool { return a.Start == b.Start && a.End == b.End }
+
+func (d *Draft) remember() { d.earlier = append(d.earlier, d.corrections) }
+
+// Undo takes back the last correction, and reports whether there was one.
+func (d *Draft) Undo() bool {
+	last := len(d.earlier) - 1
+	if last < 0 {
+		return false
+	}
+	d.corrections, d.earlier = d.earlier[last], d.earlier[:last]
+	if d.guesser == nil {
+		d.settled = d.shown
+	}
+	d.Sentence.SetMentions(d.shown)
+	return true
+}
+
+// tagOf returns the tag in a span's label, which may be partial.
+func tagOf(span data.Span) string {
+	if partial.Is(span.Label) {
+		return span.Label[1:]
+	}
+	return span.Label
+}
+
+func isEntity(span data.Span) bool { return !partial.Is(span.Label) || partial.IsEntity(span.Label) }
+
+func overlapping(spans []data.Span, with data.Span) []data.Span {
+	return slices.DeleteFunc(slices.Clone(spans), func(s data.Span) bool { return s.End <= with.Start || with.End <= s.Start })
+}
+
+// holds reports whether one span has all the tokens of another, and more.
+func holds(outer, inner data.Span) bool {
+	return outer.Start <= inner.Start && inner.End <= outer.End && inner.End-inner.Start < outer.End-outer.Start
+}
+
+// around returns the parts of a span that lie before and after another, which overlaps it.
+func around(s, gap data.Span) (parts []data.Span) {
+	if s.Start < gap.Start {
+		parts = append(parts, data.Span{Start: s.Start, End: gap.Start, Label: s.Label})
+	}
+	if s.End > gap.End {
+		parts = append(parts, data.Span{Start: gap.End, End: s.End, Label: s.Label})
+	}
+	return parts
 }

@@ -35,15 +35,21 @@ type front struct {
 	queue                        chan message
 	count                        int // of the cells so far
 	records                      records
-	asking                       atomic.Pointer[chan message] // while a prompt cell waits for input
+	comms                        comms
+	silenced                     atomic.Pointer[string] // the ID of the latest request that asked for no output
+	exported                     func(pkg string) []string
 
 	mu   sync.Mutex
 	stop context.CancelFunc // of the cell that is running, or that ran last
+
+	announcing sync.Mutex // is held while the kernel says that it is busy or idle
+	working    bool       // on a request of the queue
 }
 
 // Serve runs the kernel for a connection file, until Jupyter shuts it down or ctx
 // ends. program is GoNB, which is given its own connection file as a last argument.
-func Serve(ctx context.Context, connectionFile string, w *workspace.Workspace, program *exec.Cmd) error {
+// exported lists the names that one of tagloom's packages has, for advice on a misspelt one.
+func Serve(ctx context.Context, connectionFile string, w *workspace.Workspace, program *exec.Cmd, exported func(string) []string) error {
 	var c connection
 	text, err := os.ReadFile(connectionFile)
 	if err != nil {
@@ -57,7 +63,7 @@ func Serve(ctx context.Context, connectionFile string, w *workspace.Workspace, p
 	defer closeAll()
 	working, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	f := &front{workspace: w, queue: make(chan message, longestQueue), stop: func() {}}
+	f := &front{workspace: w, queue: make(chan message, longestQueue), stop: func() {}, exported: exported}
 	if err := f.listen(open, c); err != nil {
 		return err
 	}
@@ -67,15 +73,24 @@ func Serve(ctx context.Context, connectionFile string, w *workspace.Workspace, p
 		return err
 	}
 	defer f.gonb.close()
+	defer func() {
+		for _, r := range f.comms.take(func(resident, int) bool { return true }) {
+			r.close()
+		}
+	}()
 
 	go f.control.each(open, func(m message) { f.onControl(m, end) })
-	go f.stdin.each(open, f.onInput)
+	go f.stdin.each(open, f.gonb.stdin.send)
 	go f.shell.each(open, func(m message) {
 		switch {
 		case m.Type == "shutdown_request":
 			f.shutDown(f.shell, m, end)
-		case strings.HasPrefix(m.Type, "comm_") && m.Type != "comm_info_request": // widgets talk while their cell runs
-			f.gonb.shell.send(m)
+		case m.Type == "comm_info_request":
+			idle := f.busyBeside(m)
+			f.shell.send(answer(m, "comm_info_reply", f.comms.info(contentOf(m, commTarget{}).Name)))
+			idle()
+		case strings.HasPrefix(m.Type, "comm_"):
+			f.onComm(working, m)
 		default:
 			f.queue <- m
 		}
@@ -94,8 +109,12 @@ func Serve(ctx context.Context, connectionFile string, w *workspace.Workspace, p
 }
 
 func (f *front) listen(ctx context.Context, c connection) error {
-	f.shell, f.control = socket{zmq4.NewRouter(ctx), c.Key}, socket{zmq4.NewRouter(ctx), c.Key}
-	f.stdin, f.iopub = socket{zmq4.NewRouter(ctx), c.Key}, socket{zmq4.NewPub(ctx), c.Key}
+	signer, err := c.signer()
+	if err != nil {
+		return err
+	}
+	f.shell, f.control = socket{zmq4.NewRouter(ctx), signer}, socket{zmq4.NewRouter(ctx), signer}
+	f.stdin, f.iopub = socket{zmq4.NewRouter(ctx), signer}, socket{zmq4.NewPub(ctx), signer}
 	heart := zmq4.NewRep(ctx)
 	for port, s := range map[int]zmq4.Socket{c.Shell: f.shell, c.Control: f.control, c.Stdin: f.stdin, c.IOPub: f.iopub, c.Heartbeat: heart} {
 		if err := s.Listen(c.address(port)); err != nil {
@@ -155,6 +174,9 @@ func (*front) shutDown(on socket, m message, end context.CancelCauseFunc) {
 }
 
 func (f *front) publish(m message) {
+	if id := f.silenced.Load(); id != nil && *id == m.parent.ID && m.Type != "status" && !strings.HasPrefix(m.Type, "comm_") {
+		return
+	}
 	f.records.add(m)
 	m.route = [][]byte{[]byte(m.Type)} // its topic
 	f.iopub.send(m)
@@ -174,8 +196,27 @@ func (f *front) pass(m message) {
 
 // busy tells the clients that the kernel is busy, until the function that it returns is called.
 func (f *front) busy(request message) (idle func()) {
+	announce := func(state string, working bool) {
+		f.announcing.Lock()
+		defer f.announcing.Unlock()
+		f.working = working
+		f.publish(answer(request, "status", status{state}))
+	}
+	announce("busy", true)
+	return func() { announce("idle", false) }
+}
+
+// busyBeside is busy for a request that does not wait its turn. While a cell runs it says nothing, since the kernel is not idle after it.
+func (f *front) busyBeside(request message) (idle func()) {
+	f.announcing.Lock()
+	if f.working {
+		return f.announcing.Unlock
+	}
 	f.publish(answer(request, "status", status{"busy"}))
-	return func() { f.publish(answer(request, "status", status{"idle"})) }
+	return func() {
+		f.publish(answer(request, "status", status{"idle"}))
+		f.announcing.Unlock()
+	}
 }
 
 func (f *front) handle(ctx context.Context, m message) {
@@ -188,8 +229,6 @@ func (f *front) handle(ctx context.Context, m message) {
 		respond(f, m, f.gonb.info)
 	case m.Type == "history_request":
 		respond(f, m, json.RawMessage(`{"status": "ok", "history": []}`))
-	case m.Type == "comm_info_request":
-		respond(f, m, json.RawMessage(`{"status": "ok", "comms": {}}`))
 	case m.Type == "is_complete_request":
 		respond(f, m, plainReply{Status: "unknown"})
 	case m.Type == "complete_request" && (isPrompt || startsMagic(at)):
@@ -226,14 +265,19 @@ func (f *front) execute(ctx context.Context, m message) {
 		f.count++
 	}
 	f.records.start(m.ID, f.count)
-	if !request.Silent {
-		f.publish(answer(m, "execute_input", executeInput{request.Code, f.count}))
+	if request.Silent {
+		f.silenced.Store(&m.ID)
 	}
+	f.publish(answer(m, "execute_input", executeInput{request.Code, f.count}))
+	id := cellID(m)
+	f.closeResidents(m, func(r resident, later int) bool { return id != "" && r.cell == id || later >= mostWidgets })
 	reply := executeReply{Status: "ok", Count: f.count}
 	if lines, isPrompt := promptLines(request.Code); isPrompt {
 		reply.failure = f.runPrompt(cell, m, lines)
+	} else if mistake := misplacedPrompt(request.Code); mistake != "" {
+		reply.failure = failed(mistake)
 	} else {
-		reply.failure = f.gonb.run(ctx, cell, m, request, f.count, f.pass)
+		reply.failure = f.shortened(f.gonb.run(ctx, cell, m, request, f.count, f.pass), request.Code)
 	}
 	var waiting []message
 	if reply.Name != "" {
@@ -242,6 +286,8 @@ func (f *front) execute(ctx context.Context, m message) {
 		if request.StopOnError && !request.Silent {
 			waiting = f.takeQueue()
 		}
+	} else {
+		reply.Expressions = unevaluated(request.Expressions)
 	}
 	f.shell.send(answer(m, "execute_reply", reply))
 	idle()
@@ -268,7 +314,21 @@ func (f *front) abort(ctx context.Context, m message) {
 		f.handle(ctx, m)
 		return
 	}
-	respond(f, m, plainReply{Status: "aborted"})
+	// Every execute_reply has the count. A notebook would write it beside the cell as if that had run, so there it is null.
+	reply := abortedReply{Status: "aborted"}
+	if cellID(m) == "" {
+		reply.Count = &f.count
+	}
+	respond(f, m, reply)
+}
+
+// unevaluated answers each of a request's user_expressions with an error, since no variable outlasts a cell.
+func unevaluated(expressions map[string]string) map[string]expressionReply {
+	replies := map[string]expressionReply{}
+	for name := range expressions {
+		replies[name] = expressionReply{"error", failed("this kernel evaluates no expressions outside a cell")}
+	}
+	return replies
 }
 
 func failed(reason string) failure { return failure{"Error", reason, []string{"error: " + reason}} }

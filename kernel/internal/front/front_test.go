@@ -2,6 +2,7 @@ package front
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -64,7 +65,7 @@ func TestAFailedCellAbortsOnlyTheCellsBehindIt(t *testing.T) {
 		f.handle(t.Context(), cell(magic+"\nnonsense"))
 		equal(t, "transcript", *transcript, []string{
 			"busy", "execute_input", "error Error", "reply error 1", "idle",
-			"busy", "reply aborted 0", "idle",
+			"busy", "reply aborted 1", "idle",
 			"busy", "history_reply", "idle",
 		})
 	})
@@ -102,6 +103,7 @@ func TestAGoCellIsPassedOnAndItsFailureReportedOnce(t *testing.T) {
 func TestTheMagicMustBeTheFirstWord(t *testing.T) {
 	for code, want := range map[string]bool{
 		"%%tagloom": true, "\n  %%tagloom\nhelp": true, "%%tagloom help": true, "%%taglooms": false, "// %%tagloom": false, "": false,
+		"# why\n\n// and how\n%%tagloom\nhelp": true,
 	} {
 		_, got := promptLines(code)
 		equal(t, code, got, want)
@@ -155,4 +157,74 @@ func TestRecordsKeepTheLatestDrawingOfRecentCells(t *testing.T) {
 		draw(request, fmt.Sprint(i), "done")
 	}
 	equal(t, "kept after 17", r.has("bar"), false)
+}
+
+func TestASilentCellPublishesOnlyItsStatus(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, transcript := newFront(t)
+		f.handle(t.Context(), newMessage("execute_request", "client", executeRequest{Code: magic + "\nversion\nlist --json\nno", Silent: true}))
+		equal(t, "transcript", *transcript, []string{"busy", "reply error 0", "idle"})
+	})
+}
+
+func TestRepliesHaveTheFieldsOfTheSpecification(t *testing.T) {
+	f, _ := newFront(t)
+	var reply string
+	f.shell = socketTo(t, func(m message) { reply = string(m.parts[contentPart]) })
+	f.handle(t.Context(), newMessage("execute_request", "client", executeRequest{Code: magic, Expressions: map[string]string{"x": "1"}}))
+	if want := `"user_expressions":{"x":{"status":"error","ename":"Error","evalue":"this kernel`; !strings.Contains(reply, want) {
+		t.Errorf("an expression gets %s", reply)
+	}
+	f.abort(t.Context(), cell(magic))
+	equal(t, "aborted", reply, `{"status":"aborted","execution_count":0}`)
+	f.abort(t.Context(), inCell("a", magic))
+	equal(t, "aborted in a notebook", reply, `{"status":"aborted","execution_count":null}`)
+}
+
+func TestMisplacedPrompts(t *testing.T) {
+	for code, want := range map[string]string{
+		"train m clinic-t1":              `"train" is one of tagloom's commands`,
+		"# first\nlist":                  `"list" is one`,
+		"tagloom tag m Dr. Varn":         `"tag" is one`,
+		"import bert dslim/bert-base":    `"import" is one`,
+		"%%taglom\nlist":                 `there is no magic "%%taglom"; did you mean %%tagloom?`,
+		"%tagloom list":                  `there is no magic "%tagloom"`,
+		"%% Tagloom\nlist":               `there is no magic "%% Tagloom"`,
+		"var x = 1\n%%tagloom\nlist":     "%%tagloom must come first",
+		`import "fmt"`:                   "",
+		`import nb "example.org/nb"`:     "",
+		"import (\n)":                    "",
+		"list := 3":                      "",
+		"%%\nlist()":                     "",
+		"%%\ntagloom()":                  "",
+		"%%writefile a\n%%tagloom\nlist": "",
+		"%help":                          "",
+	} {
+		if got := misplacedPrompt(code); !strings.HasPrefix(got, want) || want == "" && got != "" {
+			t.Errorf("%q gives %q, and should give %q", code, got, want)
+		}
+	}
+}
+
+func TestACompilersMessageTakesOneLine(t *testing.T) {
+	f := &front{exported: func(pkg string) []string { return map[string][]string{"nb": {"Model", "Show"}}[pkg] }}
+	for message, want := range map[string]string{
+		"undefined: nb.Modle":    `; did you mean "nb.Model"?`,
+		"undefined: nb":          `; did you mean "nb.Model"?`,
+		"undefined: fmt.Prnt":    "",
+		"undefined: m":           "; if an earlier cell declares or imports that, run it first, since a kernel that restarts forgets them",
+		"declared and not used:": "",
+	} {
+		long := failure{"ERROR", "# cell\n./main.go:9:2: " + message, []string{"# cell", "Cell[2]: Line 3\nfunc main() {\n}\n\n" + message, ""}}
+		equal(t, message, f.shortened(long, "nb.Show(nb.Modle(`m`))").Traceback, []string{"Cell[2]: Line 3: " + message + want})
+	}
+}
+
+func TestACompletionsTypeIsOneWord(t *testing.T) {
+	for _, code := range []string{magic + "\n", magic + "\ntrain m c --", magic + "\ntrain m c --model "} {
+		hints := complete(emptyWorkspace(t), cursor{code, len(code)}).Metadata.Hints
+		if len(hints) == 0 || slices.ContainsFunc(hints, func(h hint) bool { return h.Type == "" || strings.Contains(h.Type, " ") }) {
+			t.Errorf("%q gives %q", code, hints)
+		}
+	}
 }

@@ -85,8 +85,12 @@ func startGoNB(ctx context.Context, end context.CancelCauseFunc, process *exec.C
 func (g *gonb) connect(ctx context.Context, c connection, pass func(message)) error {
 	// A request for input comes back to the identity that sent the cell.
 	options := []zmq4.Option{zmq4.WithID([]byte("front")), zmq4.WithDialerRetry(10 * time.Millisecond), zmq4.WithDialerMaxRetries(-1)}
-	g.shell, g.stdin = socket{zmq4.NewDealer(ctx, options...), c.Key}, socket{zmq4.NewDealer(ctx, options...), c.Key}
-	g.iopub = socket{zmq4.NewSub(ctx, options...), c.Key}
+	signer, err := c.signer()
+	if err != nil {
+		return err
+	}
+	g.shell, g.stdin = socket{zmq4.NewDealer(ctx, options...), signer}, socket{zmq4.NewDealer(ctx, options...), signer}
+	g.iopub = socket{zmq4.NewSub(ctx, options...), signer}
 	for port, s := range map[int]socket{c.Shell: g.shell, c.Stdin: g.stdin, c.IOPub: g.iopub} {
 		if err := s.Dial(c.address(port)); err != nil {
 			return err
@@ -184,8 +188,6 @@ func (g *gonb) run(ctx, cell context.Context, m message, request executeRequest,
 		return stopped()
 	case result.Name != "" && len(reason) > 0:
 		return failed(string(reason))
-	case strings.Contains(result.Value, "undefined: "):
-		result.Traceback = append(result.Traceback, "If an earlier cell declares that, run it first: a kernel that restarts forgets them.")
 	}
 	release()
 	return result

@@ -3,6 +3,7 @@ package front
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,9 +16,16 @@ import (
 
 const magic = "%%tagloom"
 
+var leadingComments = regexp.MustCompile(`^(\s*(#|//).*\n)*`)
+
+// afterComments returns a cell from its first word that is not in a comment, of the prompt's kind or of Go's.
+func afterComments(code string) string {
+	return strings.TrimLeftFunc(code[len(leadingComments.FindString(code)):], unicode.IsSpace)
+}
+
 // promptLines returns what follows the magic, if that is the cell's first word.
 func promptLines(code string) (lines string, ok bool) {
-	lines, ok = strings.CutPrefix(strings.TrimLeftFunc(code, unicode.IsSpace), magic)
+	lines, ok = strings.CutPrefix(afterComments(code), magic)
 	next, _ := utf8.DecodeRuneInString(lines)
 	return lines, ok && (lines == "" || unicode.IsSpace(next))
 }
@@ -42,16 +50,14 @@ func (f *front) runPrompt(ctx context.Context, request message, lines string) (r
 		}
 	}()
 	cell := &output.Cell{Stdout: render.SafeWriter(streamWriter{f, request}), Send: func(d output.Display) {
-		kind, content := "display_data", displayData{Data: bundle{d.HTML, d.Text}}
+		kind, content := "display_data", displayData{Data: bundle{HTML: d.HTML, Text: d.Text}}
 		content.Transient.ID = d.ID
 		if f.records.has(d.ID) {
 			kind = "update_display_data"
 		}
 		f.publish(answer(request, kind, content))
 	}}
-	if contentOf(request, executeRequest{}).AllowStdin {
-		cell.Input = func(ctx context.Context, prompt string) (string, error) { return f.input(ctx, request, prompt) }
-	}
+	cell.Notebook = notebookCell{f, request, !contentOf(request, executeRequest{}).AllowStdin}
 	switch err := cell.Run(ctx, f.workspace, lines); {
 	case err == nil:
 		return failure{}
@@ -59,29 +65,6 @@ func (f *front) runPrompt(ctx context.Context, request message, lines string) (r
 		return stopped()
 	default:
 		return failed(render.Safe(err.Error()))
-	}
-}
-
-// input has the notebook show a box under the cell, and returns what is typed in it.
-func (f *front) input(ctx context.Context, request message, prompt string) (string, error) {
-	reply := make(chan message, 1)
-	f.asking.Store(&reply)
-	defer f.asking.Store(nil)
-	f.stdin.send(answer(request, "input_request", inputRequest{Prompt: prompt}))
-	select {
-	case m := <-reply:
-		return contentOf(m, inputReply{}).Value, nil
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
-}
-
-// onInput gives what was typed to the prompt cell that asked for it, or else to GoNB.
-func (f *front) onInput(m message) {
-	if reply := f.asking.Swap(nil); reply != nil {
-		*reply <- m
-	} else {
-		f.gonb.stdin.send(m)
 	}
 }
 
@@ -107,9 +90,24 @@ type completeReply struct {
 	} `json:"metadata"`
 }
 
+// A hint describes a match. JupyterLab gives its type the room of one word, and does not wrap it.
 type hint struct {
-	Text string `json:"text"`
-	Type string `json:"type"`
+	Text      string `json:"text"`
+	Type      string `json:"type"`
+	Signature string `json:"signature"`
+}
+
+func hintOf(s command.Suggestion, isFirstWord bool) hint {
+	kind := "value"
+	switch {
+	case strings.HasPrefix(s.Text, "--"):
+		kind = "flag"
+	case isFirstWord:
+		kind = "command"
+	case s.Hint != "" && !strings.Contains(s.Hint, " "): // such as "corpus"
+		kind = s.Hint
+	}
+	return hint{s.Text, kind, s.Hint}
 }
 
 func complete(w *workspace.Workspace, at cursor) completeReply {
@@ -122,7 +120,8 @@ func complete(w *workspace.Workspace, at cursor) completeReply {
 	start, suggestions := command.New().Complete(command.Session{Workspace: w}, line)
 	reply.Start = at.Position - utf8.RuneCountInString(line[min(start, len(line)):])
 	for _, s := range suggestions {
-		reply.Matches, reply.Metadata.Hints = append(reply.Matches, s.Text), append(reply.Metadata.Hints, hint{s.Text, s.Hint})
+		reply.Matches = append(reply.Matches, s.Text)
+		reply.Metadata.Hints = append(reply.Metadata.Hints, hintOf(s, strings.TrimSpace(line[:min(start, len(line))]) == ""))
 	}
 	return reply
 }
@@ -142,7 +141,7 @@ func inspect(ctx context.Context, w *workspace.Workspace, at cursor) inspectRepl
 		help, err := command.New().RunArgs(ctx, command.Session{Workspace: w}, append([]string{"help", "--"}, words[:n]...))
 		var text strings.Builder
 		if err == nil && render.Page(&text, help.Page) == nil {
-			return inspectReply{Status: "ok", Found: true, Data: bundle{help.Page.HTML(), text.String()}}
+			return inspectReply{Status: "ok", Found: true, Data: bundle{HTML: help.Page.HTML(), Text: text.String()}}
 		}
 	}
 	return inspectReply{Status: "ok"}

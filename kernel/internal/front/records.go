@@ -67,10 +67,10 @@ func (r *records) recall(display string) executeReply {
 	defer r.mu.Unlock()
 	for _, cell := range r.all {
 		if _, ok := cell.displays[display]; ok {
-			return executeReply{Status: "ok", Count: cell.count, Outputs: cell.outputs}
+			return executeReply{Status: "ok", Count: cell.count, Expressions: unevaluated(nil), Outputs: cell.outputs}
 		}
 	}
-	return executeReply{Status: "ok"}
+	return executeReply{Status: "ok", Expressions: unevaluated(nil)}
 }
 
 func (r *records) has(display string) bool { return r.recall(display).Outputs != nil }

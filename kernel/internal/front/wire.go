@@ -1,14 +1,21 @@
 package front
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
+	"crypto/md5"
 	"crypto/rand"
+	"crypto/sha1"
 	"crypto/sha256"
+	"crypto/sha512"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"hash"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-zeromq/zmq4"
@@ -89,14 +96,34 @@ func contentOf[T any](m message, byDefault T) T {
 // A socket signs what it sends, and drops what comes unsigned.
 type socket struct {
 	zmq4.Socket
-	key string
+	signer
 }
 
-func (s socket) sign(parts [][]byte) []byte {
+// A signer makes a message's signature. With no key, that is empty.
+type signer struct {
+	key  string
+	hash func() hash.Hash
+}
+
+// hashes has the signature schemes. Jupyter takes "hmac-" and any hash of Python's hashlib.
+var hashes = map[string]func() hash.Hash{
+	"hmac-md5": md5.New, "hmac-sha1": sha1.New, "hmac-sha224": sha256.New224, "hmac-sha256": sha256.New,
+	"hmac-sha384": sha512.New384, "hmac-sha512": sha512.New,
+}
+
+func (c connection) signer() (signer, error) {
+	s := signer{c.Key, hashes[cmp.Or(c.Scheme, "hmac-sha256")]}
+	if s.hash == nil && c.Key != "" {
+		return s, fmt.Errorf("the signature_scheme %q is not one of %s", c.Scheme, strings.Join(slices.Sorted(maps.Keys(hashes)), ", "))
+	}
+	return s, nil
+}
+
+func (s signer) sign(parts [][]byte) []byte {
 	if s.key == "" {
 		return nil
 	}
-	mac := hmac.New(sha256.New, []byte(s.key))
+	mac := hmac.New(s.hash, []byte(s.key))
 	for _, part := range parts[:contentPart+1] {
 		mac.Write(part)
 	}
@@ -130,11 +157,12 @@ func (s socket) each(ctx context.Context, handle func(message)) {
 
 type (
 	executeRequest struct {
-		Code         string `json:"code"`
-		Silent       bool   `json:"silent"`
-		StoreHistory bool   `json:"store_history"`
-		StopOnError  bool   `json:"stop_on_error"`
-		AllowStdin   bool   `json:"allow_stdin"`
+		Code         string            `json:"code"`
+		Silent       bool              `json:"silent"`
+		StoreHistory bool              `json:"store_history"`
+		StopOnError  bool              `json:"stop_on_error"`
+		AllowStdin   bool              `json:"allow_stdin"`
+		Expressions  map[string]string `json:"user_expressions,omitempty"`
 	}
 	executeInput struct {
 		Code  string `json:"code"`
@@ -144,20 +172,23 @@ type (
 		Status string `json:"status"`
 		Count  int    `json:"execution_count"`
 		failure
-		Expressions struct{}       `json:"user_expressions"`
-		Outputs     []storedOutput `json:"outputs,omitempty"` // in answer to a recall
+		Expressions map[string]expressionReply `json:"user_expressions,omitzero"` // unless it failed
+		Outputs     []storedOutput             `json:"outputs,omitempty"`         // in answer to a recall
 	}
 	failure struct {
 		Name      string   `json:"ename,omitempty"`
 		Value     string   `json:"evalue,omitempty"`
 		Traceback []string `json:"traceback,omitempty"`
 	}
-	inputRequest struct {
-		Prompt   string `json:"prompt"`
-		Password bool   `json:"password"`
+	// An abortedReply is that of a cell which was not run.
+	abortedReply struct {
+		Status string `json:"status"`
+		Count  *int   `json:"execution_count"`
 	}
-	inputReply struct {
-		Value string `json:"value"`
+	// An expressionReply is the value of one of a request's user_expressions.
+	expressionReply struct {
+		Status string `json:"status"`
+		failure
 	}
 	status struct {
 		State string `json:"execution_state"`
@@ -167,8 +198,9 @@ type (
 		Text string `json:"text"`
 	}
 	bundle struct {
-		HTML string `json:"text/html,omitempty"`
-		Text string `json:"text/plain"`
+		HTML   string      `json:"text/html,omitempty"`
+		Text   string      `json:"text/plain"`
+		Widget *widgetView `json:"application/vnd.jupyter.widget-view+json,omitempty"`
 	}
 	displayData struct {
 		Data      bundle   `json:"data"`

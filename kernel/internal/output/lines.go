@@ -17,6 +17,7 @@ func (c *Cell) Run(ctx context.Context, w *workspace.Workspace, lines string) er
 	view, table := c.Progress(), command.New()
 	session := command.Session{
 		Workspace: w,
+		Notebook:  c.Notebook,
 		Warn:      c.Warn,
 		Note:      func(message string) { c.Show(page.Page{page.Note(message)}) },
 		Progress: func(p command.Progress) {
@@ -34,12 +35,6 @@ func (c *Cell) Run(ctx context.Context, w *workspace.Workspace, lines string) er
 			view.Finish(r.Page, r.Trained())
 			return nil
 		},
-	}
-	if c.Input != nil {
-		session.Ask = func(ctx context.Context, shown page.Page, prompt string) (string, error) {
-			view.Finish(shown, nerlib.Info{})
-			return c.Input(ctx, prompt)
-		}
 	}
 	for line, err := range command.Lines(strings.NewReader(lines)) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {

@@ -2,12 +2,12 @@
 package output
 
 import (
-	"context"
 	"io"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/tagloom/tagloom/internal/command"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/render"
 	"github.com/tagloom/tagloom/plots/page"
@@ -35,8 +35,8 @@ type Display struct {
 type Cell struct {
 	Send   func(Display) // nil outside a notebook, where pages are printed
 	Stdout io.Writer
-	// Input returns a line that is typed after a prompt. It is nil where none can be.
-	Input func(ctx context.Context, prompt string) (string, error)
+	// Notebook holds widgets. It is nil outside a prompt cell.
+	Notebook command.Notebook
 
 	warned sync.Map // of page.Warning
 }
@@ -48,7 +48,7 @@ func (c *Cell) Show(shown page.Page) {
 	case c.Send == nil:
 		_ = render.Page(c.Stdout, shown) // as fmt.Print, it has nowhere to report a failure
 	default:
-		c.Send(display("", shown))
+		c.Send(DisplayOf("", shown))
 	}
 }
 
@@ -72,7 +72,8 @@ func (c *Cell) dropRepeatedWarnings(shown page.Page) page.Page {
 // Warn shows a warning, once.
 func (c *Cell) Warn(message string) { c.Show(page.Page{page.Warning(message)}) }
 
-func display(id string, shown page.Page) Display {
+// DisplayOf returns a page as HTML and as text.
+func DisplayOf(id string, shown page.Page) Display {
 	var text strings.Builder
 	_ = render.Page(&limitedWriter{to: &text, room: mostText}, shown) // a Builder cannot fail
 	return Display{id, shown.HTML(), text.String()}

@@ -33,7 +33,7 @@ func (p *panel) draw(shown page.Page) Display {
 		p.id = rand.Text()
 	}
 	p.drawn = time.Now()
-	return display(p.id, shown)
+	return DisplayOf(p.id, shown)
 }
 
 // A Progress is a bar, and under it the curve of a training. Outside a notebook it shows only the result.

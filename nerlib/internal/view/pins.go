@@ -66,6 +66,21 @@ func (p Pin) places(doc *data.Document) (found []place, err error) {
 	return nil, fmt.Errorf("the pin %s: the text has no token %q%s", p, p.Text, message.DidYouMean(p.Text, slices.Compact(words)))
 }
 
+// Placed returns a pin for each token that some pins mean, by its number in the text. [View.Pinned] says if one means none.
+func Placed(doc *data.Document, pins []Pin) (placed []Pin) {
+	first, tokens := map[*data.Sentence]int{}, 0
+	for i := range doc.Sentences {
+		first[&doc.Sentences[i]], tokens = tokens, tokens+len(doc.Sentences[i].Tokens)
+	}
+	for _, pin := range pins {
+		places, _ := pin.places(doc)
+		for _, at := range places {
+			placed = append(placed, Pin{Token: first[at.sentence] + at.token, Tag: pin.Tag, Not: pin.Not})
+		}
+	}
+	return placed
+}
+
 // Known is evidence about some sentences, by head.
 type Known map[*data.Sentence][]lattice.Evidence
 
@@ -99,6 +114,12 @@ func (v *View) Pinned(doc *data.Document, pins []Pin) (Known, error) {
 		}
 	}
 	return known, nil
+}
+
+// CanPin reports whether the model has learnt a pin's tag.
+func (v *View) CanPin(pin Pin) bool {
+	_, _, err := v.rowsOf(pin)
+	return err == nil
 }
 
 // rowsOf returns what a pin says of a token, by head.
