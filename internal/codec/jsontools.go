@@ -118,7 +118,7 @@ func (r *jsonReader) argilla(rec record) error {
 	responses, suggestions := argillaAnswers(rec)
 	for i, answer := range slices.Concat(responses, suggestions) {
 		spans := spanReader{in: in}
-		if firstIn(answer.Value) != ']' && !spans.holdsEntities(answer.Value) {
+		if len(answer.Value) == 0 || firstIn(answer.Value) != ']' && !spans.holdsEntities(answer.Value) {
 			continue // it answers another kind of question
 		} else if answer.Status == "draft" || answer.Status == "discarded" {
 			in.note(in.Line, "responses left out because they were not submitted")
