@@ -169,7 +169,7 @@ func TestWhatCannotBeRedactedSafelyIsRefused(t *testing.T) {
 		{"a.jsonl", "", `{"text":"Ilsa","labels":["urgent"]}` + "\n" + `{"text":"","by":1}`, `the keys "text", "labels"; name`},
 		{"a.rtf", "", `{\rtf1\ansi \'49lsa}`, "this is RTF"},
 		{"a.eml", "", "To: x\nContent-Transfer-Encoding: base64\n\nSWxzYQ==\n", "an encoded e-mail"},
-		{"a.jsonl", "", `{"text":"🚀 Ilsa","label":[[3,7,"N"]]}`, "name the key of the text with Job.Columns"},
+		{"a.jsonl", "", `{"text":"🚀 Ilsa","label":[[3,17,"N"]]}`, "name the key of the text with Job.Columns"},
 		{"a.csv", "note", "id,notes\n1,Ilsa\n", `there is no column "note"; it has "id", "notes"`},
 		{"a.csv", "name", "key,value\nname,Ilsa\n", `there is no column "name"`},
 		{"a.jsonl", "note", `{"id":1,"notes":"Ilsa"}`, `there is no key "note"; it has "id", "notes"`},
