@@ -95,7 +95,7 @@ var rooms = [][]string{
 	{"data/format", "data/vectors", "data/clinic"},
 	{"data/catalog"},
 	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/pattern"},
-	{"nerlib/internal/scoring", "nerlib/internal/block"},
+	{"nerlib/internal/scoring", "nerlib/internal/block", "nerlib/internal/checkpoint"},
 	{"nerlib/internal/names", "nerlib/internal/sparse"},
 	{"nerlib/internal/ruleset", "nerlib/internal/transition"},
 	{"nerlib/rules"},

@@ -8,8 +8,8 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
 )
 
-// An Encoder is a pretrained transformer: BERT, DistilBERT, RoBERTa or XLM-R. Any number of
-// trainings and models may share one. docs/encoders.md says how to choose.
+// An Encoder is a pretrained transformer, such as BERT, RoBERTa, ModernBERT or DeBERTa. Any number of
+// trainings and models may share one. docs/encoders.md lists the families, and says how to choose.
 type Encoder pretrained.Model
 
 // EncoderInfo identifies an encoder: its ID on the hub or its folder, its Revision, and the
@@ -37,6 +37,7 @@ func (e *Encoder) Info() EncoderInfo {
 
 // EncoderProgress is how far an Encoder has come: Done of the Total bytes of a File that it
 // downloads or, if that is empty, of the tokens whose states it computes for the cache.
+// If Wait is not 0, the hub has instead asked for a pause of that length.
 type EncoderProgress = pretrained.Progress
 
 // TuneAll as [Config.Tune] trains every layer of the encoder. Its embeddings stay as they are.
@@ -47,7 +48,7 @@ type Precision = model.Precision
 
 // The precisions.
 const (
-	Auto    = model.Auto // whichever is quicker on this processor
+	Auto    = model.Auto // Int8 if it is quicker on this processor and known to suit the encoder's family
 	Float32 = model.Float32
 	Int8    = model.Int8
 )

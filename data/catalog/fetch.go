@@ -44,6 +44,7 @@ type Progress struct {
 	Files, TotalFiles int
 	Bytes, TotalBytes int64 // Bytes falls back when a file starts again
 	Retries           int
+	Wait              time.Duration // if not 0, a server has just asked for a pause of this length
 }
 
 // complete returns the options with their defaults filled in.
@@ -68,6 +69,7 @@ func (r record) fetch(ctx context.Context, opts Options) ([]string, error) {
 	}
 	d := &fetcher{Options: opts, client: download.Client{Pause: opts.pause}, progress: Progress{Name: r.Name}}
 	d.client.OnRetry = func() { d.report(func(p *Progress) { p.Retries++ }) }
+	d.client.OnWait = func(wait time.Duration) { d.report(func(p *Progress) { p.Wait = wait }) }
 	var paths []string
 	var missing []file
 	for _, f := range r.files {
@@ -161,6 +163,7 @@ func (d *fetcher) report(change func(*Progress)) {
 	if d.Progress != nil {
 		d.Progress(d.progress)
 	}
+	d.progress.Wait = 0
 }
 
 // get brings one file into the cache.

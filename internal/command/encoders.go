@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -33,8 +34,8 @@ var (
 		check:    parses(parseTune),
 	}
 	precisionFlag = choice("precision", "Run the encoder, and training's large matrix products, with this number type. Default: auto, "+
-		"which picks the faster one, or for a trained model the one that it was trained with.",
-		"auto", "whichever is quicker here", "float32", "as in PyTorch", "int8", "several times as fast")
+		"which picks int8 if it is faster and known to suit the encoder, or for a trained model what it was trained with.",
+		"auto", "int8 where it is quicker and as accurate", "float32", "as in PyTorch", "int8", "several times as fast")
 )
 
 func parseTune(value string) (int, error) {
@@ -76,6 +77,10 @@ func (c *Call) encoderReporter() func(nerlib.EncoderProgress) {
 	return func(p nerlib.EncoderProgress) {
 		mu.Lock()
 		defer mu.Unlock()
+		if p.Wait > 0 {
+			c.warnOfWait(p.Encoder, p.Wait)
+			return
+		}
 		done := float64(p.Done) / float64(max(p.Done, p.Total, 1))
 		text := fmt.Sprintf("read %d of %d tokens", p.Done, p.Total)
 		if p.File != "" {
@@ -85,6 +90,10 @@ func (c *Call) encoderReporter() func(nerlib.EncoderProgress) {
 			c.progress(Progress{Name: p.Encoder, Done: done, Stage: int(4 * done), Text: text})
 		}
 	}
+}
+
+func (c *Call) warnOfWait(name string, wait time.Duration) {
+	c.warn(fmt.Sprintf("the server of %s is busy or has a rate limit, and asks for a pause; waiting %v", name, wait.Round(time.Second)))
 }
 
 // encoderAdvice suggests an encoder, once in a workspace, when a model is trained on little text without one.

@@ -219,6 +219,9 @@ func (c *Call) readCatalog() (*data.Corpus, *format.Summary, error) {
 
 func (c *Call) downloads() catalog.Options {
 	return catalog.Options{Progress: func(p catalog.Progress) {
+		if p.Wait > 0 {
+			c.warnOfWait(p.Name, p.Wait)
+		}
 		done := float64(p.Bytes) / float64(max(1, p.TotalBytes))
 		c.progress(Progress{Name: p.Name, Done: done, Stage: int(4 * done),
 			Text: fmt.Sprintf("fetched %d of %d files, %.1f of %.1f MB", p.Files, p.TotalFiles, float64(p.Bytes)/1e6, float64(p.TotalBytes)/1e6)})

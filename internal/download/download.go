@@ -11,18 +11,22 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
 
-const longestWait = 2 * time.Minute // that a server may ask for
+const longestWait = 6 * time.Minute // that a server may ask for; the Hugging Face hub counts requests over five minutes
 
 // A Client is safe for concurrent use, and one Retry-After holds back all its requests. The zero value works.
 type Client struct {
 	HTTP    http.Client
 	Pause   time.Duration // before the first retry, and doubled for each later one; the default is half a second
 	OnRetry func()        // if set, is called before each retry
+	// OnWait, if set, is called before the client waits for as long as a server has asked it to.
+	OnWait func(time.Duration)
 
 	mutex     sync.Mutex
 	notBefore time.Time
@@ -141,11 +145,18 @@ func (t *transfer) Write(chunk []byte) (int, error) {
 // A transientError is one that another attempt may not meet.
 type transientError struct {
 	error
-	wait time.Duration // if the server asked for it
+	wait    time.Duration // if the server asked for it
+	limited bool          // the server says that it has had too many requests
 }
 
 // IsTransient reports whether the client gave up on a failure that may pass, such as a lost connection or a busy server.
 func IsTransient(err error) bool { return errors.As(err, new(transientError)) }
+
+// IsRateLimit reports whether that failure is a server's limit on the number of requests.
+func IsRateLimit(err error) bool {
+	fault, _ := errors.AsType[transientError](err)
+	return fault.limited
+}
 
 // StatusError names a response's host and status.
 func StatusError(response *http.Response) error {
@@ -175,6 +186,9 @@ func (c *Client) retry(ctx context.Context, r Request, attempt func() (advanced 
 			return fmt.Errorf("%w (tried %d times)", err, failures)
 		case c.OnRetry != nil:
 			c.OnRetry()
+		}
+		if fault.wait > 0 && c.OnWait != nil {
+			c.OnWait(fault.wait)
 		}
 		c.holdBack(fault.wait)
 		pause = cmp.Or(c.Pause, 500*time.Millisecond) << (failures - 1)
@@ -225,7 +239,7 @@ func (c *Client) send(ctx context.Context, r Request, offset int64, use func(*ht
 	body := response.Body
 	defer response.Body.Close()
 	if wait, busy := retryAfter(response); busy {
-		return transientError{StatusError(response), wait}
+		return transientError{StatusError(response), wait, response.StatusCode == http.StatusTooManyRequests}
 	}
 	response.Body = io.NopCloser(readerFunc(func(buf []byte) (int, error) {
 		timer.Reset(silence)
@@ -249,8 +263,17 @@ func retryAfter(response *http.Response) (wait time.Duration, busy bool) {
 		return time.Until(date), busy
 	}
 	seconds, _ := strconv.ParseInt(header, 10, 32)
+	for limit := range strings.SplitSeq(strings.Join(response.Header.Values("RateLimit"), ","), ",") {
+		if reset := resetsIn.FindStringSubmatch(limit); reset != nil && usedUp.MatchString(limit) && status == http.StatusTooManyRequests {
+			left, _ := strconv.ParseInt(reset[1], 10, 32)
+			seconds = max(seconds, left+1) // since it is rounded down
+		}
+	}
 	return time.Duration(seconds) * time.Second, busy
 }
+
+// The header RateLimit: "api";r=0;t=55 says that no requests remain, and that more are allowed in 55 seconds.
+var usedUp, resetsIn = regexp.MustCompile(`;\s*r\s*=\s*0\b`), regexp.MustCompile(`;\s*t\s*=\s*(\d+)`)
 
 type readerFunc func([]byte) (int, error)
 

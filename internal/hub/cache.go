@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -39,7 +41,17 @@ type repository struct {
 func newRepository(id string, opts Options) (*repository, error) {
 	s, err := readSettings()
 	client := &download.Client{HTTP: http.Client{Transport: bearer{s.endpoint, s.token}, CheckRedirect: followRedirect}, Pause: opts.pause}
-	return &repository{settings: s, Options: opts, client: client, id: id, folder: "models--" + strings.ReplaceAll(id, "/", "--")}, err
+	r := &repository{settings: s, Options: opts, client: client, id: id, folder: "models--" + strings.ReplaceAll(id, "/", "--")}
+	client.OnWait = func(wait time.Duration) { r.report(Progress{Wait: wait}) }
+	return r, err
+}
+
+func (r *repository) report(p Progress) {
+	r.reporting.Lock()
+	defer r.reporting.Unlock()
+	if r.Progress != nil {
+		r.Progress(p)
+	}
 }
 
 func (r *repository) path(parts ...string) string {
@@ -47,7 +59,7 @@ func (r *repository) path(parts ...string) string {
 }
 
 // resolve returns the commit that a revision means.
-func (r *repository) resolve(ctx context.Context, revision string) (string, error) {
+func (r *repository) resolve(ctx context.Context, revision string) (commit string, unreachable bool, err error) {
 	known := revision
 	if !commitForm.MatchString(revision) {
 		known = r.ref(revision)
@@ -55,18 +67,18 @@ func (r *repository) resolve(ctx context.Context, revision string) (string, erro
 	cached := commitForm.MatchString(known) && exists(r.path("snapshots", known))
 	switch {
 	case cached && (known == revision || r.offline):
-		return known, nil
+		return known, false, nil
 	case r.offline:
-		return "", r.notCached()
+		return "", false, r.notCached()
 	case !cached:
-		commit, err := r.list(ctx, revision, 0)
-		return commit.SHA, err
+		listed, err := r.list(ctx, revision, 0)
+		return listed.SHA, false, err
 	}
-	commit, err := r.list(ctx, revision, 1)
+	listed, err := r.list(ctx, revision, 1)
 	if err != nil {
-		return known, ctx.Err()
+		return known, true, ctx.Err()
 	}
-	return commit.SHA, nil
+	return listed.SHA, false, nil
 }
 
 func (r *repository) notCached() error {
@@ -93,16 +105,22 @@ func (r *repository) store(ctx context.Context, b blob, path string) error {
 			return unusable(err)
 		}
 	}
-	lock := flock.New(lockFile, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(fileMode))
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+	partial := content + ".incomplete"
+	switch lock, err := takeLock(ctx, lockFile); {
+	case errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK):
+		// Some clusters' file systems have no locks. There each process downloads to a file of its own, and none can damage another's.
+		partial = content + "." + rand.Text() + ".incomplete"
+		defer os.Remove(partial)
+	case err != nil:
 		return cmp.Or(ctx.Err(), unusable(err))
+	default:
+		defer lock.Close()
 	}
-	defer lock.Close()
 	if exists(path) { // whoever held the lock has fetched it
 		return nil
 	}
 	if _, err := checksum(ctx, content, b.etag); err != nil {
-		if err := r.download(ctx, b, content); err != nil {
+		if err := r.download(ctx, b, partial, content); err != nil {
 			return err
 		}
 	}
@@ -110,11 +128,20 @@ func (r *repository) store(ctx context.Context, b blob, path string) error {
 	if err != nil {
 		return err
 	}
-	_ = os.Remove(path) // a link whose blob was deleted
-	if os.Symlink(target, path) == nil {
+	if _, err := os.Lstat(path); err == nil && !exists(path) {
+		_ = os.Remove(path) // a link to a blob that was deleted
+	}
+	if os.Symlink(target, path) == nil || exists(path) {
 		return nil
 	}
 	return os.Rename(content, path) // where links are not allowed, as on most of Windows, a snapshot holds the files
+}
+
+// takeLock waits for a lock. It is a variable so that a test can stand in for a file system that has none.
+var takeLock = func(ctx context.Context, path string) (*flock.Flock, error) {
+	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(fileMode))
+	_, err := lock.TryLockContext(ctx, 50*time.Millisecond)
+	return lock, err
 }
 
 func unusable(err error) error {

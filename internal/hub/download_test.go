@@ -11,7 +11,11 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // sendSome sends the next n bytes of the weights, and leaves the response unfinished.
@@ -47,7 +51,7 @@ func TestADownloadGoesOnWhereItWasCutOff(t *testing.T) {
 		t.Errorf("the ranges were %q", ranges)
 	}
 	rising := slices.IsSortedFunc(reports, func(a, b Progress) int { return int(a.Bytes - b.Bytes) })
-	if !rising || reports[0] != (Progress{weights, 0, 1e6}) || reports[len(reports)-1] != (Progress{weights, 1e6, 1e6}) {
+	if !rising || reports[0] != (Progress{weights, 0, 1e6, 0}) || reports[len(reports)-1] != (Progress{weights, 1e6, 1e6, 0}) {
 		t.Errorf("the progress was %v", reports)
 	}
 	reports = nil
@@ -157,4 +161,57 @@ func TestACacheThatCannotBeWrittenIsNamed(t *testing.T) {
 	write(t, h.cache, "a file in the way")
 	_, err := fetch(t.Context(), model, "", config, quick)
 	wantError(t, err, h.cache, "set HF_HOME")
+}
+
+func TestARateLimitIsWaitedForAndReported(t *testing.T) {
+	h := newHub(t)
+	limit := func(header string) {
+		h.on("/api/", func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("RateLimit", header)
+			w.WriteHeader(http.StatusTooManyRequests)
+		})
+	}
+	limit(`"pages";r=5;t=900, "api";r=0;t=299`)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var wait time.Duration
+	_, err := Open(ctx, model, "", Options{Progress: func(p Progress) { wait = p.Wait; cancel() }})
+	if !errors.Is(err, context.Canceled) || wait != 300*time.Second {
+		t.Errorf("it reported a wait of %v, and gave %v", wait, err)
+	}
+	limit(`"api";r=0;t=3600`)
+	_, err = Open(t.Context(), model, "", quick)
+	wantError(t, err, "rate limit", "HF_TOKEN", "1h0m0s")
+}
+
+func TestACacheNeedsNoLocks(t *testing.T) {
+	h, usual := newHub(t), takeLock
+	defer func() { takeLock = usual }()
+	for _, refusal := range []error{syscall.ENOSYS, syscall.ENOLCK, syscall.ENOTSUP} {
+		check(t, os.RemoveAll(h.cache))
+		takeLock = func(context.Context, string) (*flock.Flock, error) { return nil, refusal }
+		var group sync.WaitGroup
+		for range 4 {
+			group.Go(func() {
+				path, err := fetch(t.Context(), model, "", weights, quick)
+				if content, _ := os.ReadFile(path); string(content) != contents[weights] {
+					t.Errorf("it has %d bytes: %v", len(content), err)
+				}
+			})
+		}
+		group.Wait()
+		if blobs, _ := os.ReadDir(filepath.Dir(h.blob())); len(blobs) != 1 {
+			t.Errorf("the blobs are %v", blobs)
+		}
+	}
+}
+
+func TestAPathMayNameVariables(t *testing.T) {
+	t.Setenv("SCRATCH", "/scratch")
+	for path, want := range map[string]string{"$SCRATCH/hf": "/scratch/hf", "${SCRATCH}_1/hf": "/scratch_1/hf", "$SCRATCH_1/$": "$SCRATCH_1/$"} {
+		t.Setenv("HF_HOME", path)
+		if got := inHome("hub"); got != filepath.Join(want, "hub") {
+			t.Errorf("%s gives %s", path, got)
+		}
+	}
 }

@@ -4,7 +4,7 @@
 // what the other has fetched. They are checked against the hub's checksums, resume
 // after an interruption, and may be requested by several processes at once.
 //
-// The environment means what it does to those clients:
+// The environment means what it does to those clients, and so a path may hold ~ and $VARIABLE:
 //
 //	HF_HOME         holds the cache and the token file; the default is ~/.cache/huggingface
 //	HF_HUB_CACHE    the cache; the default is $HF_HOME/hub
@@ -42,6 +42,8 @@ type Options struct {
 type Progress struct {
 	Name              string // of the file
 	Bytes, TotalBytes int64  // TotalBytes is 0 if the server does not say
+
+	Wait time.Duration // if not 0, the hub has asked for a pause of this length, and the other fields are empty
 }
 
 // A Snapshot is a model's files at one revision. It is safe for concurrent use.
@@ -49,10 +51,13 @@ type Snapshot struct {
 	ID       string // the model's name on the hub, or the absolute path of its folder
 	Revision string // the commit; empty for a folder
 	Dir      string // holds those of the files that have been fetched
+	// Unreachable says that the hub could not be asked for the commit, so it is the one that the cache had.
+	Unreachable bool
 
 	repo   *repository // nil for a folder
 	ref    string      // the branch or tag that led to the commit, if any
 	setRef sync.Once
+	cached bool // it fetches nothing
 }
 
 var (
@@ -94,15 +99,25 @@ func Open(ctx context.Context, id, revision string, opts Options) (*Snapshot, er
 		return nil, err
 	}
 	revision = cmp.Or(revision, "main")
-	commit, err := repo.resolve(ctx, revision)
+	commit, unreachable, err := repo.resolve(ctx, revision)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", id, err)
 	}
-	s := &Snapshot{ID: id, Revision: commit, Dir: repo.path("snapshots", commit), repo: repo}
+	s := &Snapshot{ID: id, Revision: commit, Dir: repo.path("snapshots", commit), Unreachable: unreachable, repo: repo}
 	if revision != commit {
 		s.ref = revision
 	}
 	return s, nil
+}
+
+// Cached returns a snapshot that fetches nothing, and so lacks every file that the cache does.
+func (s *Snapshot) Cached() *Snapshot {
+	return &Snapshot{ID: s.ID, Revision: s.Revision, Dir: s.Dir, repo: s.repo, ref: s.ref, cached: true}
+}
+
+// Holds reports whether a file is on this machine already.
+func (s *Snapshot) Holds(name string) bool {
+	return exists(filepath.Join(s.Dir, filepath.FromSlash(name)))
 }
 
 // File returns the path of one of the model's files, after fetching it if need be.
@@ -120,7 +135,7 @@ func (s *Snapshot) File(ctx context.Context, name string) (string, error) {
 		return "", fmt.Errorf("%s is a folder, not a file", path)
 	case err == nil && s.repo == nil && isPointer(path, info.Size()):
 		return "", fmt.Errorf("%s is only Git's pointer to the file; run `git lfs pull` in its folder", path)
-	case errors.Is(err, fs.ErrNotExist) && s.repo == nil:
+	case errors.Is(err, fs.ErrNotExist) && (s.repo == nil || s.cached):
 		err = s.lacks(name)
 	case errors.Is(err, fs.ErrNotExist):
 		err = s.fetch(ctx, name, path)

@@ -103,24 +103,18 @@ func (r *repository) describe(ctx context.Context, commit, name string) (b blob,
 }
 
 // download brings a blob to path, through a partial file that a later try or
-// process can finish. The caller holds the blob's lock.
-func (r *repository) download(ctx context.Context, b blob, path string) error {
-	partial, err := os.OpenFile(path+".incomplete", os.O_CREATE|os.O_WRONLY, fileMode)
+// process can finish. No other process may be writing to that file.
+func (r *repository) download(ctx context.Context, b blob, partialPath, path string) error {
+	partial, err := os.OpenFile(partialPath, os.O_CREATE|os.O_WRONLY, fileMode)
 	if err != nil {
 		return err
 	}
 	err = r.client.Fetch(ctx, download.File{
-		Request: download.Request{URL: b.address, Silence: r.downloadSilence},
-		Size:    b.size,
-		Verify:  func(path string) error { _, err := checksum(ctx, path, b.etag); return err },
-		Refusal: func(response *http.Response) error { return r.refusal(response, "main") },
-		Progress: func(bytes int64) {
-			r.reporting.Lock()
-			defer r.reporting.Unlock()
-			if r.Progress != nil {
-				r.Progress(Progress{Name: b.name, Bytes: bytes, TotalBytes: max(b.size, 0)})
-			}
-		},
+		Request:  download.Request{URL: b.address, Silence: r.downloadSilence},
+		Size:     b.size,
+		Verify:   func(path string) error { _, err := checksum(ctx, path, b.etag); return err },
+		Refusal:  func(response *http.Response) error { return r.refusal(response, "main") },
+		Progress: func(bytes int64) { r.report(Progress{Name: b.name, Bytes: bytes, TotalBytes: max(b.size, 0)}) },
 	}, partial)
 	err = errors.Join(r.advise(err), partial.Close())
 	switch {
@@ -171,8 +165,13 @@ func (r *repository) notAHub(fault string) error {
 
 // advise adds what to do to a failure that the client gave up on.
 func (r *repository) advise(err error) error {
-	if !download.IsTransient(err) {
+	switch {
+	case !download.IsTransient(err):
 		return err
+	case download.IsRateLimit(err) && r.token == "":
+		return fmt.Errorf("the hub's rate limit is reached: %w; try again later, or set HF_TOKEN, since an account has a higher limit", err)
+	case download.IsRateLimit(err):
+		return fmt.Errorf("the hub's rate limit is reached: %w; try again later", err)
 	}
 	return fmt.Errorf("%s is unreachable: %w; check the network, set HF_ENDPOINT to a mirror, "+
 		"or set HF_HUB_OFFLINE=1 to use only what is in the cache", r.endpoint.Redacted(), err)

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,14 +67,22 @@ func inHome(name string) string {
 	return ""
 }
 
-// pathIn returns the path in a variable, where ~ is the user's home.
+// pathIn returns the path in a variable, where ~ is the user's home. As in Python's os.path.expandvars,
+// the variables that it names are replaced by their values, and one that is not set stays as it is written.
 func pathIn(variable string) string {
 	path := os.Getenv(variable)
 	if user, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
-		return filepath.Join(user, path[1:])
+		path = filepath.Join(user, path[1:])
 	}
-	return path
+	return namedVariable.ReplaceAllStringFunc(path, func(written string) string {
+		if value, set := os.LookupEnv(strings.Trim(written, "${}%")); set && (written[0] == '$' || runtime.GOOS == "windows") {
+			return value
+		}
+		return written
+	})
 }
+
+var namedVariable = regexp.MustCompile(`\$\w+|\$\{[^}]*\}|%\w+%`)
 
 func secondsIn(variable string, otherwise time.Duration) time.Duration {
 	if seconds, err := strconv.ParseFloat(os.Getenv(variable), 64); err == nil && seconds > 0 {

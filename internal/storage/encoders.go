@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -32,8 +33,8 @@ type Encoders interface {
 
 	// Bundle returns the files of an encoder that came inside a model's file, by name. It returns none for any other encoder.
 	Bundle(*nerlib.Encoder) (map[string][]byte, error)
-	// BundleNames lists the files that a bundle may have. A copy on disk is used only while it has the first of them.
-	BundleNames() []string
+	// ConfigFile names the file that every bundle has. A copy on disk is used only while it has that file.
+	ConfigFile() string
 
 	CacheSize(dir string) (int64, error)
 	TrimCache(dir string, limit int64) error
@@ -113,12 +114,10 @@ func (w *Workspace) writeEncoder(e *nerlib.Encoder) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	for _, name := range slices.Backward(w.encoders.BundleNames()) { // the first is written last
-		content, found := bundle[name]
-		if !found {
-			continue
-		}
-		if err := w.write(filepath.Join(dir, name), writeBytes(content)); err != nil {
+	config := w.encoders.ConfigFile()
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(bundle)), func(name string) bool { return name == config })
+	for _, name := range append(others, config) {
+		if err := w.write(filepath.Join(dir, name), writeBytes(bundle[name])); err != nil {
 			return err
 		}
 	}
@@ -135,9 +134,13 @@ func (w *Workspace) deleteUnusedEncoders(wanted map[string]bool) error {
 		if !encoderFolderName.MatchString(entry.Name()) || wanted[entry.Name()] {
 			continue
 		}
-		for _, name := range append(w.encoders.BundleNames(), "") {
-			err = errors.Join(err, w.remove(filepath.Join(w.dir, encodersFolder, entry.Name(), name)))
+		dir := filepath.Join(w.dir, encodersFolder, entry.Name())
+		err = errors.Join(err, w.remove(filepath.Join(dir, w.encoders.ConfigFile())))
+		files, _ := os.ReadDir(dir) // if it cannot be read, it cannot be removed either
+		for _, file := range files {
+			err = errors.Join(err, w.remove(filepath.Join(dir, file.Name())))
 		}
+		err = errors.Join(err, w.remove(dir))
 	}
 	return err
 }

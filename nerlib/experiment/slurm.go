@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,10 +92,18 @@ type array struct {
 	submitted map[string]int // how often, by job
 	longest   int            // of an array, once it is known
 	wait      time.Duration  // until the queue is read again
+
+	own      map[string]bool // the ids of the arrays that this process has submitted
+	sent     map[string]bool // the jobs that it has submitted since the queue was last empty
+	accepted int             // the length of the last array, once a limit on the queue has refused one
+	refusals int             // in a row, by such a limit, while the user had nothing in the queue
 }
 
 func (s *Slurm) run(ctx context.Context, w *workspace.Workspace, name string, t *tracker) error {
-	a := &array{s, t, w, name, arrayKey(w, name), map[string]int{}, 0, firstWait}
+	a := &array{
+		Slurm: s, tracker: t, workspace: w, run: name, key: arrayKey(w, name), wait: firstWait,
+		submitted: map[string]int{}, own: map[string]bool{}, sent: map[string]bool{},
+	}
 	for _, variable := range ownVariables {
 		if _, set := os.LookupEnv(variable); set {
 			a.notify("ignoring " + variable + ", since tagloom names, submits and follows the array itself")
@@ -120,7 +129,7 @@ func (s *Slurm) run(ctx context.Context, w *workspace.Workspace, name string, t 
 
 func (a *array) name() string { return "tagloom-" + a.key[:12] }
 
-// follow submits what waits whenever nothing of the run is in the queue, until every job has ended.
+// follow submits what waits as the queue has room for it, until every job has ended.
 func (a *array) follow(ctx context.Context) error {
 	failures := 0
 	for first := true; len(a.waiting) > 0 && ctx.Err() == nil; first = false {
@@ -180,33 +189,80 @@ func (a *array) step(ctx context.Context, first bool) error {
 			a.end(j, errors.Join(died, recordFailure(a.store, j, died)))
 		}
 	}
-	if queue != "" || len(a.waiting) == 0 || ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return nil
 	}
-	return a.submitAll(a.waiting[:min(len(a.waiting), maxQueued)])
+	return a.submitAll(a.unsent(queue))
 }
 
-// submitAll submits jobs in as many arrays as the cluster's limit makes necessary.
+// unsent returns the jobs that may be submitted, given the run's tasks in the queue.
+func (a *array) unsent(queue string) []job {
+	if queue == "" {
+		clear(a.sent)
+	}
+	room := maxQueued
+	for task := range strings.Lines(queue) {
+		if id, _, _ := strings.Cut(task, " "); !a.own[id] { // another process knows which jobs these are
+			return nil
+		}
+		room--
+	}
+	jobs := slices.DeleteFunc(slices.Clone(a.waiting), func(j job) bool { return a.sent[j.Key] })
+	return jobs[:min(len(jobs), max(0, room))]
+}
+
+// submitAll submits jobs in as many arrays as the cluster's limits make necessary, and leaves those for which the queue has no room.
 func (a *array) submitAll(jobs []job) (err error) {
-	if a.longest == 0 {
+	if a.longest == 0 && len(jobs) > 0 {
 		if a.longest, err = longestArray(); err != nil {
 			return err
 		}
 	}
-	a.wait = firstWait
-	for some := false; len(jobs) > 0; {
-		n := min(len(jobs), a.longest)
+	for n := cmp.Or(2*a.accepted, maxQueued); len(jobs) > 0; {
+		n = min(n, len(jobs), a.longest)
 		switch err := a.submit(jobs[:n]); {
 		case err == nil:
-			jobs, some = jobs[n:], true
+			jobs, a.wait, a.refusals = jobs[n:], firstWait, 0
+			if a.accepted > 0 {
+				a.accepted = n
+			}
 		case n > 1 && strings.Contains(err.Error(), "Invalid job array specification"):
 			a.longest = n / 2
-		case some: // perhaps a limit on the queue; the rest is tried when it is empty
+		case submitLimit.MatchString(err.Error()) || n > 1 && strings.Contains(err.Error(), "job submit limit"):
+			if a.accepted == 0 && submitLimit.MatchString(err.Error()) {
+				a.notify("the cluster limits how many jobs may be queued, so they are submitted as it has room: " + err.Error())
+			}
+			a.accepted = max(1, a.accepted)
+			if n == 1 {
+				return a.awaitRoom(err)
+			}
+			n /= 2
+		case len(a.sent) > 0: // the rest is tried again, and fails the run if it is refused when the queue is empty
 			a.notify(fmt.Sprintf("%d wait for the others: %v", len(jobs), err))
 			return nil
 		default:
 			return err
 		}
+	}
+	return nil
+}
+
+// submitLimit matches Slurm's names for its limits on the jobs in the queue. Its groups match in those that users share.
+var submitLimit = regexp.MustCompile(`(?:QOS|Assoc)(?:(Grp)Submit|MaxSubmitJob(PerAccount)?)`)
+
+// awaitRoom returns a limit's refusal of a single job as the run's error, if no job can end and make room.
+func (a *array) awaitRoom(refusal error) error {
+	const mostRefusals = 3
+	if limit := submitLimit.FindStringSubmatch(refusal.Error()); len(a.sent) > 0 || limit[1]+limit[2] != "" {
+		return nil
+	}
+	others, err := slurm("", "squeue", "--all", "--noheader", "--user", strconv.Itoa(os.Getuid()), "--format", "%F")
+	a.refusals++
+	if others != "" || err != nil {
+		a.refusals = 0
+	}
+	if a.refusals >= mostRefusals {
+		return fmt.Errorf("the cluster has no room for a single job, though you have none in its queue: %w", refusal)
 	}
 	return nil
 }
@@ -228,8 +284,10 @@ func (a *array) submit(jobs []job) error {
 	for _, j := range jobs {
 		again += min(1, a.submitted[j.Key])
 		a.submitted[j.Key]++
+		a.sent[j.Key] = true
 	}
 	id, _, _ = strings.Cut(id, ";")
+	a.own[id] = true
 	if again > 0 {
 		a.notify(fmt.Sprintf("resubmitted %d that died, in the array %s", again, id))
 	} else {

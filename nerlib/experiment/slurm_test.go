@@ -301,3 +301,30 @@ func TestSlurmAsASiteMaySetItUp(t *testing.T) {
 		t.Errorf("for three jobs it ran sbatch %d times, and squeue %d", calls("sbatch"), calls("squeue")-1)
 	}
 }
+
+// Slurm's own limits need its accounting database. This sbatch has room for two tasks, and each call of squeue lets one of them run.
+func TestSlurmWithALimitOnTheQueue(t *testing.T) {
+	skipIfShort(t)
+	dir := t.TempDir()
+	for tool, script := range map[string]string{
+		"scontrol": "exit 1",
+		"scancel":  "",
+		"squeue": `for task in $(ls queue | head -1); do SLURM_ARRAY_TASK_ID=${task#*_} sh "script${task%_*}" >&2; rm "queue/$task"; done
+			ls queue | sed 's/_.*/ PENDING/'`,
+		"sbatch": `for last; do :; done; last=${last#--array=0-}
+			if [ $(($(ls queue | wc -l) + last)) -ge 2 ]; then echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2; exit 1; fi
+			echo "$(ls queue | wc -l)+$((last + 1))" >>log; id=$(wc -l <log); cat >script$id
+			for i in $(seq 0 $last); do touch queue/${id}_$i; done; echo $id`,
+	} {
+		check(t, os.WriteFile(filepath.Join(dir, tool), []byte("#!/bin/sh\ncd \"${0%/*}\"; mkdir -p queue\n"+script+"\n"), 0o700))
+	}
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	p := newTrial(t).start("--runner", "slurm")
+	eventually(t, "the third job was submitted beside the second", func() bool {
+		log, _ := os.ReadFile(filepath.Join(dir, "log"))
+		return string(log) == "0+1\n1+1\n1+1\n"
+	})
+	if !strings.Contains(p.said(), "submitted as it has room") {
+		t.Error("it does not say why")
+	}
+}

@@ -37,7 +37,7 @@ func (*encoders) Bundle(encoder *nerlib.Encoder) (map[string][]byte, error) {
 	return nil, nil
 }
 
-func (*encoders) BundleNames() []string                   { return pretrained.BundleNames() }
+func (*encoders) ConfigFile() string                      { return pretrained.ConfigFile }
 func (*encoders) CacheSize(dir string) (int64, error)     { return statecache.Size(dir) }
 func (*encoders) TrimCache(dir string, limit int64) error { return statecache.Trim(dir, limit) }
 func (*encoders) ClearCache(dir string) error             { return statecache.Clear(dir) }

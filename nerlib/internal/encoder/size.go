@@ -34,5 +34,14 @@ func SizeOfBiLSTM(words, chars int, pretrained *vectors.Table, hidden int) Size 
 func SizeOfTransformer(r pretrained.Reference, tune, hidden int) Size {
 	const usualSubwords = 1.5 // of a word
 	layers, width, inner := float64(tune), float64(r.Width), float64(r.Inner)
-	return Size{Weights: layers * width * (4*width + 2*inner), Token: layers * usualSubwords * (24*width + 4*inner)}.withLSTM(r.Width, hidden)
+	s := Size{Token: layers * usualSubwords * (24*width + 4*inner)}
+	if r.Layout.Gated {
+		s.Token += layers * usualSubwords * 2 * inner
+	}
+	for layer := r.Layers - tune; layer < r.Layers; layer++ {
+		for _, w := range r.Block(layer).Weights {
+			s.Weights += float64(w.Inputs) * float64(w.Outputs)
+		}
+	}
+	return s.withLSTM(r.Width, hidden)
 }

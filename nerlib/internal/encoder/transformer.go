@@ -30,7 +30,7 @@ func NewTransformer(model *pretrained.Model, tune, hidden int) *Transformer {
 	r := model.Reference()
 	e := &Transformer{model: model, norm: simd.NewMatrix(2, r.Width), packed: map[transformer.Precision]*pretrained.Runner{}}
 	for layer := r.Layers - tune; layer < r.Layers; layer++ {
-		e.tuned = append(e.tuned, e.weights.AddBlock(fmt.Sprint("tuned", layer), r.Block()))
+		e.tuned = append(e.tuned, e.weights.AddBlock(fmt.Sprint("tuned", layer), r.Block(layer)))
 	}
 	e.lstm = e.weights.AddLSTM("layer1", r.Width, hidden)
 	for j := range r.Width {

@@ -15,8 +15,9 @@ import (
 type cachedPass struct {
 	*Transformer
 	PassOptions
-	config transformer.Config // if any layer is tuned
-	cached *pretrained.Cached
+	config   transformer.Config // if any layer is tuned
+	relative simd.Matrix        // the embeddings of relative positions, if the tuned layers have any
+	cached   *pretrained.Cached
 
 	words    simd.Matrix // the frozen layers' share of each word's state
 	subwords simd.Matrix // what goes into the lowest tuned layer
@@ -28,6 +29,9 @@ type cachedPass struct {
 func (p *cachedPass) Read(ctx context.Context, text *Text) (err error) {
 	if len(p.tuned) > 0 {
 		p.config, err = p.model.Config(ctx)
+	}
+	if len(p.tuned) > 0 && err == nil {
+		p.relative, err = p.model.Relative(ctx)
 	}
 	if err == nil {
 		p.cached, err = p.model.Cache(ctx, text.Words(), pretrained.Request{Tune: len(p.tuned), Precision: p.Precision, Threads: p.Threads})
@@ -42,8 +46,8 @@ func (p *cachedPass) Build(g *nn.Graph, b *Batch) *nn.Node {
 	states := g.Constant(&p.words)
 	if len(p.tuned) > 0 {
 		x := g.Constant(&p.subwords)
-		for _, weights := range p.tuned {
-			x = g.Block(x, p.config.Block(), weights, &p.starts)
+		for i, weights := range p.tuned {
+			x = g.Block(x, p.config.Block(p.config.Layers-len(p.tuned)+i), weights, &p.starts, &p.relative)
 			states = g.Gathered(states, x, &p.terms)
 		}
 	}
@@ -51,8 +55,8 @@ func (p *cachedPass) Build(g *nn.Graph, b *Batch) *nn.Node {
 }
 
 func (p *cachedPass) load(g *nn.Graph, b *Batch) error {
-	width, layers := p.norm.Cols, float32(p.model.Reference().Layers)
-	firsts, errs := p.layOut(b, 1/layers), make([]error, len(b.Passages))
+	width, layers, scale := p.norm.Cols, float32(p.model.Reference().Layers), p.model.Reference().StateScale()
+	firsts, errs := p.layOut(b, scale/layers), make([]error, len(b.Passages))
 	p.words.Resize(b.Rows(), width)
 	p.subwords.Resize(firsts[len(b.Passages)], width)
 	g.Each(len(b.Passages), func(i, thread int) {
@@ -65,7 +69,9 @@ func (p *cachedPass) load(g *nn.Graph, b *Batch) error {
 			simd.Scale(row, row, 1-float32(len(p.tuned))/layers)
 		}
 		for k := range subwords {
-			simd.FromHalf(p.subwords.Row(firsts[i]+k), record[(words+k)*width:])
+			row := p.subwords.Row(firsts[i] + k)
+			simd.FromHalf(row, record[(words+k)*width:])
+			simd.Scale(row, row, 1/scale)
 		}
 	})
 	return errors.Join(errs...)

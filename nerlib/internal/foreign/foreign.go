@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/codec"
 	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
@@ -20,27 +20,12 @@ import (
 )
 
 // A Label is one of a classifier's.
-type Label struct {
-	Type   string // empty for O
-	Begins bool   // it starts an entity even after a word of the same type
-}
+type Label = codec.Label
 
-var prefixed = regexp.MustCompile(`^([BIESLUMbiesulm])[-_](.+)$`)
-
-// ParseLabels reads labels of the schemes IO, IOB, IOB2, IOBES and BILOU.
+// ParseLabels reads labels in any of the styles in which a corpus may have its tags.
 func ParseLabels(names []string) ([]Label, error) {
-	labels := make([]Label, len(names))
-	for i, name := range names {
-		parts := prefixed.FindStringSubmatch(name)
-		switch {
-		case strings.EqualFold(name, "O"):
-		case parts != nil:
-			labels[i] = Label{parts[2], strings.ContainsAny(parts[1], "BSUbsu")}
-		default:
-			labels[i].Type = name
-		}
-	}
-	if !slices.Contains(labels, Label{}) || len(Types(labels)) == 0 {
+	labels := codec.ReadLabels(names)
+	if labels == nil {
 		return nil, fmt.Errorf("its labels (%s) are not those of entities, which have an O and types; name them in id2label in its config.json",
 			strings.Join(names[:min(len(names), 9)], ", "))
 	}

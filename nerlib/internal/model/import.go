@@ -28,6 +28,9 @@ func Import(ctx context.Context, e *pretrained.Model, h *hierarchy.Hierarchy, ta
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", id, err)
 	}
+	if err := e.CheckTokenizer(ctx); err != nil {
+		return nil, err
+	}
 	if tagSet != "" && h == nil {
 		return nil, message.Errorf("%s names a tag-set of %s", message.ImportTagSet, message.ImportHierarchy).Advise("give both")
 	}
@@ -45,7 +48,7 @@ func Import(ctx context.Context, e *pretrained.Model, h *hierarchy.Hierarchy, ta
 	}
 	info := Info{
 		Kind: Imported, Corpora: []string{own.Name}, Settings: Settings{Context: Sentence}, States: States(heads), Curve: []train.Epoch{},
-		Encoder: e.Reference(), Precision: Precision(precision.Resolve()), Cutting: data.ByClusters,
+		Encoder: e.Reference(), Precision: Precision(precision.For(e.Reference()).Resolve()), Cutting: data.ByClusters,
 	}
 	return &Model{
 		Spec:   Spec{Info: info, Schema: schema, Heads: heads, Encoder: e},

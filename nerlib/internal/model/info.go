@@ -107,7 +107,7 @@ type Precision string
 
 // The precisions.
 const (
-	Auto    Precision = "auto" // whichever is quicker on this processor
+	Auto    Precision = "auto" // int8 if it is quicker on this processor and known to suit the encoder's family
 	Float32           = Precision(transformer.Float32)
 	Int8              = Precision(transformer.Int8)
 )
@@ -115,6 +115,14 @@ const (
 // Check returns an error unless the precision is empty or one of the three.
 func (p Precision) Check() error {
 	return message.OneOf("precision", cmp.Or(p, Auto), Auto, Float32, Int8)
+}
+
+// For returns the precision to ask of an encoder: Auto becomes Float32, unless int8 is known to keep its family's accuracy.
+func (p Precision) For(e pretrained.Reference) Precision {
+	if cmp.Or(p, Auto) == Auto && !e.SuitsInt8() {
+		return Float32
+	}
+	return p
 }
 
 // Resolve returns the precision that this processor will use.

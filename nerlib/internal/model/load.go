@@ -17,6 +17,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/neural"
 	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
 	"github.com/tagloom/tagloom/nerlib/internal/train"
+	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
 // LoadOptions find what a model's file was saved without. Either may be nil.
@@ -163,22 +164,19 @@ func loadEncoder(a *archive.Archive, info Info, opts LoadOptions) (*pretrained.M
 		return nil, nil
 	}
 	if min(ref.Layers, ref.Width, ref.Inner) < 1 || ref.Layers > mostLayers || max(ref.Width, ref.Inner) > widest ||
-		info.Tune < 0 || info.Tune > ref.Layers || info.Precision.Check() != nil {
+		ref.Layout.Kernel < 0 || ref.Layout.Kernel > transformer.WidestKernel || info.Tune < 0 || info.Tune > ref.Layers || info.Precision.Check() != nil {
 		return nil, archive.ErrDamaged
 	}
 	ownWeights := ref.Width * (info.Tune*(4*ref.Width+2*ref.Inner) + 8*info.Settings.Hidden) // at least
 	if 4*ownWeights > a.Size() {
 		return nil, archive.ErrDamaged
 	}
-	bundle := pretrained.Bundle{}
-	for _, name := range pretrained.BundleNames() {
-		if content := a.Bytes(bundlePrefix + name); len(content) > 0 {
-			bundle[name] = append([]byte{}, content[1:]...)
-		}
-	}
 	switch {
-	case len(bundle) > 0:
-		return pretrained.FromBundle(ref, bundle)
+	case len(a.Bytes(bundlePrefix+pretrained.ConfigFile)) > 0:
+		return pretrained.FromBundle(ref, func(name string) ([]byte, bool) {
+			content := a.Bytes(bundlePrefix + name)
+			return append([]byte{}, content[min(1, len(content)):]...), len(content) > 0
+		})
 	case opts.Encoder == nil:
 		return new(pretrained.Library).Find(ref, nil), nil
 	}

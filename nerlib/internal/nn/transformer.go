@@ -1,6 +1,9 @@
 package nn
 
 import (
+	"cmp"
+	"math"
+
 	"gonum.org/v1/gonum/blas/blas32"
 
 	"github.com/tagloom/tagloom/nerlib/internal/block"
@@ -17,22 +20,35 @@ func (ws *Weights) AddBlock(name string, b block.Block) (added Weights) {
 	return added
 }
 
-// Block adds a transformer layer, with weights from [Weights.AddBlock]. The rows of x are sequences,
-// one after another. starts has the first row of each, and then the number of rows.
-func (g *Graph) Block(x *Node, b block.Block, weights Weights, starts *[]int) *Node {
-	v := [block.Vars]*Node{block.States: x}
+// Block adds a transformer layer, with weights from [Weights.AddBlock]. The rows of x are sequences, one after another. starts has
+// the first row of each, and then the number of rows. relative has the embeddings of relative positions, if the layer needs them.
+func (g *Graph) Block(x *Node, b block.Block, weights Weights, starts *[]int, relative *simd.Matrix) *Node {
+	v, w := [block.Vars]*Node{block.States: x}, make([]*Node, len(weights))
+	for i := range weights {
+		w[i] = g.Weight(weights[i])
+	}
 	for _, s := range b.Steps {
 		switch s.Op {
 		case block.Linear:
-			v[s.Out] = g.Affine(v[s.In], g.Weight(weights[s.Weight]))
+			v[s.Out] = g.Affine(v[s.In], w[s.Weight])
 		case block.Norm:
-			v[s.Out] = g.LayerNorm(v[s.In], g.Weight(weights[s.Weight]), b.Epsilon)
+			v[s.Out] = g.LayerNorm(v[s.In], w[s.Weight], b.Epsilon)
 		case block.GELU:
 			v[s.Out] = g.GELU(v[s.In])
+		case block.GatedGELU:
+			v[s.Out] = g.gatedGELU(v[s.In])
+		case block.Tanh:
+			v[s.Out] = g.tanh(v[s.In])
 		case block.Add:
 			v[s.Out] = g.Sum(v[s.Out], v[s.In])
+		case block.Unfold:
+			v[s.Out] = g.unfold(v[s.In], b.Layout, starts)
 		case block.Attention:
-			v[s.Out] = g.Attention(v[s.In], starts, b.Heads)
+			var positions *Node
+			if b.Relative.Span > 0 {
+				positions = g.Affine(g.Constant(relative), w[s.Weight])
+			}
+			v[s.Out] = g.attention(v[s.In], positions, starts, b.Scoring)
 		default:
 			panic("nn: an op has no case for fine-tuning")
 		}
@@ -42,8 +58,13 @@ func (g *Graph) Block(x *Node, b block.Block, weights Weights, starts *[]int) *N
 
 // byRow returns a kernel whose output is shaped like its first input, and is made a row at a time.
 func (g *Graph) byRow(do func(out []float32, in []simd.Matrix, row int)) Kernel {
+	return g.byRowOfWidth(0, do)
+}
+
+// byRowOfWidth is byRow for an output that has its own width, unless that is 0.
+func (g *Graph) byRowOfWidth(width int, do func(out []float32, in []simd.Matrix, row int)) Kernel {
 	return func(out *simd.Matrix, in []simd.Matrix) {
-		out.Resize(in[0].Rows, in[0].Cols)
+		out.Resize(in[0].Rows, cmp.Or(width, in[0].Cols))
 		g.Split(out.Rows, 1, func(from, to int) {
 			for i := from; i < to; i++ {
 				do(out.Row(i), in, i)
@@ -70,6 +91,57 @@ func (g *Graph) GELU(x *Node) *Node {
 	return g.Apply("gelu", x.Shape(), forward, func(dy *Node) []*Node {
 		return []*Node{g.gradient(x, "gelu/input", backward, dy, x)}
 	}, x)
+}
+
+// gatedGELU is the GELU of the left half of x, times the right half.
+func (g *Graph) gatedGELU(x *Node) *Node {
+	half := Width(x) / 2
+	forward := g.byRowOfWidth(half, func(y []float32, in []simd.Matrix, i int) {
+		simd.GELU(y, in[0].Row(i))
+		for j, gate := range in[0].Row(i)[half:] {
+			y[j] *= gate
+		}
+	})
+	backward := g.byRowOfWidth(2*half, func(dx []float32, in []simd.Matrix, i int) {
+		dy, x, dLeft, dRight := in[0].Row(i), in[1].Row(i), dx[:half], dx[half:]
+		simd.GELU(dLeft, x) // as scratch
+		simd.Multiply(dRight, dy, dLeft)
+		simd.Multiply(dLeft, dy, x[half:])
+		simd.GELUBackward(dLeft, dLeft, x)
+	})
+	return g.Apply("geglu", shape(x.Shape()[0], half), forward, func(dy *Node) []*Node {
+		return []*Node{g.gradient(x, "geglu/input", backward, dy, x)}
+	}, x)
+}
+
+func (g *Graph) tanh(x *Node) (y *Node) {
+	forward := g.byRow(func(y []float32, in []simd.Matrix, i int) {
+		for j, x := range in[0].Row(i) {
+			y[j] = float32(math.Tanh(float64(x)))
+		}
+	})
+	backward := g.byRow(func(dx []float32, in []simd.Matrix, i int) {
+		for j, y := range in[1].Row(i) {
+			dx[j] = in[0].Row(i)[j] * (1 - y*y)
+		}
+	})
+	y = g.Apply("tanh", x.Shape(), forward, func(dy *Node) []*Node { return []*Node{g.gradient(x, "tanh/input", backward, dy, y)} }, x)
+	return y
+}
+
+// unfold is [block.Unfold]. It has no gradient, since only a model's first layer has it, and the embeddings are not trained.
+func (g *Graph) unfold(x *Node, layout block.Layout, starts *[]int) *Node {
+	if !g.constant[x] {
+		panic("nn: only a constant can be unfolded")
+	}
+	forward := func(y *simd.Matrix, in []simd.Matrix) {
+		y.Resize(in[0].Rows, layout.Kernel*in[0].Cols)
+		g.Each(len(*starts)-1, func(i, _ int) {
+			from, to := (*starts)[i], (*starts)[i+1]
+			layout.Unfold(y.RowRange(from, to), in[0].RowRange(from, to))
+		})
+	}
+	return g.Apply("unfold", shape(x.Shape()[0], layout.Kernel*Width(x)), forward, func(*Node) []*Node { return []*Node{nil} }, x)
 }
 
 // LayerNorm gives each row of x the mean 0 and the variance 1, and then the gain and bias that are the rows of w.

@@ -69,7 +69,7 @@ func TestTunedLayersEqualFloat64(t *testing.T) {
 	const width, inner, heads, epsilon = 18, 21, 3, 1e-5
 	r := rand.New(rand.NewPCG(1, 0))
 	var weights Weights
-	layer := block.PostNorm(block.Shape{Width: width, Inner: inner, Heads: heads, Epsilon: epsilon})
+	layer := block.Layer(block.Shape{Width: width, Inner: inner, Scoring: block.Scoring{Heads: heads}, Epsilon: epsilon})
 	blocks := []Weights{weights.AddBlock("a", layer), weights.AddBlock("b", layer)}
 	var exact []*mat.Dense
 	for _, w := range weights {
@@ -83,7 +83,7 @@ func TestTunedLayersEqualFloat64(t *testing.T) {
 	defer g.Close()
 	x, states := g.Constant(subwords), g.Constant(words)
 	for _, b := range blocks {
-		x = g.Block(x, layer, b, &starts)
+		x = g.Block(x, layer, b, &starts, nil)
 		states = g.Gathered(states, x, &terms)
 	}
 	var nodes G.Nodes

@@ -42,10 +42,10 @@ func (c Config) completed() (Config, error) {
 		c.Encoder, c.Vectors = from.Encoder, from.Vectors
 		c.Initial = &Settings{Kind: from.Info.Kind, Settings: from.Info.Settings, Tune: from.Info.Tune, Recase: from.Info.Recased}
 	}
-	c.Int8 = c.Precision.Resolve() == transformer.Int8
 	if c.Encoder != nil {
-		c.EncoderLayers = c.Encoder.Reference().Layers
+		c.EncoderLayers, c.Precision = c.Encoder.Reference().Layers, c.Precision.For(c.Encoder.Reference())
 	}
+	c.Int8 = c.Precision.Resolve() == transformer.Int8
 	return c, nil
 }
 

@@ -12,20 +12,20 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tagloom/tagloom/internal/hub"
+	"github.com/tagloom/tagloom/nerlib/internal/checkpoint"
 	"github.com/tagloom/tagloom/nerlib/internal/subword"
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
-const configFile, weightsFile, tokenizerFile = "config.json", "model.safetensors", "tokenizer.json"
+// ConfigFile is the one file that every model has.
+const ConfigFile = "config.json"
 
 // A Bundle is all the files of a model, by name.
 type Bundle map[string][]byte
-
-// BundleNames lists the files that a bundle may have, the configuration first.
-func BundleNames() []string { return append([]string{configFile, weightsFile}, subword.Files...) }
 
 // files are a model's files, opened.
 type files struct {
@@ -34,74 +34,107 @@ type files struct {
 	weights   *transformer.Weights
 	tokenizer func() (*subword.Tokenizer, error)
 
-	small   Bundle            // all but the weights
-	large   *io.SectionReader // the weights
-	changed func() bool       // they have been written to since they were hashed
+	small Bundle // all but the weights
+	large []weightFile
 }
 
-// openSnapshot fetches the weights last, so that a model which cannot run is refused before the long download.
-func openSnapshot(ctx context.Context, s *hub.Snapshot) (*files, error) {
-	small := Bundle{}
-	fetch := func(name string) error {
-		path, err := s.File(ctx, name)
-		if err == nil {
-			small[name], err = os.ReadFile(path)
-		}
-		return err
-	}
-	if err := fetch(configFile); err != nil {
+// A weightFile holds a model's weights, or one shard of them.
+type weightFile struct {
+	*io.SectionReader
+	name, digest string
+	changed      func() bool // it has been written to since it was hashed
+}
+
+// A source has a model's files. For a file that it lacks, its methods return [fs.ErrNotExist].
+type source interface {
+	read(ctx context.Context, name string) ([]byte, error)
+	open(ctx context.Context, name string) (weightFile, error)
+	// mustFetch reports whether reading a file would download it.
+	mustFetch(name string) bool
+}
+
+// openFiles opens a model with the first of the layouts that it has. It takes the weights last,
+// so that a model which cannot run is refused before the long download.
+func openFiles(ctx context.Context, from source, layouts []string) (f *files, err error) {
+	f = &files{small: Bundle{}}
+	f.tokenizer = sync.OnceValues(func() (*subword.Tokenizer, error) {
+		return subword.Load(func(name string) ([]byte, error) { return lookup(f.small.get).read(ctx, name) })
+	})
+	if f.small[ConfigFile], err = from.read(ctx, ConfigFile); err != nil {
 		return nil, err
 	}
-	if _, err := transformer.ParseConfig(small[configFile]); err != nil {
-		return nil, fmt.Errorf("%s: %w", s.ID, err)
-	}
-	for i, name := range subword.Files {
-		if i == subword.MainFiles && small[tokenizerFile] != nil {
-			break
-		}
-		if err := fetch(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-	path, err := s.File(ctx, weightsFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, lacksWeights(s.ID, err)
-	} else if err != nil {
+	if f.config, err = transformer.ParseConfig(f.small[ConfigFile]); err != nil {
 		return nil, err
 	}
-	file, err := os.Open(path) // it is closed when the model is collected
+	if f.config.Window < minWindow {
+		return nil, fmt.Errorf("it takes only %d subwords at once", f.config.Window)
+	}
+	err = subword.Gather(func(name string) ([]byte, error) { return f.keep(ctx, from, name) })
+	if err == nil && !slices.ContainsFunc(layouts, func(name string) bool { return !from.mustFetch(name) }) {
+		err = f.checkTokenizer()
+	}
+	if err == nil {
+		err = f.openWeights(ctx, from, layouts)
+	}
 	if err != nil {
 		return nil, err
 	}
-	before, err := file.Stat()
-	if err != nil {
-		return nil, err
+	var list string
+	for _, file := range f.large {
+		list += fmt.Sprintln(file.name, file.digest)
 	}
-	digest, err := s.Digest(ctx, weightsFile)
-	if err != nil {
-		return nil, err
+	for _, name := range slices.Sorted(maps.Keys(f.small)) {
+		list += fmt.Sprintln(name, digestOf(f.small[name]))
 	}
-	f, err := newFiles(small, io.NewSectionReader(file, 0, before.Size()), digest)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.ID, err)
-	}
-	f.changed = func() bool {
-		now, err := file.Stat()
-		return err != nil || now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime())
-	}
+	f.hash = digestOf([]byte(list))[:32]
 	return f, nil
 }
 
-func lacksWeights(id string, cause error) error {
-	return fmt.Errorf("%w. Pickled weights (pytorch_model.bin) can run code as they load, and are not read; nor are weights in shards. "+
-		"Convert them in Python, with transformers: load %q and its tokenizer, call save_pretrained(FOLDER) on both, and name that folder",
-		cause, id)
+// keep reads a small file, and adds it to those that the model has.
+func (f *files) keep(ctx context.Context, from source, name string) ([]byte, error) {
+	content, err := from.read(ctx, name)
+	if err == nil {
+		f.small[name] = content
+	}
+	return content, err
 }
 
-func openBundle(b Bundle) (*files, error) {
-	small, weights := maps.Clone(b), b[weightsFile]
-	delete(small, weightsFile)
-	return newFiles(small, io.NewSectionReader(bytes.NewReader(weights), 0, int64(len(weights))), digestOf(weights))
+// checkTokenizer returns an error unless the tokenizer can be run, and every id that it gives has an embedding.
+func (f *files) checkTokenizer() error {
+	t, err := f.tokenizer()
+	if err == nil && t.Size > f.config.Vocabulary {
+		return fmt.Errorf("the tokenizer does not fit the weights: it has %d subwords, and they have %d", t.Size, f.config.Vocabulary)
+	}
+	return err
+}
+
+func (f *files) readTensors() (err error) {
+	tensors, size := checkpoint.Tensors{}, int64(0)
+	for _, file := range f.large {
+		more, err := checkpoint.Read(file.SectionReader)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.name, err)
+		}
+		maps.Copy(tensors, more)
+		size += file.Size()
+	}
+	f.weights, err = transformer.Read(f.config, tensors, size)
+	return err
+}
+
+func (f *files) changed() bool {
+	return slices.ContainsFunc(f.large, func(file weightFile) bool { return file.changed() })
+}
+
+func (f *files) bundle() (Bundle, error) {
+	b := maps.Clone(f.small)
+	for _, file := range f.large {
+		b[file.name] = make([]byte, file.Size())
+		if _, err := file.ReadAt(b[file.name], 0); err != nil {
+			return nil, err
+		}
+	}
+	return b, nil
 }
 
 func digestOf(content []byte) string {
@@ -109,34 +142,66 @@ func digestOf(content []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func newFiles(small Bundle, large *io.SectionReader, weightsDigest string) (f *files, err error) {
-	list := fmt.Sprintln(weightsFile, weightsDigest)
-	for _, name := range slices.Sorted(maps.Keys(small)) {
-		list += fmt.Sprintln(name, digestOf(small[name]))
+func (b Bundle) get(name string) (content []byte, found bool) {
+	content, found = b[name]
+	return content, found
+}
+
+// A lookup is a source whose files are in memory.
+type lookup func(name string) (content []byte, found bool)
+
+func (lookup) mustFetch(string) bool { return false }
+
+func (l lookup) read(_ context.Context, name string) ([]byte, error) {
+	if content, found := l(name); found {
+		return content, nil
 	}
-	f = &files{hash: digestOf([]byte(list))[:32], small: small, large: large, changed: func() bool { return false }}
-	f.config, err = transformer.ParseConfig(small[configFile])
+	return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+}
+
+func (l lookup) open(ctx context.Context, name string) (weightFile, error) {
+	content, err := l.read(ctx, name)
+	return weightFile{io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), name, digestOf(content), func() bool { return false }}, err
+}
+
+// A snapshot is a source whose files are in a folder or on the hub.
+type snapshot struct{ *hub.Snapshot }
+
+func (s snapshot) mustFetch(name string) bool { return s.Revision != "" && !s.Holds(name) }
+
+func (s snapshot) read(ctx context.Context, name string) ([]byte, error) {
+	path, err := s.File(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	if f.config.Window < minWindow {
-		return nil, fmt.Errorf("it takes only %d subwords at once", f.config.Window)
-	}
-	f.tokenizer = sync.OnceValues(func() (*subword.Tokenizer, error) {
-		return subword.Load(func(name string) ([]byte, error) {
-			if content, found := small[name]; found {
-				return content, nil
-			}
-			return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
-		})
-	})
-	f.weights, err = transformer.Read(f.config, large, large.Size())
-	return f, err
+	return os.ReadFile(path)
 }
 
-func (f *files) bundle() (Bundle, error) {
-	b := maps.Clone(f.small)
-	b[weightsFile] = make([]byte, f.large.Size())
-	_, err := f.large.ReadAt(b[weightsFile], 0)
-	return b, err
+func (s snapshot) open(ctx context.Context, name string) (weightFile, error) {
+	path, err := s.File(ctx, name)
+	if err != nil {
+		return weightFile{}, err
+	}
+	file, err := os.Open(path) // it is closed when the model is collected
+	if err != nil {
+		return weightFile{}, err
+	}
+	before, err := file.Stat()
+	if err != nil {
+		return weightFile{}, err
+	}
+	digest, err := s.Digest(ctx, name)
+	return weightFile{io.NewSectionReader(file, 0, before.Size()), name, digest, func() bool {
+		now, err := file.Stat()
+		return err != nil || now.Size() != before.Size() || !now.ModTime().Equal(before.ModTime())
+	}}, err
+}
+
+// openSnapshot is openFiles with errors that name the model.
+func openSnapshot(ctx context.Context, s *hub.Snapshot, layouts []string) (*files, error) {
+	f, err := openFiles(ctx, snapshot{s}, layouts)
+	if err != nil && !errors.Is(err, ctx.Err()) && !strings.Contains(err.Error(), s.ID) {
+		err = fmt.Errorf("%s: %w", s.ID, err)
+	}
+	return f, err
 }

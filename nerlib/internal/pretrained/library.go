@@ -4,16 +4,20 @@
 package pretrained
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/tagloom/tagloom/internal/download"
 	"github.com/tagloom/tagloom/internal/hub"
 	"github.com/tagloom/tagloom/nerlib/internal/block"
 	"github.com/tagloom/tagloom/nerlib/internal/statecache"
+	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
 // aliases are pinned to commits, so that a name means the same weights to everyone. docs/encoders.md says why these.
@@ -30,12 +34,39 @@ type Reference struct {
 	Layers   int    `json:"layers"`
 	Width    int    `json:"width"`
 	Inner    int    `json:"inner"` // the width inside a feed-forward block
+
+	// Family is the model_type. It is empty for BERT, DistilBERT, RoBERTa and XLM-R.
+	Family transformer.Family `json:"family,omitzero"`
+	Layout block.Layout       `json:"layout,omitzero"` // how its layers' weights differ from BERT's
 }
 
-// Block describes the model's layers well enough to allocate their weights without its files.
-// All supported families have the same weights. One that differs must be recorded in the Reference.
-func (r Reference) Block() block.Block {
-	return block.PostNorm(block.Shape{Width: r.Width, Inner: r.Inner})
+// unrecorded are the families that a Reference does not name, since a training is remembered by a hash of its reference.
+var unrecorded = []transformer.Family{transformer.BERT, transformer.DistilBERT, transformer.RoBERTa, transformer.XLMR}
+
+func (f *files) reference(id, revision string) Reference {
+	c := &f.config
+	r := Reference{id, revision, f.hash, c.Layers, c.Width, c.Inner, c.Family, c.Layout}
+	if slices.Contains(unrecorded, r.Family) {
+		r.Family = ""
+	}
+	return r
+}
+
+// SuitsInt8 reports whether int8 is known to keep the accuracy of such models.
+func (r Reference) SuitsInt8() bool { return cmp.Or(r.Family, transformer.BERT).SuitsInt8() }
+
+// Block describes layer i well enough to allocate its weights without the model's files.
+func (r Reference) Block(i int) block.Block {
+	return block.Layer(block.Shape{Layout: r.Layout, Width: r.Width, Inner: r.Inner, First: i == 0, Last: i == r.Layers-1})
+}
+
+// StateScale is what the model's states are multiplied by before they are stored as half floats, whose limit is 65,504.
+// The states of a pre-norm model grow from layer to layer, and reach 44,000 in ModernBERT-base.
+func (r Reference) StateScale() float32 {
+	if r.Layout.PreNorm {
+		return 1.0 / 32
+	}
+	return 1
 }
 
 // A Library loads each model once, and owns their cache of states. The zero Library has no cache.
@@ -64,17 +95,34 @@ func (l *Library) Open(ctx context.Context, name string, report Reporter) (*Mode
 	if err != nil {
 		return nil, err
 	}
-	f, err := openSnapshot(ctx, snapshot)
+	f, err := openOrUseCache(ctx, snapshot)
 	if err != nil {
 		return nil, err
 	}
-	m := l.Find(Reference{snapshot.ID, snapshot.Revision, f.hash, f.config.Layers, f.config.Width, f.config.Inner}, report)
+	m := l.Find(f.reference(snapshot.ID, snapshot.Revision), report)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.files == nil {
 		m.files = f
 	}
 	return m, nil
+}
+
+// openOrUseCache opens a model, and makes do with the files in the cache if the hub is down. Whoever
+// filled the cache may have had no reason to ask for files that the model lacks, so it cannot say that it does.
+func openOrUseCache(ctx context.Context, s *hub.Snapshot) (*files, error) {
+	if s.Unreachable {
+		if f, err := openSnapshot(ctx, s.Cached(), weightLayouts); err == nil {
+			return f, nil
+		}
+	}
+	f, err := openSnapshot(ctx, s, weightLayouts)
+	if download.IsTransient(err) {
+		if f, err := openSnapshot(ctx, s.Cached(), weightLayouts); err == nil {
+			return f, nil
+		}
+	}
+	return f, err
 }
 
 // Find returns a handle on the model that a reference names. Its files are not looked for until they are needed.
@@ -94,7 +142,7 @@ func (l *Library) Find(r Reference, report Reporter) *Model {
 func (l *Library) locate(ctx context.Context, r Reference, report Reporter) (*files, error) {
 	id, revision := r.ID, r.Revision
 	copied := filepath.Join(l.Copies, filepath.Base(r.Hash))
-	if _, err := os.Stat(filepath.Join(copied, configFile)); err == nil && l.Copies != "" {
+	if _, err := os.Stat(filepath.Join(copied, ConfigFile)); err == nil && l.Copies != "" {
 		id, revision = copied, ""
 	}
 	if revision == "" && !isFolder(id) {
@@ -104,7 +152,30 @@ func (l *Library) locate(ctx context.Context, r Reference, report Reporter) (*fi
 	if err != nil {
 		return nil, err
 	}
-	return openSnapshot(ctx, snapshot)
+	return openByHash(ctx, snapshot, r.Hash)
+}
+
+// openByHash opens those of a model's files that have a hash. A model may have gained files since it was
+// opened, or have been opened from a cache that lacked some. If no choice has the hash, it returns the usual one.
+func openByHash(ctx context.Context, s *hub.Snapshot, hash string) (*files, error) {
+	search := func(s *hub.Snapshot, mayFetch bool) *files {
+		for i, layout := range weightLayouts {
+			if mayFetch || s.Holds(layout) {
+				if f, err := openSnapshot(ctx, s, weightLayouts[i:i+1]); err == nil && f.hash == hash {
+					return f
+				}
+			}
+		}
+		return nil
+	}
+	if f := search(s.Cached(), false); f != nil {
+		return f, nil
+	}
+	usual, err := openSnapshot(ctx, s, weightLayouts)
+	if err != nil || usual.hash == hash {
+		return usual, err
+	}
+	return cmp.Or(search(s, true), usual), nil
 }
 
 func isFolder(path string) bool {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/tagloom/tagloom/nerlib/internal/simd"
 	"github.com/tagloom/tagloom/nerlib/internal/subword"
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
@@ -28,9 +29,9 @@ type shared struct {
 	last  *Runner // the latest Runner with no tuned layer
 }
 
-// FromBundle returns a model that runs from files in memory.
-func FromBundle(r Reference, b Bundle) (*Model, error) {
-	f, err := openBundle(b)
+// FromBundle returns a model that runs from files in memory, which it gets from find.
+func FromBundle(r Reference, find func(name string) (content []byte, found bool)) (*Model, error) {
+	f, err := openFiles(context.Background(), lookup(find), weightLayouts)
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +71,27 @@ func (m *Model) Tokenizer(ctx context.Context) (*subword.Tokenizer, error) {
 	return f.tokenizer()
 }
 
+// CheckTokenizer returns an error unless the model's tokenizer can be run, and fits its weights.
+func (m *Model) CheckTokenizer(ctx context.Context) error {
+	f, err := m.open(ctx)
+	if err != nil {
+		return err
+	}
+	if err := f.checkTokenizer(); err != nil {
+		return fmt.Errorf("%s: %w", m.reference.ID, err)
+	}
+	return nil
+}
+
+// Relative reads the embeddings of relative positions. It has no rows if the model has none.
+func (m *Model) Relative(ctx context.Context) (simd.Matrix, error) {
+	f, err := m.open(ctx)
+	if err != nil {
+		return simd.Matrix{}, err
+	}
+	return f.weights.Relative()
+}
+
 // Layer reads the weights of a layer.
 func (m *Model) Layer(ctx context.Context, i int) (transformer.Layer, error) {
 	f, err := m.open(ctx)
@@ -99,7 +121,7 @@ func (m *Model) open(ctx context.Context) (*files, error) {
 
 func (m *Model) check(f *files) error {
 	r := m.reference
-	if f.hash != r.Hash || f.config.Layers != r.Layers || f.config.Width != r.Width || f.config.Inner != r.Inner {
+	if f.reference(r.ID, r.Revision) != r {
 		return fmt.Errorf("the files of the encoder %s are not those that the model was trained with (their hash is %.12s, not %.12s); "+
 			"put those back, or train again", r.ID, f.hash, r.Hash)
 	}

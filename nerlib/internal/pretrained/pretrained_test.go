@@ -16,7 +16,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
-const tiny, width = "../../testdata/encoder", 16
+const tiny, width, weightsFile = "../../testdata/encoder", 16, "model.safetensors"
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -146,7 +146,7 @@ func copyOfTiny(t *testing.T) string {
 }
 
 func TestOtherFilesNeverRun(t *testing.T) {
-	for _, name := range []string{weightsFile, "vocab.txt", "tokenizer_config.json", configFile} {
+	for _, name := range []string{weightsFile, "vocab.txt", "tokenizer_config.json", ConfigFile} {
 		dir := copyOfTiny(t)
 		m := must(new(Library).Open(t.Context(), dir, nil))
 		path := filepath.Join(dir, name)
@@ -167,9 +167,11 @@ func TestOtherFilesNeverRun(t *testing.T) {
 func TestWhatCannotRunIsRefusedByName(t *testing.T) {
 	dir := copyOfTiny(t)
 	reference := must(new(Library).Open(t.Context(), dir, nil)).Reference()
-	must(0, os.Rename(filepath.Join(dir, weightsFile), filepath.Join(dir, "pytorch_model.bin")))
-	wantError[*Model](t, "Pickled weights")(new(Library).Open(t.Context(), dir, nil))
-	must(0, os.WriteFile(filepath.Join(dir, configFile), []byte(`{"model_type": "gpt2"}`), 0o600))
+	must(0, os.Rename(filepath.Join(dir, weightsFile), filepath.Join(dir, "tf_model.h5")))
+	wantError[*Model](t, "must be in model.safetensors or pytorch_model.bin")(new(Library).Open(t.Context(), dir, nil))
+	write(dir, "pytorch_model.bin", "\x80\x02cos\nsystem\n.")
+	wantError[*Model](t, `pytorch_model.bin: the pickled weights hold "os.system"`)(new(Library).Open(t.Context(), dir, nil))
+	must(0, os.WriteFile(filepath.Join(dir, ConfigFile), []byte(`{"model_type": "gpt2"}`), 0o600))
 	wantError[*Model](t, `"gpt2" is not supported`)(new(Library).Open(t.Context(), dir, nil))
 	must(0, os.RemoveAll(dir))
 	wantError[Bundle](t, "is gone")(new(Library).Find(reference, nil).Bundle(t.Context()))

@@ -59,7 +59,7 @@ func (r *Runner) Logits(ctx context.Context, passages [][]string, threads int, v
 }
 
 // States visits each passage, one at a time and in no fixed order, with a row of half floats
-// for each word: the mean of its subwords, over the layers. The visitor may keep the rows.
+// for each word: the mean of its subwords, over the layers, times [Reference.StateScale]. The visitor may keep the rows.
 func (r *Runner) States(ctx context.Context, passages [][]string, threads int, visit func(passage int, states []uint16) error) error {
 	return r.states(ctx, passages, transformer.Mean, threads, visit)
 }
@@ -76,6 +76,7 @@ func (r *Runner) states(
 	ctx context.Context, passages [][]string, want transformer.Want, threads int, visit func(int, []uint16) error,
 ) error {
 	width, open := r.files.config.Width, map[int]*unfinished{}
+	scale := r.files.reference("", "").StateScale()
 	var spare []simd.Matrix
 	return r.run(ctx, passages, want, threads, func(w window) error {
 		words, p := len(passages[w.passage]), open[w.passage]
@@ -92,13 +93,14 @@ func (r *Runner) states(
 			open[w.passage] = p
 		}
 		for i := range w.Last.Rows {
+			simd.Scale(w.Last.Row(i), w.Last.Row(i), scale)
 			simd.ToHalf(p.states[(words+w.firstRow+i)*width:][:width], w.Last.Row(i))
 		}
 		for i := w.from; i < w.to; i++ {
 			run := w.layout.Runs[i]
-			simd.Scale(p.runs.Row(i), w.Mean.Row(run.From), run.Share)
+			simd.Scale(p.runs.Row(i), w.Mean.Row(run.From), scale*run.Share)
 			for subword := run.From + 1; subword < run.To; subword++ {
-				blas32.Implementation().Saxpy(width, run.Share, w.Mean.Row(subword), 1, p.runs.Row(i), 1)
+				blas32.Implementation().Saxpy(width, scale*run.Share, w.Mean.Row(subword), 1, p.runs.Row(i), 1)
 			}
 		}
 		p.left--

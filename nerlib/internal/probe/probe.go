@@ -118,7 +118,7 @@ func (o Options) mentionStates(ctx context.Context, text overlap.Text, visit fun
 			passages[i] = append(passages[i], s.Word(t))
 		}
 	}
-	request := pretrained.Request{Precision: o.Precision.Resolve(), Threads: o.Threads}
+	request := pretrained.Request{Precision: o.Precision.For(o.Encoder.Reference()).Resolve(), Threads: o.Threads}
 	cached, err := o.Encoder.Cache(ctx, passages, request)
 	if err != nil {
 		return err

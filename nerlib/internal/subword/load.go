@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tagloom/tagloom/internal/text"
@@ -20,16 +21,37 @@ const (
 	bertFile      = "vocab.txt"
 	robertaFile   = "vocab.json"
 	mergesFile    = "merges.txt"
+
+	modelConfigFile = "config.json"
 )
 
-// Files names the files that [Load] may read. No model needs all of them.
-var Files = []string{tokenizerFile, configFile, bertFile, addedFile, robertaFile, mergesFile}
+var sentencePieceFiles = []string{"sentencepiece.bpe.model", "spm.model"}
 
-// MainFiles is how many of those, from the start, Load reads if the model has a tokenizer.json.
-const MainFiles = 2
+// Gather calls read for each of the tokenizer's files that a model may need, and returns an error if none of them has a vocabulary.
+// A model is known by a hash of the files that were found, so a model that has a vocabulary must never be asked for more of them.
+func Gather(read func(name string) ([]byte, error)) error {
+	for _, names := range [][]string{{tokenizerFile, configFile}, {bertFile, addedFile, robertaFile, mergesFile}, sentencePieceFiles} {
+		var found []string
+		for _, name := range names {
+			_, err := read(name)
+			if err == nil {
+				found = append(found, name)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		if slices.ContainsFunc(found, func(name string) bool { return name != configFile && name != addedFile && name != mergesFile }) {
+			return nil
+		}
+	}
+	return errNoVocabulary
+}
 
-// Load makes the tokenizer that a model's tokenizer.json describes or, if it has none, its
-// vocab.txt, or its vocab.json and merges.txt. For a file that the model lacks, read returns [fs.ErrNotExist].
+var errNoVocabulary = fmt.Errorf("the tokenizer needs %s, which Python's save_pretrained writes, or %s, or %s and %s, or a SentencePiece model (%s)",
+	tokenizerFile, bertFile, robertaFile, mergesFile, strings.Join(sentencePieceFiles, " or "))
+
+// Load makes the tokenizer that a model's tokenizer.json describes or, if it has none, its vocab.txt, its vocab.json
+// and merges.txt, or its SentencePiece model. For a file that the model lacks, read returns [fs.ErrNotExist].
 func Load(read func(name string) ([]byte, error)) (*Tokenizer, error) {
 	var settings config
 	if err := readJSON(read, configFile, &settings); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -51,9 +73,13 @@ func Load(read func(name string) ([]byte, error)) (*Tokenizer, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		t, err = settings.loadRoBERTa(read)
 	}
+	for _, name := range sentencePieceFiles {
+		if errors.Is(err, fs.ErrNotExist) {
+			t, err = settings.loadSentencePiece(read, name)
+		}
+	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the tokenizer needs %s, which Python's save_pretrained writes, or %s, or %s and %s: %w",
-			tokenizerFile, bertFile, robertaFile, mergesFile, absence)
+		return nil, errNoVocabulary
 	}
 	return t, err
 }
@@ -83,7 +109,7 @@ func inFile(name string, err error) error {
 }
 
 func unsupported(kind, name string) error {
-	return fmt.Errorf("the %s %q is not supported; choose a model with the tokenizer of BERT, RoBERTa or XLM-R", kind, name)
+	return fmt.Errorf("the %s %q is not supported; choose a model with the tokenizer of BERT, RoBERTa, XLM-R or DeBERTa", kind, name)
 }
 
 // A description is the content of tokenizer.json.
@@ -102,7 +128,7 @@ func (d description) build(settings config) (*Tokenizer, error) {
 		return nil, err
 	}
 	var modelErr, normalizerErr, splitterErr, edgesErr error
-	t.model, t.Unknown, modelErr = d.Model.build(vocab, d.AddedTokens)
+	t.model, t.Unknown, modelErr = d.Model.build(vocab, d.AddedTokens, settings.Unknown)
 	t.normalize, normalizerErr = d.Normalizer.build(settings.bertOptions)
 	t.split, splitterErr = d.PreTokenizer.build()
 	t.First, t.Last, edgesErr = d.PostProcessor.edges()
@@ -116,9 +142,11 @@ func (d description) build(settings config) (*Tokenizer, error) {
 func (t *Tokenizer) finish(vocabSize int, added []addedToken) (*Tokenizer, error) {
 	ids := []int32{t.First, t.Last, t.Unknown}
 	for _, token := range added {
+		if token.Special && token.ID >= 0 { // no text gives it, and some models have no embedding for it
+			continue
+		}
 		ids = append(ids, token.ID)
 		switch {
-		case token.Special:
 		case token.SingleWord:
 			return nil, unsupported("added token's option", "single_word")
 		case token.Normalized:
@@ -165,7 +193,7 @@ func (m modelSpec) kind() string {
 	return "WordLevel"
 }
 
-func (m modelSpec) build(vocab vocabulary, added []addedToken) (_ model, unknown int32, _ error) {
+func (m modelSpec) build(vocab vocabulary, added []addedToken, named tokenName) (_ model, unknown int32, _ error) {
 	if m.ByteFallback {
 		return nil, none, unsupported("model's option", "byte_fallback")
 	}
@@ -175,7 +203,12 @@ func (m modelSpec) build(vocab vocabulary, added []addedToken) (_ model, unknown
 		return &wordPiece{vocab, unknown, m.Prefix, cmp.Or(m.MaxCharacters, bertMaxCharacters)}, unknown, err
 	case "BPE":
 		b, err := newBPE(m, vocab, listedMerges(m.Merges))
-		unknown, absent := vocab.need(cmp.Or(m.UnknownToken, "<unk>")) // RoBERTa's model never needs it, and so does not name it
+		unknown, absent := vocab.need(cmp.Or(m.UnknownToken, "<unk>")) // a model of bytes never needs it, and so does not name it
+		for _, token := range added {
+			if absent != nil && token.Content == string(cmp.Or(named, "[UNK]")) {
+				unknown, absent = token.ID, nil
+			}
+		}
 		return b, unknown, cmp.Or(err, absent)
 	case "Unigram":
 		if m.UnknownID == nil || len(vocab.scores) == 0 {

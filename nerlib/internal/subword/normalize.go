@@ -30,12 +30,22 @@ type normalizerSpec struct {
 	} `json:"pattern"`
 }
 
-var (
-	forms = map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}
+var forms = map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}
 
-	// manySpaces is the one pattern that SentencePiece's models come with. Others may mean something else to package regexp.
-	manySpaces = regexp.MustCompile(" {2,}")
-)
+// These are the patterns that SentencePiece's models come with. Others may mean something else to package regexp.
+const manySpaces, anySpaces = ` {2,}`, `\s{2,}|[\n\r\t]`
+
+var patterns = map[string]*regexp.Regexp{
+	manySpaces: regexp.MustCompile(manySpaces),
+	anySpaces:  regexp.MustCompile(`[\t-\r\x{85}\p{Z}]{2,}|[\n\r\t]`),
+}
+
+// replacing describes a normalizer that puts a space in the place of one of those patterns.
+func replacing(pattern string) *normalizerSpec {
+	n := &normalizerSpec{Type: "Replace", Content: " "}
+	n.Pattern.Regex = pattern
+	return n
+}
 
 func (n *normalizerSpec) build(options bertOptions) (normalizer, error) {
 	if n == nil {
@@ -53,11 +63,11 @@ func (n *normalizerSpec) build(options bertOptions) (normalizer, error) {
 	case "Strip":
 		return n.strip, nil
 	case "Replace":
-		switch {
+		switch pattern := patterns[n.Pattern.Regex]; {
 		case n.Pattern.String != "":
 			return strings.NewReplacer(n.Pattern.String, n.Content).Replace, nil
-		case n.Pattern.Regex == manySpaces.String():
-			return func(text string) string { return manySpaces.ReplaceAllLiteralString(text, n.Content) }, nil
+		case pattern != nil:
+			return func(text string) string { return pattern.ReplaceAllLiteralString(text, n.Content) }, nil
 		}
 		return nil, unsupported("Replace pattern", n.Pattern.Regex)
 	case "Sequence":

@@ -75,7 +75,10 @@ func TestOtherComponentsAgreeWithPython(t *testing.T) {
 	content := strings.NewReplacer(
 		`"normalizer": null`, `"normalizer": {"type": "Sequence", "normalizers": [{"type": "NFKC"}, {"type": "Lowercase"},
 			{"type": "Strip", "strip_left": true, "strip_right": true}, {"type": "Replace", "pattern": {"String": "c"}, "content": "b"},
-			{"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "}]}`,
+			{"type": "Replace", "pattern": {"Regex": " {2,}"}, "content": " "},
+			{"type": "Replace", "pattern": {"Regex": "\\s{2,}|[\\n\\r\\t]"}, "content": " "}]}`,
+		`{"type": "Metaspace", "replacement": "▁"}`, `{"type": "Sequence", "pretokenizers": [
+			{"type": "Punctuation", "behavior": "Isolated"}, {"type": "Metaspace", "replacement": "▁"}]}`,
 		`"added_tokens": [`, `"added_tokens": [
 			{"id": 9, "content": "AAB", "special": false, "normalized": true, "single_word": false, "lstrip": false, "rstrip": false},
 			{"id": 10, "content": "BA", "special": false, "normalized": false, "single_word": false, "lstrip": true, "rstrip": true},`,
@@ -87,7 +90,7 @@ func TestOtherComponentsAgreeWithPython(t *testing.T) {
 	words := make([]string, 2000)
 	for i := range words {
 		for range rng.IntN(9) {
-			words[i] += string([]rune("aabbcABＡ  x▁")[rng.IntN(12)])
+			words[i] += string([]rune("aabbcABＡ  x▁,\t\u2028")[rng.IntN(15)])
 		}
 	}
 	agreeWithPython(t, dir, words)

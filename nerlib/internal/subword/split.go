@@ -17,6 +17,7 @@ type splitterSpec struct {
 	UseRegex      *bool           `json:"use_regex"`
 	Replacement   string          `json:"replacement"`
 	PrependScheme string          `json:"prepend_scheme"`
+	Behavior      string          `json:"behavior"`
 	Split         *bool           `json:"split"`
 }
 
@@ -27,6 +28,11 @@ func (s *splitterSpec) build() (splitter, error) {
 	switch s.Type {
 	case "BertPreTokenizer":
 		return splitBERT, nil
+	case "Punctuation":
+		if cmp.Or(s.Behavior, "Isolated") != "Isolated" {
+			return nil, unsupported("Punctuation option", "behavior: "+s.Behavior)
+		}
+		return splitPunctuation, nil
 	case "WhitespaceSplit":
 		return func(parts []string, text string) []string { return append(parts, strings.Fields(text)...) }, nil
 	case "ByteLevel":
@@ -72,20 +78,26 @@ func (first splitter) then(second splitter) splitter {
 // splitBERT splits at spaces, and makes each punctuation mark a part.
 func splitBERT(parts []string, text string) []string {
 	for field := range strings.FieldsSeq(text) {
-		start := 0
-		for at, r := range field {
-			if !isPunctuation(r) {
-				continue
-			}
-			if start < at {
-				parts = append(parts, field[start:at])
-			}
-			start = at + utf8.RuneLen(r)
-			parts = append(parts, field[at:start])
+		parts = splitPunctuation(parts, field)
+	}
+	return parts
+}
+
+// splitPunctuation makes each punctuation mark a part.
+func splitPunctuation(parts []string, text string) []string {
+	start := 0
+	for at, r := range text {
+		if !isPunctuation(r) {
+			continue
 		}
-		if start < len(field) {
-			parts = append(parts, field[start:])
+		if start < at {
+			parts = append(parts, text[start:at])
 		}
+		start = at + utf8.RuneLen(r)
+		parts = append(parts, text[at:start])
+	}
+	if start < len(text) {
+		parts = append(parts, text[start:])
 	}
 	return parts
 }

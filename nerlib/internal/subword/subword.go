@@ -11,7 +11,7 @@
 // There is one difference. A word that spells a special token, such as [SEP] or
 // <s>, is tokenized like any other text, so that no text can pass for a sentence boundary.
 //
-// Only the components that BERT, DistilBERT, RoBERTa, XLM-R and similar models use are
+// Only the components that BERT, RoBERTa, XLM-R, DeBERTa and similar models use are
 // supported. Any other gives an error that names it.
 //
 // Wu et al. (2016), "Google's Neural Machine Translation System"; Sennrich, Haddow

@@ -32,7 +32,7 @@ type folder map[string]string
 
 func (f folder) read(name string) ([]byte, error) {
 	content, ok := f[name]
-	if !ok || !slices.Contains(Files, name) {
+	if !ok {
 		return nil, fs.ErrNotExist
 	}
 	return []byte(content), nil
@@ -112,18 +112,20 @@ func TestWhatCannotBeReadIsRefusedByName(t *testing.T) {
 		`"CLIPTokenizer" is not supported`:          {robertaFile: tinyBPEVocab, configFile: `{"tokenizer_class": "CLIPTokenizer"}`},
 		"merges.txt: the BPE model has no merges":   {robertaFile: tinyBPEVocab, mergesFile: ""},
 		`merges.txt: merge 2: the vocabulary lacks`: {robertaFile: tinyBPEVocab, mergesFile: "a b\nb b\n"},
-		"has no id":                          {bertFile: tinyVocab, addedFile: `{"x": -1}`},
-		"has no vocabulary":                  {tokenizerFile: "{}"},
-		"tokenizer.json: merge 4":            edited(tinyBPE, `"a a"`, "7"),
-		`the subword "a" has no id`:          edited(tinyBPE, `"a": 4`, `"a": -4`),
-		`the subword "a" has no score`:       edited(tinyUnigram, `"a", -3`, `"a", null`),
-		"needs an unk_id":                    edited(tinyUnigram, `"unk_id": 2`, `"unk_id": null`),
-		`model "WordLevel" is not supported`: edited(tinyUnigram, "Unigram", "WordLevel"),
-		`normalizer "Nmt" is not supported`:  edited(tinyUnigram, "null", `{"type": "Nmt"}`),
-		"normalizer is cut short":            edited(tinyUnigram, "null", `{"type": "Precompiled", "precompiled_charsmap": "////////////"}`),
-		`"Digits" is not supported`:          edited(tinyBPE, "ByteLevel", "Digits"),
-		`"byte_fallback" is not supported`:   edited(tinyBPE, `"merges"`, `"byte_fallback": true, "merges"`),
-		`post-processor "ByteLevel"`:         edited(tinyBPE, "RobertaProcessing", "ByteLevel"),
+		"needs a tokenizer_class":                   {"spm.model": debertaModel},
+		`"AlbertTokenizer" is not supported`:        {"spm.model": debertaModel, configFile: `{"tokenizer_class": "AlbertTokenizer"}`},
+		"has no id":                                 {bertFile: tinyVocab, addedFile: `{"x": -1}`},
+		"has no vocabulary":                         {tokenizerFile: "{}"},
+		"tokenizer.json: merge 4":                   edited(tinyBPE, `"a a"`, "7"),
+		`the subword "a" has no id`:                 edited(tinyBPE, `"a": 4`, `"a": -4`),
+		`the subword "a" has no score`:              edited(tinyUnigram, `"a", -3`, `"a", null`),
+		"needs an unk_id":                           edited(tinyUnigram, `"unk_id": 2`, `"unk_id": null`),
+		`model "WordLevel" is not supported`:        edited(tinyUnigram, "Unigram", "WordLevel"),
+		`normalizer "Nmt" is not supported`:         edited(tinyUnigram, "null", `{"type": "Nmt"}`),
+		"normalizer is cut short":                   edited(tinyUnigram, "null", `{"type": "Precompiled", "precompiled_charsmap": "////////////"}`),
+		`"Digits" is not supported`:                 edited(tinyBPE, "ByteLevel", "Digits"),
+		`"byte_fallback" is not supported`:          edited(tinyBPE, `"merges"`, `"byte_fallback": true, "merges"`),
+		`post-processor "ByteLevel"`:                edited(tinyBPE, "RobertaProcessing", "ByteLevel"),
 	} {
 		if _, err := Load(files.read); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
@@ -133,7 +135,7 @@ func TestWhatCannotBeReadIsRefusedByName(t *testing.T) {
 
 func TestAFileThatCannotBeFetchedDoesNotPassForAbsent(t *testing.T) {
 	files, broken := folder{robertaFile: tinyBPEVocab, mergesFile: tinyBPEMerges}, errors.New("unreachable")
-	for _, failing := range Files {
+	for _, failing := range []string{tokenizerFile, configFile, bertFile, addedFile, robertaFile, mergesFile} {
 		_, err := Load(func(name string) ([]byte, error) {
 			if name == failing {
 				return nil, broken

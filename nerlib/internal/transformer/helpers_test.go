@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tagloom/tagloom/nerlib/internal/checkpoint"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
@@ -97,7 +99,15 @@ func (s samples) file() []byte {
 }
 
 func readBytes(c Config, file []byte) (*Weights, error) {
-	return Read(c, bytes.NewReader(file), int64(len(file)))
+	return readFile(c, bytes.NewReader(file), int64(len(file)))
+}
+
+func readFile(c Config, file io.ReaderAt, size int64) (*Weights, error) {
+	tensors, err := checkpoint.Read(io.NewSectionReader(file, 0, size))
+	if err != nil {
+		return nil, err
+	}
+	return Read(c, tensors, size)
 }
 
 func (s samples) weights() *Weights { return must(readBytes(tiny, s.file())) }
@@ -134,7 +144,7 @@ func runAll(t testing.TB, w *Weights, o Options, sequences [][]int32) result {
 func runModel(t testing.TB, m *Model, sequences [][]int32, threads int) (all result) {
 	t.Helper()
 	want, results := Last|Mean, make([]result, len(sequences))
-	if m.classifier != nil {
+	if m.head != nil {
 		want |= Logits
 	}
 	err := m.Run(t.Context(), sequences, want, threads, func(i int, out Output) error {

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tagloom/tagloom/nerlib/internal/block"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
@@ -22,7 +20,7 @@ const (
 	Int8    Precision = "int8" // with a scale for each subword, and one for each output
 )
 
-// Auto returns the precision that is faster on this processor.
+// Auto returns the precision that is faster on this processor. It is for a family that [Family.SuitsInt8].
 func Auto() Precision {
 	if simd.QuickInt8() {
 		return Int8
@@ -45,13 +43,12 @@ type Options struct {
 type Model struct {
 	config    Config
 	precision Precision
-	block     block.Block
 
-	subwords   tensor    // [Vocabulary][Width], left in the file
-	positions  []float32 // [position][Width], with the first segment's embedding added
-	norm       packed
-	layers     [][]packed   // by layer and block.Weight
-	classifier *simd.Packed // nil unless there is one, and every layer is run
+	subwords  simd.RowReader // their embeddings, which are left in the file
+	positions simd.Matrix    // their embeddings, with the first segment's added
+	embedding *stage
+	layers    []*stage
+	head      *stage // nil unless it is a token classifier, and every layer is run
 
 	batches sync.Pool // of *batch
 }
@@ -59,7 +56,7 @@ type Model struct {
 // New reads and packs the weights that o asks for.
 func New(w *Weights, o Options) (*Model, error) {
 	c, layers := w.Config, max(0, cmp.Or(o.Layers, w.Config.Layers))
-	m := &Model{config: c, precision: cmp.Or(o.Precision, Float32), block: c.Block(), subwords: w.subwords}
+	m := &Model{config: c, precision: cmp.Or(o.Precision, Float32)}
 	switch {
 	case m.precision != Float32 && m.precision != Int8:
 		return nil, fmt.Errorf("the precision is %q, but must be %s or %s", o.Precision, Float32, Int8)
@@ -68,7 +65,11 @@ func New(w *Weights, o Options) (*Model, error) {
 	case len(o.Tuned) > layers:
 		return nil, fmt.Errorf("%d layers are tuned, but only %d are run", len(o.Tuned), layers)
 	}
-	m.layers = make([][]packed, layers)
+	relative, err := w.Relative()
+	if err != nil {
+		return nil, err
+	}
+	m.layers = make([]*stage, layers)
 	var group errgroup.Group
 	group.SetLimit(threadsOrAll(o.Threads))
 	group.Go(func() error { return m.readEnds(w) })
@@ -78,7 +79,10 @@ func New(w *Weights, o Options) (*Model, error) {
 			tuned = &o.Tuned[i-frozen]
 		}
 		group.Go(func() (err error) {
-			m.layers[i], err = packLayer(w.layers[i], tuned, m.precision)
+			m.layers[i], err = packStage(c.Block(i), w.layers[i], tuned, m.precision)
+			if err == nil && relative.Rows > 0 {
+				m.layers[i].projectPositions(relative)
+			}
 			return err
 		})
 	}
@@ -97,24 +101,26 @@ func threadsOrAll(threads int) int {
 
 // readEnds reads what comes before the layers and after them.
 func (m *Model) readEnds(w *Weights) (err error) {
-	m.positions = make([]float32, w.positions.rows*w.positions.cols)
-	if err := w.positions.read(m.positions, 0); err != nil {
+	c, rows := &m.config, 1
+	if w.positions != nil {
+		rows = c.firstPosition + c.Window
+	}
+	positions, errPositions := stack{w.positions}.read(rows, c.embeddingWidth())
+	segment, errSegment := stack{w.segments}.read(1, c.embeddingWidth())
+	m.subwords, err = w.subwords.Rows()
+	if err := cmp.Or(err, errPositions, errSegment); err != nil {
 		return err
 	}
-	if w.segments.rows > 0 {
-		first := make([]float32, m.config.Width)
-		if err := w.segments.read(first, 0); err != nil {
-			return err
-		}
-		for row := range slices.Chunk(m.positions, m.config.Width) {
-			simd.Add(row, row, first)
-		}
+	for i := 0; i < rows && w.segments != nil; i++ {
+		simd.Add(positions.Row(i), positions.Row(i), segment.Data)
 	}
-	m.norm, err = w.norm.pack(Float32)
-	if err != nil || m.config.Labels == nil || len(m.layers) < m.config.Layers {
-		return err
+	m.positions = positions
+	if w.positions == nil {
+		m.positions = simd.Repeat(positions.Data, c.Window)
 	}
-	classifier, err := w.classifier.pack(Float32)
-	m.classifier = classifier.floats
+	m.embedding, err = packStage(c.embeddingBlock(), w.embedding, nil, Float32)
+	if err == nil && c.Labels != nil && len(m.layers) == c.Layers {
+		m.head, err = packStage(c.headBlock(), w.head, nil, Float32)
+	}
 	return err
 }

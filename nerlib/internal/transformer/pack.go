@@ -1,11 +1,13 @@
 package transformer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/tagloom/tagloom/nerlib/internal/block"
+	"github.com/tagloom/tagloom/nerlib/internal/checkpoint"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
@@ -31,11 +33,21 @@ func pack(w block.Weight, read simd.RowReader, bias []float32, precision Precisi
 }
 
 func (s stored) pack(precision Precision) (packed, error) {
-	bias := make([]float32, s.Outputs)
-	if err := s.biases.read(bias, 0); err != nil {
+	bias, errBias := s.biases.read(s.Outputs, 1)
+	read, err := s.weights.reader(s.Outputs, s.Inputs)
+	if err := cmp.Or(err, errBias); err != nil {
 		return packed{}, err
 	}
-	return pack(s.Weight, s.weights.read, bias, precision)
+	return pack(s.Weight, read, bias.Data, precision)
+}
+
+// multiply applies a Linear. In int8 it reads the input from quantized, and else from in.
+func (p *packed) multiply(out, in simd.Matrix, quantized *simd.Quantized) {
+	if p.bytes != nil {
+		p.bytes.Apply(out, quantized)
+	} else {
+		p.floats.Apply(out, in)
+	}
 }
 
 // packTuned packs a weight from a matrix of a [Layer].
@@ -44,7 +56,7 @@ func packTuned(w block.Weight, m simd.Matrix, precision Precision) (packed, erro
 		return packed{}, fmt.Errorf("a tuned layer has %d weights where this model has %d", m.Rows*m.Cols, (w.Inputs+1)*w.Outputs)
 	}
 	for i := range m.Rows {
-		if !finite(m.Row(i)) {
+		if !checkpoint.Finite(m.Row(i)) {
 			return packed{}, errors.New("a tuned layer holds a number that is not finite")
 		}
 	}
@@ -56,18 +68,36 @@ func packTuned(w block.Weight, m simd.Matrix, precision Precision) (packed, erro
 	return pack(w, read, slices.Clone(m.Row(w.Inputs)), precision)
 }
 
-// packLayer packs a layer from its file or, if tuned is not nil, from that.
-func packLayer(layer []stored, tuned *Layer, precision Precision) (weights []packed, err error) {
-	if tuned != nil && len(*tuned) != len(layer) {
-		return nil, fmt.Errorf("a tuned layer has %d weights where this model has %d", len(*tuned), len(layer))
+// packStage packs a block's weights from their file or, if tuned is not nil, from that.
+func packStage(b block.Block, weights []stored, tuned *Layer, precision Precision) (s *stage, err error) {
+	if tuned != nil && len(*tuned) != len(weights) {
+		return nil, fmt.Errorf("a tuned layer has %d weights where this model has %d", len(*tuned), len(weights))
 	}
-	weights = make([]packed, len(layer))
-	for i := 0; i < len(layer) && err == nil; i++ {
+	s = &stage{Block: b, precision: precision, weights: make([]packed, len(weights))}
+	for i := 0; i < len(weights) && err == nil; i++ {
 		if tuned != nil {
-			weights[i], err = packTuned(layer[i].Weight, (*tuned)[i], precision)
+			s.weights[i], err = packTuned(weights[i].Weight, (*tuned)[i], precision)
 		} else {
-			weights[i], err = layer[i].pack(precision)
+			s.weights[i], err = weights[i].pack(precision)
 		}
 	}
-	return weights, err
+	return s, err
+}
+
+// projectPositions computes a layer's queries and keys of relative positions, which no text changes.
+func (s *stage) projectPositions(embeddings simd.Matrix) {
+	_, rest := splitAt(s.Steps, block.Attention)
+	w := rest[0].Weight
+	var quantized simd.Quantized
+	quantized.Resize(embeddings.Rows, s.Width)
+	for i := 0; i < embeddings.Rows && s.precision == Int8; i++ {
+		quantized.SetRow(i, embeddings.Row(i))
+	}
+	projected := simd.NewMatrix(embeddings.Rows, s.Weights[w].Outputs)
+	s.weights[w].multiply(projected, embeddings, &quantized)
+	s.positionQueries, s.positionKeys = simd.NewMatrix(s.Width, embeddings.Rows), simd.NewMatrix(embeddings.Rows, s.Width)
+	simd.Transpose(s.positionQueries, projected.ColRange(0, s.Width))
+	for i := range embeddings.Rows {
+		copy(s.positionKeys.Row(i), projected.Row(i)[s.Width:])
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -24,12 +25,12 @@ func peerPython(t *testing.T) string {
 	return python
 }
 
-func openFolder(t testing.TB, folder string) *Weights {
+func openFolder(t testing.TB, folder, weights string) *Weights {
 	t.Helper()
 	config := must(ParseConfig(must(os.ReadFile(filepath.Join(folder, "config.json")))))
-	file := must(os.Open(filepath.Join(folder, "model.safetensors")))
+	file := must(os.Open(filepath.Join(folder, weights)))
 	t.Cleanup(func() { file.Close() })
-	return must(Read(config, file, must(file.Stat()).Size()))
+	return must(readFile(config, file, must(file.Stat()).Size()))
 }
 
 func TestStatesAgreeWithPython(t *testing.T) {
@@ -61,13 +62,23 @@ func compareWithPython(t *testing.T, folder string) {
 		sequences = append(sequences, c.IDs)
 		want.extend(c.result)
 	}
-	w := openFolder(t, folder)
+	w := openFolder(t, folder, "model.safetensors")
 	exact, rounded := runAll(t, w, Options{}, sequences), runAll(t, w, Options{Precision: Int8}, sequences)
 	gap := max(largestGap(exact.Last, want.Last), largestGap(exact.Mean, want.Mean), largestGap(exact.Logits, want.Logits))
 	share := relativeError(rounded.Mean, want.Mean)
 	t.Logf("float32 is within %.1e, and int8's mean states within %.1f%%", gap, 100*share)
 	if !(gap < 1e-3 && share < 0.06) {
 		t.Error("want 1e-3 and 6%")
+	}
+	var alone result
+	for _, ids := range sequences {
+		alone.extend(runAll(t, w, Options{Precision: Int8, Threads: 1}, [][]int32{ids}))
+	}
+	if !reflect.DeepEqual(alone, rounded) {
+		t.Error("the bits depend on the batch")
+	}
+	if _, err := os.Stat(filepath.Join(folder, "gradients.safetensors")); err == nil {
+		compareTuning(t, w, openFolder(t, folder, "gradients.safetensors"), sequences, want)
 	}
 }
 

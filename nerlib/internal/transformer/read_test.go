@@ -2,6 +2,7 @@ package transformer
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -21,7 +22,11 @@ func configWith(members string) []byte {
 func TestParseConfig(t *testing.T) {
 	const labels = `"layer_norm_eps": 1e-5, "id2label": {"1": "B-X", "0": "O"}, `
 	got := must(ParseConfig(append([]byte("\ufeff"), configWith(labels+`"architectures": ["RobertaForTokenClassification"]`)...)))
-	if want := (Config{RoBERTa, 2, 8, 2, 16, 9, 512, 1e-5, []string{"O", "B-X"}, 2}); !reflect.DeepEqual(got, want) {
+	want := Config{
+		Family: RoBERTa, Layers: 2, Width: 8, Heads: 2, Inner: 16, Vocabulary: 9, Window: 512, Epsilon: 1e-5,
+		Labels: []string{"O", "B-X"}, firstPosition: 2,
+	}
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	got = must(ParseConfig(configWith(labels + `"architectures": ["RobertaForSequenceClassification"]`)))
@@ -30,10 +35,35 @@ func TestParseConfig(t *testing.T) {
 	}
 }
 
+func TestAConfigurationWithLittleInItHasTheDefaultsOfItsFamily(t *testing.T) {
+	for config, want := range map[string]string{
+		`{"hidden_size": 768, "vocab_size": 28996}`:                      "bert 12 768 3072 28996 512",
+		`{"architectures": ["BertForMaskedLM"]}`:                         "bert 12 768 3072 30522 512",
+		`{"architectures": ["RobertaModel"], "type_vocab_size": 1}`:      "roberta 12 768 3072 30522 510",
+		`{"model_type": "electra"}`:                                      "electra 12 256 1024 30522 512",
+		`{"model_type": "modernbert", "position_embedding_type": "any"}`: "modernbert 22 768 1152 50368 8192",
+	} {
+		c := must(ParseConfig([]byte(config)))
+		if got := fmt.Sprint(c.Family, " ", c.Layers, c.Width, c.Inner, c.Vocabulary, c.Window); got != want {
+			t.Errorf("%s gives %s, want %s", config, got, want)
+		}
+	}
+}
+
 func TestOtherArchitecturesAndDamagedConfigurationsAreRefused(t *testing.T) {
 	for members, message := range map[string]string{
-		`"model_type": "deberta-v2", "hidden_size": [1]`: `"deberta-v2" is not supported: choose a BERT, DistilBERT, RoBERTa or XLM-R model`,
-		`"model_type": ""`:                          "does not name its architecture",
+		`"model_type": "deberta", "hidden_size": [1]`:        `"deberta" is not supported: choose a BERT, CamemBERT, DeBERTa-v2 or v3`,
+		`"model_type": "", "type_vocab_size": 1`:             "does not name its architecture",
+		`"model_type": "", "architectures": ["AlbertModel"]`: "does not name its architecture",
+
+		`"model_type": "modernbert", "rope_scaling": {"rope_type": "yarn"}`:   `"yarn" are not supported`,
+		`"model_type": "modernbert", "layer_types": ["full_attention"]`:       "it says of 1 layers",
+		`"model_type": "modernbert", "local_attention": 0`:                    "local_attention is 0",
+		`"model_type": "modernbert", "num_attention_heads": 8`:                "heads of an even size",
+		`"model_type": "modernbert", "classifier_activation": "silu"`:         `"silu" is not supported`,
+		`"model_type": "deberta-v2", "conv_kernel_size": 3, "conv_groups": 2`: "in 2 groups is not supported",
+		`"model_type": "electra", "embedding_size": -1`:                       "its embeddings' width is -1",
+
 		`"hidden_act": "relu"`:                      `the activation "relu" is not supported`,
 		`"position_embedding_type": "relative_key"`: `"relative_key" are not supported`,
 		`"is_decoder": true`:                        "a decoder is not supported",
@@ -76,10 +106,9 @@ func TestDamagedWeightsAreRefused(t *testing.T) {
 		{nil, "cut short, at 0 bytes"},
 		{sound[:100], "cut short"},
 		{sound[:len(sound)-1], "cut short"},
-		{[]byte("PK\x03\x04 and an archive"), "pickled"},
-		{[]byte("\x80\x02\x8a\x0a and a pickle"), "pickled"},
+		{[]byte("PK\x03\x04 and an archive"), "damaged or cut short"},
 		{[]byte("version https://git-lfs.github.com/spec/v1"), "git lfs pull"},
-		{[]byte("<!DOCTYPE html>"), "not in the safetensors format"},
+		{[]byte("<!DOCTYPE html>"), "neither in the safetensors format"},
 		{bytes.Replace(sound, []byte(`"shape":`), []byte(`"shape";`), 1), "damaged"},
 		{bytes.Replace(sound, []byte(name), []byte(strings.ToUpper(name)), 1), "they lack " + name},
 		{with(func(s *sample) { slices.Reverse(s.shape) }), "has the shape [136 64], not [64 136]"},
@@ -135,7 +164,7 @@ func TestTheVocabularysEmbeddingsStayInTheFile(t *testing.T) {
 	c.Vocabulary = 20000
 	file := randomBERT(c).file()
 	reader := &countingReader{ReaderAt: bytes.NewReader(file)}
-	runAll(t, must(Read(c, reader, int64(len(file)))), Options{}, randomSequences(c, 30))
+	runAll(t, must(readFile(c, reader, int64(len(file)))), Options{}, randomSequences(c, 30))
 	if read := reader.bytes.Load(); read > int64(len(file))/8 {
 		t.Errorf("%d bytes of %d were read", read, len(file))
 	}

@@ -34,7 +34,7 @@ type Output struct {
 //
 // The bits of an output depend neither on the other sequences nor on the threads.
 func (m *Model) Run(ctx context.Context, sequences [][]int32, want Want, threads int, visit func(i int, out Output) error) error {
-	if want&Logits != 0 && m.classifier == nil {
+	if want&Logits != 0 && m.head == nil {
 		return errors.New("only a token classifier with all its layers has logits")
 	}
 	q := queue{sequences: sequences, threads: min(threadsOrAll(threads), len(sequences))}
@@ -49,7 +49,7 @@ func (m *Model) Run(ctx context.Context, sequences [][]int32, want Want, threads
 		group.Go(func() error {
 			b, reused := m.batches.Get().(*batch)
 			if !reused {
-				b = &batch{model: m}
+				b = newBatch(m)
 			}
 			defer m.batches.Put(b)
 			for first, taken := q.take(); len(taken) > 0; first, taken = q.take() {

@@ -16,7 +16,7 @@ var modelFolder = flag.String("folder", "", "of a model for the benchmarks, in p
 
 func baseWeights(b *testing.B) *Weights {
 	if *modelFolder != "" {
-		return openFolder(b, *modelFolder)
+		return openFolder(b, *modelFolder, "model.safetensors")
 	}
 	c := tiny
 	c.Layers, c.Width, c.Heads, c.Inner = 12, 768, 12, 3072

@@ -2,63 +2,67 @@ package transformer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"io"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/tagloom/tagloom/nerlib/internal/block"
+	"github.com/tagloom/tagloom/nerlib/internal/checkpoint"
 	"github.com/tagloom/tagloom/nerlib/internal/simd"
 )
 
 // A Layer holds the weights of one layer in memory: a matrix for each [block.Weight].
 type Layer []simd.Matrix
 
-// Weights says where each of a model's weights lies in its file. It is safe for concurrent use.
+// Weights says where each of a model's weights lies in its files. It is safe for concurrent use.
 type Weights struct {
 	Config Config
 
-	subwords, positions tensor
-	segments            tensor // empty if the family has none
-	norm                stored
-	layers              [][]stored // by layer and block.Weight
-	classifier          stored
+	subwords                      *checkpoint.Tensor
+	positions, segments, relative *checkpoint.Tensor // each is nil if the model has none
+	relativeNorm                  stored
+
+	embedding, head []stored   // by block.Weight
+	layers          [][]stored // by layer and block.Weight
 }
 
-// Read checks that a safetensors file has the weights that c describes. It reads only the file's header,
-// so the file must stay open for as long as the Weights, or a Model made from them, is in use.
-func Read(c Config, file io.ReaderAt, size int64) (*Weights, error) {
+// Read checks that the tensors, which take size bytes on disk, have the weights that c describes. It reads none of their numbers.
+func Read(c Config, tensors checkpoint.Tensors, size int64) (*Weights, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	h, err := readHeader(file, size)
-	if err != nil {
-		return nil, err
-	}
-	f, family := finder{header: h}, families[c.Family]
-	const subwords = "embeddings.word_embeddings.weight"
+	f := finder{config: c, tensors: tensors, names: families[c.Family].names}
 	for _, prefix := range encoderPrefixes {
-		if h.tensors[prefix+subwords] != nil {
+		if _, found := tensors[prefix+f.names.subwords+".weight"]; found {
 			f.prefix = prefix
 		}
 	}
-	w := &Weights{
-		Config:    c,
-		subwords:  f.tensor(subwords, c.Vocabulary, c.Width),
-		positions: f.tensor("embeddings.position_embeddings.weight", c.firstPosition+c.Window, c.Width),
-		norm:      f.weight(block.Weight{Op: block.Norm, Inputs: 1, Outputs: c.Width}, "embeddings.", "LayerNorm"),
+	w := &Weights{Config: c, subwords: f.tensor(f.names.subwords+".weight", c.Vocabulary, c.embeddingWidth())}
+	if !c.noPositions {
+		w.positions = f.tensor("embeddings.position_embeddings.weight", c.firstPosition+c.Window, c.embeddingWidth())
 	}
-	if family.segments {
-		w.segments = f.segments(c.Width)
+	if !c.noSegments {
+		w.segments = f.segments()
 	}
+	if c.relative.Span > 0 {
+		w.relative = f.tensor("encoder.rel_embeddings.weight", 2*c.relative.Span, c.Width)
+	}
+	if c.relativeNorm {
+		w.relativeNorm = f.weight(block.Weight{Name: "relative_norm", Op: block.Norm, Inputs: 1, Outputs: c.Width}, 0)
+	}
+	w.embedding = f.weights(c.embeddingBlock(), 0)
 	for i := 0; i < c.Layers && f.err == nil; i++ {
-		var layer []stored
-		for _, weight := range c.Block().Weights {
-			layer = append(layer, f.weight(weight, fmt.Sprintf("%s.%d.", family.names.stem, i), family.names.modules[weight.Name]...))
-		}
-		w.layers = append(w.layers, layer)
+		w.layers = append(w.layers, f.weights(c.Block(i), i))
 	}
 	if c.Labels != nil {
-		f.prefix = ""
-		w.classifier = f.weight(block.Weight{Op: block.Linear, Inputs: c.Width, Outputs: len(c.Labels)}, "", "classifier")
+		f.prefix, f.names.modules = "", headModules
+		w.head = f.weights(c.headBlock(), 0)
+	}
+	const mostShared = 32 // a model may tie its layers, but a small file must not claim any amount of memory
+	if f.err == nil && f.bytes > mostShared*size {
+		f.err = errors.New("the weights are damaged: too many of their tensors lie in the same place")
 	}
 	if f.err != nil {
 		return nil, f.err
@@ -68,41 +72,75 @@ func Read(c Config, file io.ReaderAt, size int64) (*Weights, error) {
 
 // A finder looks tensors up by name, and keeps its first error.
 type finder struct {
-	header header
-	prefix string
-	err    error
+	config  Config
+	tensors checkpoint.Tensors
+	names   tensorNames
+	prefix  string
+	bytes   int64 // of the tensors so far
+	err     error
 }
 
-func (f *finder) tensor(name string, shape ...int) tensor {
-	t, err := f.header.tensor(f.prefix+name, shape...)
-	f.err = cmp.Or(f.err, err)
-	return t
+func (f *finder) has(name string) bool {
+	_, found := f.tensors[f.prefix+name]
+	return found
+}
+
+func (f *finder) tensor(name string, shape ...int) *checkpoint.Tensor {
+	t, found := f.tensors[f.prefix+name]
+	switch {
+	case f.err != nil:
+	case !found:
+		f.err = fmt.Errorf("the weights do not fit the configuration: they lack %s", f.prefix+name)
+	case !slices.Equal(t.Shape, shape):
+		f.err = fmt.Errorf("the weights do not fit the configuration: %s has the shape %v, not %v", f.prefix+name, t.Shape, shape)
+	default:
+		f.bytes, f.err = f.bytes+t.Bytes(), t.Check()
+	}
+	return &t
+}
+
+func (f *finder) weights(b block.Block, layer int) (all []stored) {
+	for _, w := range b.Weights {
+		all = append(all, f.weight(w, layer))
+	}
+	return all
 }
 
 // weight finds the modules that make up a weight, each of which has an equal share of its outputs.
-func (f *finder) weight(w block.Weight, stem string, modules ...string) stored {
-	s, outputs := stored{Weight: w}, w.Outputs/len(modules)
-	for _, module := range modules {
-		weight, bias, shape := stem+module+".weight", stem+module+".bias", []int{outputs, w.Inputs}
-		if w.Op == block.Norm {
+func (f *finder) weight(w block.Weight, layer int) stored {
+	modules, c := f.names.modules[w.Name], &f.config
+	s, outputs := stored{w, make(stack, len(modules)), make(stack, len(modules))}, w.Outputs/len(modules)
+	for i, module := range modules {
+		module = strings.Replace(module, "#", strconv.Itoa(layer), 1)
+		weight, bias, shape, unbiased := module+".weight", module+".bias", []int{outputs, w.Inputs}, f.names.unbiased
+		switch {
+		case w.Op == block.Norm && f.has(module+".gamma"): // TensorFlow's names
+			weight, bias, shape = module+".gamma", module+".beta", shape[:1]
+		case w.Op == block.Norm:
 			shape = shape[:1]
-			if f.header.tensors[f.prefix+stem+module+".gamma"] != nil { // TensorFlow's names
-				weight, bias = stem+module+".gamma", stem+module+".beta"
-			}
+		case w.Name == "convolution":
+			shape = []int{outputs, c.Width, c.Layout.Kernel}
+		case w.Name == "projection":
+			unbiased = families[c.Family].projectFirst
+		case w.Name == "positions" && !c.relative.Uses(i):
+			continue
 		}
-		s.weights, s.biases = append(s.weights, f.tensor(weight, shape...)), append(s.biases, f.tensor(bias, outputs))
+		s.weights[i] = f.tensor(weight, shape...)
+		if !unbiased || f.has(bias) {
+			s.biases[i] = f.tensor(bias, outputs)
+		}
 	}
 	return s
 }
 
 // segments accepts any number of rows, since only the first is used.
-func (f *finder) segments(width int) tensor {
+func (f *finder) segments() *checkpoint.Tensor {
 	const name = "embeddings.token_type_embeddings.weight"
 	rows := 1
-	if info := f.header.tensors[f.prefix+name]; info != nil && len(info.Shape) > 0 {
-		rows = max(1, int(min(info.Shape[0], 1<<16)))
+	if shape := f.tensors[f.prefix+name].Shape; len(shape) > 0 {
+		rows = max(1, shape[0])
 	}
-	return f.tensor(name, rows, width)
+	return f.tensor(name, rows, f.config.embeddingWidth())
 }
 
 // A stored is a Linear or a Norm that is still in its file.
@@ -111,20 +149,78 @@ type stored struct {
 	weights, biases stack // [Outputs][Inputs] and [Outputs]
 }
 
+// A stack is tensors of one shape, read as if the rows of each came after those of the one before. A nil tensor is all zeros.
+type stack []*checkpoint.Tensor
+
+// reader returns a reader of the stack, which has so many rows and columns in all.
+func (s stack) reader(allRows, cols int) (simd.RowReader, error) {
+	readers, rows := make([]simd.RowReader, len(s)), allRows/len(s)
+	for i, t := range s {
+		var err error
+		readers[i] = func(dst []float32, _ int) error { clear(dst); return nil }
+		if t != nil {
+			readers[i], err = t.Rows()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return func(dst []float32, first int) error {
+		for len(dst) > 0 {
+			n := min(len(dst)/cols, rows-first%rows)
+			if err := readers[first/rows](dst[:n*cols], first%rows); err != nil {
+				return err
+			}
+			dst, first = dst[n*cols:], first+n
+		}
+		return nil
+	}, nil
+}
+
+// read returns the whole stack in new memory, with no gaps between its rows.
+func (s stack) read(rows, cols int) (simd.Matrix, error) {
+	read, err := s.reader(rows, cols)
+	if err != nil {
+		return simd.Matrix{}, err
+	}
+	m := asMatrix(make([]float32, rows*cols), cols)
+	return m, read(m.Data, 0)
+}
+
 // Layer reads layer i, counted from 0, into new memory.
 func (w *Weights) Layer(i int) (layer Layer, err error) {
 	if i < 0 || i >= len(w.layers) {
 		return nil, fmt.Errorf("there is no layer %d among %d", i, len(w.layers))
 	}
 	for _, s := range w.layers[i] {
-		m, rows := simd.NewMatrix(s.Inputs+1, s.Outputs), make([]float32, s.Outputs*s.Inputs)
-		if err := cmp.Or(s.weights.read(rows, 0), s.biases.read(m.Row(s.Inputs), 0)); err != nil {
+		rows, errRows := s.weights.read(s.Outputs, s.Inputs)
+		bias, errBias := s.biases.read(s.Outputs, 1)
+		if err := cmp.Or(errRows, errBias); err != nil {
 			return nil, err
 		}
-		simd.Transpose(m.RowRange(0, s.Inputs), asMatrix(rows, s.Inputs))
+		m := simd.NewMatrix(s.Inputs+1, s.Outputs)
+		simd.Transpose(m.RowRange(0, s.Inputs), rows)
+		copy(m.Row(s.Inputs), bias.Data)
 		layer = append(layer, m)
 	}
 	return layer, nil
+}
+
+// Relative reads the embeddings of relative positions, as every layer takes them. It has no rows if the model has none.
+func (w *Weights) Relative() (simd.Matrix, error) {
+	c := &w.Config
+	if w.relative == nil {
+		return simd.Matrix{}, nil
+	}
+	m, err := stack{w.relative}.read(2*c.relative.Span, c.Width)
+	if err != nil || !c.relativeNorm {
+		return m, err
+	}
+	norm, err := w.relativeNorm.pack(Float32)
+	for i := 0; i < m.Rows && err == nil; i++ {
+		simd.LayerNorm(m.Row(i), m.Row(i), norm.gain, norm.bias, c.Epsilon)
+	}
+	return m, err
 }
 
 func asMatrix(rows []float32, cols int) simd.Matrix {

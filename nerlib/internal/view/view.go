@@ -144,7 +144,7 @@ func (v *View) Scanner() *tagger.Scanner { return v.ScannerGiven(nil) }
 // ScannerGiven is Scanner for text of which some evidence is known. That overrules the rules.
 func (v *View) ScannerGiven(known Known) *tagger.Scanner {
 	s := v.Model.Scanner(v.Decoder, v.options.Threads)
-	s.Precision, s.Keep = cmp.Or(v.options.Precision, v.Model.Info.Precision).Resolve(), v.Gold != nil
+	s.Precision, s.Keep = cmp.Or(v.options.Precision, v.Model.Info.Precision).For(v.Model.Info.Encoder).Resolve(), v.Gold != nil
 	switch {
 	case v.rules != nil:
 		matches := &ruleMatches{ruleEvidence: v.rules, known: known}
