@@ -1,6 +1,7 @@
 """Measures the accuracy, speed and memory of pretrained encoders, on corpora from the catalogue. Name the parts to run.
 
-Run it on a machine that is doing nothing else. The parts tune and tag need a Python with the libraries of transformers_peer.py.
+Run it on a machine that is doing nothing else. The parts tune, tag and modern need a Python with the libraries of
+transformers_peer.py.
 """
 
 import argparse
@@ -15,8 +16,10 @@ from pathlib import Path
 from statistics import mean, median
 
 from harness import ROOT, Outcome, Tagloom, built, header, load_crossner, processor, row, spread
+from speed import ONLY_AVX2
 
-DISTIL, TAGGER = "distilbert/distilroberta-base", "dslim/bert-base-NER"
+DISTIL, TAGGER, MODERN = "distilbert/distilroberta-base", "dslim/bert-base-NER", "answerdotai/ModernBERT-base"
+FAMILIES = ["google-bert/bert-base-cased", "distilbert/distilbert-base-uncased", "english", "multilingual", MODERN]
 
 
 def peer(*args: str | Path) -> Outcome:
@@ -69,15 +72,45 @@ def tune(tagloom: Tagloom, args: argparse.Namespace) -> None:
             row([corpus, f"--tune {layers}", f"{100 * f1:.1f}", f"{seconds:.0f}", f"{seconds / theirs.number('seconds'):.2f}"])
 
 
-def tag(tagloom: Tagloom, args: argparse.Namespace) -> None:
-    """Our speed counts reading the weights and cutting words into pieces, and the peers' do not."""
-    tagloom("load wikigold")
-    path = exported(tagloom, "wikigold")
-    path.write_text("\n\n".join(path.read_text().split("\n\n")[:200]) + "\n")
+def sample(tagloom: Tagloom, corpus: str, sentences: int) -> Path:
+    """Loads the first sentences of a corpus as the corpus sample."""
+    path = exported(tagloom, corpus)
+    path.write_text("\n\n".join(path.read_text().split("\n\n")[:sentences]) + "\n")
     tagloom("load sample --split test", path)
-    tagloom(f"import theirs {TAGGER}")
+    return path
+
+
+def int8(tagloom: Tagloom, args: argparse.Namespace) -> None:
+    """Each model is trained in float32, so that int8 is as unfamiliar to it as it can be."""
+    tagloom("load few --split train", exported(tagloom, "crossner-politics:train"))
+    sample(tagloom, "crossner-politics:dev", 300)
+    header(["frozen encoder", "F1 in float32", "F1 in int8"])
+    for encoder in args.families:
+        tagloom(f"train m few --model hier --encoder {encoder} --precision float32")
+        row([encoder, *(f"{100 * tagloom(f'eval m sample --precision {p}').number('f1'):.1f}" for p in ("float32", "int8"))])
+
+
+def modern(tagloom: Tagloom, args: argparse.Namespace) -> None:
+    """The tagger is ModernBERT-base with a head that the peer trains on the training split of politics."""
+    folder = tagloom.folder / "modern"
+    peer("head", MODERN, "--train", exported(tagloom, "crossner-politics:train"), "--out", folder)
+    race(tagloom, folder, sample(tagloom, "crossner-politics:dev", 120), args.rounds, onnx=False)
+
+
+def tag(tagloom: Tagloom, args: argparse.Namespace) -> None:
+    tagloom("load wikigold")
+    race(tagloom, TAGGER, sample(tagloom, "wikigold", 200), args.rounds, onnx=not args.avx2)  # ONNX Runtime cannot be held to AVX2
+    line = ["go", "test", "./nerlib/internal/transformer", "-run=^$", "-bench=Run/int8", "-count=3"]
+    shares = re.findall(r"([\d.]+) %peak", subprocess.run(line, cwd=ROOT, check=True, capture_output=True, text=True).stdout)
+    print(f"\nA model of that shape runs at {median(map(float, shares)):.0f}% of the int8 peak.")
+
+
+def race(tagloom: Tagloom, tagger: str | Path, path: Path, times: int, onnx: bool) -> None:
+    """Tags the corpus sample. Our speed counts reading the weights and subword tokenization, and the peers' do not."""
+    tagloom("import theirs", tagger)
     rounds = [
-        ({p: tagloom(f"eval theirs sample --precision {p}") for p in ("int8", "float32")}, peer("tag", TAGGER, path)) for _ in range(3)
+        ({p: tagloom(f"eval theirs sample --precision {p}") for p in ("int8", "float32")}, peer("tag", tagger, path, *["--onnx"] * onnx))
+        for _ in range(times)
     ]
     header(["engine", "F1", "words/s", "tagloom's int8 over it", "by round"])
     quickest = [ours["int8"].number("tokens_per_second") for ours, _ in rounds]
@@ -87,11 +120,8 @@ def tag(tagloom: Tagloom, args: argparse.Namespace) -> None:
 
     for name in "int8", "float32":
         report(f"tagloom, {name}", rounds[0][0][name].number("f1"), [ours[name].number("tokens_per_second") for ours, _ in rounds])
-    for name in "PyTorch", "ONNX Runtime, int8":
+    for name in ["PyTorch", *["ONNX Runtime, int8"] * onnx]:
         report(name, rounds[0][1].number(name, "f1"), [theirs.number(name, "words_per_second") for _, theirs in rounds])
-    line = ["go", "test", "./nerlib/internal/transformer", "-run=^$", "-bench=Run/int8", "-count=3"]
-    shares = re.findall(r"([\d.]+) %peak", subprocess.run(line, cwd=ROOT, check=True, capture_output=True, text=True).stdout)
-    print(f"\nA model of that shape runs at {median(map(float, shares)):.0f}% of the int8 peak.")
 
 
 def cached(tagloom: Tagloom, args: argparse.Namespace) -> None:
@@ -137,7 +167,7 @@ def memory(tagloom: Tagloom, args: argparse.Namespace) -> None:
 
 
 PARTS: dict[str, Callable[[Tagloom, argparse.Namespace], None]] = {
-    part.__name__: part for part in (frozen, tune, tag, cached, start, memory, clinical)
+    part.__name__: part for part in (frozen, tune, tag, modern, int8, cached, start, memory, clinical)
 }
 
 
@@ -148,7 +178,11 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--corpora", nargs="+", default=["politics"], choices=["politics", "science"], help="for tune")
     parser.add_argument("--peer-epochs", type=int, default=5)
+    parser.add_argument("--families", nargs="+", default=FAMILIES, help="the encoders for int8")
+    parser.add_argument("--rounds", type=int, default=3, help="for tag and modern")
+    parser.add_argument("--avx2", action="store_true", help="hold tagloom and PyTorch to AVX2")
     args = parser.parse_args()
+    os.environ.update(ONLY_AVX2 if args.avx2 else {})
     os.environ["GOMAXPROCS"] = "2"
     with built() as tagloom:
         print(processor())

@@ -2,7 +2,8 @@
 
 tune: fine-tunes MODEL on each word's first piece, with AdamW at 1e-4, a warm-up and a linear decay, in batches of 16
       sentences of like length. It holds out every tenth sentence to choose the epoch, and scores the test file.
-tag:  tags the test file with MODEL in PyTorch, and in ONNX Runtime with fused layers and int8 weights. Sentences are
+head: trains only the classifier's head on the training file, and saves that tagger in the folder --out.
+tag:  tags the test file with MODEL in PyTorch and, with --onnx, in ONNX Runtime with fused layers and int8 weights. Sentences are
       already cut into pieces and sorted by length, and each engine keeps the quicker of batches of 8 and of 32.
 """
 
@@ -103,6 +104,28 @@ def tune(args: argparse.Namespace, tokenizer: transformers.PreTrainedTokenizerBa
     return {"seconds": seconds} | score(lambda inputs: model(**inputs).logits, batches(read(args.test), tokenizer, 32), labels)
 
 
+def head(args: argparse.Namespace, tokenizer: transformers.PreTrainedTokenizerBase) -> dict[str, float]:
+    sentences = read(args.train)
+    labels = sorted({tag for sentence in sentences for _, tag in sentence})
+    model = transformers.AutoModelForTokenClassification.from_pretrained(args.model, id2label=dict(enumerate(labels))).eval()
+    top = torch.nn.Sequential(getattr(model, "head", torch.nn.Identity()), model.classifier)
+    states, gold = [], []
+    with torch.no_grad():
+        for batch in batches(sentences, tokenizer, 8):
+            for row, first, sentence in zip(model.base_model(**batch.inputs)[0], batch.firsts, batch.sentences, strict=True):
+                states.append(row[list(first.values())])
+                gold += [labels.index(sentence[word][1]) for word in first]
+    x, y, adam = torch.cat(states), torch.tensor(gold), torch.optim.Adam(top.parameters(), 1e-3)
+    for rows in torch.randint(len(y), (400, 128)):
+        adam.zero_grad()
+        loss = torch.nn.functional.cross_entropy(top(x[rows]), y[rows])
+        loss.backward()
+        adam.step()
+    model.save_pretrained(args.out)
+    tokenizer.save_pretrained(args.out)
+    return {"loss": loss.item()}
+
+
 def onnx_int8(name: str, example: dict[str, torch.Tensor], threads: int) -> Engine:
     import onnxruntime  # after torch, or it would load an older libstdc++
     from onnxruntime.quantization import quantize_dynamic
@@ -128,17 +151,20 @@ def tag(args: argparse.Namespace, tokenizer: transformers.PreTrainedTokenizerBas
     labels = [label for _, label in sorted(model.config.id2label.items())]
     works = [batches(read(args.test), tokenizer, size) for size in (8, 32)]
     engines: dict[str, Engine] = {"PyTorch": lambda inputs: model(**inputs).logits}
-    engines["ONNX Runtime, int8"] = onnx_int8(args.model, works[0][-1].inputs, args.threads)
+    if args.onnx:
+        engines["ONNX Runtime, int8"] = onnx_int8(args.model, works[0][-1].inputs, args.threads)
     scores = {name: [score(engine, work, labels) for work in works] for name, engine in engines.items()}
     return {name: max(both, key=lambda one: one["words_per_second"]) for name, both in scores.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("task", choices=["tune", "tag"])
+    parser.add_argument("task", choices=["tune", "head", "tag"])
     parser.add_argument("model")
-    parser.add_argument("test", type=Path, help="a token, a tab and an IOB2 tag on each line")
+    parser.add_argument("test", type=Path, nargs="?", help="a token, a tab and an IOB2 tag on each line")
     parser.add_argument("--train", type=Path)
+    parser.add_argument("--out", type=Path)
+    parser.add_argument("--onnx", action="store_true")
     parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--threads", type=int, default=2)
     args = parser.parse_args()
@@ -146,7 +172,7 @@ def main() -> None:
     torch.manual_seed(0)
     random.seed(0)
     tokenizer = transformers.AutoTokenizer.from_pretrained(args.model, add_prefix_space=True)
-    print(json.dumps(tune(args, tokenizer) if args.task == "tune" else tag(args, tokenizer)))
+    print(json.dumps({"tune": tune, "head": head, "tag": tag}[args.task](args, tokenizer)))
 
 
 if __name__ == "__main__":

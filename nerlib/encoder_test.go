@@ -117,8 +117,8 @@ func TestAWholeFileNeedsNothingElse(t *testing.T) {
 func TestVersion2OpensWhole(t *testing.T) {
 	m := must(Load(must(os.ReadFile("testdata/version2.safetensors")), LoadOptions{}))
 	info := m.Info()
-	same(t, "what it is", fmt.Sprint(info.Kind, " ", info.Encoder, info.Tune, " ", info.Precision),
-		"hier {/tiny  9310bc790cd9e8e88d4e61be2d8f2f86 3 16 24} 1 float32")
+	same(t, "what it is", fmt.Sprint(info.Kind, " ", string(must(json.Marshal(info.Encoder))), " ", info.Tune, " ", info.Precision),
+		`hier {"id":"/tiny","hash":"9310bc790cd9e8e88d4e61be2d8f2f86","layers":3,"width":16,"inner":24} 1 float32`)
 	entities := must(m.Tag(t.Context(), "Ilsa Varn lives in Tolvik", Options{TagSet: "T3"})).Entities
 	same(t, "what it finds", fmt.Sprintf("%s %s %.2f", entities[0].Text, entities[0].Label, entities[0].Probability), "Ilsa Varn PER 0.98")
 }
