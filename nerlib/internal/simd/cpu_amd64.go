@@ -5,6 +5,7 @@ import "golang.org/x/sys/cpu"
 // supported returns the kernels that the processor can run, fastest first.
 func supported() []*kernels {
 	narrow := avx2.with("avx2", int8AVX2)
+	narrow.int8.runs = runKernels{findRunsAVX2, startRunsAVX2, runTileAVX2}
 	switch {
 	case !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || !cpu.X86.HasF16C:
 		return nil

@@ -30,6 +30,7 @@ type int8Kernels struct {
 	quick bool // whether it beats float32
 	tiles [tileRows]int8TileFunc
 	peak  func(n int) // n steps of the highest tile, in registers alone
+	runs  runKernels
 }
 
 // Quantized is the left side of an int8 product. The zero value is ready to be resized.
@@ -39,6 +40,7 @@ type Quantized struct {
 	words   Matrix    // [rows][depth/4], each four bytes
 	scales  []float32 // [rows]: the value of one quantization step
 	rotator rotator
+	runs    Matrix // of the panel that it is being multiplied by
 }
 
 // Resize gives q a new shape and undefined content, reusing its memory if it can.
@@ -65,6 +67,7 @@ type PackedInt8 struct {
 	// A panel has a column for each of its outputs. Its rows are the int32 that cancels a's zero,
 	// then four weights at a time, then their scale, then the bias.
 	panels []float32
+	joins  []int8 // [panel][step]; see runKernels
 }
 
 // PackInt8 quantizes and packs w [len(bias)][inputs]. It fails only if w does.
@@ -78,7 +81,7 @@ func (k *kernels) packInt8(inputs int, w RowReader, bias []float32) (*PackedInt8
 	p.panels = aligned((steps + 3) * roundUp(p.outputs, k.int8.width))
 	columns := Matrix{packRows, steps + 3, steps + 3, make([]float32, packRows*(steps+3))}
 	var r rotator
-	return p, w.eachChunk(p.outputs, inputs, func(first int, chunk Matrix) {
+	err := w.eachChunk(p.outputs, inputs, func(first int, chunk Matrix) {
 		for j := range chunk.Rows {
 			column := columns.Row(j)
 			rotated, largest := r.rotate(k, chunk.Row(j))
@@ -89,6 +92,8 @@ func (k *kernels) packInt8(inputs int, w RowReader, bias []float32) (*PackedInt8
 		at := first % k.int8.width
 		k.transposeAll(p.panel(first-at).ColRange(at, at+chunk.Rows), columns.RowRange(0, chunk.Rows))
 	})
+	p.findRuns()
+	return p, err
 }
 
 func (p *PackedInt8) steps() int { return roundUp(p.inputs, hadamardOrder) / 4 }
@@ -100,6 +105,7 @@ func (p *PackedInt8) panel(first int) Matrix {
 }
 
 // Apply sets c = a·wᵀ + bias. A row of c gets the same bits whatever other rows a has, and on every processor.
+// One a must not be in two products at once.
 func (p *PackedInt8) Apply(c Matrix, a *Quantized) {
 	mustFit(a.kernels == p.kernels && a.words.Rows == c.Rows && a.cols == p.inputs && c.Cols == p.outputs, c, Matrix{}, a.words, p.panel(0))
 	if c.Rows == 0 {
@@ -108,10 +114,13 @@ func (p *PackedInt8) Apply(c Matrix, a *Quantized) {
 	k := p.kernels
 	for first, width := 0, k.int8.width; first < c.Cols; first += width {
 		part := c.ColRange(first, min(first+width, c.Cols))
-		if k.lanes > 0 && part.Cols == width {
-			k.int8.panel(part, a, p.panel(first))
-		} else {
+		switch {
+		case k.lanes == 0 || part.Cols < width:
 			plainPanel(part, a, p.panel(first), k.int8.zero)
+		case p.joins != nil && c.Rows >= fewestRunRows:
+			k.int8.panelByRuns(part, a, p.panel(first), p.joins[first/width*p.steps():])
+		default:
+			k.int8.panel(part, a, p.panel(first))
 		}
 	}
 }

@@ -190,6 +190,15 @@ func int8Tile6AVX2(a *byte, b, ahead, c, rowScales *float32, k, aRow, cRow, ahea
 //go:noescape
 func int8PeakAVX2(n int)
 
+//go:noescape
+func findRunsAVX2(joins *int8, b *float32, k int)
+
+//go:noescape
+func startRunsAVX2(runs, b *float32, joins *int8, k int)
+
+//go:noescape
+func runTileAVX2(a *byte, b, ahead, c, rowScales, runs *float32, k, aRow, cRow, aheadStep int)
+
 var int8AVX2 = int8Kernels{
 	width: 16,
 	zero:  128,

@@ -4424,6 +4424,314 @@ loop:
 	VZEROUPPER
 	RET
 
+// func findRunsAVX2(joins *int8, b *float32, k int)
+// Requires: AVX, AVX2
+TEXT ·findRunsAVX2(SB), NOSPLIT, $0-24
+	MOVL         $0x01010101, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x01020102, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x00000000, AX
+	VMOVD        AX, X2
+	VPBROADCASTD X2, Y2
+	MOVL         $0x00000000, AX
+	VMOVD        AX, X3
+	VPBROADCASTD X3, Y3
+	MOVQ         b+8(FP), AX
+	MOVQ         joins+0(FP), CX
+	MOVQ         k+16(FP), DX
+
+loop:
+	ADDQ         $0x40, AX
+	VPABSB       (AX), Y4
+	VPMADDUBSW   Y0, Y4, Y4
+	VPADDW       Y4, Y2, Y2
+	VPABSB       32(AX), Y5
+	VPMADDUBSW   Y0, Y5, Y5
+	VPADDW       Y5, Y3, Y3
+	VPMAXSW      Y2, Y3, Y6
+	VPCMPGTW     Y1, Y6, Y6
+	VPMOVMSKB    Y6, BX
+	CMPL         BX, $0x01
+	SBBL         BX, BX
+	MOVB         BL, (CX)
+	VPBROADCASTB (CX), Y6
+	VPAND        Y6, Y2, Y2
+	VPMAXSW      Y4, Y2, Y2
+	VPAND        Y6, Y3, Y3
+	VPMAXSW      Y5, Y3, Y3
+	INCQ         CX
+	DECQ         DX
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func startRunsAVX2(runs *float32, b *float32, joins *int8, k int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·startRunsAVX2(SB), NOSPLIT, $0-32
+	MOVQ         runs+0(FP), AX
+	MOVQ         k+24(FP), CX
+	SHLQ         $0x02, CX
+	MOVL         $0x80808080, DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	NEGQ         CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         b+8(FP), DX
+	MOVQ         joins+16(FP), BX
+	MOVQ         k+24(FP), SI
+
+loop:
+	ADDQ         $0x40, DX
+	LEAQ         96(AX), DI
+	CMPB         (BX), $0x00
+	CMOVQEQ      DI, AX
+	VPBROADCASTB (BX), Y3
+	VPMADDUBSW   (DX), Y0, Y4
+	VPAND        Y3, Y1, Y1
+	VPSUBW       Y4, Y1, Y1
+	VMOVUPS      Y1, (AX)
+	VPMADDUBSW   32(DX), Y0, Y4
+	VPAND        Y3, Y2, Y2
+	VPSUBW       Y4, Y2, Y2
+	VMOVUPS      Y2, 32(AX)
+	ADDQ         $0x04, CX
+	MOVQ         CX, 64(AX)
+	INCQ         BX
+	DECQ         SI
+	JNZ          loop
+	VZEROUPPER
+	RET
+
+// func runTileAVX2(a *byte, b *float32, ahead *float32, c *float32, rowScales *float32, runs *float32, k int, aRow int, cRow int, aheadStep int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·runTileAVX2(SB), NOSPLIT, $416-80
+	LEAQ       32(SP), AX
+	ANDQ       $-32, AX
+	VPXOR      Y0, Y0, Y0
+	VMOVUPS    Y0, (AX)
+	VMOVUPS    Y0, 32(AX)
+	VMOVUPS    Y0, 64(AX)
+	VMOVUPS    Y0, 96(AX)
+	VMOVUPS    Y0, 128(AX)
+	VMOVUPS    Y0, 160(AX)
+	VMOVUPS    Y0, 192(AX)
+	VMOVUPS    Y0, 224(AX)
+	VMOVUPS    Y0, 256(AX)
+	VMOVUPS    Y0, 288(AX)
+	VMOVUPS    Y0, 320(AX)
+	VMOVUPS    Y0, 352(AX)
+	MOVQ       b+8(FP), CX
+	ADDQ       $0x40, CX
+	MOVQ       c+24(FP), DX
+	MOVQ       cRow+64(FP), BX
+	SHLQ       $0x02, BX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	PREFETCHT0 (DX)
+	ADDQ       BX, DX
+	MOVQ       a+0(FP), DX
+	MOVQ       aRow+56(FP), BX
+	MOVQ       k+48(FP), SI
+	SHLQ       $0x02, SI
+	ADDQ       SI, DX
+	NEGQ       SI
+	LEAQ       (DX)(BX*1), DI
+	LEAQ       (DI)(BX*1), R8
+	LEAQ       (R8)(BX*1), R9
+	LEAQ       (R9)(BX*1), R10
+	LEAQ       (R10)(BX*1), BX
+	MOVQ       runs+40(FP), R11
+	MOVQ       ahead+16(FP), R12
+	MOVQ       aheadStep+72(FP), R13
+
+run:
+	VMOVUPS (R11), Y0
+	VMOVUPS 32(R11), Y1
+	VMOVDQA Y0, Y2
+	VMOVDQA Y1, Y3
+	VMOVDQA Y0, Y4
+	VMOVDQA Y1, Y5
+	VMOVDQA Y0, Y6
+	VMOVDQA Y1, Y7
+	VMOVDQA Y0, Y8
+	VMOVDQA Y1, Y9
+	VMOVDQA Y0, Y10
+	VMOVDQA Y1, Y11
+
+step:
+	VMOVUPS      (CX), Y12
+	VMOVUPS      32(CX), Y13
+	VPBROADCASTD (DX)(SI*1), Y14
+	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
+	VPADDW       Y15, Y0, Y0
+	VPADDW       Y14, Y1, Y1
+	VPBROADCASTD (DI)(SI*1), Y14
+	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
+	VPADDW       Y15, Y2, Y2
+	VPADDW       Y14, Y3, Y3
+	VPBROADCASTD (R8)(SI*1), Y14
+	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
+	VPADDW       Y15, Y4, Y4
+	VPADDW       Y14, Y5, Y5
+	VPBROADCASTD (R9)(SI*1), Y14
+	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
+	VPADDW       Y15, Y6, Y6
+	VPADDW       Y14, Y7, Y7
+	VPBROADCASTD (R10)(SI*1), Y14
+	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
+	VPADDW       Y15, Y8, Y8
+	VPADDW       Y14, Y9, Y9
+	VPBROADCASTD (BX)(SI*1), Y14
+	VPMADDUBSW   Y12, Y14, Y12
+	VPMADDUBSW   Y13, Y14, Y14
+	VPADDW       Y12, Y10, Y10
+	VPADDW       Y14, Y11, Y11
+	ADDQ         $0x40, CX
+	ADDQ         $0x04, SI
+	CMPQ         SI, 64(R11)
+	JNE          step
+	PREFETCHT1   (R12)
+	ADDQ         R13, R12
+	VMOVUPS      ones<>+0(SB), Y12
+	VPMADDWD     Y12, Y0, Y0
+	VPADDD       (AX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VPMADDWD     Y12, Y1, Y1
+	VPADDD       32(AX), Y1, Y1
+	VMOVUPS      Y1, 32(AX)
+	VPMADDWD     Y12, Y2, Y2
+	VPADDD       64(AX), Y2, Y2
+	VMOVUPS      Y2, 64(AX)
+	VPMADDWD     Y12, Y3, Y3
+	VPADDD       96(AX), Y3, Y3
+	VMOVUPS      Y3, 96(AX)
+	VPMADDWD     Y12, Y4, Y4
+	VPADDD       128(AX), Y4, Y4
+	VMOVUPS      Y4, 128(AX)
+	VPMADDWD     Y12, Y5, Y5
+	VPADDD       160(AX), Y5, Y5
+	VMOVUPS      Y5, 160(AX)
+	VPMADDWD     Y12, Y6, Y6
+	VPADDD       192(AX), Y6, Y6
+	VMOVUPS      Y6, 192(AX)
+	VPMADDWD     Y12, Y7, Y7
+	VPADDD       224(AX), Y7, Y7
+	VMOVUPS      Y7, 224(AX)
+	VPMADDWD     Y12, Y8, Y8
+	VPADDD       256(AX), Y8, Y8
+	VMOVUPS      Y8, 256(AX)
+	VPMADDWD     Y12, Y9, Y9
+	VPADDD       288(AX), Y9, Y9
+	VMOVUPS      Y9, 288(AX)
+	VPMADDWD     Y12, Y10, Y10
+	VPADDD       320(AX), Y10, Y10
+	VMOVUPS      Y10, 320(AX)
+	VPMADDWD     Y12, Y11, Y11
+	VPADDD       352(AX), Y11, Y11
+	VMOVUPS      Y11, 352(AX)
+	ADDQ         $0x60, R11
+	TESTQ        SI, SI
+	JNZ          run
+	MOVQ         c+24(FP), AX
+	MOVQ         cRow+64(FP), DX
+	SHLQ         $0x02, DX
+	MOVQ         rowScales+32(FP), BX
+	VBROADCASTSS (BX), Y12
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       Y12, Y0, Y0
+	VMULPS       (CX), Y0, Y0
+	VADDPS       64(CX), Y0, Y0
+	VMOVUPS      Y0, (AX)
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y12, Y1, Y1
+	VMULPS       32(CX), Y1, Y1
+	VADDPS       96(CX), Y1, Y1
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         DX, AX
+	VBROADCASTSS 4(BX), Y0
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y0, Y2, Y2
+	VMULPS       (CX), Y2, Y2
+	VADDPS       64(CX), Y2, Y2
+	VMOVUPS      Y2, (AX)
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y0, Y3, Y3
+	VMULPS       32(CX), Y3, Y3
+	VADDPS       96(CX), Y3, Y3
+	VMOVUPS      Y3, 32(AX)
+	ADDQ         DX, AX
+	VBROADCASTSS 8(BX), Y0
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       (CX), Y4, Y4
+	VADDPS       64(CX), Y4, Y4
+	VMOVUPS      Y4, (AX)
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMULPS       32(CX), Y5, Y5
+	VADDPS       96(CX), Y5, Y5
+	VMOVUPS      Y5, 32(AX)
+	ADDQ         DX, AX
+	VBROADCASTSS 12(BX), Y0
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMULPS       (CX), Y6, Y6
+	VADDPS       64(CX), Y6, Y6
+	VMOVUPS      Y6, (AX)
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMULPS       32(CX), Y7, Y7
+	VADDPS       96(CX), Y7, Y7
+	VMOVUPS      Y7, 32(AX)
+	ADDQ         DX, AX
+	VBROADCASTSS 16(BX), Y0
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       Y0, Y8, Y8
+	VMULPS       (CX), Y8, Y8
+	VADDPS       64(CX), Y8, Y8
+	VMOVUPS      Y8, (AX)
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       Y0, Y9, Y9
+	VMULPS       32(CX), Y9, Y9
+	VADDPS       96(CX), Y9, Y9
+	VMOVUPS      Y9, 32(AX)
+	ADDQ         DX, AX
+	VBROADCASTSS 20(BX), Y0
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMULPS       (CX), Y10, Y10
+	VADDPS       64(CX), Y10, Y10
+	VMOVUPS      Y10, (AX)
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       Y0, Y11, Y11
+	VMULPS       32(CX), Y11, Y11
+	VADDPS       96(CX), Y11, Y11
+	VMOVUPS      Y11, 32(AX)
+	ADDQ         DX, AX
+	VZEROUPPER
+	RET
+
 // func tile1x1AVX512(a *float32, b *float32, c *float32, start *float32, ahead *float32, k int, aRow int, aStep int, bRow int, cRow int, startRow int, last int)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·tile1x1AVX512(SB), NOSPLIT, $0-96

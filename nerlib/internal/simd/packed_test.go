@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -131,4 +132,29 @@ func BenchmarkPacked(b *testing.B) {
 		run("float32", func() { floats.Apply(c, a) })
 		run("int8", func() { bytes.Apply(c, &q) })
 	}
+}
+
+// Each lane's weights have one size, so that its runs end just below the limit, and the inputs are the largest of their signs.
+func TestInt8IsExactAtTheLimitOfARun(t *testing.T) {
+	eachKernel(t, func(t *testing.T, k *kernels, r *rand.Rand) {
+		const steps = 16
+		width, size, sign := k.int8.width, 1+r.IntN(64), 1-2*r.IntN(2)
+		p := &PackedInt8{k, 4 * steps, width, aligned((steps + 3) * width), nil}
+		panel := p.panel(0)
+		for j := range width {
+			panel.Row(0)[j] = math.Float32frombits(uint32(-k.int8.zero * 4 * steps * size))
+			panel.Row(steps + 1)[j] = 1
+		}
+		copy(asBytes(panel.Data[width:]), bytes.Repeat([]byte{byte(size)}, 4*steps*width))
+		p.findRuns()
+		var q Quantized
+		q.resize(k, fewestRunRows, 4*steps)
+		for i := range fewestRunRows {
+			copy(asBytes(q.words.Row(i)), bytes.Repeat([]byte{byte(k.int8.zero + sign*largestByte)}, 4*steps))
+			q.scales[i] = 1
+		}
+		c := NewMatrix(fewestRunRows, width)
+		p.Apply(c, &q)
+		near(t, fmt.Sprint("weights of ", size), c.Row(0), slices.Repeat([]float32{float32(sign * largestByte * size * 4 * steps)}, width), 0)
+	})
 }

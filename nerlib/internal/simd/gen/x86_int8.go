@@ -20,6 +20,9 @@ func (x x86Int8) emit(d *declarations, name string) {
 	}
 	begin(d, "int8Peak"+name, peakArgs)
 	x.peak()
+	if x.lanes == 8 {
+		x.emitRuns(d)
+	}
 	d.int8Set(name, x.lanes*x.vectors, 128, true)
 }
 
@@ -53,22 +56,8 @@ func (x x86Int8) tile(rows int) {
 	}
 	asm.ADDQ(operand.I32(x.vectors*size), b)
 
-	c, cRow := param("c"), stride("cRow", 2)
-	for range rows {
-		for at := 0; at < x.vectors*size; at += 64 {
-			asm.PREFETCHT0(operand.Mem{Base: c, Disp: at})
-		}
-		asm.ADDQ(cRow, c)
-	}
-
-	// The offset into a counts up to zero, and so is the loop's counter too.
-	a, aRow, aAt := []reg.Register{param("a")}, param("aRow"), stride("k", 2)
-	asm.ADDQ(aAt, a[0])
-	asm.NEGQ(aAt)
-	for i := 1; i < rows; i++ {
-		a = append(a, asm.GP64())
-		asm.LEAQ(operand.Mem{Base: a[i-1], Index: aRow, Scale: 1}, a[i])
-	}
+	x.prefetchRows(rows)
+	a, aAt := x.rowsOfA(rows)
 	ahead, aheadStep, dot := param("ahead"), param("aheadStep"), x.dot()
 	asm.Label("loop")
 	row := make([]reg.VecVirtual, x.vectors)
@@ -88,10 +77,39 @@ func (x x86Int8) tile(rows int) {
 	asm.ADDQ(operand.I32(x.vectors*size), b)
 	asm.ADDQ(operand.U8(4), aAt)
 	asm.JNZ(operand.LabelRef("loop"))
+	x.store(sums, b)
+}
 
-	c, cRow = param("c"), stride("cRow", 2)
+// prefetchRows fetches the tile's part of c.
+func (x x86Int8) prefetchRows(rows int) {
+	c, cRow := param("c"), stride("cRow", 2)
+	for range rows {
+		for at := 0; at < x.vectors*4*x.lanes; at += 64 {
+			asm.PREFETCHT0(operand.Mem{Base: c, Disp: at})
+		}
+		asm.ADDQ(cRow, c)
+	}
+}
+
+// rowsOfA returns the ends of a's rows, and an offset from them that counts up to zero, and so is the loop's counter too.
+func (x x86Int8) rowsOfA(rows int) ([]reg.Register, reg.Register) {
+	a, aRow, aAt := []reg.Register{param("a")}, param("aRow"), stride("k", 2)
+	asm.ADDQ(aAt, a[0])
+	asm.NEGQ(aAt)
+	for i := 1; i < rows; i++ {
+		a = append(a, asm.GP64())
+		asm.LEAQ(operand.Mem{Base: a[i-1], Index: aRow, Scale: 1}, a[i])
+	}
+	return a, aAt
+}
+
+// store ends a tile: it writes the sums to c, with the scales and the biases that b has reached.
+func (x x86Int8) store(sums []reg.VecVirtual, b reg.Register) {
+	size := 4 * x.lanes
+	inPanel := func(j int) operand.Mem { return operand.Mem{Base: b, Disp: j * size} }
+	c, cRow := param("c"), stride("cRow", 2)
 	rowScales := param("rowScales")
-	for i := range rows {
+	for i := range len(sums) / x.vectors {
 		rowScale := x.vector()
 		asm.VBROADCASTSS(operand.Mem{Base: rowScales, Disp: 4 * i}, rowScale)
 		for j, sum := range sums[i*x.vectors:][:x.vectors] {
