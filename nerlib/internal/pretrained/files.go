@@ -58,7 +58,11 @@ type source interface {
 func openFiles(ctx context.Context, from source, layouts []string) (f *files, err error) {
 	f = &files{small: Bundle{}}
 	f.tokenizer = sync.OnceValues(func() (*subword.Tokenizer, error) {
-		return subword.Load(func(name string) ([]byte, error) { return lookup(f.small.get).read(ctx, name) })
+		t, err := subword.Load(func(name string) ([]byte, error) { return lookup(f.small.get).read(ctx, name) })
+		if err == nil && f.config.Family == transformer.ModernBERT && f.config.Labels != nil {
+			t = t.AsFineTuned()
+		}
+		return t, err
 	})
 	if f.small[ConfigFile], err = from.read(ctx, ConfigFile); err != nil {
 		return nil, err

@@ -17,7 +17,8 @@ type config struct {
 	Unknown     tokenName            `json:"unk_token"`
 	AddedTokens map[int32]addedToken `json:"added_tokens_decoder"`
 
-	SplitPunctuation bool `json:"split_by_punct"` // DeBERTa's
+	PrefixSpace      *bool `json:"add_prefix_space"`
+	SplitPunctuation bool  `json:"split_by_punct"` // DeBERTa's
 
 	addedIDs map[string]int32 // the content of added_tokens.json
 }

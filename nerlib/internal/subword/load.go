@@ -135,6 +135,7 @@ func (d description) build(settings config) (*Tokenizer, error) {
 	if err := cmp.Or(modelErr, normalizerErr, splitterErr, edgesErr); err != nil {
 		return nil, err
 	}
+	t.unspaced = settings.PrefixSpace != nil && d.PreTokenizer != nil && d.PreTokenizer.Type == "ByteLevel" && !orTrue(d.PreTokenizer.PrefixSpace)
 	return t.finish(vocab.size, d.AddedTokens)
 }
 

@@ -14,6 +14,7 @@ type splitter func(parts []string, text string) []string
 type splitterSpec struct {
 	Type          string          `json:"type"`
 	Steps         []*splitterSpec `json:"pretokenizers"`
+	PrefixSpace   *bool           `json:"add_prefix_space"`
 	UseRegex      *bool           `json:"use_regex"`
 	Replacement   string          `json:"replacement"`
 	PrependScheme string          `json:"prepend_scheme"`
@@ -117,6 +118,11 @@ func splitByteLevel(parts []string, text string) []string {
 	if text[0] != ' ' {
 		text = " " + text
 	}
+	return splitBytes(parts, text)
+}
+
+// splitBytes is splitByteLevel with no space put before the text.
+func splitBytes(parts []string, text string) []string {
 	for text != "" {
 		length := byteLevelPart(text)
 		spelled := make([]byte, 0, 64)

@@ -31,6 +31,18 @@ type Tokenizer struct {
 	normalize            normalizer
 	split                splitter
 	model                model
+	unspaced             bool // see AsFineTuned
+}
+
+// AsFineTuned returns the tokenizer as a token classifier's training used it, for a model whose tokenizer has no class of its own.
+// Training on words that are already split gives them no space before them, unless tokenizer.json asks for one. That the words were
+// split shows only in add_prefix_space in tokenizer_config.json, which transformers 5 records there but does not act on.
+func (t *Tokenizer) AsFineTuned() *Tokenizer {
+	tuned := *t
+	if t.unspaced {
+		tuned.split = splitBytes
+	}
+	return &tuned
 }
 
 // A model appends the ids of one part of a word.

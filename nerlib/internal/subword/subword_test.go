@@ -218,3 +218,17 @@ func TestNewWordsTakeNoMemory(t *testing.T) {
 		runtime.KeepAlive(tokenizer)
 	}
 }
+
+func TestATaggerOfSplitWordsMayHaveNoSpaceBeforeThem(t *testing.T) {
+	const spaced, bare = 8, 6
+	for want, cases := range map[int32][][2]string{spaced: {{"false", "null"}, {"true", "true"}}, bare: {{"false", "false"}, {"false", "true"}}} {
+		for _, c := range cases {
+			files := edited(tinyBPE, `"ByteLevel"`, `"ByteLevel", "add_prefix_space": `+c[0])
+			files[configFile] = `{"add_prefix_space": ` + c[1] + "}"
+			tokenizer := files.load(t)
+			if got := tokenizer.Append(tokenizer.AsFineTuned().Append(nil, "ab"), "ab"); !slices.Equal(got, []int32{want, spaced}) {
+				t.Errorf("%v gives %v", c, got)
+			}
+		}
+	}
+}
