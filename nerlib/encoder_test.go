@@ -173,3 +173,15 @@ func TestTheShortScheduleKeepsItsLastEpochAndADraftHasTheSameWeights(t *testing.
 	draft := mustTrain(t, config)
 	same(t, "the draft", fmt.Sprint(slices.Equal(weightsOf(draft), weightsOf(m)), draft.core.Dev, draft.Info().HasDevF1()), "true <nil> false")
 }
+
+func TestATaggerWhoseTokenizerCannotRunIsRefusedAtOnce(t *testing.T) {
+	for want, file := range map[string][2]string{
+		`"BertJapaneseTokenizer" is not supported`: {"tokenizer_config.json", `{"tokenizer_class": "BertJapaneseTokenizer"}`},
+		"does not fit its weights":                 {"added_tokens.json", `{"Tolvik": 500}`},
+	} {
+		dir := t.TempDir()
+		must(0, os.CopyFS(dir, os.DirFS(tinyEncoder)))
+		must(0, os.WriteFile(filepath.Join(dir, file[0]), []byte(file[1]), 0o600))
+		wantError(t, errorOf(Import(t.Context(), must(OpenEncoder(t.Context(), dir)), ImportOptions{})), want)
+	}
+}

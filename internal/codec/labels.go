@@ -14,7 +14,8 @@ type Label struct {
 
 var (
 	// specialLabel matches the labels that training scripts give to padding and to special tokens.
-	specialLabel = regexp.MustCompile(`(?i)^(\[(CLS|SEP|PAD|MASK|UNK|START|END|X)\]|<(/?s|pad|unk|mask|cls|sep|[bes]os|start|stop|end)>|_*pad_*|-100)$`)
+	specialLabel = regexp.MustCompile(`(?i)^(\[(CLS|SEP|PAD|MASK|UNK|START|END|X)\]|` +
+		`<(/?s|pad|unk|mask|cls|sep|[bes]os|start|stop|end)>|_*pad_*|-100)$`)
 	// otherOutside matches what a classifier with no O calls the words outside entities.
 	otherOutside = regexp.MustCompile(`(?i)^(other|out|outside|none)$`)
 )

@@ -208,7 +208,9 @@ func TestACacheNeedsNoLocks(t *testing.T) {
 
 func TestAPathMayNameVariables(t *testing.T) {
 	t.Setenv("SCRATCH", "/scratch")
-	for path, want := range map[string]string{"$SCRATCH/hf": "/scratch/hf", "${SCRATCH}_1/hf": "/scratch_1/hf", "$SCRATCH_1/$": "$SCRATCH_1/$"} {
+	for path, want := range map[string]string{
+		"$SCRATCH/hf": "/scratch/hf", "${SCRATCH}_1/hf": "/scratch_1/hf", "$SCRATCH_1/$": "$SCRATCH_1/$",
+	} {
 		t.Setenv("HF_HOME", path)
 		if got := inHome("hub"); got != filepath.Join(want, "hub") {
 			t.Errorf("%s gives %s", path, got)

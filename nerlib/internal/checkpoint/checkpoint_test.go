@@ -81,8 +81,9 @@ func zipped(pickle string, method uint16) []byte {
 
 // As Python 2 wrote them: text is bytes, a size may be a long, and an OrderedDict is made from a list of pairs.
 const (
-	python2Tensor = "ctorch._utils\n_rebuild_tensor_v2\n((U\x07storagectorch\nFloatStorage\nU\x010U\x03cpu\x8a\x01\x02tQK\x00K\x02\x85K\x01\x85\x89NtR"
-	python2       = "\x80\x02ccollections\nOrderedDict\n]](U\x01w" + python2Tensor + "ea\x85R."
+	python2Tensor = "ctorch._utils\n_rebuild_tensor_v2\n" +
+		"((U\x07storagectorch\nFloatStorage\nU\x010U\x03cpu\x8a\x01\x02tQK\x00K\x02\x85K\x01\x85\x89NtR"
+	python2 = "\x80\x02ccollections\nOrderedDict\n]](U\x01w" + python2Tensor + "ea\x85R."
 )
 
 func TestWhatPython2SavedIsRead(t *testing.T) {

@@ -164,7 +164,8 @@ func loadEncoder(a *archive.Archive, info Info, opts LoadOptions) (*pretrained.M
 		return nil, nil
 	}
 	if min(ref.Layers, ref.Width, ref.Inner) < 1 || ref.Layers > mostLayers || max(ref.Width, ref.Inner) > widest ||
-		ref.Layout.Kernel < 0 || ref.Layout.Kernel > transformer.WidestKernel || info.Tune < 0 || info.Tune > ref.Layers || info.Precision.Check() != nil {
+		ref.Layout.Kernel < 0 || ref.Layout.Kernel > transformer.WidestKernel ||
+		info.Tune < 0 || info.Tune > ref.Layers || info.Precision.Check() != nil {
 		return nil, archive.ErrDamaged
 	}
 	ownWeights := ref.Width * (info.Tune*(4*ref.Width+2*ref.Inner) + 8*info.Settings.Hidden) // at least

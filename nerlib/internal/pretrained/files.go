@@ -75,7 +75,7 @@ func openFiles(ctx context.Context, from source, layouts []string) (f *files, er
 	}
 	err = subword.Gather(func(name string) ([]byte, error) { return f.keep(ctx, from, name) })
 	if err == nil && !slices.ContainsFunc(layouts, func(name string) bool { return !from.mustFetch(name) }) {
-		err = f.checkTokenizer()
+		_, err = f.tokenizer()
 	}
 	if err == nil {
 		err = f.openWeights(ctx, from, layouts)
@@ -101,15 +101,6 @@ func (f *files) keep(ctx context.Context, from source, name string) ([]byte, err
 		f.small[name] = content
 	}
 	return content, err
-}
-
-// checkTokenizer returns an error unless the tokenizer can be run, and every id that it gives has an embedding.
-func (f *files) checkTokenizer() error {
-	t, err := f.tokenizer()
-	if err == nil && t.Size > f.config.Vocabulary {
-		return fmt.Errorf("the tokenizer does not fit the weights: it has %d subwords, and they have %d", t.Size, f.config.Vocabulary)
-	}
-	return err
 }
 
 func (f *files) readTensors() (err error) {
@@ -165,7 +156,8 @@ func (l lookup) read(_ context.Context, name string) ([]byte, error) {
 
 func (l lookup) open(ctx context.Context, name string) (weightFile, error) {
 	content, err := l.read(ctx, name)
-	return weightFile{io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), name, digestOf(content), func() bool { return false }}, err
+	file := io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content)))
+	return weightFile{file, name, digestOf(content), func() bool { return false }}, err
 }
 
 // A snapshot is a source whose files are in a folder or on the hub.

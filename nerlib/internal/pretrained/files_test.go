@@ -94,7 +94,8 @@ func TestAModelKeepsItsWeightsWhenItsFolderGainsOthers(t *testing.T) {
 func TestTheReferenceOfABERTStaysTheSame(t *testing.T) {
 	r := must(new(Library).Open(t.Context(), tiny, nil)).Reference()
 	r.ID = ""
-	if got, want := string(must(json.Marshal(r))), `{"id":"","hash":"9310bc790cd9e8e88d4e61be2d8f2f86","layers":3,"width":16,"inner":24}`; got != want {
+	const want = `{"id":"","hash":"9310bc790cd9e8e88d4e61be2d8f2f86","layers":3,"width":16,"inner":24}`
+	if got := string(must(json.Marshal(r))); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -77,8 +77,12 @@ func (m *Model) CheckTokenizer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := f.checkTokenizer(); err != nil {
+	switch t, err := f.tokenizer(); {
+	case err != nil:
 		return fmt.Errorf("%s: %w", m.reference.ID, err)
+	case t.Size > f.config.Vocabulary:
+		return fmt.Errorf("the tokenizer of %s does not fit its weights: it has %d subwords, and they have %d",
+			m.reference.ID, t.Size, f.config.Vocabulary)
 	}
 	return nil
 }

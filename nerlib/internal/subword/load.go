@@ -47,7 +47,8 @@ func Gather(read func(name string) ([]byte, error)) error {
 	return errNoVocabulary
 }
 
-var errNoVocabulary = fmt.Errorf("the tokenizer needs %s, which Python's save_pretrained writes, or %s, or %s and %s, or a SentencePiece model (%s)",
+var errNoVocabulary = fmt.Errorf("the tokenizer needs %s, which Python's save_pretrained writes, or %s, or %s and %s, "+
+	"or a SentencePiece model (%s)",
 	tokenizerFile, bertFile, robertaFile, mergesFile, strings.Join(sentencePieceFiles, " or "))
 
 // Load makes the tokenizer that a model's tokenizer.json describes or, if it has none, its vocab.txt, its vocab.json
@@ -135,7 +136,9 @@ func (d description) build(settings config) (*Tokenizer, error) {
 	if err := cmp.Or(modelErr, normalizerErr, splitterErr, edgesErr); err != nil {
 		return nil, err
 	}
-	t.unspaced = settings.PrefixSpace != nil && d.PreTokenizer != nil && d.PreTokenizer.Type == "ByteLevel" && !orTrue(d.PreTokenizer.PrefixSpace)
+	if s := d.PreTokenizer; s != nil && s.Type == "ByteLevel" {
+		t.unspaced = settings.PrefixSpace != nil && !orTrue(s.PrefixSpace)
+	}
 	return t.finish(vocab.size, d.AddedTokens)
 }
 

@@ -117,7 +117,9 @@ var sentencePieceClasses = map[string]sentencePieceClass{
 	},
 	"CamembertTokenizer": {
 		modelType: "camembert", cls: "<s>", sep: "</s>", unk: "<unk>", splitsSpaces: true, dropped: 1,
-		inserted: []scored{control("<s>NOTUSED"), control("<pad>"), control("</s>NOTUSED"), control("<unk>"), {"<unk>NOTUSED", -100, kindControl}},
+		inserted: []scored{
+			control("<s>NOTUSED"), control("<pad>"), control("</s>NOTUSED"), control("<unk>"), {"<unk>NOTUSED", -100, kindControl},
+		},
 	},
 	"DebertaV2Tokenizer": {modelType: "deberta-v2", cls: "[CLS]", sep: "[SEP]", unk: "[UNK]"},
 }
@@ -138,7 +140,7 @@ func (c config) sentencePieceClass(read func(string) ([]byte, error)) (sentenceP
 		}
 	}
 	if named == "" {
-		return sentencePieceClass{}, fmt.Errorf("%s needs a tokenizer_class, to say which ids the SentencePiece model's subwords have", configFile)
+		return sentencePieceClass{}, fmt.Errorf("%s needs a tokenizer_class, to say how to number the SentencePiece model", configFile)
 	}
 	return sentencePieceClass{}, inFile(configFile, unsupported("tokenizer class", named))
 }
@@ -177,6 +179,9 @@ func (c config) fromSentencePiece(m sentencePiece, class sentencePieceClass) (*T
 		return nil, err
 	}
 	added := slices.Concat(own, c.added(vocab))
+	for i, token := range added { // added_tokens.json does not say that these are special
+		added[i].Special = token.Special || slices.Contains([]string{"[MASK]", "<mask>", "<unk>NOTUSED"}, token.Content)
+	}
 	switch m.algorithm {
 	case algorithmUnigram:
 		t.model = newUnigram(vocab, t.Unknown, added)

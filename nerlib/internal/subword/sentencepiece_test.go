@@ -46,7 +46,10 @@ func TestEachClassNumbersASentencePieceModelInItsOwnWay(t *testing.T) {
 		"CamemBERT": {folder{fairseq: fairseqModel, modelConfigFile: family("camembert")}, []int32{5, 6, 9, 7, 13, 10, 3, 12, 10, 3}},
 		"DeBERTa":   {folder{deberta: debertaModel, modelConfigFile: family("deberta-v2")}, []int32{1, 2, 6, 4, 10, 7, 3, 9, 7, 3}},
 		"DeBERTa's options": {
-			folder{deberta: debertaModel, configFile: `{"tokenizer_class": "DebertaV2TokenizerFast", "do_lower_case": true, "split_by_punct": true}`},
+			folder{
+				deberta:    debertaModel,
+				configFile: `{"tokenizer_class": "DebertaV2TokenizerFast", "do_lower_case": true, "split_by_punct": true}`,
+			},
 			[]int32{1, 2, 6, 4, 7, 10, 7, 5, 7, 3, 7, 3, 7, 3},
 		},
 		"BPE, and a class that the model's configuration names": {

@@ -112,20 +112,22 @@ func TestWhatCannotBeReadIsRefusedByName(t *testing.T) {
 		`"CLIPTokenizer" is not supported`:          {robertaFile: tinyBPEVocab, configFile: `{"tokenizer_class": "CLIPTokenizer"}`},
 		"merges.txt: the BPE model has no merges":   {robertaFile: tinyBPEVocab, mergesFile: ""},
 		`merges.txt: merge 2: the vocabulary lacks`: {robertaFile: tinyBPEVocab, mergesFile: "a b\nb b\n"},
-		"needs a tokenizer_class":                   {"spm.model": debertaModel},
-		`"AlbertTokenizer" is not supported`:        {"spm.model": debertaModel, configFile: `{"tokenizer_class": "AlbertTokenizer"}`},
-		"has no id":                                 {bertFile: tinyVocab, addedFile: `{"x": -1}`},
-		"has no vocabulary":                         {tokenizerFile: "{}"},
-		"tokenizer.json: merge 4":                   edited(tinyBPE, `"a a"`, "7"),
-		`the subword "a" has no id`:                 edited(tinyBPE, `"a": 4`, `"a": -4`),
-		`the subword "a" has no score`:              edited(tinyUnigram, `"a", -3`, `"a", null`),
-		"needs an unk_id":                           edited(tinyUnigram, `"unk_id": 2`, `"unk_id": null`),
-		`model "WordLevel" is not supported`:        edited(tinyUnigram, "Unigram", "WordLevel"),
-		`normalizer "Nmt" is not supported`:         edited(tinyUnigram, "null", `{"type": "Nmt"}`),
-		"normalizer is cut short":                   edited(tinyUnigram, "null", `{"type": "Precompiled", "precompiled_charsmap": "////////////"}`),
-		`"Digits" is not supported`:                 edited(tinyBPE, "ByteLevel", "Digits"),
-		`"byte_fallback" is not supported`:          edited(tinyBPE, `"merges"`, `"byte_fallback": true, "merges"`),
-		`post-processor "ByteLevel"`:                edited(tinyBPE, "RobertaProcessing", "ByteLevel"),
+
+		"needs a tokenizer_class":            {"spm.model": debertaModel},
+		`"AlbertTokenizer" is not supported`: {"spm.model": debertaModel, configFile: `{"tokenizer_class": "AlbertTokenizer"}`},
+
+		"has no id":                          {bertFile: tinyVocab, addedFile: `{"x": -1}`},
+		"has no vocabulary":                  {tokenizerFile: "{}"},
+		"tokenizer.json: merge 4":            edited(tinyBPE, `"a a"`, "7"),
+		`the subword "a" has no id`:          edited(tinyBPE, `"a": 4`, `"a": -4`),
+		`the subword "a" has no score`:       edited(tinyUnigram, `"a", -3`, `"a", null`),
+		"needs an unk_id":                    edited(tinyUnigram, `"unk_id": 2`, `"unk_id": null`),
+		`model "WordLevel" is not supported`: edited(tinyUnigram, "Unigram", "WordLevel"),
+		`normalizer "Nmt" is not supported`:  edited(tinyUnigram, "null", `{"type": "Nmt"}`),
+		"normalizer is cut short":            edited(tinyUnigram, "null", `{"type": "Precompiled", "precompiled_charsmap": "////////////"}`),
+		`"Digits" is not supported`:          edited(tinyBPE, "ByteLevel", "Digits"),
+		`"byte_fallback" is not supported`:   edited(tinyBPE, `"merges"`, `"byte_fallback": true, "merges"`),
+		`post-processor "ByteLevel"`:         edited(tinyBPE, "RobertaProcessing", "ByteLevel"),
 	} {
 		if _, err := Load(files.read); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
@@ -221,7 +223,9 @@ func TestNewWordsTakeNoMemory(t *testing.T) {
 
 func TestATaggerOfSplitWordsMayHaveNoSpaceBeforeThem(t *testing.T) {
 	const spaced, bare = 8, 6
-	for want, cases := range map[int32][][2]string{spaced: {{"false", "null"}, {"true", "true"}}, bare: {{"false", "false"}, {"false", "true"}}} {
+	for want, cases := range map[int32][][2]string{ // add_prefix_space in tokenizer.json, and in tokenizer_config.json
+		spaced: {{"false", "null"}, {"true", "true"}}, bare: {{"false", "false"}, {"false", "true"}},
+	} {
 		for _, c := range cases {
 			files := edited(tinyBPE, `"ByteLevel"`, `"ByteLevel", "add_prefix_space": `+c[0])
 			files[configFile] = `{"add_prefix_space": ` + c[1] + "}"

@@ -135,7 +135,8 @@ func (c Config) Block(i int) block.Block {
 func (c Config) embeddingBlock() block.Block {
 	b := block.Block{Shape: block.Shape{Epsilon: c.Epsilon}}
 	project := func() {
-		b.Then(block.Step{Op: block.Linear, Out: block.States, In: block.Embedded, Weight: b.AddLinear("projection", c.embeddingWidth(), c.Width)})
+		projection := b.AddLinear("projection", c.embeddingWidth(), c.Width)
+		b.Then(block.Step{Op: block.Linear, Out: block.States, In: block.Embedded, Weight: projection})
 	}
 	switch {
 	case c.embeddingWidth() == c.Width:
