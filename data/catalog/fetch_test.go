@@ -92,7 +92,7 @@ func TestDownloadCacheAndForget(t *testing.T) {
 		}
 	}
 	load(31)
-	if bytes := int64(31 * len(content)); last != (Progress{"tiny", 31, 31, bytes, bytes, 0}) {
+	if bytes := int64(31 * len(content)); last != (Progress{"tiny", 31, 31, bytes, bytes, 0, 0}) {
 		t.Errorf("progress ends at %+v", last)
 	}
 	load(0)

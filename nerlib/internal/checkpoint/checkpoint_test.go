@@ -136,7 +136,7 @@ func TestAnythingButTensorsIsRefusedByName(t *testing.T) {
 func TestAFileThatIsCutAnywhereIsRefused(t *testing.T) {
 	for _, name := range samples {
 		file := sample(name)
-		for n := range len(file) {
+		for n := range file {
 			if _, err := readBytes(file[:n]); err == nil {
 				t.Fatalf("%d of the %d bytes of %s are accepted", n, len(file), name)
 			}
