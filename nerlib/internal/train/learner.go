@@ -32,6 +32,7 @@ type learner struct {
 	tolerance     int
 	keepsLast     bool // whatever the dev data says
 	steps, tokens int  // in an epoch
+	reserved      bool // see reserve
 
 	best, average nn.Weights // the average is nil unless it is asked for
 	standing
@@ -60,6 +61,20 @@ func (l *learner) tokensOf(batches [][]int32) (tokens int) {
 		tokens += l.Tokens(example)
 	}
 	return tokens
+}
+
+// reserve runs the graph once on the largest batch, and changes no weight. Its matrices then have their full size at once,
+// where growing from batch to batch would leave a trail of smaller ones. A very short training is not worth the extra step.
+func (l *learner) reserve(batches [][]int32, epochs int) {
+	const leastSteps = 100
+	if l.reserved || epochs*len(batches) < leastSteps {
+		return
+	}
+	l.reserved = true
+	largest := slices.MaxFunc(batches, func(a, b []int32) int { return l.tokensOf([][]int32{a}) - l.tokensOf([][]int32{b}) })
+	graph, _ := l.Cost()
+	graph.Seed(rand.New(rand.NewPCG(0, 0)))
+	_, _ = l.Run(slices.Clone(largest)) // the batch's own step will meet any error again
 }
 
 // Shuffle puts a list in random order.

@@ -187,6 +187,7 @@ func (t *Training) steps(ctx context.Context, start time.Time) (Epoch, error) {
 		rng := t.Rand(index, point.Epoch)
 		batches := l.batches(rng, t.Batch)
 		graph, _ := l.Cost()
+		l.reserve(batches, t.Epochs)
 		graph.Seed(rng)
 		for i, batch := range batches {
 			if err := ctx.Err(); err != nil {
