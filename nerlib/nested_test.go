@@ -64,6 +64,12 @@ func TestNestedEntities(t *testing.T) {
 	same(t, "after training on a flat corpus", found(t, mustTrain(t, config, notes("T2")), text, t1), every)
 }
 
+// The sample is in format version 3. Never write it again: add one beside it for a new version.
+func TestVersion3OpensWhole(t *testing.T) {
+	m := must(LoadFile("testdata/version3.safetensors", LoadOptions{}))
+	same(t, "what it finds", found(t, m, "Odo Varn left Mercy of Arden today", Options{}), "Odo Varn/Name, Mercy of Arden/Hospital, Arden/City")
+}
+
 func TestBaselinesSayThatTheyLeaveOutInnerEntities(t *testing.T) {
 	c := nestedNotes()
 	for _, kind := range []Kind{Concat, MaxEnt} {

@@ -43,6 +43,7 @@ type TagChange struct {
 type counts struct {
 	units [2][][]score.Counts        // [side][seed][unit]; see [data.Corpus.Units]
 	tags  [2]map[string]score.Counts // over all seeds
+	names int                        // how many different texts the gold entities have
 }
 
 func countsOf(t *text, k int, sides [2][][]prediction) (c counts) {
@@ -51,6 +52,13 @@ func countsOf(t *text, k int, sides [2][][]prediction) (c counts) {
 	for u, unit := range units {
 		unitOf = append(unitOf, slices.Repeat([]int{u}, len(unit.Sentences))...)
 	}
+	names := map[string]bool{}
+	for _, s := range t.sentences() {
+		for _, m := range s.gold {
+			names[s.document.Text[m.Start:m.End]] = true
+		}
+	}
+	c.names = len(names)
 	for side, seeds := range sides {
 		tally := scoring.Tally{Match: score.Strict}
 		for _, predictions := range seeds {
@@ -101,7 +109,7 @@ func effectOf(texts []counts, noise float64) (e Effect) {
 	if seeds > 1 && noise > 0 {
 		observed = stat.Variance(f1[0], nil) + stat.Variance(f1[1], nil)
 	}
-	ofSeeds := (priorWeight*noise*ofPair + float64(seeds-1)*observed) / float64(priorWeight+seeds-1)
+	ofSeeds := (priorWeight*noise*min(ofPair, scatterAtMost(texts)) + float64(seeds-1)*observed) / float64(priorWeight+seeds-1)
 	reach := z * math.Sqrt(ofMean+ofSeeds/float64(seeds))
 
 	e.Interval, e.Verdict = score.Interval{Low: e.After - e.Before - reach, High: e.After - e.Before + reach}, Noise
@@ -111,6 +119,17 @@ func effectOf(texts []counts, noise float64) (e Effect) {
 		e.Verdict = Hurts
 	}
 	return e
+}
+
+// scatterAtMost bounds the variance that seeds alone give the bootstrap: that of F1 if each different name were right or wrong by chance.
+// A real change may help some documents and hurt others by more. That is part of the choice of text, and no sign of noisier seeds.
+func scatterAtMost(texts []counts) (variance float64) {
+	for _, c := range texts {
+		f1 := meanF1([]counts{c}, func(_, unit int) int { return unit })
+		spread := func(side int) float64 { return stat.Mean(f1[side], nil) * (1 - stat.Mean(f1[side], nil)) }
+		variance += max(spread(0), spread(1)) / float64(max(1, c.names)*len(texts)*len(texts))
+	}
+	return variance
 }
 
 // meanF1 returns, by side and seed, the mean F1 of the texts. pick says which unit of a text stands in each unit's place.

@@ -23,7 +23,7 @@ import (
 )
 
 // formatVersion is that of the model and checkpoint files that are written. Earlier ones are read too; docs/workspace.md describes them.
-const formatVersion = 2
+const formatVersion = 3
 
 // ErrDamaged is the error of any file whose parts do not fit.
 var ErrDamaged = errors.New("the file is damaged")
