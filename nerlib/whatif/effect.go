@@ -98,6 +98,8 @@ func seedNoise(retrains bool, before, after recipe) float64 {
 //
 // The variance of the difference has two parts. That of the text comes from a paired bootstrap over its units. That of the
 // seeds is pooled from what noise predicts, which counts as two seeds' worth of evidence, and from how the seeds really differ.
+// A real change may help some documents and hurt others, which is no sign of noisier seeds. So the bootstrap's variance
+// predicts no more than two seeds could give it: half the binomial variance for each multiple of noise.
 func effectOf(texts []counts, noise float64) (e Effect) {
 	const priorWeight, z = 2, 1.96
 	seeds := len(texts[0].units[0])
@@ -109,7 +111,7 @@ func effectOf(texts []counts, noise float64) (e Effect) {
 	if seeds > 1 && noise > 0 {
 		observed = stat.Variance(f1[0], nil) + stat.Variance(f1[1], nil)
 	}
-	ofSeeds := (priorWeight*noise*min(ofPair, scatterAtMost(texts)) + float64(seeds-1)*observed) / float64(priorWeight+seeds-1)
+	ofSeeds := (priorWeight*noise*min(ofPair, noise/2*binomial(texts)) + float64(seeds-1)*observed) / float64(priorWeight+seeds-1)
 	reach := z * math.Sqrt(ofMean+ofSeeds/float64(seeds))
 
 	e.Interval, e.Verdict = score.Interval{Low: e.After - e.Before - reach, High: e.After - e.Before + reach}, Noise
@@ -121,9 +123,8 @@ func effectOf(texts []counts, noise float64) (e Effect) {
 	return e
 }
 
-// scatterAtMost bounds the variance that seeds alone give the bootstrap: that of F1 if each different name were right or wrong by chance.
-// A real change may help some documents and hurt others by more. That is part of the choice of text, and no sign of noisier seeds.
-func scatterAtMost(texts []counts) (variance float64) {
+// binomial returns the variance of F1 if each different name were right or wrong by chance.
+func binomial(texts []counts) (variance float64) {
 	for _, c := range texts {
 		f1 := meanF1([]counts{c}, func(_, unit int) int { return unit })
 		spread := func(side int) float64 { return stat.Mean(f1[side], nil) * (1 - stat.Mean(f1[side], nil)) }
