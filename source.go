@@ -15,5 +15,6 @@ import "embed"
 //go:embed data/catalog/catalog.yaml data/catalog/files.txt hierarchy/ready/*.yaml kernel/go.sh kernel/run.py
 //go:embed kernel/internal/output/*.js internal/live/*.js internal/live/*.css
 //go:embed nerlib/internal/redact/recognisers.yaml nerlib/internal/redact/words.txt
+//go:embed nerlib/general/head.safetensors
 //go:embed go.mod go.sum LICENSE notebooks/*.ipynb
 var source embed.FS

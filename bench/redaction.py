@@ -77,6 +77,18 @@ def words_left(note: Note, redacted: str) -> Counter[tuple[str, bool]]:
     return counts
 
 
+def hidden_and_kept(notes: list[Note], texts: Path, redact: Callable[[Path, Path], object]) -> list[str]:
+    """Has a tool redact the notes as a folder of files. Returns the percentages of names' words hidden and of ordinary words kept."""
+    out = texts.with_name(texts.name + "-redacted")
+    texts.mkdir(exist_ok=True)
+    for i, note in enumerate(notes):
+        (texts / f"{i}.txt").write_text(note.text)
+    redact(texts, out)
+    counts = sum((words_left(note, (out / f"{i}.txt").read_text()) for i, note in enumerate(notes)), Counter[tuple[str, bool]]())
+    shares = [counts[kind, left] / (counts[kind, True] + counts[kind, False]) for kind, left in [("name", False), ("ordinary", True)]]
+    return [f"{100 * share:.1f}" for share in shares]
+
+
 def presidio(tagloom: Tagloom, args: argparse.Namespace) -> None:
     """Redacts real e-mails, blogs and reviews with an imported tagger and with Presidio, and scores both outputs alike."""
     clean = notes_of(tagloom, "uner-en-ewt", args.split)
@@ -87,15 +99,8 @@ def presidio(tagloom: Tagloom, args: argparse.Namespace) -> None:
     }
     header(["Tool", "Text", "Words of names hidden", "Ordinary words kept"])
     for (tool, redact), variant in itertools.product(tools.items(), ["clean", "lower", "capitals"]):
-        notes = [VARIANTS[variant](note) for note in clean]
-        texts, out = tagloom.folder / f"ewt-{args.split}-{variant}", tagloom.folder / f"ewt-{args.split}-{variant}-{tool[:7]}"
-        texts.mkdir(exist_ok=True)
-        for i, note in enumerate(notes):
-            (texts / f"{i}.txt").write_text(note.text)
-        redact(texts, out)
-        counts = sum((words_left(note, (out / f"{i}.txt").read_text()) for i, note in enumerate(notes)), Counter[tuple[str, bool]]())
-        shares = [counts[kind, left] / (counts[kind, True] + counts[kind, False]) for kind, left in [("name", False), ("ordinary", True)]]
-        row([tool, variant, *(f"{100 * share:.1f}" for share in shares)])
+        texts = tagloom.folder / f"ewt-{args.split}-{variant}-{tool[:7]}"
+        row([tool, variant, *hidden_and_kept([VARIANTS[variant](note) for note in clean], texts, redact)])
 
 
 def recase(tagloom: Tagloom, args: argparse.Namespace) -> None:

@@ -47,7 +47,7 @@ type Marked = model.Marked
 func (m *Model) Info() Info {
 	info := m.core.Info
 	info.Corpora, info.Curve, info.Warnings = slices.Clone(info.Corpora), slices.Clone(info.Curve), slices.Clone(info.Warnings)
-	info.Gazetteers, info.Marked = slices.Clone(info.Gazetteers), slices.Clone(info.Marked)
+	info.Gazetteers, info.Marked, info.ReadyMade = slices.Clone(info.Gazetteers), slices.Clone(info.Marked), slices.Clone(info.ReadyMade)
 	return info
 }
 

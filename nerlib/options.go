@@ -42,7 +42,7 @@ type Options struct {
 
 	Match       score.Match   // default strict
 	Consolidate Consolidation // default ByMarginal
-	Decode      Decoding      // default Viterbi
+	Decode      Decoding      // default Viterbi; Summed for the ready-made model, and those that start from it
 
 	// By default probabilities and marginals are calibrated: scaled by a temperature that was fitted on dev
 	// data, which changes no entity. Exact asks for the CRF's own instead. Calibrated makes it an error that a
@@ -93,8 +93,11 @@ func (m *Model) view(task string, uses []message.Option, opts Options, scored *d
 	}
 	asked := view.Options{
 		TagSet: opts.TagSet, Like: opts.Like, Hierarchy: opts.Hierarchy, Rules: opts.Rules, BackOff: opts.BackOff,
-		Consolidate: lattice.Consolidation(opts.Consolidate), Summed: opts.Decode == Summed, Precision: opts.Precision, Threads: opts.Threads,
+		Consolidate: lattice.Consolidation(opts.Consolidate), Precision: opts.Precision, Threads: opts.Threads,
 		Probabilities: slices.Contains(uses, message.Exact), Exact: opts.Exact, Calibrated: opts.Calibrated, Gold: scored,
+	}
+	if opts.Decode != "" {
+		asked.Summed = new(opts.Decode == Summed)
 	}
 	if opts.Hiding != nil {
 		asked.Redaction = &view.Redaction{Keep: opts.Hiding.Keep, Recall: opts.Recall}

@@ -150,12 +150,16 @@ func corpusNames(c *Call, typed string) (all []Suggestion) {
 }
 
 func modelNames(c *Call, _ string) (all []Suggestion) {
-	for _, m := range c.Storage().List().Models {
+	listing := c.Storage().List()
+	for _, m := range listing.Models {
 		hint := string(m.Kind) + " model"
 		if m.HasDevF1() {
 			hint += fmt.Sprintf(", dev F1 %.1f", 100*m.DevF1)
 		}
 		all = append(all, Suggestion{m.Name, hint})
+	}
+	if listing.ReadyModel != "" {
+		all = append(all, Suggestion{listing.ReadyModel, "ready-made model for English"})
 	}
 	return all
 }
@@ -174,7 +178,10 @@ func hierarchyNames(c *Call, _ string) []Suggestion {
 }
 
 func storedNames(c *Call, typed string) []Suggestion {
-	return slices.Concat(corpusNames(c, typed), modelNames(c, typed), runNames(c, typed), rulesNames(c, typed),
+	models := slices.DeleteFunc(modelNames(c, typed), func(s Suggestion) bool {
+		return s.Text == storage.ReadyModel && c.command.Name != "export" && !c.Storage().Has(storage.Model, s.Text)
+	})
+	return slices.Concat(corpusNames(c, typed), models, runNames(c, typed), rulesNames(c, typed),
 		named(c.Storage().Names(storage.Hierarchy), "hierarchy"), named(c.Storage().Names(storage.Vectors), "vectors"))
 }
 

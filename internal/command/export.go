@@ -40,10 +40,14 @@ func export(c *Call) (*Result, error) {
 	ref := c.Args[0]
 	name, _, hasSplit := strings.Cut(ref, ":")
 	kind, err := c.kindOf(name)
+	isYAML := slices.Contains([]string{"yaml", "yml"}, formatOf(c.Flag("out")))
 	switch {
 	case hasSplit || err != nil && (c.Has("format") || c.Has("nested")):
 		kind = storage.Corpus
-	case errors.Is(err, storage.ErrNotFound) && slices.Contains(storage.ReadyHierarchies(), name):
+	case c.Has("kind"):
+	case storage.IsReady(storage.Model, name) && (formatOf(c.Flag("out")) == "safetensors" || c.Has("without-encoder")):
+		kind = storage.Model
+	case storage.IsReady(storage.Hierarchy, name) && (errors.Is(err, storage.ErrNotFound) || isYAML):
 		kind = storage.Hierarchy
 	case err != nil:
 		return nil, err
@@ -117,7 +121,7 @@ func checkExportPath(kind storage.Kind, path string) error {
 // privacyOf says what a model's file gives away of its corpora.
 func privacyOf(info nerlib.Info) string {
 	switch {
-	case info.Kind == nerlib.Imported:
+	case info.Kind == nerlib.Imported || info.IsReadyMade():
 		return ""
 	case info.Encoder.Hash != "":
 		return "the model has no vocabulary, but its weights and hashes can show what was in its corpora"

@@ -113,7 +113,7 @@ var (
 		"with the most probable label sequence, or the one with the highest marginal probability. Default: marginal.",
 		"random", "a random head", "sequence", "the head with the likeliest path", "marginal", "the head with the highest marginal")
 	decodeFlag = choice("decode", "Choose the decoder. viterbi finds the best sequence of the model's own tags, and summed first adds "+
-		"up their probabilities for each label. Default: viterbi.",
+		"up their probabilities for each label. Default: viterbi, or summed for general and the models that start from it.",
 		"viterbi", "the best path through the model's own tags", "summed", "the best path through marginals summed to the tag-set")
 	recallFlag = shareFlag("recall",
 		"With --redact, also redact less probable tokens, until this share of the dev data's entity tokens is redacted.", "0.99")

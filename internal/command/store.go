@@ -57,6 +57,9 @@ func removeCommand() Command {
 			if !c.Storage().KeepsRemoved() {
 				result.Page = append(result.Page, page.Note("Outside the prompt a removal is final, so undo would take back the change before it."))
 			}
+			if storage.IsReady(kind, name) {
+				result.Page = append(result.Page, page.Note("The name now stands for the ready-made "+string(kind)+" again."))
+			}
 			if kind == storage.Corpus {
 				result.Page = append(result.Page, remainingCopies(c.Storage().List(), name)...)
 				if cache, _ := c.Storage().Cache(); cache.Bytes > 0 {

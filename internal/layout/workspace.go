@@ -138,6 +138,9 @@ func Listing(l *storage.Listing) page.Page {
 	} else if len(l.Corpora) > 0 {
 		out = append(out, page.Note("The sizes of the splits are in tokens."))
 	}
+	if l.ReadyModel != "" {
+		out = append(out, page.Note("Ready-made model: "+l.ReadyModel+", which tags English text with no training."))
+	}
 	return append(out, page.Note("Ready-made hierarchies: "+joined(storage.ReadyHierarchies())+"."),
 		page.Note("The workspace is "+l.Workspace))
 }

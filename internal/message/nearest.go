@@ -27,6 +27,12 @@ func DidYouMean(name string, valid []string) string {
 	return "; choose from " + strings.Join(valid, ", ")
 }
 
+// IsClose reports whether what was typed may be a typo for a name.
+func IsClose(typed, name string) bool {
+	_, isClose := compare(typed, name)
+	return isClose
+}
+
 // compare returns the edit distance between two names, and whether one may be a typo for the other:
 // about a third of its letters are wrong, two are swapped, or it is only the start of the other.
 func compare(typed, name string) (distance int, isClose bool) {

@@ -14,6 +14,8 @@ type Listing struct {
 	Vectors     []VectorsItem   `json:"vectors"`
 	Runs        []RunItem       `json:"runs"`
 	Rules       []RulesItem     `json:"rules,omitempty"`
+	// ReadyModel names the model that comes with tagloom, unless a stored one has its name.
+	ReadyModel string `json:"ready_model,omitempty"`
 	// Problems says, for each item that is left out above, why it cannot be used.
 	Problems []string `json:"problems,omitempty"`
 }
@@ -40,7 +42,10 @@ type VectorsItem struct {
 
 // List describes what the workspace holds. It reads only the head of each file.
 func (w *Workspace) List() *Listing {
-	l := &Listing{w.dir, []*data.Stats{}, []HierarchyItem{}, []ModelItem{}, []VectorsItem{}, []RunItem{}, nil, nil}
+	l := &Listing{w.dir, []*data.Stats{}, []HierarchyItem{}, []ModelItem{}, []VectorsItem{}, []RunItem{}, nil, "", nil}
+	if w.meansReady(ReadyModel) {
+		l.ReadyModel = ReadyModel
+	}
 	valid := func(err error) bool {
 		if err != nil {
 			l.Problems = append(l.Problems, err.Error())

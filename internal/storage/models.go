@@ -57,7 +57,7 @@ func (t training) suffix() string {
 	return finishedSuffix
 }
 
-// Model returns a stored model: the first, if it was trained with several seeds.
+// Model returns a stored model, else the ready-made one. Of several seeds it returns the first.
 func (w *Workspace) Model(name string) (*nerlib.Model, error) {
 	models, err := w.models(name, 1)
 	if err != nil {
@@ -71,6 +71,10 @@ func (w *Workspace) Seeds(name string) ([]*nerlib.Model, error) { return w.model
 
 func (w *Workspace) models(name string, most int) ([]*nerlib.Model, error) {
 	defer w.readLock()()
+	if w.meansReady(name) {
+		m, err := w.readyModel()
+		return []*nerlib.Model{m}, err
+	}
 	record, err := readRecord[modelRecord](w, Model, name)
 	if err != nil {
 		return nil, err

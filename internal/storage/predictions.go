@@ -21,6 +21,10 @@ type predictionRecord struct {
 
 // TrainingKeys returns the fingerprint of each seed of a stored model.
 func (w *Workspace) TrainingKeys(name string) (keys []string, _ error) {
+	if w.meansReady(name) {
+		key, err := w.readyKey()
+		return []string{key}, err
+	}
 	record, err := readRecord[modelRecord](w, Model, name)
 	for _, t := range record.Seeds {
 		keys = append(keys, t.Key)

@@ -178,15 +178,25 @@ func (notFoundError) Is(target error) bool { return target == ErrNotFound }
 var readCommands = map[Kind]string{Corpus: "load", Hierarchy: "hierarchy load", Model: "import", Rules: "rules"}
 
 func (w *Workspace) notFound(name string, kinds ...Kind) error {
-	what, known := "anything named", []string(nil)
+	what, known, ready := "anything named", []string(nil), []string(nil)
 	for _, kind := range kinds {
 		known = append(known, w.Names(kind)...)
+		if IsReady(kind, name) {
+			ready = append(ready, string(kind))
+		}
+	}
+	if len(ready) > 0 {
+		const unstored = "%s is a ready-made %s: it comes with tagloom, and the workspace stores no copy that could be removed or renamed"
+		return notFoundError(fmt.Sprintf(unstored, name, strings.Join(ready, " and a ready-made ")))
 	}
 	if len(kinds) == 1 {
 		what = "the " + string(kinds[0])
 	}
 	if slices.Equal(kinds, []Kind{Hierarchy}) {
 		known = append(known, ReadyHierarchies()...)
+	}
+	if slices.Equal(kinds, []Kind{Model}) && !slices.Contains(known, ReadyModel) {
+		known = append(known, ReadyModel)
 	}
 	advice := message.DidYouMean(name, known)
 	entry, err := catalog.Find(name)

@@ -104,6 +104,9 @@ func (w *Workspace) rehearsal(opts TrainOptions, named []*data.Corpus) (old []*d
 		if slices.ContainsFunc(from.Info().Marked, func(m nerlib.Marked) bool { return m.Corpus == ref }) {
 			continue // its labels were sparse, as rules give them, and the new labels are meant to replace them
 		}
+		if slices.Contains(from.Info().ReadyMade, ref) {
+			continue // so that the ready-made model gives the same result in every workspace, and gives it quickly
+		}
 		name, _, _ := strings.Cut(ref, ":")
 		if slices.ContainsFunc(named, func(c *data.Corpus) bool { return c.Name == name }) {
 			continue

@@ -38,10 +38,15 @@ type recipe struct {
 	corpora []*data.Corpus
 }
 
-// recipeOf finds what would train a stored model again. An imported model has only a hierarchy.
+// trainedElsewhere reports whether a model is imported or ready-made, so that a workspace cannot train it again.
+func trainedElsewhere(info nerlib.Info) bool {
+	return info.Kind == nerlib.Imported || info.IsReadyMade()
+}
+
+// recipeOf finds what would train a stored model again. One that was trained elsewhere counts as imported, and has only a hierarchy.
 func recipeOf(w *workspace.Workspace, m *nerlib.Model, threads int) (r recipe, err error) {
 	info := m.Info()
-	if info.Kind == nerlib.Imported {
+	if trainedElsewhere(info) {
 		return recipe{config: nerlib.Config{Kind: nerlib.Imported, Hierarchy: m.Hierarchy()}}, nil
 	}
 	for _, ref := range info.Corpora[:len(info.Corpora)-info.From.Corpora] {
@@ -70,7 +75,7 @@ func (c Change) apply(r recipe) (recipe, error) {
 	case len(c.Tags) > 0 && c.Without == "":
 		return r, errors.New("name the corpus that is to lose those tags")
 	case r.config.Kind == nerlib.Imported && !c.isOfHierarchy():
-		return r, errors.New("an imported model was not trained here, so a what-if can change only its hierarchy")
+		return r, errors.New("an imported or ready-made model was not trained here, so a what-if can change only its hierarchy")
 	}
 	r.config.Hierarchy, r.corpora = cmp.Or(c.Hierarchy, r.config.Hierarchy), slices.Clone(r.corpora)
 	if c.Without != "" {
@@ -128,7 +133,7 @@ func (c Change) retrains(m *nerlib.Model, before recipe) bool {
 	switch design := model.DesignOf(m.Info().Kind); {
 	case !c.isOfHierarchy():
 		return true
-	case design.Layout == lattice.PerCorpus || m.Info().Kind == nerlib.Imported:
+	case design.Layout == lattice.PerCorpus || trainedElsewhere(m.Info()):
 		return false
 	default:
 		partial := slices.ContainsFunc(before.corpora, dataset.IsPartial) // such labels name tags of the hierarchy

@@ -41,6 +41,7 @@ func (w *Workspace) Train(ctx context.Context, name string, opts TrainOptions, c
 }
 
 // Model returns a stored model. If it was trained with several seeds, this is the first.
+// The name "general" gives the ready-made tagger for English, unless a stored model has it.
 func (w *Workspace) Model(name string) (*nerlib.Model, error) { return w.storage().Model(name) }
 
 // Seeds returns the models stored under a name, one for each seed.

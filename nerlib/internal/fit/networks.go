@@ -139,7 +139,7 @@ func examplesOf(p *plan.Plan, sources []plan.Source) *neural.Examples {
 		}
 	}
 	if p.Info.Recased {
-		examples.Recase()
+		examples.Recase(p.Info.IsReadyMade())
 	}
 	return examples
 }
@@ -158,6 +158,9 @@ func (f *fitting) askTeachers(ctx context.Context) error {
 		discounts, err := c.Discounts(ctx, teachers.Scanner(teachers.Decoder(c.TagSet), f.plan.Info.Settings.Threads), f.plan.Encoder == nil)
 		if err != nil {
 			return err
+		}
+		if f.plan.Info.IsReadyMade() {
+			hierplus.Soften(discounts)
 		}
 		all = append(all, discounts...)
 	}

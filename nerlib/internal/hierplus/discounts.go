@@ -134,6 +134,17 @@ func (c *Corpus) PlainFirst() []float32 {
 	return row
 }
 
+// Soften raises the lowest discounts. Where many corpora share a kind of text, a low one contradicts the corpus that annotates the tag:
+// a novelist whom the corpus on music calls a person must not be ruled out as a writer.
+func Soften(discounts lattice.Evidence) {
+	const least = 0.7
+	for _, row := range discounts {
+		for form := range row {
+			row[form] = max(least, row[form])
+		}
+	}
+}
+
 // A scale turns the teachers' odds for an unannotated tag into its weight: the odds over those that count as even, within two bounds.
 type scale struct{ even, least, most float64 }
 

@@ -37,6 +37,8 @@ type Info struct {
 
 	From   Origin   `json:"from,omitzero"`
 	Marked []Marked `json:"marked,omitempty"`
+	// ReadyMade lists those of its Corpora that it knows only through the ready-made model, which it is or descends from.
+	ReadyMade []string `json:"ready_made,omitempty"`
 
 	Encoder   pretrained.Reference `json:"encoder,omitzero"` // if it has a pretrained one
 	Tune      int                  `json:"tune,omitempty"`   // how many of its layers were fine-tuned
@@ -55,6 +57,9 @@ type Info struct {
 func (i Info) HasDevF1() bool {
 	return i.Kind != MaxEnt && i.Kind != Imported && i.NoDevF1 == "" && len(i.Marked) == 0
 }
+
+// IsReadyMade reports whether this is the model that comes with tagloom, under whatever name.
+func (i Info) IsReadyMade() bool { return len(i.ReadyMade) > 0 && i.From.Hash == "" }
 
 // Settings are the numbers that a model is trained with.
 type Settings struct {

@@ -62,7 +62,7 @@ func (h *Header) spec(a *archive.Archive, opts LoadOptions) (s Spec, err error) 
 	if tokenizer := h.Info.Cutting; tokenizer != data.FirstCutting && tokenizer != data.ByClusters {
 		return s, fmt.Errorf("the model has the tokenizer %q, which this tagloom lacks; use a newer tagloom", tokenizer)
 	}
-	s = Spec{Info: h.Info, Schema: Schema{Hierarchy: h.Hierarchy, Flat: h.Flat}, Heads: h.Heads}
+	s = Spec{Info: h.Info, Schema: Schema{Hierarchy: h.Hierarchy, Flat: h.Flat, ByLabel: h.ByLabel}, Heads: h.Heads}
 	s.Seen = SeenText{archive.Numbers[uint32](a, "seen.train"), archive.Numbers[uint32](a, "seen.dev")}
 	for _, c := range h.Corpora {
 		s.Corpora = append(s.Corpora, &data.Corpus{Name: c.Name, Scheme: c.Scheme})

@@ -81,6 +81,7 @@ func (s *Spec) Passages(c *data.Corpus) iter.Seq[tagger.Passage] {
 func (m *Model) Decoder(wanted *hierarchy.TagSet) *lattice.Decoder {
 	d := lattice.NewDecoder(m.Design().Layout, m.Heads, m.Tagger.Transitions(), wanted)
 	d.Seed = m.Info.Settings.Seed
+	d.Summed = len(m.Info.ReadyMade) > 0 // its coarse labels have so many states that the best path through one often loses to Other
 	return d
 }
 

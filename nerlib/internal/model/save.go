@@ -24,6 +24,7 @@ type Header struct {
 	Info      Info                 `json:"info"`
 	Hierarchy *hierarchy.Hierarchy `json:"hierarchy"`
 	Flat      bool                 `json:"flat"`
+	ByLabel   bool                 `json:"by_label,omitzero"`
 	Corpora   []corpusHeader       `json:"sources"`
 	Heads     []*lattice.Head      `json:"heads"`
 
@@ -51,7 +52,7 @@ type classifierHeader struct {
 // Header returns that of the model's file.
 func (m *Model) Header() Header {
 	h := Header{Algorithm: m.Design().algorithm, Info: m.Info, Hierarchy: m.Hierarchy, Flat: m.Flat, Heads: m.Heads, Dev: m.Dev}
-	h.Info.Name = ""
+	h.Info.Name, h.ByLabel = "", m.ByLabel
 	for _, c := range m.Corpora {
 		h.Corpora = append(h.Corpora, corpusHeader{c.Name, c.Scheme})
 	}

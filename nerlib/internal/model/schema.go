@@ -1,7 +1,9 @@
 package model
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
@@ -14,11 +16,15 @@ type Schema struct {
 	Hierarchy *hierarchy.Hierarchy
 	Flat      bool           // no hierarchy was given, so each label is a tag by itself
 	Corpora   []*data.Corpus // without their documents
+
+	// ByLabel binds a corpus that fits no tag-set one label at a time, with [Schema.TagOf]. The ready-made model and its descendants
+	// do that, because their users did not write the hierarchy, and PER in their files means what it means in every open corpus.
+	ByLabel bool
 }
 
 // NewSchema binds corpora to a hierarchy, or to a flat one if h is nil.
 func NewSchema(h *hierarchy.Hierarchy, corpora []*data.Corpus) (s Schema, err error) {
-	s = Schema{h, h == nil, corpora}
+	s = Schema{Hierarchy: h, Flat: h == nil, Corpora: corpora}
 	if s.Flat {
 		s.Hierarchy, err = data.Flat(corpora...)
 	}
@@ -31,7 +37,7 @@ func (s Schema) TrainingTagSets() (tagSets []*hierarchy.TagSet, err error) {
 		if s.Flat {
 			c = c.Unbound()
 		}
-		t, err := c.TagSet(s.Hierarchy)
+		t, err := s.bind(c)
 		if err != nil {
 			return nil, err
 		}
@@ -43,13 +49,47 @@ func (s Schema) TrainingTagSets() (tagSets []*hierarchy.TagSet, err error) {
 // TagSetOf binds any corpus to the hierarchy. In a flat schema, a new label is a new tag.
 func (s Schema) TagSetOf(c *data.Corpus) (*hierarchy.TagSet, error) {
 	if !s.Flat {
-		return c.TagSet(s.Hierarchy)
+		return s.bind(c)
 	}
 	h, err := data.Flat(append([]*data.Corpus{c}, s.Corpora...)...)
 	if err != nil {
 		return nil, err
 	}
 	return h.TagSet(c.Name)
+}
+
+func (s Schema) bind(c *data.Corpus) (*hierarchy.TagSet, error) {
+	t, err := c.TagSet(s.Hierarchy)
+	if err == nil || !s.ByLabel || c.Scheme.TagSet != "" {
+		return t, err
+	}
+	var labels []hierarchy.Label
+	for _, label := range c.Labels() {
+		tag, found := s.TagOf(label)
+		if !found {
+			return nil, fmt.Errorf("corpus %s: the model has no tag for its label %q%s", c.Name, label, message.DidYouMean(label, s.Hierarchy.Tags()))
+		}
+		labels = append(labels, hierarchy.Label{Name: label, Tag: tag})
+	}
+	h, err := s.Hierarchy.Edit().Labels(c.String()+" by label", labels...).Build()
+	if err != nil {
+		return nil, err
+	}
+	t, err = h.TagSet(c.String() + " by label")
+	return t.Relabel(c.Name, nil), err
+}
+
+// TagOf returns the tag that a label stands for: itself, or under ByLabel what the hierarchy's tag-sets mean by it in any letter case.
+func (s Schema) TagOf(label string) (tag string, found bool) {
+	if s.Hierarchy.Has(label) || !s.ByLabel {
+		return label, s.Hierarchy.Has(label)
+	}
+	for _, spelling := range []string{label, strings.ToLower(label), strings.ToUpper(label)} {
+		if known, err := s.Hierarchy.ParseLabel(spelling); err == nil {
+			return known.Tag, true
+		}
+	}
+	return "", false
 }
 
 // LearnPartial makes a corpus's supervision ready for its partial labels.

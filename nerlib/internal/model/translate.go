@@ -20,7 +20,7 @@ func (s Schema) Through(h *hierarchy.Hierarchy) (t Translated, related bool) {
 	if h == nil {
 		return Translated{Schema: s}, true
 	}
-	t.Hierarchy = h
+	t.Hierarchy, t.ByLabel = h, s.ByLabel
 	for _, c := range s.Corpora {
 		if _, err := c.TagSet(h); err != nil && s.Flat {
 			c = &data.Corpus{Name: c.Name, Scheme: data.Scheme{Labels: c.Labels(), Usual: fittingTagSet(h, c.Labels())}}

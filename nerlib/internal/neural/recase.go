@@ -14,16 +14,20 @@ import (
 // A network that marks all text in one letter case alike needs one kind of copy; see [encoder.Text.Caseless].
 // A pretrained encoder needs lower case and capitals, and must read each copy once, which is most of the cost of training. So with
 // one, only some passages have a copy. Their text chooses them, so that all seeds share the encoder's cached states.
-func (e *Examples) Recase() {
-	oneIn, cases := uint32(10), []func(string) string{strings.ToLower, strings.ToUpper}
+// With lowerAll, every passage has a copy in lower case all the same.
+func (e *Examples) Recase(lowerAll bool) {
+	oneIn, cases := []uint32{10, 10}, []func(string) string{strings.ToLower, strings.ToUpper}
+	if lowerAll {
+		oneIn[0] = 1
+	}
 	e.recasing = 0.35
 	if e.Caseless {
-		oneIn, cases, e.recasing = 1, []func(string) string{encoder.Uncased}, 0.05
+		oneIn, cases, e.recasing = []uint32{1}, []func(string) string{encoder.Uncased}, 0.05
 	}
 	for i, words := range e.Words() {
 		hash := crc32.ChecksumIEEE([]byte(strings.Join(words, " ")))
 		for k, recase := range cases {
-			if (hash+uint32(k))%oneIn == 0 && e.AddCopy(i, recase) {
+			if (hash+uint32(k))%oneIn[k] == 0 && e.AddCopy(i, recase) {
 				e.Targets[i].copies = append(e.Targets[i].copies, int32(len(e.Passages)-1))
 				e.originals = append(e.originals, int32(i))
 			}

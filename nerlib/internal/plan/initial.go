@@ -70,7 +70,13 @@ func withNewLabels(from *model.Model, corpora []*data.Corpus) (h *hierarchy.Hier
 	h = from.Hierarchy
 	for _, c := range corpora {
 		var its []string
-		if h, its, err = dataset.Extended(h, c); err != nil {
+		if _, errTagSet := c.TagSet(h); errTagSet != nil && from.ByLabel && c.Scheme.TagSet == "" {
+			its = slices.DeleteFunc(c.Labels(), func(label string) bool { _, known := from.TagOf(label); return known })
+			h, err = model.WithTags(h, its)
+		} else {
+			h, its, err = dataset.Extended(h, c)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 		added = append(added, its...)
@@ -105,6 +111,16 @@ func newInitial(from *model.Model, h *hierarchy.Hierarchy, design model.Design, 
 	}
 	initial.origin = model.Origin{Model: from.Name(), Hash: hex.EncodeToString(hash.Sum(nil)[:16]), Corpora: len(initial.corpora)}
 	return initial, nil
+}
+
+// readyMade returns the corpora of the ready-made model that the initial model knows, and that are not read again.
+func (i *Initial) readyMade() (names []string) {
+	for _, name := range i.Info.ReadyMade {
+		if slices.Contains(i.names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // NetworkFor returns the network whose weights a new one with these heads starts from.

@@ -46,6 +46,7 @@ func relate(config Config, kind model.Kind, sources []Source) (l labels, err err
 	if l.Schema, err = model.NewSchema(h, corpora); err != nil {
 		return l, err
 	}
+	l.ByLabel = !l.Flat && (config.ReadyMade || config.From != nil && config.From.ByLabel)
 	l.heads, l.tagSets, err = model.Heads(kind, l.Schema, l.names)
 	return l, err
 }

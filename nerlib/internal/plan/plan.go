@@ -32,6 +32,7 @@ type Config struct {
 	EntityShare float64
 	Gazetteers  map[string][]string
 	NoPOS       bool
+	ReadyMade   bool // it trains the model that comes with tagloom
 }
 
 // A Plan is all that a training will do. It does not change once it is made.
@@ -116,6 +117,10 @@ func describe(config Config, s Settings, l labels, sources []Source) model.Info 
 	}
 	if l.initial != nil {
 		info.From, info.Synthetic = l.initial.origin, info.Synthetic || l.initial.Info.Synthetic
+		info.ReadyMade = l.initial.readyMade()
+	}
+	if config.ReadyMade {
+		info.ReadyMade = l.names
 	}
 	return info
 }

@@ -73,7 +73,7 @@ func (s scope) decoder(opts Options) (_ *lattice.Decoder, redaction *redact.Labe
 		wanted = redaction.Hidden
 	}
 	d := s.model.Decoder(wanted)
-	d.Summed, d.Consolidate = opts.Summed, cmp.Or(opts.Consolidate, d.Consolidate)
+	d.Summed, d.Consolidate = *cmp.Or(opts.Summed, &d.Summed), cmp.Or(opts.Consolidate, d.Consolidate)
 	if !listed && !s.isTranslated() {
 		return d.Widened(s.added), redaction, nil
 	}
@@ -128,6 +128,11 @@ func (s scope) tagSetNamed(name string) (t *hierarchy.TagSet, listed bool, err e
 		}
 		if err == nil {
 			training = append(training, t.Relabel(c.Name, nil))
+		}
+	}
+	if s.model.Info.IsReadyMade() && !s.isTranslated() {
+		if err := s.checkTypes(name); err != nil {
+			return nil, false, err
 		}
 	}
 	t, err = s.Hierarchy.ParseTagSet(name, training...)

@@ -31,7 +31,7 @@ type Options struct {
 	Rules       *rules.Rules
 	BackOff     float64
 	Consolidate lattice.Consolidation
-	Summed      bool
+	Summed      *bool // nil leaves the decoding to the model
 	Precision   model.Precision
 	Threads     int
 

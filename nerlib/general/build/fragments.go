@@ -1,0 +1,59 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/tagloom/tagloom/data"
+)
+
+// withFragments returns a corpus with some pieces of its sentences added as sentences of their own.
+//
+// The corpora have only running text, but people's files have names on a line alone: in signatures, headings and cells.
+// So each distinct entity is added alone, and so is a person's first name. Ordinary words with a capital are added as often,
+// so that a short line is not always a name.
+func withFragments(c *data.Corpus) *data.Corpus {
+	var fragments []data.Words
+	seen := map[string]bool{}
+	add := func(words []string, label string) {
+		text := strings.ToLower(strings.Join(words, " "))
+		if seen[text] {
+			return
+		}
+		seen[text] = true
+		fragment := data.Words{Words: slices.Clone(words)}
+		if label != "" {
+			fragment.Spans = []data.Span{{Start: 0, End: len(words), Label: label}}
+		}
+		if mark := []string{"", "", "", ",", ".", ":"}[len(fragments)%6]; mark != "" {
+			fragment.Words = append(fragment.Words, mark)
+		}
+		fragments = append(fragments, fragment)
+	}
+	for n, s := range c.Sentences() {
+		words := s.Words()
+		for _, span := range s.Spans {
+			add(words[span.Start:span.End], span.Label)
+			if first := words[span.Start]; (span.Label == "PER" || span.Label == "person") && len(first) > 2 && isLetters(first) {
+				add([]string{first}, span.Label)
+			}
+		}
+		start := n % len(words)
+		end := min(len(words), start+1+n%2)
+		overlaps := func(span data.Span) bool { return span.Start < end && start < span.End }
+		if text := strings.Join(words[start:end], ""); isLetters(text) && text == strings.ToLower(text) && !slices.ContainsFunc(s.Spans, overlaps) {
+			letters := []rune(words[start])
+			words[start] = string(unicode.ToUpper(letters[0])) + string(letters[1:])
+			add(words[start:end], "")
+		}
+	}
+	with, added := *c, data.FromWords(fragments...)
+	added.Loose = true
+	with.Documents = append(slices.Clip(c.Documents), added)
+	return &with
+}
+
+func isLetters(word string) bool {
+	return !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+}
