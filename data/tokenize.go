@@ -72,7 +72,8 @@ func (c Cutting) Annotate(text string, marks []Mark, discontinuous ...[]Mark) (D
 	for _, given := range discontinuous {
 		parts := make(Discontinuous, len(given))
 		for i, m := range given {
-			if parts[i] = whole.touched(m); i > 0 && (m.Start < given[i-1].End || m.Label != given[0].Label) {
+			parts[i] = whole.touched(m)
+			if i > 0 && (m.Start < given[i-1].End || m.Label != given[0].Label) {
 				return Document{}, fmt.Errorf("the parts of the %s at byte %d are out of order, or differ in their labels", m.Label, m.Start)
 			}
 		}

@@ -151,7 +151,8 @@ func (m *Model) Config(from *Model, corpora ...*data.Corpus) (Config, error) {
 		c.Hierarchy = m.Hierarchy()
 	}
 	again, err := plan.Again(m.core, c.planned(), corpora...)
-	c.Kind, c.Context, c.Epochs, c.Patience, c.Batch, c.Hidden = again.Kind, again.Context, again.Epochs, again.Patience, again.Batch, again.Hidden
+	c.Kind, c.Context = again.Kind, again.Context
+	c.Epochs, c.Patience, c.Batch, c.Hidden = again.Epochs, again.Patience, again.Batch, again.Hidden
 	c.Rate, c.Dropout, c.Average, c.Tie, c.Recase, c.Seed = again.Rate, again.Dropout, again.Average, again.Tie, again.Recase, again.Seed
 	c.Tune, c.Precision, c.EntityShare, c.Gazetteers, c.NoPOS = again.Tune, again.Precision, again.EntityShare, again.Gazetteers, again.NoPOS
 	return c, err

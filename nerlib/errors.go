@@ -92,7 +92,8 @@ func (e *Errors) confuse(gold, predicted []data.Span) {
 		}
 		return at >= 0
 	}
-	for _, g := range slices.DeleteFunc(slices.Clone(gold), func(g data.Span) bool { return take(g, func(p data.Span) bool { return p == g }) }) {
+	isFound := func(g data.Span) bool { return take(g, func(p data.Span) bool { return p == g }) }
+	for _, g := range slices.DeleteFunc(slices.Clone(gold), isFound) {
 		if !take(g, func(p data.Span) bool { return p.Start == g.Start && p.End == g.End }) {
 			e.Confusion[index(g)][0]++
 		}

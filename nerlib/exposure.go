@@ -156,7 +156,8 @@ func identifiersIn(d *data.Document) []data.Mark {
 	for i := range d.Sentences {
 		s := &d.Sentences[i]
 		for _, part := range slices.Concat(s.Discontinuous...) {
-			marks = append(marks, data.Mark{Start: s.Offset + s.Tokens[part.Start].Start, End: s.Offset + s.Tokens[part.End-1].End, Label: part.Label})
+			start, end := s.Offset+s.Tokens[part.Start].Start, s.Offset+s.Tokens[part.End-1].End
+			marks = append(marks, data.Mark{Start: start, End: end, Label: part.Label})
 		}
 	}
 	slices.SortStableFunc(marks, func(a, b data.Mark) int { return a.Start - b.Start })

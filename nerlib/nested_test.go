@@ -49,7 +49,8 @@ func TestNestedEntities(t *testing.T) {
 	}
 
 	report := must(m.Evaluate(t.Context(), c, Options{}))
-	same(t, "counts in all, outer and inner", []int{report.Correct, report.Predicted, report.Outer.Correct, report.Inner.Correct}, "[40 40 30 10]")
+	same(t, "counts in all, outer and inner",
+		[]int{report.Correct, report.Predicted, report.Outer.Correct, report.Inner.Correct}, "[40 40 30 10]")
 	same(t, "mistakes", must(m.Errors(t.Context(), c, Options{})).Total, "0")
 	flat := c.Edit(func(s *data.Sentence) { s.Nested = nil })
 	report = must(m.Evaluate(t.Context(), flat, Options{}))
@@ -67,7 +68,8 @@ func TestNestedEntities(t *testing.T) {
 // The sample is in format version 3. Never write it again: add one beside it for a new version.
 func TestVersion3OpensWhole(t *testing.T) {
 	m := must(LoadFile("testdata/version3.safetensors", LoadOptions{}))
-	same(t, "what it finds", found(t, m, "Odo Varn left Mercy of Arden today", Options{}), "Odo Varn/Name, Mercy of Arden/Hospital, Arden/City")
+	same(t, "what it finds", found(t, m, "Odo Varn left Mercy of Arden today", Options{}),
+		"Odo Varn/Name, Mercy of Arden/Hospital, Arden/City")
 }
 
 func TestBaselinesSayThatTheyLeaveOutInnerEntities(t *testing.T) {

@@ -43,7 +43,8 @@ func Train(ctx context.Context, config Config, corpora ...*data.Corpus) (*Model,
 			config.Warn(warning)
 		}
 	}
-	result, err := fit.Train(ctx, p, fit.Options{Draft: config.Draft, Progress: config.Progress, Checkpoint: config.Checkpoint, Resume: config.Resume})
+	opts := fit.Options{Draft: config.Draft, Progress: config.Progress, Checkpoint: config.Checkpoint, Resume: config.Resume}
+	result, err := fit.Train(ctx, p, opts)
 	if result.Model == nil {
 		return nil, err
 	}

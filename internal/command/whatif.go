@@ -79,7 +79,8 @@ func whatIf(c *Call) (*Result, error) {
 		if p.Teachers {
 			name += "'s teachers"
 		}
-		c.progress(Progress{Name: name, Done: (float64(p.Epoch-1) + p.Done) / float64(p.Epochs), Text: fmt.Sprintf("epoch %d/%d", p.Epoch, p.Epochs)})
+		done := (float64(p.Epoch-1) + p.Done) / float64(p.Epochs)
+		c.progress(Progress{Name: name, Done: done, Text: fmt.Sprintf("epoch %d/%d", p.Epoch, p.Epochs)})
 	}
 	return laidOut(layout.WhatIf)(whatif.Ask(c, c.Workspace, c.Args[0], change, opts))
 }
@@ -104,7 +105,8 @@ func (c *Call) changeOf(m *nerlib.Model, words []string) (change whatif.Change, 
 	case verb == "without" && len(rest) == 1:
 		return whatif.Change{Without: rest[0], Description: rest[0] + " is left out"}, nil
 	case verb == "without" && len(rest) >= 3 && rest[len(rest)-2] == "in":
-		change.Without, change.Tags = rest[len(rest)-1], atCommas(rest[:len(rest)-2], func(tag string) bool { return !strings.Contains(tag, ",") })
+		change.Without = rest[len(rest)-1]
+		change.Tags = atCommas(rest[:len(rest)-2], func(tag string) bool { return !strings.Contains(tag, ",") })
 		change.Description = change.Without + " does not annotate " + strings.Join(change.Tags, ", ")
 		return change, nil
 	default:

@@ -120,7 +120,8 @@ func marked(text []rune, entities []data.Entity, style func(i int, r *page.Run))
 	within = func(at, end int) (line page.Line) {
 		for len(pieces) > 0 && pieces[0].start < end {
 			p, e := pieces[0], entities[pieces[0].entity]
-			if pieces = pieces[1:]; p.end > end {
+			pieces = pieces[1:]
+			if p.end > end {
 				after := sort.Search(len(pieces), func(i int) bool { return pieces[i].start > end || pieces[i].start == end && pieces[i].end < p.end })
 				pieces, p.end = slices.Insert(pieces, after, piece{end, p.end, p.entity}), end
 			}

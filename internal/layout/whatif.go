@@ -35,7 +35,8 @@ func WhatIf(a *whatif.Answer) page.Page {
 	if len(a.Tags) > 0 {
 		moved := NewTable(2, "tag", "in", "entities", "F1 before", "after", "change")
 		for _, t := range a.Tags[:min(mostTags, len(a.Tags))] {
-			moved.Add(Tag(t.Tag), Faint(t.Corpus), numeral(t.Gold), Plain(Percent(t.Before)), Plain(Percent(t.After)), Plain(signed(t.After-t.Before)))
+			moved.Add(Tag(t.Tag), Faint(t.Corpus), numeral(t.Gold),
+				Plain(Percent(t.Before)), Plain(Percent(t.After)), Plain(signed(t.After-t.Before)))
 		}
 		out = append(out, page.Title("The tags that moved most"), moved)
 	}

@@ -148,7 +148,8 @@ func (stored storedDocument) document() (d data.Document, valid bool) {
 		}
 		runs := sentence.Layers()
 		for _, parts := range s.Discontinuous {
-			if runs = append(runs, parts); len(parts) == 0 {
+			runs = append(runs, parts)
+			if len(parts) == 0 {
 				return d, false
 			}
 		}

@@ -54,6 +54,8 @@ func (w *Workspace) PutPrediction(key string, documents [][]data.Mark) error {
 		if err := w.deleteOldest(predictionPrefix, predictionsKept-1); err != nil {
 			return err
 		}
-		return w.write(w.stored(predictionPrefix+key, ".json"), func(out io.Writer) error { return writeChecksummed(out, predictionRecord{documents}) })
+		return w.write(w.stored(predictionPrefix+key, ".json"), func(out io.Writer) error {
+			return writeChecksummed(out, predictionRecord{documents})
+		})
 	})
 }

@@ -31,7 +31,8 @@ func Align(gold, predicted *data.Corpus) (Alignment, error) {
 	}
 	b.spellAs(gold.Labels(), predicted.Labels())
 	edges := slices.Compact(slices.Sorted(slices.Values(slices.Concat([]int{0}, a.ends, b.ends))))
-	return Alignment{inSegments(a.spans, edges), inSegments(b.spans, edges), a.gappedIn(edges), b.gappedIn(edges), len(edges) - 1, documents}, nil
+	return Alignment{inSegments(a.spans, edges), inSegments(b.spans, edges),
+		a.gappedIn(edges), b.gappedIn(edges), len(edges) - 1, documents}, nil
 }
 
 // A visibleText is an annotated text without its white space. Its offsets count bytes.

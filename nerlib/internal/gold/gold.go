@@ -29,7 +29,8 @@ func Check(c *data.Corpus) error {
 		}
 		runs := s.Layers()
 		for _, parts := range s.Discontinuous {
-			if runs = append(runs, parts); len(parts) == 0 {
+			runs = append(runs, parts)
+			if len(parts) == 0 {
 				return fmt.Errorf("corpus %s, sentence %d: a discontinuous entity has no parts", c, n)
 			}
 		}

@@ -181,7 +181,8 @@ func (r *Prediction) suspectInner(all []Suspicion) {
 		for _, b := range branches {
 			for t, s := range b.Suspicions() {
 				t, p := b.parent.Start+t, b.weight*s.Probability
-				if sums[t].Probability += p; p > most[t] {
+				sums[t].Probability += p
+				if p > most[t] {
 					sums[t].Label, most[t] = s.Label, p
 				}
 			}

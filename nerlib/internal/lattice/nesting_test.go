@@ -23,7 +23,8 @@ func nestedPrediction(seed uint64, tagSet string, tokens int, scale float64) (mo
 	emissions[1][0][0] *= scale
 	d := NewDecoder(Fine, m.heads, transitions, must(m.tags.TagSet(tagSet)))
 	document := data.FromWords(data.Words{Words: slices.Repeat([]string{"word"}, tokens)})
-	return m, &Prediction{Decoder: d, Sentence: &document.Sentences[0], Heads: []HeadPrediction{{Emissions: emissions[0], Inner: emissions[1:]}}}
+	heads := []HeadPrediction{{Emissions: emissions[0], Inner: emissions[1:]}}
+	return m, &Prediction{Decoder: d, Sentence: &document.Sentences[0], Heads: heads}
 }
 
 // A tree is a choice of one path for each CRF that runs.

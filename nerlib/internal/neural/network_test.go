@@ -122,7 +122,8 @@ func TestGradientOfInnerCRFsEqualsDifferences(t *testing.T) {
 	gold := lattice.PerCorpus.Supervision(heads, 0, p.tagSets[0])
 	p.examples, gold.Nested = Examples{Inner: 2}, true
 	for i, d := range p.documents {
-		d.Sentences[1].SetMentions([]data.Span{{Start: 0, End: 4, Label: "T0"}, {Start: 1, End: 4, Label: "T1"}, {Start: 2, End: 3, Label: "T2"}}[:1+i%3])
+		spans := []data.Span{{Start: 0, End: 4, Label: "T0"}, {Start: 1, End: 4, Label: "T1"}, {Start: 2, End: 3, Label: "T2"}}
+		d.Sentences[1].SetMentions(spans[:1+i%3])
 		p.examples.Add(tagger.Passage{&d.Sentences[0], &d.Sentences[1]}, gold, 0, false)
 	}
 	p.Network = New(encoder.NewBiLSTM(encoder.NewVocabulary(&p.examples.Text, true), nil, 9), heads, 2)

@@ -39,14 +39,16 @@ func Again(m *model.Model, c Config, corpora ...*data.Corpus) (Config, error) {
 		},
 		func(usual model.Info) {
 			u := usual.Settings
-			c.Epochs, c.Batch, c.Hidden, c.Rate = unless(s.Epochs, u.Epochs), unless(s.Batch, u.Batch), unless(s.Hidden, u.Hidden), unless(s.Rate, u.Rate)
+			c.Epochs, c.Batch = unless(s.Epochs, u.Epochs), unless(s.Batch, u.Batch)
+			c.Hidden, c.Rate = unless(s.Hidden, u.Hidden), unless(s.Rate, u.Rate)
 			if s.Dropout != u.Dropout {
 				c.Dropout = cmp.Or(s.Dropout, Off)
 			}
 			if u.Int8 && !s.Int8 && info.Precision == "" {
 				c.Precision = model.Float32
 			}
-			c.Average, c.Tie, c.Recase = switched(info.Average, usual.Average), switched(info.Tied, usual.Tied), switched(info.Recased, usual.Recased)
+			c.Average, c.Tie = switched(info.Average, usual.Average), switched(info.Tied, usual.Tied)
+			c.Recase = switched(info.Recased, usual.Recased)
 		},
 	} {
 		usual, err := New(c, corpora...)

@@ -27,7 +27,8 @@ func (p *Plan) planNesting() {
 	}
 	for k, c := range p.Sources {
 		// Beside a corpus that marks nesting, one with a few stray overlaps would teach that there is hardly any.
-		if c.Nested = shares[k] > 0 && shares[k] >= min(stray, slices.Max(shares)); !c.Nested {
+		c.Nested = shares[k] > 0 && shares[k] >= min(stray, slices.Max(shares))
+		if !c.Nested {
 			continue
 		}
 		var byDepth [model.MaxInnerLayers + 1]int

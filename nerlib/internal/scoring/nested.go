@@ -23,7 +23,8 @@ func isNested(spans []data.Span) bool {
 func areInner(spans []data.Span) []bool {
 	inner, end := make([]bool, len(spans)), 0
 	for i, span := range spans {
-		if inner[i] = i > 0 && span.Start < end; !inner[i] {
+		inner[i] = i > 0 && span.Start < end
+		if !inner[i] {
 			end = span.End
 		}
 	}
@@ -92,7 +93,8 @@ func (t *Tally) AddWithGaps(gold, predicted []data.Span, goldGapped, predictedGa
 	}
 	if t.byToken() {
 		with := func(spans []data.Span, gapped []data.Discontinuous) []data.Span {
-			return slices.SortedFunc(slices.Values(slices.Concat(spans, slices.Concat(gapped...))), func(a, b data.Span) int { return a.Start - b.Start })
+			all := slices.Concat(spans, slices.Concat(gapped...))
+			return slices.SortedFunc(slices.Values(all), func(a, b data.Span) int { return a.Start - b.Start })
 		}
 		return t.Add(with(gold, goldGapped), with(predicted, predictedGapped))
 	}

@@ -20,7 +20,8 @@ func TestNestedEntitiesAreScoredAtEveryDepth(t *testing.T) {
 		score.Binary: "{4 4 10} {0 0 0} {0 0 0}",
 	} {
 		tally := Tally{Match: match}
-		if own := tally.AddWithGaps(gold, predicted, gapped, nil); own != tally.Total || fmt.Sprint(own, tally.Inner, tally.Discontinuous) != want {
+		own := tally.AddWithGaps(gold, predicted, gapped, nil)
+		if own != tally.Total || fmt.Sprint(own, tally.Inner, tally.Discontinuous) != want {
 			t.Errorf("%s: got %v, and %+v; want %s", match, own, tally, want)
 		}
 	}
