@@ -2,6 +2,7 @@ package nerlib
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/tagloom/tagloom/data"
@@ -10,19 +11,31 @@ import (
 )
 
 // Guess predicts the [data.Sentence.Mentions] of one sentence, on the tokens that it already has, given what an annotator
-// has said of some of them. An annotator may use tags that the model has not learnt, so a pin with such a tag is left out,
-// where [Model.Tag] would refuse it.
-func (m *Model) Guess(ctx context.Context, s data.Sentence, known []Pin, opts Options) ([]data.Span, error) {
+// has said of some of them. The known spans must not overlap, and their labels may be partial, or O. An annotator may use tags
+// that the model has not learnt, so a span with such a tag is left out, where [Model.Tag] would refuse it as a pin.
+func (m *Model) Guess(ctx context.Context, s data.Sentence, known []data.Span, opts Options) ([]data.Span, error) {
 	v, err := m.view("guessing a sentence's labels", tagging(), opts, nil)
 	if err != nil {
 		return nil, err
 	}
 	s.Offset = 0
 	doc := gold.Strip(data.Document{Text: s.Text, Sentences: []data.Sentence{s}, Loose: true})
-	pinned, err := v.Pinned(&doc, slices.DeleteFunc(slices.Clone(known), func(pin Pin) bool { return !v.CanPin(pin) }))
-	if err != nil {
-		return nil, err
+	if slices.ContainsFunc(known, func(span data.Span) bool { return span.Start < 0 || span.End > len(s.Tokens) }) {
+		return nil, fmt.Errorf("a known span lies outside the sentence's %d tokens", len(s.Tokens))
 	}
-	err = v.ScannerGiven(pinned).Scan(ctx, []data.Document{doc}, nil, (*lattice.Prediction).Label)
-	return doc.Sentences[0].Mentions(), err
+	guess := func(whole []data.Span) ([]data.Span, error) {
+		err := v.ScannerGiven(v.Said(&doc.Sentences[0], known, whole)).Scan(ctx, []data.Document{doc}, nil, (*lattice.Prediction).Label)
+		return doc.Sentences[0].Mentions(), err
+	}
+	// An entity may start with an inside form after one of another label, so its ends are pinned only if the guess overruns them.
+	spans, err := guess(nil)
+	overrun := slices.DeleteFunc(slices.Clone(known), func(k data.Span) bool {
+		return !slices.ContainsFunc(spans, func(g data.Span) bool {
+			return g.Start < k.End && k.Start < g.End && (g.Start < k.Start || k.End < g.End)
+		})
+	})
+	if err != nil || len(overrun) == 0 {
+		return spans, err
+	}
+	return guess(overrun)
 }

@@ -11,7 +11,7 @@ const help = [
   ["The same with Shift", "Give them that tag, nested in or around those spans."],
   ["Delete, or ×", "Say that they are no entity."],
   ["?", "Say that you do not know what they are."],
-  ["/", "Type the start of a tag, +Name for a new one, or !Name for anything but that."],
+  ["/", "Type the start of a tag. ?Name is any tag under Name, !Name anything but that, and +Name a new tag."],
   ["Escape", "Choose nothing. A second Escape leaves the widget."],
 ];
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
@@ -200,16 +199,12 @@ func (d *Draft) guess(ctx context.Context, c corrections) ([]data.Span, error) {
 	var outer data.Sentence
 	outer.Tokens = d.Sentence.Tokens
 	outer.SetMentions(c.settled)
-	said := make([]data.Span, len(outer.Tokens))
-	for _, span := range slices.Concat(c.ruledOut, outer.Labelled()) {
-		for t := span.Start; t < span.End; t++ {
-			said[t] = span
-		}
-	}
-	var pins []nerlib.Pin
-	for t, span := range said {
-		if tagOf(span) != "" {
-			pins = append(pins, nerlib.Pin{Token: t, Tag: tagOf(span), Not: strings.HasPrefix(span.Label, data.Not)})
+	var pins []data.Span
+	for _, span := range slices.Concat(c.ruledOut, outer.Labelled()) { // each overrules those before it
+		covered := overlapping(pins, span)
+		pins = append(without(pins, covered), span)
+		for _, earlier := range covered {
+			pins = append(pins, around(earlier, span)...)
 		}
 	}
 	guess, err := d.guesser.model.Guess(ctx, d.Sentence, pins, d.guesser.asking)

@@ -182,3 +182,12 @@ func TestANestedGuessKeepsItsInnerSpansUntilTheyAreRemoved(t *testing.T) {
 	check(d.Relabel(ctx, span(3, 4, "First"), "O"))
 	same(t, "with the inner one removed", annotate.Labels(&d.Sentence), "[{2 4 City}]")
 }
+
+func TestAPinnedEntityEndsWhereItWasMarked(t *testing.T) {
+	s := data.FromWords(sentence("We met Santa Clara")).Sentences[0]
+	for _, known := range [][]data.Span{{span(2, 3, "City")}, {span(3, 4, "City")}, {span(3, 4, "City"), span(2, 3, "City")}} {
+		if got := must(ambiguous().Guess(t.Context(), s, known, nerlib.Options{})); !slices.Contains(got, known[0]) {
+			t.Errorf("given %v, the guess is %v", known, got)
+		}
+	}
+}

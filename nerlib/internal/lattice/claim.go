@@ -51,6 +51,17 @@ type Rows struct {
 	after                 []float32 // of an unknown token that follows the span, and so does not go on with it
 }
 
+// At returns the row for token t of a span of some length. For t equal to the length, it is that of the token after the span.
+func (r *Rows) At(t, length int) []float32 {
+	switch t {
+	case 0:
+		return r.Begin
+	case length:
+		return r.after
+	}
+	return r.Inside
+}
+
 // RowsOf returns those of some of a head's states.
 func RowsOf(h *Head, states []bool) *Rows {
 	n := h.Forms()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/hierarchy"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
@@ -116,10 +117,32 @@ func (v *View) Pinned(doc *data.Document, pins []Pin) (Known, error) {
 	return known, nil
 }
 
-// CanPin reports whether the model has learnt a pin's tag.
-func (v *View) CanPin(pin Pin) bool {
-	_, _, err := v.rowsOf(pin)
-	return err == nil
+// Said returns what an annotator has said of a sentence, in spans that do not overlap. Those that are also in whole
+// are entities whose ends are pinned too. A span is left out if its tag is one that the model has not learnt.
+func (v *View) Said(s *data.Sentence, spans, whole []data.Span) Known {
+	known := Known{}
+	for _, span := range spans {
+		tag, not := strings.CutPrefix(strings.TrimPrefix(span.Label, data.Unknown), data.Not)
+		claim, _, err := v.rowsOf(Pin{Tag: tag, Not: not})
+		if err != nil {
+			continue
+		}
+		states, _ := v.scope.statesOf(claim, v.Decoder)
+		hasEnds := !not && tag != hierarchy.Other && slices.Contains(whole, span)
+		for t := span.Start; t < span.End || hasEnds && t == span.End && t < len(s.Tokens); t++ {
+			var byHead [][]float32
+			for k, head := range v.PerHead {
+				rows := lattice.JoinedRowsOf(head.Head, states[k])
+				row := rows.Either
+				if hasEnds {
+					row = rows.At(t-span.Start, span.End-span.Start)
+				}
+				byHead = append(byHead, row)
+			}
+			known.narrow(place{s, t}, byHead) // an entity that follows another starts with a begin form, which that one allows
+		}
+	}
+	return known
 }
 
 // rowsOf returns what a pin says of a token, by head.
