@@ -116,7 +116,7 @@ var rooms = [][]string{
 	{"internal/storage"},
 	{"nerlib/workspace"},
 	{"internal/annotation", "nerlib/general/build"},
-	{"nerlib/experiment", "nerlib/whatif", "nerlib/annotate"},
+	{"nerlib/experiment", "nerlib/whatif", "nerlib/annotate", "nerlib/serve"},
 	{"plots"},
 	{"plots/page"},
 	{"internal/layout"},

@@ -16,5 +16,6 @@ import "embed"
 //go:embed kernel/internal/output/*.js internal/live/*.js internal/live/*.css
 //go:embed nerlib/internal/redact/recognisers.yaml nerlib/internal/redact/words.txt
 //go:embed nerlib/general/head.safetensors
+//go:embed nerlib/serve/page.html nerlib/serve/openapi.json
 //go:embed go.mod go.sum LICENSE notebooks/*.ipynb
 var source embed.FS

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -42,11 +43,13 @@ func Main(table command.Table, args []string) int {
 	case len(rest) == 0:
 		return f.readLines()
 	}
+	f.alone = true
 	status := f.run(func(ctx context.Context, s command.Session) (*command.Result, error) {
 		s.In = os.Stdin
 		return table.RunArgs(ctx, s, args)
 	})
 	if status == succeeded && rest[0] == "demo" && !slices.ContainsFunc(rest, wantsNoPrompt) && canPrompt() {
+		f.alone = false
 		return f.prompt(false)
 	}
 	return status
@@ -77,12 +80,16 @@ type front struct {
 	console   *console
 	input     input
 	prompting bool // Ctrl-C must never end the program
+	alone     bool // the command came as the program's arguments, so no other follows it
+
+	stopsItself atomic.Bool // the last command has said that a signal is its normal end
 }
 
 func (f *front) session() command.Session {
 	s := command.Session{
 		Workspace: (*workspace.Workspace)(f.workspace), Out: f.console.stream(), Show: f.console.show,
 		Progress: f.console.progress, Warn: f.console.warn, Note: f.console.note, Ask: f.ask,
+		StopsItself: func() { f.stopsItself.Store(true) },
 	}
 	if movesCursor(os.Stdout) {
 		s.Clear = func() { fmt.Print(ansi.CursorHomePosition, ansi.EraseEntireScreen) }
@@ -98,7 +105,8 @@ func (f *front) runLine(line string) int {
 
 // run runs one command, shows what comes of it, and returns its status.
 func (f *front) run(call func(context.Context, command.Session) (*command.Result, error)) (status int) {
-	ctx, release := stoppable(f.prompting)
+	f.stopsItself.Store(false)
+	ctx, release := stoppable(f.prompting, &f.stopsItself)
 	defer release()
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -119,6 +127,8 @@ func (f *front) run(call func(context.Context, command.Session) (*command.Result
 		status = f.console.fail(err)
 	}
 	switch {
+	case f.alone && f.stopsItself.Load() && err == nil:
+		return succeeded
 	case errors.Is(cause, command.ErrTerminated):
 		return terminated
 	case cause != nil && err != nil:

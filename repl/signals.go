@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -18,7 +19,8 @@ const grace = 10 * time.Second
 
 // stoppable returns a context that Ctrl-C or SIGTERM cancels. If the command ignores that, the program
 // exits when the grace period ends, or at a second Ctrl-C unless there is a prompt to return to.
-func stoppable(prompting bool) (ctx context.Context, release func()) {
+// While patient is set, the grace period does not end.
+func stoppable(prompting bool, patient *atomic.Bool) (ctx context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals, released := make(chan os.Signal, 1), make(chan struct{})
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -29,7 +31,9 @@ func stoppable(prompting bool) (ctx context.Context, release func()) {
 			case <-released:
 				return
 			case <-overdue:
-				os.Exit(terminated)
+				if !patient.Load() {
+					os.Exit(terminated)
+				}
 			case s := <-signals:
 				switch again := ctx.Err() != nil; {
 				case s != os.Interrupt && again:

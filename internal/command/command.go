@@ -81,6 +81,8 @@ type Session struct {
 	Notebook Notebook
 	// Clear empties the screen, where there is one.
 	Clear func()
+	// StopsItself tells the front that Ctrl-C or SIGTERM is how the command ends, and that it may take its time over that. It may be nil.
+	StopsItself func()
 
 	scripts []string // the files of the scripts that are running
 	replace bool     // the command, or the script that it is in, has --replace
@@ -179,7 +181,7 @@ func New(others ...Command) Table {
 	return Table(slices.Concat(
 		[]Command{demoCommand(), catalogCommand(), loadCommand(), statsCommand(), showCommand(), deriveCommand()},
 		hierarchyCommands(),
-		[]Command{trainCommand(), evalCommand(), scoreCommand(), compareCommand(), tagCommand(), marginalsCommand(),
+		[]Command{trainCommand(), evalCommand(), scoreCommand(), compareCommand(), tagCommand(), serveCommand(), marginalsCommand(),
 			explainCommand(), collisionsCommand(), errorsCommand(), suspectsCommand(), featuresCommand()},
 		[]Command{whatIfCommand(), diffModelsCommand(), rulesCommand(), nextCommand(), annotateCommand()},
 		experimentCommands(), reportCommands(),

@@ -212,18 +212,25 @@ func (c *Call) options(models ...*nerlib.Model) (nerlib.Options, error) {
 
 // model returns a stored model, and the options for its predictions.
 func (c *Call) model(name string) (*nerlib.Model, nerlib.Options, error) {
-	m, err := c.Workspace.Model(name)
+	m, err := c.modelWithDev(name)
 	if err != nil {
 		return nil, nerlib.Options{}, err
 	}
 	opts, err := c.options(m)
-	if err == nil && c.Has("dev") {
-		var dev []*data.Corpus
-		if dev, err = c.corpora(c.list("dev")); err == nil {
-			m, err = m.WithDev(c, dev, nerlib.Options{Threads: opts.Threads})
-		}
-	}
 	return m, opts, err
+}
+
+// modelWithDev returns a stored model, with the dev data that --dev names.
+func (c *Call) modelWithDev(name string) (*nerlib.Model, error) {
+	m, err := c.Workspace.Model(name)
+	if err != nil || !c.Has("dev") {
+		return m, err
+	}
+	dev, err := c.corpora(c.list("dev"))
+	if err != nil {
+		return nil, err
+	}
+	return m.WithDev(c, dev, nerlib.Options{Threads: c.integer("threads", 0)})
 }
 
 // capped returns --limit, within what is reasonable to show.

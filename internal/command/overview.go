@@ -28,6 +28,7 @@ var tasks = []task{
 	{"Train and tag", [][2]string{
 		{"train", "train one model on one or more corpora"},
 		{"tag", "find the entities in a text or a file, or redact it"},
+		{"serve", "answer over HTTP, for Python or Label Studio"},
 		{"import, export", "read a model, or write an item to a file"},
 	}},
 	{"See how good it is", [][2]string{

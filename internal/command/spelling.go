@@ -68,6 +68,7 @@ var flagsOfOptions = map[message.Option]string{
 	message.CorpusTagSet:    "load --tagset",
 	message.Resume:          "--resume",
 	message.Seeds:           "--seeds",
+	message.Learn:           "--learn",
 	message.Replacing:       "--replace",
 }
 

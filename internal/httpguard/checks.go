@@ -75,11 +75,17 @@ func isSameSecret(given, secret string) bool {
 // Refuse answers with a status and {"error": reason}.
 func Refuse(w http.ResponseWriter, status int, reason string) {
 	w.Header().Set("Content-Type", "application/json")
+	if status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+	}
 	w.WriteHeader(status)
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(map[string]string{"error": reason}) // the client may have gone
 }
+
+// ErrBusy is what a body may fail with, for [ReadBody] to ask the client to try again.
+var ErrBusy = errors.New("the server is busy")
 
 // ReadBody returns a request's body. If that has more bytes than the limit, or comes too slowly, it refuses the request and returns false.
 func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) (body []byte, ok bool) {
@@ -94,6 +100,8 @@ func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) (body []byte,
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
 		Refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than the limit of %s", humanize.IBytes(uint64(limit))))
+	case errors.Is(err, ErrBusy):
+		Refuse(w, http.StatusServiceUnavailable, err.Error())
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		Refuse(w, http.StatusRequestTimeout, "the request did not arrive within the time limit")
 	default:

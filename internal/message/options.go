@@ -12,6 +12,7 @@ const (
 	Hidden          Option = "Config.Hidden"
 	TrainHierarchy  Option = "Config.Hierarchy"
 	Kind            Option = "Config.Kind"
+	Learn           Option = "Config.Learn"
 	NoPOS           Option = "Config.NoPOS"
 	Tune            Option = "Config.Tune"
 	Vectors         Option = "Config.Vectors"
