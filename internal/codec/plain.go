@@ -27,20 +27,25 @@ func readText(in *Source) error {
 		buffer = make([]byte, 0, len(in.Head)+1)
 	}
 	for offset := 0; ; {
-		n, err := io.ReadFull(in.Text, buffer[len(buffer):cap(buffer)])
-		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		n, err := in.Fill(buffer[len(buffer):cap(buffer)])
+		last := errors.Is(err, io.EOF)
 		if err != nil && !last {
 			return err
 		}
 		buffer = buffer[:len(buffer)+n]
-		if len(buffer) == 0 {
-			return nil
-		}
 		var d data.Document
-		if last {
+		switch {
+		case last:
 			d = data.Tokenize(string(buffer))
-		} else {
+		case len(buffer) == cap(buffer):
 			d = firstSentences(buffer)
+		default: // a pipe has paused
+			d = data.Tokenize(string(buffer[:bytes.LastIndexByte(buffer, '\n')+1]))
+		}
+		if d.Text == "" && last {
+			return nil
+		} else if d.Text == "" {
+			continue
 		}
 		d.ID, d.Domain = in.file.ID(), domainOf(in.file.Stem())
 		in.emit(Piece{Document: d, Offset: offset, Continues: offset > 0})
@@ -53,9 +58,8 @@ func readText(in *Source) error {
 }
 
 // firstSentences tokenizes the start of a text that goes on after buffer. It
-// stops at a late blank line, which no rule matches across, or else before the last sentence,
-// which may be unfinished. If that is most of the buffer,
-// it stops at a space, or failing that between two characters.
+// stops at a late blank line, which no rule matches across, or else before a late sentence that starts a line, or before the last sentence,
+// which may be unfinished. If that is most of the buffer, it stops at a space, or failing that between two characters.
 func firstSentences(buffer []byte) data.Document {
 	end := len(buffer) - utf8.UTFMax
 	if space := bytes.LastIndexAny(buffer, " \t\r\n"); space >= len(buffer)/2 {
@@ -65,11 +69,13 @@ func firstSentences(buffer []byte) data.Document {
 		end--
 	}
 	d := data.Tokenize(string(buffer[:end]))
-	n := len(d.Sentences) - 1
+	n, startsLine := len(d.Sentences)-1, false
 	for i := n; i > 0 && d.Sentences[i].Offset >= len(buffer)/2; i-- {
 		if before := d.Text[:d.Sentences[i].Offset]; strings.HasSuffix(before, "\n\n") || strings.HasSuffix(before, "\n\r\n") {
 			n = i
 			break
+		} else if !startsLine && strings.HasSuffix(before, "\n") {
+			n, startsLine = i, true
 		}
 	}
 	if n > 0 && d.Sentences[n].Offset >= len(buffer)/8 {

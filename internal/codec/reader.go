@@ -31,6 +31,8 @@ type Limits struct {
 	Reversible bool
 	// Charge, if set, is told of each file that is opened, and of the bytes that are unpacked from it. Its error ends the reading.
 	Charge func(f *files.File, bytes int) error
+	// Paused is that of [text.Options].
+	Paused func()
 }
 
 // A Reader opens files that belong together, and keeps the state that they share.
@@ -104,7 +106,8 @@ func (r *Reader) decode(f *files.File, stored io.Reader) (*Source, error) {
 		in.File = &text.File{Name: f.Name, Deflated: raw}
 		return in, nil
 	}
-	in.File, err = text.Decode(f.Name, raw, text.Options{Encoding: r.Options.Encoding, Reversible: r.limits.Reversible, Check: check})
+	opts := text.Options{Encoding: r.Options.Encoding, Reversible: r.limits.Reversible, Check: check, Paused: r.limits.Paused}
+	in.File, err = text.Decode(f.Name, raw, opts)
 	return in, err
 }
 

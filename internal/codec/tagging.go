@@ -26,12 +26,27 @@ type Untagged struct {
 
 // OpenUntagged starts to read the stored bytes of a file.
 func OpenUntagged(ctx context.Context, f *files.File, stored io.Reader, opts Options) (*Untagged, error) {
-	r, err := NewReader(ctx, opts, Limits{PieceBytes: pieceBytes, SentenceTokens: 10_000, Reversible: true})
+	return OpenPipe(ctx, f, stored, opts, nil)
+}
+
+// OpenPipe is [OpenUntagged] for a writer that may wait for answers. When it pauses, [Untagged.Pieces] yields
+// the whole lines, records or loose sentences that it has so far, and then paused is called, unless it is nil.
+func OpenPipe(ctx context.Context, f *files.File, stored io.Reader, opts Options, paused func()) (*Untagged, error) {
+	var in *Source
+	limits := Limits{PieceBytes: pieceBytes, SentenceTokens: 10_000, Reversible: true}
+	if paused != nil {
+		limits.Paused = func() {
+			if b := in.builder; b != nil && !b.marked && len(b.words) == 0 {
+				b.end()
+			}
+			paused()
+		}
+	}
+	r, err := NewReader(ctx, opts, limits)
 	if err != nil {
 		return nil, err
 	}
-	in, err := r.decode(f, stored)
-	if err != nil {
+	if in, err = r.decode(f, stored); err != nil {
 		return nil, err
 	}
 	return &Untagged{in.File, in}, nil

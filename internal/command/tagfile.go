@@ -69,7 +69,12 @@ func (c *Call) tagFile(m *nerlib.Model, opts nerlib.Options, text string) (*Resu
 		Warn: func(warning message.Text) { c.warn(warning.Spell(c.flagOf)) },
 	}
 	result, gathered := &tagged{Out: c.Flag("out"), Threshold: stream.Threshold}, &gathering{redacted: c.Has("redact"), document: -1}
+	var web taggedPage
+	var webPath string
 	switch {
+	case c.writesPage():
+		job.Each = web.add
+		webPath, err = c.outPath(c.Flag("file"))
 	case c.Has("out"):
 		job.Out, err = c.outPath(c.Flag("file"))
 	case c.Has("json"):
@@ -91,6 +96,11 @@ func (c *Call) tagFile(m *nerlib.Model, opts nerlib.Options, text string) (*Resu
 			c.warn("skipped " + skipped.Reason.Spell(c.flagOf))
 		}
 	}
+	if webPath != "" {
+		if errPage := web.write(c, webPath, stream.About); errPage != nil {
+			return nil, errors.Join(err, errPage)
+		}
+	}
 	result.RedactionSummary = stream.Summary()
 	if c.Has("redact") {
 		err = errors.Join(err, c.writeReview(result.RedactionSummary))
@@ -102,7 +112,7 @@ func (c *Call) tagFile(m *nerlib.Model, opts nerlib.Options, text string) (*Resu
 		return nil, err
 	}
 	result.Tokens, result.Found, result.Outcome = stream.Tokens, stream.Found, *outcome
-	if job.Each != nil {
+	if !c.Has("out") {
 		gathered.fill(result)
 	}
 	return &Result{Value: result, Page: result.page(c)}, err

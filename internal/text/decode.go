@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tagloom/tagloom/internal/message"
 )
@@ -36,6 +37,8 @@ type File struct {
 
 	// Deflated takes the place of the text if the file is a zlib stream.
 	Deflated io.Reader
+
+	pipe *pipe // nil unless its pauses matter
 }
 
 // Options say how to decode a file.
@@ -46,6 +49,8 @@ type Options struct {
 	Reversible bool
 	// Check is told the size of each block of text that is read. Its error ends the reading.
 	Check func(bytes int) error
+	// Paused, if set, is called from within a read that is about to wait for the writer of a pipe. The head then ends at the first pause.
+	Paused func()
 }
 
 // markedEncodings are those that a byte order mark names. UTF-8 needs none.
@@ -75,7 +80,7 @@ func Encoding(name string) (e encoding.Encoding, err error) {
 // Unpack returns the content of a file that may be compressed with gzip or bzip2.
 func Unpack(stored io.Reader) (*bufio.Reader, error) {
 	raw := bufio.NewReader(stored)
-	magic, _ := raw.Peek(10) // an error comes back with the next read
+	magic := Magic(raw, 10)
 	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		unpacked, err := gzip.NewReader(raw)
@@ -96,7 +101,7 @@ const parquetToJSON = `import datasets; d = datasets.Dataset.from_parquet(%q); n
 // Decode starts to read a file's unpacked bytes as text. Errors start with the file's name.
 func Decode(name string, raw *bufio.Reader, opts Options) (*File, error) {
 	f := &File{Name: name}
-	magic, _ := raw.Peek(4) // an error comes back with the next read
+	magic := Magic(raw, 4)
 	starts := func(with string) bool { return bytes.HasPrefix(magic, []byte(with)) }
 	switch {
 	case starts("\x78\x9c") && opts.Encoding == "":
@@ -123,15 +128,24 @@ func Decode(name string, raw *bufio.Reader, opts Options) (*File, error) {
 		}
 	}
 	opts.Reversible = opts.Reversible && f.Style.Narrow()
-	f.Text = bufio.NewReaderSize(&checkedReader{file: f, opts: opts, from: newReader(raw, decoder)}, headBytes)
+	decoded := newReader(raw, decoder)
+	if bytes.HasSuffix(magic, []byte("\n")) && len(magic) < len(byteOrderMark) { // it would wait for more, to rule out a byte order mark
+		decoded = transform.NewReader(raw, transform.Chain(decoder, encoding.UTF8Validator))
+	}
+	decoded = &checkedReader{file: f, opts: opts, from: decoded}
+	if opts.Paused != nil {
+		f.pipe = &pipe{from: decoded, onPause: opts.Paused, buffer: make([]byte, headBytes)}
+		decoded = f.pipe
+	}
+	f.Text = bufio.NewReaderSize(decoded, headBytes)
 	return f, f.readHead()
 }
 
 func (f *File) readHead() error {
-	head, err := f.Text.Peek(headBytes)
+	head, err := f.peek(headBytes)
 	if err == nil && !bytes.ContainsAny(head, "\r\n") {
 		f.Text = bufio.NewReaderSize(f.Text, longHeadBytes)
-		head, err = f.Text.Peek(longHeadBytes)
+		head, err = f.peek(longHeadBytes)
 	}
 	f.Whole = errors.Is(err, io.EOF)
 	if err != nil && !f.Whole {

@@ -62,7 +62,7 @@ func (f *File) EachLine(do func(line string) error) error {
 // EachRecord calls do with every record that split finds. The bytes are valid only during the call.
 // split must return all the bytes that it consumes, so that the lines can be counted.
 func (f *File) EachRecord(split bufio.SplitFunc, do func(record []byte) error) error {
-	scanner := bufio.NewScanner(fullReader{f.Text})
+	scanner := bufio.NewScanner(fullReader{f})
 	scanner.Buffer(make([]byte, 0, min(len(f.Head)+1, headBytes)), MostRecordBytes)
 	scanner.Split(split)
 	ending := []byte("\r")
@@ -83,15 +83,9 @@ func (f *File) EachRecord(split bufio.SplitFunc, do func(record []byte) error) e
 }
 
 // A fullReader fills the buffer. Otherwise a Scanner would scan a long record again after every few kilobytes.
-type fullReader struct{ io.Reader }
+type fullReader struct{ *File }
 
-func (f fullReader) Read(p []byte) (int, error) {
-	n, err := io.ReadFull(f.Reader, p)
-	if err == io.ErrUnexpectedEOF { //nolint:errorlint // ReadFull's own, and not one that the input wraps
-		err = io.EOF
-	}
-	return n, err
-}
+func (f fullReader) Read(p []byte) (int, error) { return f.Fill(p) }
 
 // SplitJSON is a [bufio.SplitFunc] for text that starts with a JSON object or array.
 // It finds where the value ends, within the limits, and leaves the parsing to the caller.

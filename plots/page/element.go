@@ -19,13 +19,14 @@ type element struct {
 type meter struct {
 	bytes     int
 	truncated bool
+	whole     bool // no text is left out, however long
 }
 
 func newRoot() element { return element{&html.Node{Type: html.DocumentNode}, &meter{}} }
 
 // full reports whether the page has reached its limit. Call it only before something that will then be left out.
 func (m *meter) full() bool {
-	m.truncated = m.bytes > htmlBytes
+	m.truncated = m.bytes > htmlBytes && !m.whole
 	return m.truncated
 }
 

@@ -47,8 +47,9 @@ func (p Page) HTML() string {
 }
 
 // writeHTML writes the page as a whole file, which follows the reader's light or dark theme.
-func (p Page) writeHTML(w io.Writer, title string) error {
+func (p Page) writeHTML(w io.Writer, title string, whole bool) error {
 	root := newRoot()
+	root.whole = whole
 	root.node.AppendChild(&html.Node{Type: html.DoctypeNode, Data: "html"})
 	root.add("meta", "charset", "utf-8")
 	root.add("meta", "name", "viewport", "content", "width=device-width, initial-scale=1")
@@ -128,7 +129,7 @@ func (r Run) depth() (deepest int) {
 }
 
 func (e element) run(r Run) {
-	if len(r.Text) > htmlRun {
+	if len(r.Text) > htmlRun && !e.whole {
 		r.Text = strings.ToValidUTF8(r.Text[:htmlRun], "") + " … (truncated)"
 	}
 	name, style := "span", ""

@@ -11,7 +11,7 @@ import (
 func (p Page) Write(w io.Writer, format, title string) (err error) {
 	switch format {
 	case "html":
-		err = p.writeHTML(w, title)
+		err = p.writeHTML(w, title, false)
 	case "md":
 		_, err = io.WriteString(w, p.asTables().markdown(title))
 	case "tex":
@@ -23,6 +23,9 @@ func (p Page) Write(w io.Writer, format, title string) (err error) {
 	}
 	return err
 }
+
+// WriteWhole writes the page as an HTML file, and unlike [Page.Write] truncates no text, however long.
+func (p Page) WriteWhole(w io.Writer, title string) error { return p.writeHTML(w, title, true) }
 
 // asTables returns the page in the blocks that every format has, with each entity's label in its text.
 func (p Page) asTables() (flat Page) {

@@ -56,7 +56,8 @@ type run struct {
 
 	// Only writing uses the rest.
 	out     *codec.Writer
-	sink    sink // of the present file
+	stream  *outfile.File // what that writes to, if it is the job's Output
+	sink    sink          // of the present file
 	totals  *Totals
 	outcome format.Outcome
 	buffer  []byte
@@ -65,6 +66,8 @@ type run struct {
 // A sink writes the records of one file.
 type sink interface {
 	put(context.Context, *record) error
+	// flush writes what is held back, though more may come.
+	flush(context.Context) error
 	// end writes what is left. clear lets go of it, and may follow end.
 	end(context.Context) error
 	clear()
@@ -171,6 +174,10 @@ func (r *run) write(ctx context.Context, rec *record) (err error) {
 		r.sink = &redaction{run: r, file: f, names: rec.fields}
 	case rec.kind == begins:
 		r.sink, err = tagging{r}, r.open(ctx, f, nil)
+	case rec.kind == pause:
+		if err = r.sink.flush(ctx); err == nil && r.stream != nil {
+			err = r.stream.Flush()
+		}
 	case rec.kind == ends:
 		err = r.end(ctx, f)
 	default:

@@ -22,6 +22,7 @@ type source struct {
 	relative string      // to the folder
 	info     fs.FileInfo // nil unless it is on disk
 	fault    error       // why it cannot be read
+	isPipe   bool        // or standard input
 
 	reopen func() (io.ReadCloser, error) // Open, for a reading that does not count as progress
 }
@@ -57,7 +58,7 @@ func (r *run) find(ctx context.Context) (sourceList, error) {
 	case r.Path == "-" && r.Input == nil:
 		return l, errors.New("there is no standard input to read here; name a file")
 	case r.Path == "-":
-		s := &source{File: piped(ctx, "stdin", func() (io.ReadCloser, error) { return io.NopCloser(r.Input), nil })}
+		s := &source{File: piped(ctx, "stdin", func() (io.ReadCloser, error) { return io.NopCloser(r.Input), nil }), isPipe: true}
 		if f, ok := r.Input.(*os.File); ok {
 			s.info, _ = f.Stat() // only to keep it from being replaced
 		}
@@ -68,7 +69,7 @@ func (r *run) find(ctx context.Context) (sourceList, error) {
 		l.several, l.root = true, r.Path
 		err = l.addFolder(ctx, r.Path)
 	case !info.Mode().IsRegular():
-		l.sources = []*source{{File: piped(ctx, r.Path, func() (io.ReadCloser, error) { return os.Open(r.Path) })}}
+		l.sources = []*source{{File: piped(ctx, r.Path, func() (io.ReadCloser, error) { return os.Open(r.Path) }), isPipe: true}}
 	case strings.EqualFold(filepath.Ext(r.Path), ".zip"):
 		l.several, l.root = true, r.Path
 		err = l.addArchive(r.Path, info)

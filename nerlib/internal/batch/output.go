@@ -51,7 +51,8 @@ func (r *run) create(ctx context.Context, path string, p plan) (*codec.Writer, e
 
 func (r *run) destination(ctx context.Context, path string, p plan) (*outfile.File, error) {
 	if path == "" {
-		return outfile.Stream(cmp.Or(r.Output, io.Discard)), nil
+		r.stream = outfile.Stream(cmp.Or(r.Output, io.Discard))
+		return r.stream, nil
 	}
 	if r.tree == nil && p.markup == nil && files.IsForeign(path) {
 		return nil, files.WrongExtension(path)

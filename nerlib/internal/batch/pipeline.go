@@ -9,7 +9,7 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 )
 
-// A batch of records ends at whichever of these comes first.
+// A batch of records ends at whichever of these comes first, or when a pipe pauses.
 const batchTokens, batchFields, batchBytes = 2 * tagger.ChunkTokens, 1 << 15, 8 << 20
 
 // batches does what needs no model to each record, and gathers them.
@@ -32,7 +32,7 @@ func (r *run) batches(records iter.Seq2[record, error]) iter.Seq2[[]record, erro
 				tokens += f.Tokens()
 			}
 			b, fields, size = append(b, rec), fields+max(1, len(rec.fields)), size+rec.size()
-			if tokens < batchTokens && fields < batchFields && size < batchBytes {
+			if tokens < batchTokens && fields < batchFields && size < batchBytes && rec.kind != pause {
 				continue
 			}
 			if !yield(b, nil) {

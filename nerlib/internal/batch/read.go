@@ -51,6 +51,7 @@ const (
 	piece       // of a document
 	row         // of a table
 	whole       // a file of markup
+	pause       // the writer of a pipe may be waiting for answers
 	ends
 	failed  // the file cannot be read, or not any further
 	resumed // an earlier run has done the file
@@ -75,7 +76,7 @@ func (r *run) records(ctx context.Context) iter.Seq2[record, error] {
 			f, stopped := &file{source: s}, false
 			emit := func(rec record) error {
 				rec.file, rec.done = f, r.list.done()
-				stopped = !yield(rec, nil)
+				stopped = stopped || !yield(rec, nil)
 				if stopped || f.refused.Load() {
 					return errStopped
 				}
@@ -110,7 +111,16 @@ func (r *run) read(ctx context.Context, f *file, emit func(record) error) error 
 		return err
 	}
 	defer stored.Close()
-	in, err := r.start(ctx, f, bufio.NewReader(stored))
+	var paused func()
+	begun := false
+	if r.answersAtOnce(f) {
+		paused = func() {
+			if begun {
+				_ = emit(record{kind: pause}) // the next record gets the same error
+			}
+		}
+	}
+	in, err := r.start(ctx, f, bufio.NewReader(stored), paused)
 	if err != nil {
 		return err
 	}
@@ -121,6 +131,7 @@ func (r *run) read(ctx context.Context, f *file, emit func(record) error) error 
 	if err := emit(first); err != nil {
 		return err
 	}
+	begun = true
 	switch {
 	case f.markup != nil:
 		err = emit(record{kind: whole, fields: f.markup.Fields, reports: true})
@@ -137,11 +148,21 @@ func (r *run) read(ctx context.Context, f *file, emit func(record) error) error 
 	return emit(record{kind: ends})
 }
 
+// answersAtOnce reports whether a file is a pipe whose writer may read the output meanwhile.
+// Shifting dates must first see enough of them to tell days from months.
+func (r *run) answersAtOnce(f *file) bool {
+	isStored := f.info != nil && f.info.Mode().IsRegular()
+	return f.isPipe && !isStored && r.Out == "" && !r.callsEach() && r.Patient == ""
+}
+
 // start makes a file's plan, and returns its text, if it has one.
-func (r *run) start(ctx context.Context, f *file, stored *bufio.Reader) (in *codec.Untagged, err error) {
+func (r *run) start(ctx context.Context, f *file, stored *bufio.Reader, paused func()) (in *codec.Untagged, err error) {
 	const sniffed = 1024 // bytes, in which HTML must name its encoding
 	opts, mayBeMarkup := codec.Options(r.Read), r.redactor != nil && r.Read.Format == "" && f.Format == ""
-	head, _ := stored.Peek(sniffed) // an error comes back with the next read
+	head := text.Magic(stored, sniffed)
+	if start := bytes.TrimSpace(text.TrimBOM(head)); mayBeMarkup && (len(start) == 0 || start[0] == '<') {
+		head, _ = stored.Peek(sniffed) // an error comes back with the next read
+	}
 	if mayBeMarkup && (bytes.HasPrefix(head, []byte("PK\x03\x04")) || f.Ext() == ".docx" || f.Ext() == ".xlsx") {
 		return nil, r.planForOffice(f, stored)
 	}
@@ -149,7 +170,7 @@ func (r *run) start(ctx context.Context, f *file, stored *bufio.Reader) (in *cod
 	if isHTML && opts.Encoding == "" && bytes.Contains(bytes.ToLower(head), []byte("charset")) {
 		_, opts.Encoding, _ = charset.DetermineEncoding(head, "")
 	}
-	if in, err = codec.OpenUntagged(ctx, f.File, stored, opts); err != nil {
+	if in, err = codec.OpenPipe(ctx, f.File, stored, opts, paused); err != nil {
 		return nil, err
 	}
 	if isHTML && in.Text != nil {

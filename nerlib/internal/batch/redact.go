@@ -19,8 +19,8 @@ import (
 // What is found in those columns further down is hidden.
 const sampleRows, sampleBytes = 1000, 4 << 20
 
-// redaction is the sink of a file that is redacted. It holds each document back until its end, since a name that is found
-// late must be hidden early too. It opens the output only then, since the file's own name may have that name in it.
+// redaction is the sink of a file that is redacted. It holds each document back until its end or a pause in its pipe, since a name
+// that is found late must be hidden early too. It opens the output only then, since the file's own name may have that name in it.
 type redaction struct {
 	*run
 	file   *file
@@ -31,9 +31,11 @@ type redaction struct {
 	scope   *redact.Scope  // of the present document
 	id      []redact.Field // its id and its domain
 	waiting queue          // its pieces
+	next    codec.Piece    // where the next of them goes
 
-	sample []record // the first rows of a table
-	held   int      // their bytes
+	sample     []record // those of a table's first rows that are not yet written
+	rows, held int      // the rows of the sample so far, and their bytes
+	inspection redact.Inspection
 }
 
 func (r *redaction) clear() { r.waiting.clear() }
@@ -47,11 +49,11 @@ func (r *redaction) put(ctx context.Context, rec *record) error {
 	switch {
 	case rec.kind == whole:
 		return r.writeMarkup(ctx)
-	case rec.kind == row && r.opened:
+	case rec.kind == row && r.isSampled():
 		return r.writeRow(rec, nil)
 	case rec.kind == row:
-		r.sample, r.held = append(r.sample, *rec), r.held+rec.size()
-		if len(r.sample) < sampleRows && r.held < sampleBytes {
+		r.sample, r.rows, r.held = append(r.sample, *rec), r.rows+1, r.held+rec.size()
+		if !r.isSampled() {
 			return nil
 		}
 		return r.writeSample(ctx)
@@ -59,18 +61,26 @@ func (r *redaction) put(ctx context.Context, rec *record) error {
 		if err := r.writeDocument(ctx); err != nil {
 			return err
 		}
-		r.scope, r.id = r.newScope(r.names), rec.fields[1:]
+		r.scope, r.id, r.next = r.newScope(r.names), rec.fields[1:], codec.Piece{Model: r.model.Name}
 	}
 	collect(r.scope, rec.fields)
 	return r.waiting.add(rec.fields[0])
 }
 
-func (r *redaction) end(ctx context.Context) (err error) {
-	switch {
-	case r.scope != nil:
-		err = r.writeDocument(ctx)
-	case !r.opened:
-		err = r.writeSample(ctx)
+func (r *redaction) isSampled() bool { return r.rows >= sampleRows || r.held >= sampleBytes }
+
+// flush keeps the document's scope, so what has been found stays hidden in the rest of it. A table's next rows are inspected too.
+func (r *redaction) flush(ctx context.Context) error {
+	if len(r.sample) > 0 {
+		return r.writeSample(ctx)
+	}
+	return r.writeDocument(ctx)
+}
+
+func (r *redaction) end(ctx context.Context) error {
+	err := r.flush(ctx)
+	if err == nil {
+		err = r.begin(ctx, r.newScope(r.names)) // the file may be empty
 	}
 	if r.file.table != nil {
 		r.pass(r.file.table.Passed())
@@ -132,7 +142,7 @@ func (r *redaction) writeDocument(ctx context.Context) error {
 	if err := r.begin(ctx, r.scope); err != nil {
 		return err
 	}
-	next, id, domain := codec.Piece{Model: r.model.Name}, "", ""
+	next, id, domain := &r.next, "", ""
 	if len(r.id) > 0 {
 		id, domain = r.scope.HideName(&r.id[0]), r.scope.HideName(&r.id[1])
 	}
@@ -143,7 +153,7 @@ func (r *redaction) writeDocument(ctx context.Context) error {
 			next.Document = f.Redacted(edits)
 		}
 		next.ID, next.Domain = id, domain
-		err := r.out.Write(next)
+		err := r.out.Write(*next)
 		next.Offset, next.Continues = next.Offset+utf8.RuneCountInString(next.Text), true
 		return err
 	})
@@ -151,17 +161,16 @@ func (r *redaction) writeDocument(ctx context.Context) error {
 
 // writeSample inspects the rows that are held back, and writes them if it may.
 func (r *redaction) writeSample(ctx context.Context) error {
-	var inspection redact.Inspection
 	wide := r.newScope(r.names) // for what belongs to no row: the file's name, a title, the headings
 	for _, rec := range r.sample {
 		collect(wide, rec.fields)
 		for i, c := range rec.row.Cells {
 			if c.Use == tables.Unnamed && r.file.whole {
-				inspection.Add(&rec.fields[i], rec.row.Line)
+				r.inspection.Add(&rec.fields[i], rec.row.Line)
 			}
 		}
 	}
-	if err := inspection.Err(); err != nil {
+	if err := r.inspection.Err(); err != nil {
 		return refusal{fmt.Errorf("%s: %w", r.file, err)}
 	}
 	err := r.begin(ctx, wide)

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,8 +14,9 @@ import (
 // tagging is the sink of a file whose entities are marked. It keeps nothing back.
 type tagging struct{ *run }
 
-func (tagging) end(context.Context) error { return nil }
-func (tagging) clear()                    {}
+func (tagging) flush(context.Context) error { return nil }
+func (tagging) end(context.Context) error   { return nil }
+func (tagging) clear()                      {}
 
 func (t tagging) put(_ context.Context, rec *record) error {
 	for i := range rec.fields {
@@ -25,7 +27,7 @@ func (t tagging) put(_ context.Context, rec *record) error {
 	}
 	if rec.kind == piece {
 		rec.piece.Document, rec.piece.Probabilities, rec.piece.Model = rec.fields[0].Document, rec.probabilities[0], t.model.Name
-		return t.out.Write(rec.piece)
+		return t.writePiece(rec)
 	}
 	for i := range rec.row.Cells {
 		rec.row.Cells[i].Tagged, rec.row.Cells[i].Probabilities = rec.fields[i].Document, rec.probabilities[i]
@@ -35,6 +37,19 @@ func (t tagging) put(_ context.Context, rec *record) error {
 	}
 	t.buffer = tables.AppendTagged(t.buffer[:0], rec.file.table, rec.row)
 	return t.writeBuffer()
+}
+
+// writePiece gives prose from a pipe a JSON line for each of its lines.
+func (t tagging) writePiece(rec *record) error {
+	if !rec.file.isPipe || rec.file.format != "text" || t.stream == nil || cmp.Or(t.Format, "jsonl") != "jsonl" {
+		return t.out.Write(rec.piece)
+	}
+	for line := range linesOf(rec.piece) {
+		if err := t.out.Write(line); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeCells writes each of a row's named cells as a document, whose id has its line.
