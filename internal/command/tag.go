@@ -78,7 +78,11 @@ func tag(c *Call) (*Result, error) {
 		}
 	}
 	if !c.Has("redact") {
-		return laidOut(layout.Tagging)(m.Tag(c, c.Args[1], opts))
+		result, err := laidOut(layout.Tagging)(m.Tag(c, c.Args[1], opts))
+		if err == nil && c.writesPage() {
+			result.Page = append(result.Page, wrote(c).Page...)
+		}
+		return result, err
 	}
 	r, err := m.Redact(c, c.Args[1], opts)
 	if err != nil {

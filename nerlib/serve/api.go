@@ -20,17 +20,15 @@ type request struct {
 
 // A reply is the result for a request's text, or {"results": [...]} for its texts.
 type reply[Result any] struct {
-	results []Result
+	Results []Result `json:"results"`
 	several bool
 }
 
-func (r reply[Result]) MarshalJSON() ([]byte, error) {
-	if !r.several {
-		return json.Marshal(r.results[0])
+func (r reply[Result]) encode(to *json.Encoder) error {
+	if r.several {
+		return to.Encode(r)
 	}
-	return json.Marshal(struct {
-		Results []Result `json:"results"`
-	}{r.results})
+	return to.Encode(r.Results[0])
 }
 
 func (s *Server) tag(r *http.Request, body []byte) (reply[*nerlib.Tagging], error) {

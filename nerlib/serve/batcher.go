@@ -16,7 +16,11 @@ const batchBytes = 16 << 10
 // Long texts have a lane of their own, so that they never hold up short ones.
 type lanes struct{ shared, long chan struct{} }
 
-func newLanes() lanes { return lanes{make(chan struct{}, 1), make(chan struct{}, 1)} }
+// newLanes lets a few small batches run side by side, since one cannot keep all cores busy. More would make each too small.
+func newLanes() lanes {
+	const most = 4
+	return lanes{make(chan struct{}, min(most, runtime.GOMAXPROCS(0))), make(chan struct{}, 1)}
+}
 
 // A batcher gathers the texts of the requests that ask one question. It waits for none: a batch is whatever arrived during the last.
 type batcher[Result any] struct {

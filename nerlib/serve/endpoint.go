@@ -80,24 +80,32 @@ func endpoint[Answer any](s *Server, answer func(r *http.Request, body []byte) (
 		}
 		value, err := answer(r, text.TrimBOM(body))
 		if err != nil {
-			writeError(w, err)
+			s.writeError(w, err)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(value) // the client may have gone
+		if own, ok := any(value).(interface{ encode(*json.Encoder) error }); ok { // MarshalJSON's output would be parsed again
+			_ = own.encode(encoder)
+		} else {
+			_ = encoder.Encode(value) // the client may have gone
+		}
 	}
 }
 
-func writeError(w http.ResponseWriter, err error) {
+func (s *Server) writeError(w http.ResponseWriter, err error) {
 	status := http.StatusBadRequest
 	if refused, ok := errors.AsType[refusal](err); ok {
 		status = refused.status
 	} else if errors.Is(err, httpguard.ErrBusy) {
 		status = http.StatusServiceUnavailable
 	}
-	httpguard.Refuse(w, status, message.Spell(err, keyOf))
+	reason := message.Spell(err, keyOf)
+	if workspace := s.config.Workspace; workspace != nil { // its place on the disk is none of a client's business
+		reason = strings.NewReplacer(" "+workspace.Dir()+"/", " ", " "+workspace.Dir(), "").Replace(reason)
+	}
+	httpguard.Refuse(w, status, reason)
 }
 
 // decode parses a body, with errors for people. If it is strict, it refuses a key that the value lacks.

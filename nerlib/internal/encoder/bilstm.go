@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 
 	"github.com/tagloom/tagloom/data/vectors"
 	"github.com/tagloom/tagloom/nerlib/internal/nn"
@@ -101,28 +103,57 @@ func (p *trainingPass) Build(g *nn.Graph, b *Batch) *nn.Node {
 }
 
 // A taggingPass takes each distinct word of a text through the wordEncoder only once.
+// Short texts that follow one another share their words too, as if they were one text.
 type taggingPass struct {
 	*BiLSTM
 	wordEncoders []*wordEncoder // by thread
 	text         *Text
-	table        simd.Matrix // for each word, longest first: the input of the first layer's gates
-	place        []int32     // by spelling: its row in the table
+	table        simd.Matrix      // for each word: the input of the first layer's gates
+	place        []int32          // by spelling: its row in the table
+	kept         map[string]int32 // the same for the words of earlier texts; nil until there is a second text
+}
+
+// keptWords is the size of the table that short texts share. It is emptied when it is full.
+const keptWords = 1 << 12
+
+// newWords gives the words that the table has their places, and makes room for the others at its end.
+func (p *taggingPass) newWords(text *Text) (fresh []int32, keeps bool) {
+	words := len(text.Spellings)
+	keeps = p.text != nil && words <= keptWords/4
+	p.text, p.place = text, slices.Grow(p.place[:0], words)[:words]
+	if !keeps {
+		p.kept = nil
+		p.table.Resize(words, p.table.Cols)
+		return nn.Count(words), false
+	}
+	if p.kept == nil || p.table.Rows+words > keptWords {
+		p.kept = make(map[string]int32, keptWords)
+		p.table.Resize(keptWords, p.table.Cols) // so that it never moves
+		p.table.Resize(0, p.table.Cols)
+	}
+	for i, spelling := range text.Spellings {
+		row, found := p.kept[spelling]
+		p.place[i] = row
+		if !found {
+			fresh = append(fresh, int32(i))
+		}
+	}
+	p.table.Resize(p.table.Rows+len(fresh), p.table.Cols)
+	return fresh, true
 }
 
 func (p *taggingPass) Read(_ context.Context, text *Text) error {
 	const atOnce = 192 // words
-	words := len(text.Spellings)
-	lexicon := make([]word, words)
-	_ = nn.ShareRanges(len(p.wordEncoders), words, atOnce, func(from, to, _ int) error {
+	fresh, keeps := p.newWords(text)
+	lexicon, first := make([]word, len(fresh)), p.table.Rows-len(fresh)
+	_ = nn.ShareRanges(len(p.wordEncoders), len(fresh), atOnce, func(from, to, _ int) error {
 		for i := from; i < to; i++ {
-			lexicon[i] = p.word(text.Spellings[i], nil)
+			lexicon[i] = p.word(text.Spellings[fresh[i]], nil)
 		}
 		return nil
 	})
-	order := longestFirst(lexicon, nn.Count(words))
-	p.text, p.place = text, make([]int32, words)
-	p.table.Resize(words, p.table.Cols)
-	return nn.ShareRanges(len(p.wordEncoders), words, atOnce, func(from, to, thread int) error {
+	order := longestFirst(lexicon, nn.Count(len(fresh)))
+	err := nn.ShareRanges(len(p.wordEncoders), len(fresh), atOnce, func(from, to, thread int) error {
 		if p.wordEncoders[thread] == nil {
 			p.wordEncoders[thread] = &wordEncoder{BiLSTM: p.BiLSTM}
 			p.wordEncoders[thread].build(nn.NewGraph())
@@ -132,11 +163,18 @@ func (p *taggingPass) Read(_ context.Context, text *Text) error {
 		s.reset(order[from:to])
 		for i, word := range order[from:to] {
 			s.add(i, word, false)
-			p.place[word] = int32(from + i)
+			p.place[fresh[word]] = int32(first + from + i)
 		}
-		nn.WriteInto(s.output, p.table.RowRange(from, to))
+		nn.WriteInto(s.output, p.table.RowRange(first+from, first+to))
 		return s.graph.Run()
 	})
+	for i := 0; i < len(fresh) && keeps && err == nil; i++ {
+		const longest = 64 // bytes
+		if spelling := text.Spellings[fresh[i]]; len(spelling) <= longest {
+			p.kept[strings.Clone(spelling)] = p.place[fresh[i]]
+		}
+	}
+	return err
 }
 
 func (p *taggingPass) Build(g *nn.Graph, b *Batch) *nn.Node {

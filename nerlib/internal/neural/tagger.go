@@ -89,8 +89,10 @@ func (s *scorer) score(ctx context.Context, c *tagger.Chunk, text *encoder.Text,
 	if err := s.pass.Read(ctx, text); err != nil {
 		return err
 	}
-	all := batches(text, len(s.graphs))
-	return nn.Share(len(s.graphs), len(all), func(task, thread int) error {
+	const tokensPerThread = 256 // fewer would not pay for waking it, and would leave the products' tiles half empty
+	threads := min(len(s.graphs), 1+starts[len(starts)-1]/tokensPerThread)
+	all := batches(text, threads)
+	return nn.Share(threads, len(all), func(task, thread int) error {
 		if s.graphs[thread] == nil {
 			f := &forward{Graph: nn.NewGraph()}
 			f.scores, s.graphs[thread] = s.net.scores(f.Graph, s.pass, &f.batch, f.Weight), f

@@ -29,7 +29,12 @@ type Node = gorgonia.Node
 func Width(n *Node) int { return n.Shape()[1] }
 
 // Value returns what a node held in the last run.
-func Value(n *Node) simd.Matrix { return matrixOf(n.Value()) }
+func Value(n *Node) simd.Matrix {
+	if o, fused := n.Op().(*op); fused && o.graph.direct {
+		return o.out
+	}
+	return matrixOf(n.Value())
+}
 
 // A Graph is a Gorgonia graph, and the threads that its ops run on.
 type Graph struct {
@@ -40,6 +45,10 @@ type Graph struct {
 	expr    *gorgonia.ExprGraph
 	machine gorgonia.VM
 	nodes   int
+	ops     []*op // in the order in which they were added
+	// direct has a graph to tag with, all of whose ops are fused, call them without the machine.
+	// That hands each run to another thread and back, which takes longer than a few sentences do.
+	direct bool
 
 	closers   []func()
 	loaders   []func() error
@@ -131,6 +140,12 @@ func (g *Graph) Run() error {
 	for n, m := range g.inputs {
 		*n.Value().(*tensor.Dense) = *tensorOf(*m, g.toStock[n]) // gorgonia.Let would refuse other rows
 	}
+	if g.direct {
+		for _, o := range g.ops {
+			o.run()
+		}
+		return nil
+	}
 	defer g.machine.Reset()
 	return g.machine.RunAll()
 }
@@ -143,6 +158,7 @@ func (g *Graph) compile() {
 			g.toStock[operands.Node().(*Node)] = true
 		}
 	}
+	g.direct = g.noise == nil && len(g.toStock) == 0
 	g.machine = gorgonia.NewTapeMachine(g.expr)
 	runtime.SetFinalizer(g.machine, nil) // it serves only CUDA, and a cycle that has a finalizer is never collected
 }

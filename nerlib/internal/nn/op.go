@@ -26,7 +26,7 @@ func (g *Graph) Apply(name string, shape tensor.Shape, do Kernel, diff Diff, inp
 	for _, input := range inputs {
 		o.types, o.learns = append(o.types, input.Type()), append(o.learns, diff != nil && !g.constant[input])
 	}
-	o.node = gorgonia.Must(gorgonia.ApplyOp(o, inputs...))
+	o.node, o.inputs, g.ops = gorgonia.Must(gorgonia.ApplyOp(o, inputs...)), inputs, append(g.ops, o)
 	g.constant[o.node] = diff != nil && !slices.Contains(o.learns, true)
 	return o.node
 }
@@ -46,6 +46,7 @@ func WriteInto(n *Node, m simd.Matrix) { n.Op().(*op).out = m }
 type op struct {
 	graph  *Graph
 	node   *Node
+	inputs []*Node
 	name   string
 	shape  tensor.Shape
 	types  []hm.Type // of the inputs
@@ -55,6 +56,14 @@ type op struct {
 
 	in  []simd.Matrix
 	out simd.Matrix
+}
+
+// run is Do for a graph that runs its ops directly.
+func (o *op) run() {
+	for i, input := range o.inputs {
+		o.in[i] = Value(input)
+	}
+	o.do(&o.out, o.in)
 }
 
 func (o *op) Do(inputs ...gorgonia.Value) (gorgonia.Value, error) {

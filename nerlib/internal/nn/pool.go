@@ -126,18 +126,22 @@ func spinUntil(happened func() bool) bool {
 	return false
 }
 
-// Share calls do for each task on at most the given number of new threads, and stops at the
-// first errors. It is for tasks that take far longer than starting a thread.
+// Share calls do for each task on at most the given number of threads, of which the caller's is one,
+// and stops at the first errors. It is for tasks that take far longer than starting a thread.
 func Share(threads, tasks int, do func(task, thread int) error) error {
 	var taken atomic.Int64
 	var wg sync.WaitGroup
 	errs := make([]error, min(threads, tasks))
-	for thread := range errs {
-		wg.Go(func() {
-			for task := taken.Add(1); task <= int64(tasks) && errs[thread] == nil; task = taken.Add(1) {
-				errs[thread] = do(int(task-1), thread)
-			}
-		})
+	work := func(thread int) {
+		for task := taken.Add(1); task <= int64(tasks) && errs[thread] == nil; task = taken.Add(1) {
+			errs[thread] = do(int(task-1), thread)
+		}
+	}
+	for thread := 1; thread < len(errs); thread++ {
+		wg.Go(func() { work(thread) })
+	}
+	if len(errs) > 0 {
+		work(0)
 	}
 	wg.Wait()
 	return cmp.Or(errs...)
