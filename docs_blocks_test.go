@@ -12,9 +12,10 @@ import (
 // A block is a fenced block of a page. Its language says how it is tested:
 //
 //	(none)   lines for tagloom's prompt, which must succeed
-//	sh       lines for a shell, which must succeed
+//	sh       lines for a shell, which must succeed; "tagloom serve" goes on running beside the blocks below it
 //	console  shell lines after "$ ", each followed by its output; a line "..." stands for any lines
 //	go       statements, which must compile
+//	python   a part of the page's script, which must print what a text block right after it shows
 //
 // Blocks of text, yaml, json and csv are data. An HTML comment on the line above a block, which readers do not see, may say more:
 //
@@ -50,7 +51,7 @@ func docPages(t *testing.T) (pages []docPage) {
 			t.Errorf("%s has a fence that is indented or not closed, and so would not be tested", path)
 		}
 		for _, b := range p.blocks {
-			if !slices.Contains([]string{"", "sh", "console", "go", "text", "yaml", "json", "csv"}, b.language) {
+			if !slices.Contains([]string{"", "sh", "console", "go", "python", "text", "yaml", "json", "csv"}, b.language) {
 				t.Errorf("%s:%d: no test knows the language %q", path, b.line, b.language)
 			}
 		}

@@ -87,7 +87,7 @@ func atPrompt(dir, lines string) *exec.Cmd {
 }
 
 func (p docPage) run(t *testing.T, dir string) {
-	outputs := map[block]string{}
+	outputs, address := map[block]string{}, shownAddress
 	for _, b := range p.blocks {
 		if b.file != "" {
 			check(t, os.WriteFile(filepath.Join(dir, b.file), []byte(b.text), 0o600))
@@ -96,7 +96,11 @@ func (p docPage) run(t *testing.T, dir string) {
 			continue
 		}
 		for _, s := range b.steps() {
-			cmd := inFolder(dir, exec.Command("sh", "-c", s.line))
+			if strings.HasPrefix(s.line, "tagloom serve ") {
+				address = serveInBackground(t, dir, s.line)
+				continue
+			}
+			cmd := inFolder(dir, exec.Command("sh", "-c", strings.ReplaceAll(s.line, shownAddress, address)))
 			if b.language == "" {
 				cmd = atPrompt(dir, s.line+"\n")
 			}
@@ -117,6 +121,7 @@ func (p docPage) run(t *testing.T, dir string) {
 			outputs[b] += "$ " + s.line + "\n" + s.shown
 		}
 	}
+	p.runPython(t, dir, address, outputs)
 	if *rewriteExamples {
 		p.rewrite(t, outputs)
 	}

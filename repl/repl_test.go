@@ -186,6 +186,9 @@ func TestEveryExampleWorksAndHasJSON(t *testing.T) {
 			if !strings.Contains("\n"+c.Example+" ", "\n"+c.Name+" ") {
 				t.Fatalf("the example does not use the command: %q", c.Example)
 			}
+			if c.Name == "serve" {
+				t.Skip("it runs until it is stopped; see serve_test.go")
+			}
 			prepare := afterSmallDemo
 			if c.Name == "demo" {
 				prepare = afterDemo

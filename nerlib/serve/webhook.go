@@ -88,7 +88,7 @@ func (a studioAnnotation) marks(f field, text string) (marks []data.Mark, _ erro
 			return nil, errors.New("a region has no start and end in the text")
 		}
 		start, end, fits := s.in(points)
-		// Some versions of the editor count UTF-16 units, as JavaScript does.
+		// An annotation that a script has made may count UTF-16 units, as JavaScript does.
 		if from, to, ok := s.in(units); ok && s.quotes(text[from:to]) && (!fits || !s.quotes(text[start:end])) {
 			start, end, fits = from, to, true
 		}
@@ -123,7 +123,7 @@ func (s span) in(offsets []int) (start, end int, ok bool) {
 	return offsets[s.Start], offsets[s.End], true
 }
 
-// quotes reports whether a span's text is this one. The editor trims it, and writes a line break as \n.
+// quotes reports whether a span's text is this one. It may be trimmed, and have \n for a line break.
 func (s span) quotes(covered string) bool {
 	words := func(text string) []string {
 		return strings.Fields(strings.NewReplacer(`\n`, " ", `\r`, " ").Replace(text))
