@@ -67,8 +67,8 @@ func TestASteadyTrickleIsAnsweredToo(t *testing.T) {
 		start := time.Now()
 		go func() {
 			for range lines {
-				say("Ilsa left.\n")
 				time.Sleep(gap)
+				say("Ilsa left.\n")
 			}
 		}()
 		for i := range lines {
