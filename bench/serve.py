@@ -1,6 +1,6 @@
 """Prints the table of docs/serving.md: the throughput of serve against tag --file and against FastAPI, and its memory over time.
 
-It needs Linux. The peer's Python, which is this one unless TAGLOOM_PEER_PYTHON names another, needs transformers, torch, fastapi and uvicorn.
+It needs Linux. The peer needs transformers, torch, fastapi and uvicorn, in this Python or in the one that TAGLOOM_PEER_PYTHON names.
 """
 
 import argparse
@@ -126,7 +126,8 @@ def memory(tagloom: Tagloom, texts: Sequence[str], early: int, late: int) -> Non
                 load(port, [f"{texts[i % len(texts)]} x{i}" for i in range(sent, sent + early)], early)
                 sent += early
             sizes.append(int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / (1 << 20))
-    row([f"Resident MiB after {late:,} requests, against after {early:,}", f"{sizes[1]:.1f}", f"{sizes[0]:.1f}", f"{sizes[1] / sizes[0]:.2f}", ""])
+    header([f"Resident MiB after {early:,} requests", f"After {late:,}", "Ratio"])
+    row([f"{sizes[0]:.1f}", f"{sizes[1]:.1f}", f"{sizes[1] / sizes[0]:.2f}"])
 
 
 def main() -> None:
