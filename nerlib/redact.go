@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
@@ -88,7 +87,7 @@ type Redactor struct {
 	view      *view.View
 	hiding    *Hiding
 	above     tagsAbove
-	redactors sync.Pool // of *redact.Redactor, each with its buffers
+	redactors spares[*redact.Redactor]
 }
 
 // NewRedactor returns a redactor with the options of [Model.Redact].
@@ -102,7 +101,7 @@ func (m *Model) NewRedactor(opts Options) (*Redactor, error) {
 
 // Redact returns a result for each text. What is found in one text has no effect on another.
 func (r *Redactor) Redact(ctx context.Context, texts ...string) (results []*Redaction, err error) {
-	redactor, reused := r.redactors.Get().(*redact.Redactor)
+	redactor, reused := r.redactors.take()
 	if !reused {
 		if redactor, err = textRedactor(ctx, r.view, r.hiding); err != nil {
 			return nil, err
@@ -122,7 +121,7 @@ func (r *Redactor) Redact(ctx context.Context, texts ...string) (results []*Reda
 		redactor.ResetSummary()
 	})
 	if err == nil {
-		r.redactors.Put(redactor)
+		r.redactors.keep(redactor, texts)
 	}
 	return results, err
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/dataset"
@@ -72,7 +71,7 @@ type Tagger struct {
 	view  *view.View
 	opts  Options
 	above tagsAbove
-	scans sync.Pool // of tagger.Scan, each with its buffers
+	scans spares[tagger.Scan]
 }
 
 // NewTagger returns a tagger with the options of [Model.Tag].
@@ -103,7 +102,7 @@ func (t *Tagger) Tag(ctx context.Context, texts ...string) ([]*Tagging, error) {
 		}
 		maps.Copy(pinned, known)
 	}
-	scan, reused := t.scans.Get().(tagger.Scan)
+	scan, reused := t.scans.take()
 	if !reused {
 		scan = v.ScannerGiven(pinned).Scans()
 	}
@@ -122,7 +121,7 @@ func (t *Tagger) Tag(ctx context.Context, texts ...string) ([]*Tagging, error) {
 		return nil, err
 	}
 	if len(t.opts.Pins) == 0 { // or the scan holds the evidence of these texts
-		t.scans.Put(scan)
+		t.scans.keep(scan, texts)
 	}
 	results := make([]*Tagging, len(texts))
 	for i, f := range found {

@@ -29,7 +29,7 @@ type entry[Value any] struct {
 
 // get returns the value of a key, and calls build if there is none. It keeps no error.
 func (c *cache[Key, Value]) get(key Key, build func() (Value, lifetime, error)) (Value, error) {
-	const most = 32
+	const most = 16
 	c.mu.Lock()
 	e, found := c.entries[key]
 	c.mu.Unlock()

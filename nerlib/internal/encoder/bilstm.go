@@ -127,7 +127,10 @@ func (p *taggingPass) newWords(text *Text) (fresh []int32, keeps bool) {
 		return nn.Count(words), false
 	}
 	if p.kept == nil || p.table.Rows+words > keptWords {
-		p.kept = make(map[string]int32, keptWords)
+		if p.kept == nil {
+			p.kept = make(map[string]int32, keptWords)
+		}
+		clear(p.kept)
 		p.table.Resize(keptWords, p.table.Cols) // so that it never moves
 		p.table.Resize(0, p.table.Cols)
 	}

@@ -89,7 +89,7 @@ func (s *scorer) score(ctx context.Context, c *tagger.Chunk, text *encoder.Text,
 	if err := s.pass.Read(ctx, text); err != nil {
 		return err
 	}
-	const tokensPerThread = 256 // fewer would not pay for waking it, and would leave the products' tiles half empty
+	const tokensPerThread = 512 // fewer would not pay for waking it, and would leave the products' tiles half empty
 	threads := min(len(s.graphs), 1+starts[len(starts)-1]/tokensPerThread)
 	all := batches(text, threads)
 	return nn.Share(threads, len(all), func(task, thread int) error {
