@@ -40,7 +40,10 @@ func (g *Graph) gradient(x *Node, name string, do Kernel, inputs ...*Node) *Node
 }
 
 // WriteInto has a fused op put its next output at the start of m, whose stride must be the usual one.
-func WriteInto(n *Node, m simd.Matrix) { n.Op().(*op).out = m }
+func WriteInto(n *Node, m simd.Matrix) {
+	o := n.Op().(*op)
+	o.out, o.borrows = m, true
+}
 
 // An op is a gorgonia.SDOp made of two functions.
 type op struct {
@@ -54,12 +57,20 @@ type op struct {
 	do     Kernel
 	diff   Diff
 
-	in  []simd.Matrix
-	out simd.Matrix
+	in      []simd.Matrix
+	out     simd.Matrix
+	borrows bool // out is the caller's memory
+	runs    int  // of a direct graph
 }
 
 // run is Do for a graph that runs its ops directly.
 func (o *op) run() {
+	// A matrix that grows leaves its old memory behind in a slab, so the second batch gets room for all but the rarest that may follow.
+	const usualRows = 1024
+	if o.runs == 1 && o.out.Rows < usualRows && !o.borrows && !o.shape.IsScalar() {
+		o.out.Resize(usualRows, o.out.Cols)
+	}
+	o.runs++
 	for i, input := range o.inputs {
 		o.in[i] = Value(input)
 	}
