@@ -42,7 +42,8 @@ func TestAPipeIsAnsweredBeforeItEnds(t *testing.T) {
 		redacts bool
 		turns   []string // what is written, and a part of the line that answers it
 	}{
-		{format.Job{}, false, []string{"a\n", `"text":"a\n"`, "\n", `"text":"\n"`, "é Ilsa\r\nhalf", `"offset":3,`, " Odo\n", `"start":5,"end":8`}},
+		{format.Job{}, false, []string{"a\n", `"text":"a\n"`, "\n", `"text":"\n"`,
+			"é Ilsa\r\nhalf", `"offset":3,`, " Odo\n", `"start":5,"end":8`}},
 		{format.Job{}, false, []string{`{"text":"Ilsa"}` + "\n", `"label":"Name"`, `{"text":"a"}` + "\n", `"text":"a"`}},
 		{format.Job{}, false, []string{`{"tokens":["Ilsa"]}` + "\n", `"label":"Name"`, `{"tokens":["a"]}` + "\n", `"text":"a"`}},
 		{column, false, []string{`{"t":"Ilsa"}` + "\n", `"label":"Name"`, `{"t":"a"}` + "\n", `"entities":[]`}},
@@ -117,7 +118,8 @@ func TestPipedProseHasAJSONLineForEachLineAndTheEntitiesOfAFile(t *testing.T) {
 	}
 	start, piped, lines := read("-")
 	_, stored, _ := read("a.txt")
-	if !strings.HasPrefix(text, start) || lines != 4*copies || len(piped) != 4*copies || !slices.Equal(piped, stored) { // Ilsa Varn joins two
+	// Of the five lines in a copy, Ilsa Varn joins two.
+	if !strings.HasPrefix(text, start) || lines != 4*copies || len(piped) != 4*copies || !slices.Equal(piped, stored) {
 		t.Errorf("the pipe gives %d lines and %d entities, and the file %d entities", lines, len(piped), len(stored))
 	}
 }

@@ -34,7 +34,8 @@ func TaggedDocuments(title string, about nerlib.About, pieces []format.Piece) pa
 		}))
 	}
 	var legend page.Line
-	for _, label := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+	commonestFirst := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
+	for _, label := range slices.SortedFunc(maps.Keys(counts), commonestFirst) {
 		legend = slices.Concat(legend, Tag(label), Text(" %s\u2003", number(counts[label])))
 	}
 	head := page.Page{page.Title(title), legend}

@@ -19,7 +19,8 @@ type slowModel struct {
 
 func newSlowModel() *slowModel {
 	m := &slowModel{release: make(chan struct{}), batches: make(chan string, 100)}
-	m.batcher = newBatcher(lanes{make(chan struct{}, 1), make(chan struct{}, 1)}, func(ctx context.Context, texts ...string) ([]string, error) {
+	oneAtATime := lanes{make(chan struct{}, 1), make(chan struct{}, 1)}
+	m.batcher = newBatcher(oneAtATime, func(ctx context.Context, texts ...string) ([]string, error) {
 		m.batches <- fmt.Sprintf("%.5s", texts)
 		if slices.ContainsFunc(texts, func(text string) bool { return strings.HasPrefix(text, "hold") }) {
 			select {

@@ -26,7 +26,8 @@ func TestThePageShowsEntitiesInABrowser(t *testing.T) {
 	defer l.Kill()
 	browser := rod.New().ControlURL(control).MustConnect().WithPanic(func(fault any) { t.Fatal(fault) })
 	page := browser.MustPage(s.URL() + "/?token=secret").Timeout(2 * time.Minute)
-	const marks = `() => Array.from(document.querySelectorAll("mark"), m => m.textContent + "=" + m.dataset.label?.slice(0, -5) + ";").join("")`
+	const marks = `() => Array.from(document.querySelectorAll("mark"),
+		m => m.textContent + "=" + m.dataset.label?.slice(0, -5) + ";").join("")`
 
 	text, want := "<i>"+note+"</i>", ""
 	for _, e := range must(hier().Tag(t.Context(), text, nerlib.Options{})).Entities {
