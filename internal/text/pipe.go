@@ -117,12 +117,14 @@ func (f *File) peek(n int) ([]byte, error) {
 // Fill reads text until the buffer is full, the text ends with [io.EOF], or the writer of a pipe pauses.
 // It returns once for each pause, even with no bytes.
 func (f *File) Fill(buffer []byte) (filled int, err error) {
-	for n := 0; filled < len(buffer) && err == nil; filled += n {
+	for filled < len(buffer) && err == nil {
 		if p := f.pipe; p != nil && !p.filled && f.Text.Buffered() == 0 && p.paused() {
 			p.filled = true
 			break
 		}
+		var n int
 		n, err = f.Text.Read(buffer[filled:])
+		filled += n
 	}
 	return filled, err
 }

@@ -17,8 +17,8 @@ func linesOf(p codec.Piece) iter.Seq[codec.Piece] {
 	return func(yield func(codec.Piece) bool) {
 		line, marks, sentences := p, p.Marks(), p.Sentences
 		line.Probabilities = nil
-		for start, end := 0, 0; start < len(p.Text); start = end {
-			end = lineEnd(p.Text, start)
+		for start := 0; start < len(p.Text); start += len(line.Text) {
+			end := lineEnd(p.Text, start)
 			for ; len(marks) > 0 && marks[0].Start < end; marks = marks[1:] {
 				if marks[0].End > end {
 					end = lineEnd(p.Text, marks[0].End)
