@@ -149,14 +149,18 @@ func (p *taggingPass) Read(_ context.Context, text *Text) error {
 	const atOnce = 192 // words
 	fresh, keeps := p.newWords(text)
 	lexicon, first := make([]word, len(fresh)), p.table.Rows-len(fresh)
-	_ = nn.ShareRanges(len(p.wordEncoders), len(fresh), atOnce, func(from, to, _ int) error {
+	threads := len(p.wordEncoders)
+	if len(fresh) < keptWords/4 {
+		threads = 1
+	}
+	_ = nn.ShareRanges(threads, len(fresh), atOnce, func(from, to, _ int) error {
 		for i := from; i < to; i++ {
 			lexicon[i] = p.word(text.Spellings[fresh[i]], nil)
 		}
 		return nil
 	})
 	order := longestFirst(lexicon, nn.Count(len(fresh)))
-	err := nn.ShareRanges(len(p.wordEncoders), len(fresh), atOnce, func(from, to, thread int) error {
+	err := nn.ShareRanges(threads, len(fresh), atOnce, func(from, to, thread int) error {
 		if p.wordEncoders[thread] == nil {
 			p.wordEncoders[thread] = &wordEncoder{BiLSTM: p.BiLSTM}
 			p.wordEncoders[thread].build(nn.NewGraph())

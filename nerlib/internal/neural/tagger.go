@@ -89,8 +89,11 @@ func (s *scorer) score(ctx context.Context, c *tagger.Chunk, text *encoder.Text,
 	if err := s.pass.Read(ctx, text); err != nil {
 		return err
 	}
-	const tokensPerThread = 512 // fewer would not pay for waking it, and would leave the products' tiles half empty
-	threads := min(len(s.graphs), 1+starts[len(starts)-1]/tokensPerThread)
+	const fewTokens = 1024 // would not pay for waking a thread and for its buffers, and would leave the products' tiles half empty
+	threads := len(s.graphs)
+	if starts[len(starts)-1]+len(text.Passages[len(starts)-1]) < fewTokens {
+		threads = 1
+	}
 	all := batches(text, threads)
 	return nn.Share(threads, len(all), func(task, thread int) error {
 		if s.graphs[thread] == nil {
