@@ -33,6 +33,7 @@ import (
 	"MODULE/kernel/nb"
 	"MODULE/nerlib"
 	"MODULE/nerlib/experiment"
+	"MODULE/nerlib/general"
 	"MODULE/nerlib/serve"
 	"MODULE/nerlib/whatif"
 	"MODULE/nerlib/workspace"

@@ -34,7 +34,7 @@ func TestComplete(t *testing.T) {
 		"train m clinic-t2 |--hi":            {"--hierarchy", "--hidden"},
 		"train m clinic-t2 --model |i":       {"indep"},
 		"train m clinic-t2 --hierarchy |c":   {"clinic"},
-		"eval |":                             {"small"},
+		"eval |":                             {"small", "general"},
 		"eval small clinic-t2 --tagset |T":   {"T1", "T2", "T3"},
 		"tag small x --tagset |Age,Ho":       {"Age,Hospital"},
 		"hierarchy link clinic Age Date |Ho": {"Hospital"},

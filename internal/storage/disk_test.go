@@ -201,7 +201,7 @@ func TestDamagedAndNewerFilesSaySo(t *testing.T) {
 		{Model, "m", "models/*.json", replace(`"format":1`, `"format":2`), newer, true},
 		{Model, "m", "store/*.safetensors", halve, damaged, false},
 		{Model, "m", "store/*.safetensors", flipLast, damaged, false},
-		{Model, "m", "store/*.safetensors", replace(`"version":"2"`, `"version":"9"`), newer, false},
+		{Model, "m", "store/*.safetensors", replace(`"version":"3"`, `"version":"9"`), newer, false},
 		{Model, "m", "store/*.vectors", halve, damaged, true},
 		{Vectors, "words.txt", "vectors/*.json", halve, damaged, true},
 		{Vectors, "words.txt", "vectors/*.json", replace(`"format":1`, `"format":2`), newer, true},
