@@ -11,7 +11,7 @@ from perturb import VARIANTS
 from redaction import hidden_and_kept, notes_of
 
 DOCUMENT = "-DOCSTART-"
-WITH_TEST_SPLITS = ["crossner-ai", "crossner-literature", "crossner-music", "crossner-politics", "crossner-science", "wnut17"]
+WITH_TEST_SPLITS = ["crossner-ai", "crossner-literature", "crossner-music", "crossner-politics", "crossner-science", "wnut17", "btc"]
 
 
 def columns_of(tagloom: Tagloom, split: str) -> str:
@@ -27,6 +27,18 @@ def store(tagloom: Tagloom, name: str, split: str, tagset: str, columns: str) ->
     path.write_text(columns)
     tagloom(f"load {name} --split {split} --tagset {tagset}", path)
     return name
+
+
+def without_handles(columns: str) -> str:
+    """Removes the labels of each "@" and the handle after it, as the training of general does."""
+    lines, dropping = columns.split("\n"), False
+    for i, line in enumerate(lines):
+        word, _, label = line.partition("\t")
+        if not label.startswith("I-"):
+            dropping = label.startswith("B-") and (word.startswith("@") or lines[i - 1].startswith("@\t"))
+        if dropping:
+            lines[i] = word + "\tO"
+    return "\n".join(lines)
 
 
 def f1(tagloom: Tagloom, model: str, corpus: str, flags: str = "") -> float:
@@ -60,6 +72,11 @@ def alone(tagloom: Tagloom, _: argparse.Namespace) -> None:
             text += "\n" + columns_of(tagloom, f"{corpus}:dev")
         else:  # both trainings hold out every tenth document
             test = store(tagloom, "held-out", "test", corpus, "".join(DOCUMENT + d for d in text.split(DOCUMENT)[1:][9::10]))
+        if corpus == "btc":
+            text, test = (
+                without_handles(text),
+                store(tagloom, "no-handles", "test", corpus, without_handles(columns_of(tagloom, "btc:test"))),
+            )
         tagloom(f"train alone {store(tagloom, 'text', 'train', corpus, text)} --hierarchy general --encoder english")
         row([corpus, *(f"{f1(tagloom, model, test):.1f}" for model in ["general", "alone"])])
 
@@ -73,23 +90,26 @@ def redaction(tagloom: Tagloom, args: argparse.Namespace) -> None:
     clean = notes_of(tagloom, "uner-en-ewt", args.split)
     header(["Text", "Words of names hidden", "Ordinary words kept"])
     for variant in "clean", "lower", "capitals":
-        row([variant, *hidden_and_kept([VARIANTS[variant](note) for note in clean], tagloom.folder / f"ewt-{args.split}-{variant}", redact)])
+        row(
+            [variant, *hidden_and_kept([VARIANTS[variant](note) for note in clean], tagloom.folder / f"ewt-{args.split}-{variant}", redact)]
+        )
 
 
 def few(tagloom: Tagloom, args: argparse.Namespace) -> None:
     """Trains on 50 random sentences of a corpus that it never saw, starting from it and from the bare encoder."""
     starts = ["--from general", "--encoder english --hierarchy general"]
-    header(["Corpus", "No training", *(f"`{start}`" for start in starts)])
-    for corpus, pool in ("uner-en-ewt", "dev"), ("sec-filings", "train"):
+    header(["Corpus", *(f"`{start}`" for start in starts)])
+    for corpus, pool in ("uner-en-ewt", "dev"), ("uner-en-pud", "test"), ("sec-filings", "train"):
         sentences = [s for s in columns_of(tagloom, f"{corpus}:{pool}").split("\n\n") if s.strip() and DOCUMENT not in s]
         scores: dict[str, list[float]] = {start: [] for start in starts}
         for seed in range(args.seeds):
-            store(tagloom, "few", "train", corpus, "\n\n".join(random.Random(seed).sample(sentences, 50)) + "\n")
+            drawn = random.Random(seed).sample(sentences, len(sentences))
+            store(tagloom, "few", "train", corpus, "\n\n".join(drawn[:50]))
+            test = store(tagloom, "rest", "test", corpus, "\n\n".join(drawn[50:])) if pool == "test" else corpus
             for start in starts:
                 tagloom(f"train tuned few {start} --seed {seed}")
-                scores[start].append(f1(tagloom, "tuned", corpus))
-        means = [f"{mean(some):.1f} ({min(some):.1f} to {max(some):.1f})" for some in scores.values()]
-        row([corpus, f"{f1(tagloom, 'general', corpus):.1f}", *means])
+                scores[start].append(f1(tagloom, "tuned", test))
+        row([corpus, *(f"{mean(some):.1f} ({min(some):.1f} to {max(some):.1f})" for some in scores.values())])
 
 
 def main() -> None:

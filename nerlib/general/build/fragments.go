@@ -11,8 +11,8 @@ import (
 // withFragments returns a corpus with some pieces of its sentences added as sentences of their own.
 //
 // The corpora have only running text, but people's files have names on a line alone: in signatures, headings and cells.
-// So each distinct entity is added alone, and so is a person's first name. Ordinary words with a capital are added as often,
-// so that a short line is not always a name.
+// So each distinct person and place is added alone, and so is a person's first name. Ordinary words with a capital are added too,
+// so that a short line is not always a name. Organisations are left out, or any unknown word on a line would be one.
 func withFragments(c *data.Corpus) *data.Corpus {
 	var fragments []data.Words
 	seen := map[string]bool{}
@@ -34,8 +34,11 @@ func withFragments(c *data.Corpus) *data.Corpus {
 	for n, s := range c.Sentences() {
 		words := s.Words()
 		for _, span := range s.Spans {
-			add(words[span.Start:span.End], span.Label)
-			if first := words[span.Start]; (span.Label == "PER" || span.Label == "person") && len(first) > 2 && isLetters(first) {
+			isPerson := span.Label == "PER" || span.Label == "person"
+			if isPerson || span.Label == "LOC" || span.Label == "location" {
+				add(words[span.Start:span.End], span.Label)
+			}
+			if first := words[span.Start]; isPerson && len(first) > 2 && isLetters(first) {
 				add([]string{first}, span.Label)
 			}
 		}

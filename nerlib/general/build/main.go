@@ -66,6 +66,9 @@ func build(ctx context.Context, out string) error {
 		if slices.Contains(onAnyTopic, c.Whole.Name) {
 			p.Sources[k].Train = withFragments(c.Train)
 		}
+		if c.Whole.Name == readTwice {
+			p.Sources[k].Train.Documents = slices.Concat(p.Sources[k].Train.Documents, c.Train.Documents)
+		}
 	}
 	trained, err := fit.Train(ctx, p, fit.Options{Progress: logEpochs()})
 	if err != nil {

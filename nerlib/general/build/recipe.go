@@ -11,10 +11,15 @@ import (
 )
 
 // trainedOn are the corpora that the head learns from. Each licence must allow the weights to be shared and used for any purpose.
-var trainedOn = []string{"crossner-ai", "crossner-literature", "crossner-music", "crossner-politics", "crossner-science", "wikigold", "wnut17"}
+var trainedOn = []string{
+	"crossner-ai", "crossner-literature", "crossner-music", "crossner-politics", "crossner-science", "wikigold", "wnut17", "btc",
+}
 
 // onAnyTopic are those of them whose fragments are trained on too.
 var onAnyTopic = []string{"wikigold", "wnut17"}
+
+// readTwice is the one that an epoch reads twice. It is the only edited text on any topic, and the topical corpora outnumber it.
+const readTwice = "wikigold"
 
 // strictWNUT is the tag-set that WNUT-17 is trained in. Its groups and corporations cover nearly all organisations, so this one also
 // has a label for the others, which no token has. Otherwise any unlabelled word of a tweet could be an organisation at no cost.
@@ -63,8 +68,11 @@ func trainingText(ctx context.Context) ([]*data.Corpus, error) {
 				reserved[spelling(&d.Sentences[i])] = true
 			}
 		}
-		if name == "wnut17" {
+		switch name {
+		case "wnut17":
 			c.Scheme.TagSet = strictWNUT
+		case "btc":
+			c = c.Edit(unlabelHandles)
 		}
 		if isTrainedOn {
 			corpora = append(corpora, c)
@@ -88,6 +96,13 @@ func trainingText(ctx context.Context) ([]*data.Corpus, error) {
 		c.Documents = documents
 	}
 	return corpora, nil
+}
+
+// unlabelHandles removes the labels of each "@" and the handle after it, which Broad Twitter counts as two entities.
+func unlabelHandles(s *data.Sentence) {
+	s.Spans = slices.DeleteFunc(slices.Clone(s.Spans), func(span data.Span) bool {
+		return strings.HasPrefix(s.Word(span.Start), "@") || span.Start > 0 && s.Word(span.Start-1) == "@"
+	})
 }
 
 // spelling identifies a sentence, whatever its tokens and letter case.

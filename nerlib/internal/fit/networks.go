@@ -155,12 +155,10 @@ func (f *fitting) askTeachers(ctx context.Context) error {
 	}
 	var all lattice.Evidence
 	for _, c := range f.unannotated {
+		c.AmongMany = f.plan.Info.IsReadyMade()
 		discounts, err := c.Discounts(ctx, teachers.Scanner(teachers.Decoder(c.TagSet), f.plan.Info.Settings.Threads), f.plan.Encoder == nil)
 		if err != nil {
 			return err
-		}
-		if f.plan.Info.IsReadyMade() {
-			hierplus.Soften(discounts)
 		}
 		all = append(all, discounts...)
 	}

@@ -82,7 +82,7 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, boost 
 	scales := make([]scale, len(c.unannotated))
 	for i, h := range c.unannotated {
 		if h.division == nil {
-			scales[i] = h.scale(tokens, boost)
+			scales[i] = h.scale(tokens, boost, c.AmongMany)
 			setState(usual, h.state, scales[i].least)
 		}
 	}
@@ -97,7 +97,7 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, boost 
 		for i, h := range c.unannotated {
 			for _, span := range spans {
 				for t := span.Start; t < span.End && h.division != nil && span.label == h.division.Label; t++ {
-					set(first+t, h.state, h.division.texts[span.text].weight)
+					set(first+t, h.state, c.bounded(h.division.texts[span.text].weight))
 				}
 			}
 			for t := 0; t < len(gold) && h.division == nil; t++ {
@@ -134,26 +134,31 @@ func (c *Corpus) PlainFirst() []float32 {
 	return row
 }
 
-// Soften raises the lowest discounts. Where many corpora share a kind of text, a low one contradicts the corpus that annotates the tag:
-// a novelist whom the corpus on music calls a person must not be ruled out as a writer.
-func Soften(discounts lattice.Evidence) {
-	const least = 0.7
-	for _, row := range discounts {
-		for form := range row {
-			row[form] = max(least, row[form])
-		}
-	}
-}
-
 // A scale turns the teachers' odds for an unannotated tag into its weight: the odds over those that count as even, within two bounds.
 type scale struct{ even, least, most float64 }
 
-func (h unannotatedTag) scale(tokens int, boost bool) scale {
-	const distrust = 5                // a teacher is that many times too sure outside its own corpus
-	const ruledOut, price = 1e-3, 0.7 // a higher price, or one for milder doubt, would erase the entities that a teacher misses
+// On an encoder, a tag costs the price where the teachers' odds rule it out.
+// A higher price, or one for milder doubt, would erase the entities that a teacher misses.
+const ruledOut, price = 1e-3, 0.7
+
+// bounded returns a division's weight for a mention, which is near 1 under AmongMany.
+func (c *Corpus) bounded(weight float64) float64 {
+	if c.AmongMany {
+		return min(1/price, max(price, weight))
+	}
+	return weight
+}
+
+func (h unannotatedTag) scale(tokens int, boost, amongMany bool) scale {
+	const distrust = 5       // a teacher is that many times too sure outside its own corpus
+	const unsupported = 0.05 // under AmongMany, the weight of a tag under Other that the teachers do not find
 	switch floor := h.floor(tokens); {
 	case boost:
 		return scale{distrust, floor, 100}
+	case amongMany && h.plain == 0:
+		return scale{distrust, min(floor, unsupported), 1}
+	case amongMany:
+		return scale{ruledOut, price, 1}
 	case floor < price:
 		return scale{distrust, floor, 1}
 	}

@@ -22,6 +22,9 @@ import (
 type Corpus struct {
 	*lattice.Supervision
 	Text *data.Corpus
+	// AmongMany gives the discounts of the ready-made model, which has dozens of unannotated tags. Under Other they are steep, or a rare
+	// tag would take any odd phrase. Under a named label they are mild, so that a novelist whom one corpus calls a person may be a writer.
+	AmongMany bool
 
 	forms       int
 	heads       []int // of Indep: those that teach it something

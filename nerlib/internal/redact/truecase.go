@@ -111,9 +111,10 @@ func (r *Redactor) filterByCase(s *data.Sentence, found finding, from source) (f
 	isUsual := func(t int) bool {
 		return len(s.Word(t)) > 1 && !hasDigit(s.Word(t)) && r.IsUsual(strings.ToLower(s.Word(t)))
 	}
+	trusted := r.Recased && !r.OpenDomain
 	switch {
-	case r.IsUsual == nil, r.Recased && from == decoded:
-	case r.Recased && found.By == suspected:
+	case r.IsUsual == nil, trusted && from == decoded:
+	case r.Recased && from == restored && found.By == suspected:
 		return found, false
 	case from == decoded && hasCapital(s.Text) && !hasSmall(s.Text):
 		for found.Start < found.End && hasLetter(s.Word(found.Start)) && isUsual(found.Start) {
@@ -131,7 +132,7 @@ func (r *Redactor) filterByCase(s *data.Sentence, found finding, from source) (f
 				return found, false
 			}
 		}
-		return found, rare || !guessed && !hasCapital(s.Word(found.Start)) || r.Recased
+		return found, rare || !guessed && !hasCapital(s.Word(found.Start)) || trusted
 	}
 	return found, found.Start < found.End
 }

@@ -34,7 +34,7 @@ func (v *View) Redactor(ctx context.Context, s redact.Settings) (*redact.Redacto
 	for i := 0; m.Dev != nil && i < len(m.Dev.Corpora); i++ {
 		dev = append(dev, m.Dev.Corpora[i].Suspicions(v.Narrow())...)
 	}
-	s.Floor = redact.Floor(dev)
+	s.Floor, s.OpenDomain = redact.Floor(dev), m.Info.IsReadyMade()
 
 	switch {
 	case m.Encoder != nil:
