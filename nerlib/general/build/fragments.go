@@ -45,7 +45,8 @@ func withFragments(c *data.Corpus) *data.Corpus {
 		start := n % len(words)
 		end := min(len(words), start+1+n%2)
 		overlaps := func(span data.Span) bool { return span.Start < end && start < span.End }
-		if text := strings.Join(words[start:end], ""); isLetters(text) && text == strings.ToLower(text) && !slices.ContainsFunc(s.Spans, overlaps) {
+		text := strings.Join(words[start:end], "")
+		if isLetters(text) && text == strings.ToLower(text) && !slices.ContainsFunc(s.Spans, overlaps) {
 			letters := []rune(words[start])
 			words[start] = string(unicode.ToUpper(letters[0])) + string(letters[1:])
 			add(words[start:end], "")

@@ -67,7 +67,8 @@ func (s Schema) bind(c *data.Corpus) (*hierarchy.TagSet, error) {
 	for _, label := range c.Labels() {
 		tag, found := s.TagOf(label)
 		if !found {
-			return nil, fmt.Errorf("corpus %s: the model has no tag for its label %q%s", c.Name, label, message.DidYouMean(label, s.Hierarchy.Tags()))
+			advice := message.DidYouMean(label, s.Hierarchy.Tags())
+			return nil, fmt.Errorf("corpus %s: the model has no tag for its label %q%s", c.Name, label, advice)
 		}
 		labels = append(labels, hierarchy.Label{Name: label, Tag: tag})
 	}

@@ -24,7 +24,7 @@ type Settings struct {
 	NeedsPOS bool    // the model can read only prose that comes with parts of speech
 	Floor    float64 // see [Floor]
 	// OpenDomain marks a model with dozens of tags for any topic. Some tag suits many an ordinary word, above all one in capitals,
-	// so a slight suspicion counts for less, and so does a finding that has only common words.
+	// so a suspicion below the threshold hides nothing, and a finding that has only common words counts for less.
 	OpenDomain bool
 	// Promised is a threshold that a promised recall needs. It holds for every token, and the default only for words. It is above 1 for none.
 	Promised float64
@@ -57,7 +57,7 @@ func New(s Settings) *Redactor {
 		r.IsUsual = func(word string) bool { return IsCommon(word) || s.IsUsual(word) }
 	}
 	if s.OpenDomain {
-		r.Floor = max(r.Floor, openDomainFloor)
+		r.Floor = threshold
 	}
 	r.date, _ = s.Labels.Of(dateLabel)
 	r.ofHeading = map[string]finding{}

@@ -12,8 +12,6 @@ const (
 	// Below that, the likeliest words are hidden too, down to a floor: one for every so many tokens of the model's entities.
 	// The floor alone would serve a good model as well, but would hide much of a text that its model is unsure of.
 	tokensForOneMore = 6
-	// The floor is at least this under [Settings.OpenDomain].
-	openDomainFloor = 0.05
 )
 
 // Floor returns the least probability at which a word may be hidden, given those that the model gave to the entity tokens of its dev data.
