@@ -26,6 +26,8 @@ type Collisions struct {
 	PicksGold      map[Consolidation]int `json:"picks_gold"`
 
 	Cases []Collision `json:"cases"` // the first Options.Limit
+	// Consolidate is the consolidation that the options ask for, and so the one whose picks the model would predict.
+	Consolidate Consolidation `json:"consolidate"`
 }
 
 // A CollisionPair counts the tokens with votes for both of two labels.
@@ -60,6 +62,7 @@ func (m *Model) Collisions(ctx context.Context, c *data.Corpus, opts Options) (*
 		return nil, err
 	}
 	result := &Collisions{About: about(v), Heads: len(m.core.Heads), Pairs: []CollisionPair{}, Cases: []Collision{}}
+	result.Consolidate = cmp.Or(opts.Consolidate, ByMarginal)
 	result.PicksGold = map[Consolidation]int{}
 	for _, by := range Consolidations() {
 		result.PicksGold[by] = 0

@@ -37,10 +37,11 @@ func Collisions(c *nerlib.Collisions) page.Page {
 	}
 	add("upper bound", c.GoldAmongVotes, Faint)
 
-	cases := page.Table{Header: []string{"sentence", "token", "gold", "head", "own label", "mapped label"}, Numeric: []bool{true}}
+	header := []string{"sentence", "token", "gold", string(c.Consolidate) + " picks", "head", "own label", "mapped label"}
+	cases := page.Table{Header: header, Numeric: []bool{true}}
 	shown := c.Cases[:min(len(c.Cases), mostCases)]
 	for _, one := range shown {
-		about := []page.Line{Faint(fmt.Sprint(one.Sentence)), InContext(one.Excerpt), Tag(one.Gold)}
+		about := []page.Line{Faint(fmt.Sprint(one.Sentence)), InContext(one.Excerpt), Tag(one.Gold), Tag(one.Picks[c.Consolidate])}
 		for _, v := range one.Votes {
 			own, summed := append(Tag(v.Tag), Text(" %.2f", v.Marginal)...), append(Tag(v.Label), Text(" %.2f", v.Summed)...)
 			cases.Add(append(about, Faint(v.Head), own, summed)...)
