@@ -178,6 +178,7 @@ type notebook struct {
 type cell struct {
 	code string
 	tags []string
+	at   int // how many bytes of the prose come before it
 
 	text, html, stderr, failure string
 }
@@ -217,7 +218,7 @@ func readNotebook(t testing.TB, path string) (n notebook) {
 			n.prose += string(raw.Source) + "\n"
 			continue
 		}
-		c := cell{code: string(raw.Source), tags: raw.Metadata.Tags}
+		c := cell{code: string(raw.Source), tags: raw.Metadata.Tags, at: len(n.prose)}
 		for _, o := range raw.Outputs {
 			if o.Name == "stderr" {
 				c.stderr += string(o.Text)

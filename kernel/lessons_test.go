@@ -3,9 +3,7 @@
 package kernel
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -22,17 +20,18 @@ import (
 
 var update = flag.Bool("update", false, "write the lessons' new outputs to notebooks/")
 
-// TestLessons runs the lessons in order, in one workspace, as a reader would.
+// TestLessons runs the lessons and their solutions in order, in one workspace, as a reader would. It then runs each alone.
 func TestLessons(t *testing.T) {
 	needBinary(t)
 	dir := t.TempDir()
+	course := filepath.Join(dir, ".tagloom")
 	// A first run sets up all that it needs, so the lessons do not wait for the rest of "notebook install".
 	if err := online("notebook", "run", writeNotebook(t, dir)); err != nil {
 		t.Fatal(err)
 	}
 	run := func(t *testing.T, file string, env ...string) (out string) {
 		out = filepath.Join(dir, "out.ipynb")
-		cmd := tagloom("notebook", "run", file, "--out", out, "--workspace", filepath.Join(dir, ".tagloom"))
+		cmd := tagloom("notebook", "run", file, "--out", out, "--workspace", course)
 		cmd.Env = append(cmd.Env, env...)
 		if _, stderr, err := outcome(cmd); err != nil {
 			t.Fatalf("%v\n%s", err, stderr)
@@ -41,33 +40,82 @@ func TestLessons(t *testing.T) {
 	}
 	for i, file := range lessonFiles(t) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			copied := filepath.Join(dir, filepath.Base(file))
-			write(t, copied, read(t, file))
-			out := run(t, copied, downloads(t, readNotebook(t, file))...)
-			if checkLesson(t, i, out, false); *update {
-				write(t, file, withoutCorpusText(t, read(t, out)))
+			solved, stored := filepath.Join(dir, filepath.Base(file)), filepath.Join(dir, "stored.ipynb")
+			write(t, solved, withSolutions(t, file))
+			cells := readNotebook(t, solved).cells
+			env := downloads(t, cells)
+			out := run(t, solved, env...)
+			write(t, stored, asStored(t, out))
+			checkQuotesNoCorpus(t, course, readNotebook(t, out), readNotebook(t, stored))
+			if *update && !t.Failed() {
+				write(t, file, read(t, stored))
+			}
+			checkLesson(t, i, out, false)
+			if err := runAlone(t, cells, course, env); err != nil {
+				t.Errorf("in a fresh workspace: %v", err)
 			}
 		})
 	}
-	t.Run("the sum of lesson 2 holds for other sentences", func(t *testing.T) {
-		cells := readNotebook(t, lessonFiles(t)[1]).cells
-		declare := func(words, gold string) string {
-			return fmt.Sprintf("var words, gold = strings.Fields(%q), strings.Fields(%q)\n", words, gold)
-		}
-		explain, _, _ := strings.Cut(cells[5].code, "%%")
-		edited := writeNotebook(t, dir, importNB+declare("Ann Varn left", "Name Name O"), explain, cells[6].code,
-			declare("Ann Varn Elm Tolvik", "Name Name Street City"), cells[6].code)
-		ran := readNotebook(t, run(t, edited)).cells
-		for _, c := range []cell{ran[2], ran[4]} {
-			if !strings.Contains(c.text, "The two agree: true") {
-				t.Error(c.text)
+	t.Run("a lesson that needs another's model does not work alone", func(t *testing.T) {
+		for _, code := range []string{promptMagic + "tag first Dr. Varn", `nb.Show(nb.Model("first"))`} {
+			if err := runAlone(t, []cell{{code: code}}, course, nil); err == nil || !strings.Contains(err.Error(), `"first"`) {
+				t.Errorf("%s: %v", code, err)
 			}
+		}
+	})
+	t.Run("lesson 2 takes other words", func(t *testing.T) {
+		lesson := readNotebook(t, lessonFiles(t)[1]).cells
+		var declarations string
+		for _, c := range lesson {
+			if !strings.HasPrefix(c.code, "%%") {
+				before, _, _ := strings.Cut(c.code, "\n%%\n")
+				declarations += before + "\n"
+			}
+		}
+		imports := regexp.MustCompile(`(?m)^import (\([^)]*\)|".*")\n`)
+		declarations = strings.Join(imports.FindAllString(declarations, -1), "") + imports.ReplaceAllString(declarations, "")
+		agreeWith := lesson[slices.IndexFunc(lesson, func(c cell) bool { return strings.Contains(c.code, "AgreeWith") })].code
+		sum := func(words, gold string) string {
+			return fmt.Sprintf("words, gold = strings.Fields(%q), strings.Fields(%q)\nsumPaths()\n", words, gold)
+		}
+		sums := declarations + "%%\n" + sum("Ann Varn left", "Name Name O") + sum("Ann Varn Elm Tolvik", "Name Name Street City")
+		tooFew := mayFail + "\n" + strings.Replace(agreeWith, `"left", `, "", 1)
+		ran := readNotebook(t, run(t, writeNotebook(t, dir, trainHier(lesson), sums, tooFew))).cells
+		if strings.Count(ran[1].text, "The two agree: true") != 2 {
+			t.Error(ran[1].text)
+		}
+		said := ran[2].stderr + ran[2].failure
+		if !strings.Contains(said, "give each word one gold label") || strings.Contains(said, "panic") {
+			t.Errorf("two words with three labels: %s", said)
 		}
 	})
 }
 
-// downloads returns the settings under which a lesson finds the corpora and the encoder that it names.
-func downloads(t *testing.T, lesson notebook) []string {
+// trainHier returns a prompt cell with the lines of a lesson that make the model hier.
+func trainHier(lesson []cell) string {
+	lines := regexp.MustCompile(`(?m)^(load|train hier) .*$`).FindAllString(allCode(lesson), -1)
+	return promptMagic + strings.Join(lines, "\n")
+}
+
+func allCode(cells []cell) (code string) {
+	for _, c := range cells {
+		code += c.code + "\n"
+	}
+	return code
+}
+
+// realCorpora returns the names that cells load from the catalogue, apart from the synthetic notes.
+func realCorpora(cells []cell) (names []string) {
+	for _, match := range regexp.MustCompile(`(?m)^load (\S+)$`).FindAllStringSubmatch(allCode(cells), -1) {
+		if !strings.HasPrefix(match[1], "clinic-") {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
+// downloads returns the settings under which a lesson finds the corpora and the encoders that it names.
+func downloads(t *testing.T, cells []cell) []string {
 	lacks := func(what string, err error) {
 		if err != nil && os.Getenv("CI") == "true" {
 			t.Fatal(err)
@@ -75,11 +123,7 @@ func downloads(t *testing.T, lesson notebook) []string {
 			t.Skipf("it needs %s: %v", what, err)
 		}
 	}
-	var code string
-	for _, c := range lesson.cells {
-		code += c.code + "\n"
-	}
-	if strings.Count(code, "\nload ") == strings.Count(code, "\nload clinic-") {
+	if realCorpora(cells) == nil {
 		return nil
 	}
 	mirror, _ := filepath.Abs(cmp.Or(os.Getenv("TAGLOOM_MIRROR"), "../../shared/data/mirror"))
@@ -89,41 +133,48 @@ func downloads(t *testing.T, lesson notebook) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	env := []string{"TAGLOOM_MIRROR=" + mirror, "XDG_CACHE_HOME=" + inHome("downloads"), "GOCACHE=" + strings.TrimSpace(string(goCache))}
-	if _, named, ok := strings.Cut(code, "--encoder "); ok {
-		_, err := hub.Open(t.Context(), strings.Fields(named)[0], "", hub.Options{})
+	code := strings.ReplaceAll(allCode(cells), "\ntag general ", " --encoder FacebookAI/roberta-base ")
+	for _, match := range regexp.MustCompile(`--encoder (\S+)`).FindAllStringSubmatch(code, -1) {
+		_, err := hub.Open(t.Context(), match[1], "", hub.Options{})
 		lacks("the Hugging Face hub", err)
 	}
-	return env
-}
-
-// corpusText tags a cell that quotes a real corpus, and whose outputs are therefore not stored.
-const corpusText = "corpus-text"
-
-func withoutCorpusText(t *testing.T, executed []byte) []byte {
-	var file map[string]any
-	if err := json.Unmarshal(executed, &file); err != nil {
-		t.Fatal(err)
+	// Encoders stay in the user's own cache, which the tests of other packages share.
+	user, _ := os.UserHomeDir()
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(user, ".cache"))
+	encoders := cmp.Or(os.Getenv("HF_HOME"), filepath.Join(cache, "huggingface"))
+	return []string{
+		"TAGLOOM_MIRROR=" + mirror, "XDG_CACHE_HOME=" + inHome("downloads"), "HF_HOME=" + encoders,
+		"GOCACHE=" + strings.TrimSpace(string(goCache)),
 	}
-	for _, c := range file["cells"].([]any) {
-		cell := c.(map[string]any)
-		if tags, _ := cell["metadata"].(map[string]any)["tags"].([]any); slices.Contains(tags, corpusText) {
-			cell["outputs"], cell["execution_count"] = []any{}, nil
-		}
-	}
-	var stored bytes.Buffer
-	encoder := json.NewEncoder(&stored)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", " ")
-	if err := encoder.Encode(file); err != nil {
-		t.Fatal(err)
-	}
-	return stored.Bytes()
 }
 
 func TestCommittedLessons(t *testing.T) {
 	for i, file := range lessonFiles(t) {
 		t.Run(filepath.Base(file), func(t *testing.T) { checkLesson(t, i, file, true) })
+	}
+}
+
+// A term is explained, in italics, by the first lesson whose prose or output has it.
+func TestLessonsExplainTheirTerms(t *testing.T) {
+	var lessons []notebook
+	for _, file := range lessonFiles(t) {
+		lessons = append(lessons, readNotebook(t, file))
+	}
+	const terms = "corpus,tag-set,token,epoch,CRF,state,BIO,seed,loss,workspace,gold,precision,recall,F1,strict,macro,Concat,closure," +
+		"fine tag,path,Hier+,bootstrap,Wilcoxon,unseen text,collision,emission,transition,marginal,calibrated,pin,Viterbi,Indep,MTL," +
+		"head,consolidation,upper bound,mention,support,CoNLL,IOB1,teacher,encoder,triplet,MaxEnt,BILOU,folds,fuzzy,routed,probe," +
+		"redaction,exposed,temperature,expected calibration error,frozen,nested,partial label"
+	for term := range strings.SplitSeq(terms, ",") {
+		used := regexp.MustCompile(`(?i)\b` + regexp.QuoteMeta(term) + `s?\W`)
+		first := slices.IndexFunc(lessons, func(n notebook) bool {
+			prose, _, _ := strings.Cut(n.prose, "\nNext: ")
+			return used.MatchString(prose) || slices.ContainsFunc(n.cells, func(c cell) bool { return used.MatchString(c.text) })
+		})
+		if first < 0 {
+			t.Errorf("no lesson has the term %q", term)
+		} else if !regexp.MustCompile(`(?i)[^*]\*` + regexp.QuoteMeta(term) + `s?\*`).MatchString(lessons[first].prose) {
+			t.Errorf("lesson %d is the first with the term %q, and does not explain it", first+1, term)
+		}
 	}
 }
 
@@ -140,9 +191,11 @@ func lessonFiles(t *testing.T) []string {
 	return files
 }
 
+var shownCorpus = regexp.MustCompile(`"name":"([^"]+)","isCorpus":true`)
+
 func checkLesson(t *testing.T, i int, file string, stored bool) {
-	l := lesson{t, readNotebook(t, file)}
-	pictures := 0
+	l := lesson{t, readNotebook(t, file), stored}
+	pictures, own := 0, namesMade(l.cells)
 	for n, c := range l.cells {
 		pictures += strings.Count(c.html, "<img") + strings.Count(c.html, "tagloom-live")
 		if stored && slices.Contains(c.tags, corpusText) {
@@ -157,64 +210,14 @@ func checkLesson(t *testing.T, i int, file string, stored bool) {
 		if c.text == "" || c.stderr+c.failure != "" || strings.Contains(c.text+c.html, filepath.Clean(os.TempDir())+"/") {
 			t.Errorf("cell %d is silent, complains, or names a path:\n%s%s%s", n+1, c.text, c.stderr, c.failure)
 		}
+		for _, match := range shownCorpus.FindAllStringSubmatch(c.html, -1) {
+			if own["corpus "+match[1]] == "" {
+				t.Errorf("cell %d shows %s, a corpus of another lesson", n+1, match[1])
+			}
+		}
 	}
-	if pictures == 0 || !strings.Contains(l.prose, "## Exercise") {
-		t.Error("it lacks a picture or an exercise")
+	if _, exercise, _ := strings.Cut(l.prose, "## Exercise"); pictures == 0 || solutionCode(exercise) == nil {
+		t.Error("it lacks a picture, or an exercise with a folded solution that has code")
 	}
 	lessonClaims[i](l)
 }
-
-type lesson struct {
-	*testing.T
-	notebook
-}
-
-// says checks that the prose makes a claim, and that the output of a cell bears it out.
-// Cells count from 1.
-func (l lesson) says(claim string, cell int, holds func(out output) bool) {
-	l.Helper()
-	if !strings.Contains(l.prose, claim) {
-		l.Errorf("the prose no longer says %q", claim)
-	}
-	if text := l.cells[cell-1].text; !holds(output{l.T, text}) {
-		l.Errorf("the prose says %q, but cell %d prints:\n%s", claim, cell, text)
-	}
-}
-
-// An output is the text of a cell.
-type output struct {
-	t    *testing.T
-	text string
-}
-
-func (o output) has(parts ...string) bool {
-	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(o.text, part) })
-}
-
-func (o output) count(pattern string) int {
-	return len(regexp.MustCompile(pattern).FindAllString(o.text, -1))
-}
-
-// rows returns the numbers on each line that starts with a pattern. A heat map's blank is 0.
-func (o output) rows(start string) (rows [][]float64) {
-	for _, match := range regexp.MustCompile(`(?m)^`+start+` (.*)$`).FindAllStringSubmatch(o.text, -1) {
-		var row []float64
-		for field := range strings.FieldsSeq(match[1]) {
-			if x, err := strconv.ParseFloat(strings.NewReplacer("*", "", ",", "").Replace(field), 64); err == nil || field == "·" {
-				row = append(row, x)
-			}
-		}
-		if row != nil {
-			rows = append(rows, row)
-		}
-	}
-	if rows == nil {
-		o.t.Fatalf("no row starts with %q in:\n%s", start, o.text)
-	}
-	return rows
-}
-
-func (o output) row(start string) []float64 { return o.rows(start)[0] }
-
-// last is row for a table that comes after a chart with the same names.
-func (o output) last(start string) []float64 { return o.rows(start)[len(o.rows(start))-1] }
