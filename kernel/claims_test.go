@@ -292,8 +292,8 @@ func encoders(l lesson) {
 		return o.row("inner")[f1] > 0 && o.row("outermost")[gold]+o.row("inner")[gold] == o.row("all")[gold]
 	})
 	l.says("It answers in whichever of its types you list", func(o output) bool {
-		return o.count(`\| (band|country) `) > 0 && o.count(`\| (Organization|Location) `) > 0 &&
-			o.count(`\| `) == o.count(`\| (band|country|Organization|Location) `)
+		return o.count(`\| (band|album|country) `) > 0 && o.count(`\| (Organization|Location) `) > 0 &&
+			o.count(`\| `) == o.count(`\| (band|album|country|Organization|Location) `)
 	})
 	l.says("the encoder gains more", func(o output) bool {
 		gains := o.column("politics:dev", change)
@@ -302,7 +302,7 @@ func encoders(l lesson) {
 }
 
 func fewLabels(l lesson) {
-	const taught, more = 1, 2 // after the column of gold counts
+	const taught, better = 1, 2 // after the column of gold counts
 	l.says("Nearly all its tokens are *unknown*", func(o output) bool {
 		return o.count(`9\d\.\d% of the tokens of ruled are unknown`) == 1
 	})
@@ -314,7 +314,7 @@ func fewLabels(l lesson) {
 	l.says("Its weakest tag is ORG", func(o output) bool { return o.row("ORG")[f1] < slices.Min(o.column("(?:PER|LOC|MISC)", f1)) })
 	l.says("Under a hundred whole sentences improve it further", func(o output) bool {
 		const sentences = 1
-		return o.row("few +train")[sentences] < 100 && o.last("all")[more] > o.last("all")[taught]+2
+		return o.row("few +train")[sentences] < 100 && o.last("all")[better] > o.last("all")[taught]+2
 	})
 	l.says("Acronyms raise ORG's recall with no training, though the rule also adds wrong entities", func(o output) bool {
 		return o.row("ORG")[recall] > l.outputOf("eval taught").row("ORG")[recall] && o.count(`(?m)^1 +ORG +\d+ +\d+ +\S+ +\d+ `) == 1

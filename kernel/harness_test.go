@@ -176,9 +176,9 @@ type notebook struct {
 
 // A cell holds the code of one, and its outputs, joined by their kind.
 type cell struct {
-	code string
-	tags []string
-	at   int // how many bytes of the prose come before it
+	code      string
+	tags      []string
+	preceding string // all the prose that comes before it
 
 	text, html, stderr, failure string
 }
@@ -218,7 +218,7 @@ func readNotebook(t testing.TB, path string) (n notebook) {
 			n.prose += string(raw.Source) + "\n"
 			continue
 		}
-		c := cell{code: string(raw.Source), tags: raw.Metadata.Tags, at: len(n.prose)}
+		c := cell{code: string(raw.Source), tags: raw.Metadata.Tags, preceding: n.prose}
 		for _, o := range raw.Outputs {
 			if o.Name == "stderr" {
 				c.stderr += string(o.Text)

@@ -31,11 +31,11 @@ func (l lesson) says(claim string, holds func(o output) bool) {
 	}
 	above, last := output{t: l.T}, -1
 	for _, c := range l.cells {
-		if slices.Contains(c.tags, solutionTag) != inSolution || !inSolution && c.at > at {
+		if slices.Contains(c.tags, solutionTag) != inSolution || !inSolution && len(c.preceding) > at {
 			continue
 		}
-		if c.at != last { // there is prose in between
-			above.text, above.html, last = "", "", c.at
+		if len(c.preceding) != last { // there is prose in between
+			above.text, above.html, last = "", "", len(c.preceding)
 		}
 		above.text, above.html = above.text+c.text+"\n", above.html+c.html
 		if l.stored && slices.Contains(c.tags, corpusText) {
