@@ -52,14 +52,14 @@ func (c *Corpus) TagSet(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 
 func (c *Corpus) bind(h *hierarchy.Hierarchy) (*hierarchy.TagSet, error) {
 	s := c.Scheme
-	own, errOwn := h.TagSet(c.Name)
+	own, _ := h.TagSet(c.Name) // nil if h has none of that name
 	if t := s.named(h); t != nil {
 		t = s.relabelled(c.Name, t)
-		if errOwn != nil || !slices.ContainsFunc(c.Labels(), func(label string) bool { _, has := t.Canonical(label); return !has }) {
+		if own == nil || !slices.ContainsFunc(c.Labels(), func(label string) bool { _, has := t.Canonical(label); return !has }) {
 			return t, nil
 		}
 	}
-	if errOwn == nil {
+	if own != nil {
 		return own, nil
 	}
 	if s.TagSet != "" {

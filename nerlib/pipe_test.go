@@ -92,7 +92,8 @@ func TestAWriterThatIsOnlySlowIsRedactedAsOneDocument(t *testing.T) {
 }
 
 func TestPipedProseHasAJSONLineForEachLineAndTheEntitiesOfAFile(t *testing.T) {
-	const wrapped = "The patient was seen on the ward this morning by Ilsa\nVarn, who thought that a visit to the clinic in\nTolvik would do.\n\n"
+	const wrapped = "The patient was seen on the ward this morning by Ilsa\nVarn, who thought that a visit to the clinic in\n" +
+		"Tolvik would do.\n\n"
 	const copies = 3000 // more than one piece
 	text := strings.Repeat(wrapped+"é Odo left. Mercy is near.\n", copies)
 	read := func(name string) (whole string, entities []data.Span, lines int) {
