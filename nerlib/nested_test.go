@@ -60,6 +60,16 @@ func TestNestedEntities(t *testing.T) {
 	kept := must(m.Redact(t.Context(), text, Options{TagSet: "T1", Hiding: &Hiding{Keep: []string{"Hospital"}}}))
 	same(t, "redacted inside what is kept", kept.Text, "[Name] left Mercy of [City] today")
 
+	again := must(m.Redact(t.Context(), text+"\n\nArden Arden Arden", t1)).Text
+	if strings.Contains(again, "Arden") {
+		t.Errorf("an inner entity is not hidden elsewhere: %s", again)
+	}
+	wantError(t, errorOf(m.Redact(t.Context(), text, Options{Recall: 0.5, Hiding: &Hiding{Keep: []string{"Hospital"}}})), "can promise none")
+	guesses := must(m.Next(t.Context(), c, NextOptions{Options: t1})).Sentences
+	if !slices.ContainsFunc(guesses, func(c Candidate) bool { return len(c.Entities) == 3 }) {
+		t.Errorf("no guess has an inner entity: %+v", guesses)
+	}
+
 	config := tiny("", 1)
 	config.From = m
 	same(t, "after training on a flat corpus", found(t, mustTrain(t, config, notes("T2")), text, t1), every)

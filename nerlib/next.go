@@ -57,7 +57,7 @@ func (m *Model) Next(ctx context.Context, pool *data.Corpus, opts NextOptions) (
 		return nil, err
 	}
 	s := v.Scanner()
-	s.Keep, s.Decoder = true, s.Outermost()
+	s.Keep = true
 	documents, candidates := openSentences(pool, opts.Done, s.InContext)
 	err = s.Scan(ctx, documents, func(r *lattice.Prediction) {
 		if c := candidates[r.Number]; c != nil {

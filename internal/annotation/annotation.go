@@ -47,7 +47,8 @@ func Send(path, tool string, pool *data.Corpus, batch *nerlib.Batch) error {
 	}
 	defer w.Abort()
 	for _, c := range batch.Sentences {
-		s := data.Sentence{Text: c.Text, Tokens: sentences[c.Sentence].Tokens, Spans: c.Spans}
+		s := data.Sentence{Text: c.Text, Tokens: sentences[c.Sentence].Tokens}
+		s.SetMentions(c.Spans)
 		d := data.Document{ID: fmt.Sprint("sentence ", c.Sentence), Text: s.Text, Sentences: []data.Sentence{s}}
 		if tool == "doccano" {
 			d.ID += guessMark(d)

@@ -64,7 +64,7 @@ func countsOf(t *text, k int, sides [2][][]prediction) (c counts) {
 		for _, predictions := range seeds {
 			byUnit := make([]score.Counts, len(units))
 			for n, s := range t.sentences(predictions[k]) {
-				byUnit[unitOf[n]].Add(tally.Add(asSpans(s.gold), asSpans(s.predicted[0])))
+				byUnit[unitOf[n]].Add(tally.AddWithGaps(asSpans(s.gold), asSpans(s.predicted[0]), s.sentence.Discontinuous, nil))
 			}
 			c.units[side] = append(c.units[side], byUnit)
 		}

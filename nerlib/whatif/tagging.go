@@ -15,6 +15,7 @@ import (
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/internal/storage"
 	"github.com/tagloom/tagloom/nerlib"
+	"github.com/tagloom/tagloom/nerlib/internal/gold"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
@@ -126,7 +127,8 @@ func (t *text) key(training string, through *hierarchy.Hierarchy) string {
 		Through        *hierarchy.Hierarchy
 		Scheme         data.Scheme
 		Labels         []string
-	}{training, t.Name, through, t.Scheme, t.Labels()})
+		Flat           bool // a nested model then gives only its outermost entities
+	}{training, t.Name, through, t.Scheme, t.Labels(), gold.IsFlat(t.Corpus)})
 	for _, d := range t.Documents {
 		fmt.Fprintln(hash, len(d.Text), d.Text, d.Raw, d.Loose)
 		for _, s := range d.Sentences {

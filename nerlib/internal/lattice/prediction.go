@@ -247,5 +247,6 @@ func (r *Prediction) IsGold(span crf.Span) bool {
 	if s.Marks != nil {
 		return slices.Contains(s.Marks, data.Mark{Start: s.Tokens[span.Start].Start, End: s.Tokens[span.End-1].End, Label: label})
 	}
-	return slices.Contains(s.Mentions(), data.Span{Start: span.Start, End: span.End, Label: label})
+	named := data.Span{Start: span.Start, End: span.End, Label: label}
+	return slices.Contains(s.Spans, named) || slices.Contains(s.Nested, named)
 }

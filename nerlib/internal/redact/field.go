@@ -42,6 +42,7 @@ type Field struct {
 	Found  []finding // in order, and never overlapping
 	Doubts []finding // single tokens that are left visible, for review
 
+	inner  []finding // the model's entities that lie inside others, and so have no placeholder of their own
 	normal text.Normal
 	read   data.Document // the normal form, until Read is done
 }

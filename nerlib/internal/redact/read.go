@@ -45,7 +45,7 @@ func (r *Redactor) Read(ctx context.Context, fields []*Field) error {
 	}
 	for _, f := range fields {
 		if original := same[f]; original != nil {
-			f.Found, f.Doubts = original.Found, original.Doubts
+			f.Found, f.Doubts, f.inner = original.Found, original.Doubts, original.inner
 		} else {
 			r.resolve(f)
 		}

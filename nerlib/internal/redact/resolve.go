@@ -28,7 +28,12 @@ func (r *Redactor) resolve(f *Field) {
 			}
 		}
 	}
-	each(decoded, func(found finding) { c.assign(found, never) })
+	each(decoded, func(found finding) {
+		if c.owners[found.Start] != 0 {
+			f.inner = append(f.inner, found)
+		}
+		c.assign(found, never)
+	})
 	each(restored, func(found finding) { c.assign(found, found.contains) })
 	each(recognised, func(found finding) {
 		if old := c.at(found.Start); old.End < found.End || old.By != recognised && !r.refines(old.Label, found.Label) {
@@ -47,6 +52,7 @@ func (r *Redactor) resolve(f *Field) {
 			return old.By != decoded && old.hides() && r.Labels.under(old.Label, found.Label)
 		})
 	})
+	f.inner = slices.DeleteFunc(f.inner, func(found finding) bool { return !c.hides(found.Start) })
 	f.Doubts = r.addSuspects(c, words, slices.DeleteFunc(all, func(found finding) bool { return found.By != suspected }))
 	if f.Role == Value && len(words.spans) > 0 && !isMissing(f.Text) {
 		c.assign(finding{End: len(words.spans), Label: f.Label, By: given, Probability: 1}, always)

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -25,7 +26,7 @@ func (s *Scope) Collect(f *Field) {
 		return
 	}
 	words := tokensOf(&f.Document)
-	for _, found := range f.Found {
+	for _, found := range slices.Concat(f.Found, f.inner) {
 		alone := found.End == found.Start+1
 		switch {
 		case !found.hides(), found.By == suspected, !s.Propagate && found.By != given:

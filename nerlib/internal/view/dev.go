@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
@@ -75,6 +76,10 @@ func thresholdOf(m *model.Model, d *lattice.Decoder, r *Redaction) (lowest *Thre
 	}
 	if !(r.Recall > 0 && r.Recall <= 1) {
 		return nil, nil, fmt.Errorf("a recall is a share above 0 and at most 1, such as 0.99, not %g", r.Recall)
+	}
+	if m.Info.InnerLayers > 0 && slices.Contains(d.Narrow().PerHead[0].Reader.Labels[1:], 0) {
+		const inner = "%s measures its recall on outermost entities, so it can promise none for those inside an entity that is kept"
+		return nil, nil, message.Errorf(inner, m.Name()).Advise("leave out %s, or keep none of its tags", message.Recall)
 	}
 	dev, w, err := devRecord(m, thresholdPurpose, nil)
 	if err != nil {
