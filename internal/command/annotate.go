@@ -224,6 +224,10 @@ func (c *Call) annotateOptions() (opts annotate.Options, err error) {
 		return opts, nil
 	}
 	opts.Trained = c.modelOfAnswers()
+	if opts.Trained == nil && !c.replace && c.Storage().Has(storage.Model, name) {
+		const other = "the answers would replace the model %s, which was not trained on %s; give NAME another name, or add --replace"
+		return opts, fmt.Errorf(other, name, c.Args[0])
+	}
 	opts.Train = func(ctx context.Context, corpus *data.Corpus) (*nerlib.Model, error) {
 		quiet := *c
 		quiet.Context, quiet.Warn = ctx, nil // it would only warn that the corpus is small

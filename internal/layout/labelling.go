@@ -38,6 +38,9 @@ func Draft(d *annotate.Draft, saved int) page.Page {
 	for _, span := range s.Nested {
 		out = append(out, Notef("Tokens %d-%d are also a nested %s.", span.Start, span.End-1, span.Label))
 	}
+	if tags := d.Unchecked(); len(tags) > 0 {
+		out = append(out, Notef("This sentence was saved before you added %s. Mark any that it has, and then save it.", joined(tags)))
+	}
 	if d.Doubt != nil {
 		out = append(out, page.Note(Doubt(d)))
 	}

@@ -222,6 +222,7 @@ func (l *learner) run(ctx context.Context) {
 func (l *learner) retrain(ctx context.Context) error {
 	c, err := l.store.Corpus(l.corpus)
 	if errors.Is(err, workspace.ErrNotFound) || err == nil && c.Stats().Splits[data.Train].Entities == 0 {
+		l.latest.Store(nil) // the first model answers again
 		return nil
 	} else if err != nil {
 		return err
