@@ -48,7 +48,7 @@ func (s *Sentence) SetMentions(spans []Span) {
 }
 
 // isRegion reports whether a span's label says something of each of its tokens, and not that they are one entity.
-func isRegion(span Span) bool { return partial.Is(span.Label) && !partial.IsEntity(span.Label) }
+func isRegion(span Span) bool { return partial.IsRegion(span.Label) }
 
 // Layers divides the sentence's labels into layers in which no two overlap. The first is [Sentence.Labelled].
 // A nested entity lies one layer below the deepest that it overlaps. [Sentence.SetMentions] takes all the layers joined.

@@ -53,7 +53,7 @@ func flatten(s *data.Sentence, innermost bool) (left int) {
 	})
 	for _, span := range spans {
 		switch {
-		case partial.Is(span.Label) && !partial.IsEntity(span.Label):
+		case partial.IsRegion(span.Label):
 			regions = append(regions, span)
 		case len(kept) == 0 || span.Start >= kept[len(kept)-1].End:
 			kept = append(kept, span)

@@ -120,7 +120,7 @@ func choicesOf(all []annotate.Choice) []choice {
 }
 
 func colorOf(label string) string {
-	if partial.Is(label) && !partial.IsEntity(label) {
+	if partial.IsRegion(label) {
 		return layout.CSSColor("O")
 	}
 	return layout.CSSColor(strings.TrimPrefix(label, data.Unknown))

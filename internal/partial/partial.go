@@ -29,7 +29,8 @@ func Unannotated(label string) []string {
 	return nil
 }
 
-// IsEntity reports whether a partial label, such as "?Name", says that its tokens are one entity.
-func IsEntity(label string) bool {
-	return len(label) > len(Unknown) && strings.HasPrefix(label, Unknown) && label != Unknown+hierarchy.Other && Unannotated(label) == nil
+// IsRegion reports whether a label is partial and says something of each of its tokens. "?Name" instead says that they are one entity.
+func IsRegion(label string) bool {
+	tag, isUnknown := strings.CutPrefix(label, Unknown)
+	return Is(label) && (!isUnknown || tag == "" || tag == hierarchy.Other || Unannotated(label) != nil)
 }

@@ -255,7 +255,7 @@ func tagOf(span data.Span) string {
 	return span.Label
 }
 
-func isEntity(span data.Span) bool { return !partial.Is(span.Label) || partial.IsEntity(span.Label) }
+func isEntity(span data.Span) bool { return !partial.IsRegion(span.Label) }
 
 func overlapping(spans []data.Span, with data.Span) []data.Span {
 	return slices.DeleteFunc(slices.Clone(spans), func(s data.Span) bool { return s.End <= with.Start || with.End <= s.Start })

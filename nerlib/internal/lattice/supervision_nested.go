@@ -33,7 +33,7 @@ func (s *Supervision) AgreeWithin(sentence *data.Sentence, depths int) (runs []R
 	if !s.Nested {
 		return nil
 	}
-	isRegion := func(span data.Span) bool { return partial.Is(span.Label) && !partial.IsEntity(span.Label) }
+	isRegion := func(span data.Span) bool { return partial.IsRegion(span.Label) }
 	parents, rest := slices.DeleteFunc(slices.Clone(sentence.Labelled()), isRegion), slices.Clone(sentence.Nested)
 	incomplete := slices.ContainsFunc(sentence.Partial, isRegion) // so an entity may hold others that nobody marked
 	for depth := 1; depth <= depths; depth++ {
