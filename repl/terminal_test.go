@@ -369,7 +369,7 @@ func TestTheShellIsForTypedLines(t *testing.T) {
 	s.expect("42x", "tagloom> ")
 	s.send(ansi.BracketedPasteStart + "!echo pasted\r" + ansi.BracketedPasteEnd)
 	s.expect("only when it is typed", "tagloom> ")
-	s.send("!echo $((1 + 1))y; sleep 600\r")
+	s.send("!echo $((1 + 1))y | cat - /dev/tty\r") // the program that prints also waits; a shell may lose a signal between two programs
 	s.expect("2y")
 	s.send(ctrlC)
 	s.expect("interrupt", "tagloom> ")
