@@ -2,6 +2,7 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -20,6 +21,28 @@ func Sentence(c *data.Corpus, n int) (*data.Sentence, error) {
 		count++
 	}
 	return nil, fmt.Errorf("%s has no sentence %d; it has %d, numbered from 0", c, n, count)
+}
+
+// CheckSpans returns an error unless each layer of a sentence's labels, and each discontinuous entity, is in order and within its tokens.
+func CheckSpans(s *data.Sentence) error {
+	runs := s.Layers()
+	for _, parts := range s.Discontinuous {
+		if len(parts) == 0 {
+			return errors.New("a discontinuous entity has no parts")
+		}
+		runs = append(runs, parts)
+	}
+	for _, spans := range runs {
+		end := 0
+		for _, span := range spans {
+			if span.Start < end || span.End <= span.Start || span.End > len(s.Tokens) {
+				const fault = "the %s at tokens %d..%d is empty, starts before the last span ends, or lies outside the sentence's %d tokens"
+				return fmt.Errorf(fault, span.Label, span.Start, span.End, len(s.Tokens))
+			}
+			end = span.End
+		}
+	}
+	return nil
 }
 
 // Phrase returns the original text of a span.

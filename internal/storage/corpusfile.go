@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/dataset"
 )
 
 // corpusVersion is the format version of corpus files. Version 1 had no partial labels, and version 2 no nested entities.
@@ -146,21 +147,8 @@ func (stored storedDocument) document() (d data.Document, valid bool) {
 		if slices.ContainsFunc(s.Partial, func(span data.Span) bool { return span.Label == "" }) {
 			return d, false
 		}
-		runs := sentence.Layers()
-		for _, parts := range s.Discontinuous {
-			runs = append(runs, parts)
-			if len(parts) == 0 {
-				return d, false
-			}
-		}
-		for _, spans := range runs {
-			at = 0
-			for _, span := range spans {
-				if span.Start < at || span.End <= span.Start || span.End > len(sentence.Tokens) {
-					return d, false
-				}
-				at = span.End
-			}
+		if dataset.CheckSpans(&sentence) != nil {
+			return d, false
 		}
 		d.Sentences = append(d.Sentences, sentence)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/hierarchy"
+	"github.com/tagloom/tagloom/internal/dataset"
 	"github.com/tagloom/tagloom/internal/partial"
 )
 
@@ -27,22 +28,8 @@ func Check(c *data.Corpus) error {
 		if slices.ContainsFunc(s.Partial, func(span data.Span) bool { return !partial.Is(span.Label) }) {
 			return fmt.Errorf("corpus %s, sentence %d: a partial label starts with %s or %s", c, n, data.Unknown, data.Not)
 		}
-		runs := s.Layers()
-		for _, parts := range s.Discontinuous {
-			runs = append(runs, parts)
-			if len(parts) == 0 {
-				return fmt.Errorf("corpus %s, sentence %d: a discontinuous entity has no parts", c, n)
-			}
-		}
-		for _, spans := range runs {
-			end := 0
-			for _, span := range spans {
-				if span.Start < end || span.End <= span.Start || span.End > len(s.Tokens) {
-					fault := fmt.Sprintf("is empty, starts before the last span ends, or lies outside the sentence's %d tokens", len(s.Tokens))
-					return fmt.Errorf("corpus %s, sentence %d: the %s at tokens %d..%d %s", c, n, span.Label, span.Start, span.End, fault)
-				}
-				end = span.End
-			}
+		if err := dataset.CheckSpans(s); err != nil {
+			return fmt.Errorf("corpus %s, sentence %d: %w", c, n, err)
 		}
 	}
 	return nil

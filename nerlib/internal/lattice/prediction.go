@@ -206,7 +206,7 @@ func (r *Prediction) WeighQuickly(d *Decoder) {
 	warm := r.By(d)
 	for k, view := range warm.PerHead {
 		quick := fastcrf.SpanProbabilities(warm.Heads[k].Emissions, view.Transitions, view.Reader, r.Spans)
-		if quick == nil || r.BackOff != nil {
+		if quick == nil {
 			r.Weigh(d)
 			return
 		}
