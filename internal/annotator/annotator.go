@@ -39,6 +39,7 @@ type annotator struct {
 	sitting *annotate.Sitting
 	shown   []*shown // by the ID of its card
 	current *annotate.Draft
+	pending []*annotate.Draft // saved sentences with corrections that are neither accepted nor cancelled; the latest is last
 }
 
 // shown is a draft that some page has been sent.
@@ -97,7 +98,7 @@ func (a *annotator) do(ctx context.Context, r request, out *reply) (*annotate.Dr
 	case show:
 		return a.next(ctx, out)
 	case open:
-		return a.sitting.Reopen(r.Number)
+		return a.reopen(r.Number)
 	case list:
 		out.List = a.list(r.Query, r.Offset)
 		return nil, nil
@@ -118,10 +119,24 @@ func (a *annotator) do(ctx context.Context, r request, out *reply) (*annotate.Dr
 		return nil, err
 	}
 	d.version++
+	a.pending = slices.DeleteFunc(a.pending, func(other *annotate.Draft) bool { return other == d.Draft })
 	if err == nil && (r.Do == accept || r.Do == skip) {
 		return a.next(ctx, out)
 	}
+	if d.Draft != a.current {
+		a.pending = append(a.pending, d.Draft)
+	}
 	return d.Draft, nil
+}
+
+// reopen returns a saved sentence, with any corrections that it was left with.
+func (a *annotator) reopen(number int) (*annotate.Draft, error) {
+	for _, d := range a.pending {
+		if place, stored := d.Stored(); stored && place == number {
+			return d, nil
+		}
+	}
+	return a.sitting.Reopen(number)
 }
 
 func (a *annotator) act(ctx context.Context, r request, d *annotate.Draft) (err error) {
@@ -151,7 +166,11 @@ func (a *annotator) act(ctx context.Context, r request, d *annotate.Draft) (err 
 	return fmt.Errorf("there is no action %q", r.Do)
 }
 
+// next returns the sentence that waits for an answer. A saved one with pending corrections comes first, so that they are not lost.
 func (a *annotator) next(ctx context.Context, out *reply) (_ *annotate.Draft, err error) {
+	if n := len(a.pending); n > 0 {
+		return a.pending[n-1], nil
+	}
 	a.current, err = a.sitting.Current(ctx)
 	switch {
 	case !errors.Is(err, nerlib.ErrPoolDone):

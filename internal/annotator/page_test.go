@@ -180,6 +180,9 @@ func TestThePage(t *testing.T) {
 		p.says("correcting saved sentence 0")
 		p.Click(`$$(".remove")[1]`)
 		p.shows("Ilsa Varn=any Name, San Remo General=Hospital")
+		p.MustReload()
+		p.shows("Ilsa Varn=any Name, San Remo General=Hospital")
+		p.says("correcting saved sentence 0")
 		p.Drag(word(0), word(0))
 		p.Keyboard.MustType(input.Digit1, input.Enter) // with no wait between them
 		p.shows("")
@@ -194,6 +197,25 @@ func TestThePage(t *testing.T) {
 		if got := stored(t, w, "mine", 0) + stored(t, w, "mine", 1); got != "[{0 1 First} {3 6 Hospital}]none" {
 			t.Errorf("after a correction that was accepted, and one that was cancelled, it has %s", got)
 		}
+	})
+
+	t.Run("corrections that are left for an earlier sentence", func(t *testing.T) {
+		address, _ := serve(t, newWorkspace(t, 3, unlabelled), line)
+		p := open(t, address)
+		for _, saved := range []string{"1 saved", "2 saved"} {
+			p.Click(`$(".accept")`)
+			p.says(saved)
+		}
+		p.Keyboard.MustType(input.Backspace)
+		p.says("correcting saved sentence 1")
+		p.Click(word(0))
+		p.Keyboard.MustType(input.Digit1)
+		p.shows("Ilsa=First")
+		p.Click(`$(".back")`)
+		p.says("correcting saved sentence 0")
+		p.Keyboard.MustType(input.Enter)
+		p.says("correcting saved sentence 1")
+		p.shows("Ilsa=First")
 	})
 
 	t.Run("a second tab, and a server that stops", func(t *testing.T) {
