@@ -179,6 +179,10 @@ func (r *recurrence) backward(out *simd.Matrix, in []simd.Matrix) {
 				if i < going {
 					dh = sum.Row(i)
 				}
+				if i < started { // the next step's rows
+					simd.Prefetch(&dz, before+i)
+					simd.Prefetch(&dy, before+i)
+				}
 				copy(gates.Row(0), dz.Row(now+i))
 				simd.CellBackward(dz.Row(now+i), dcBefore.Row(i), dh, r.rowOrZeros(*dc, 0, i, going),
 					gates.Row(0), c.Row(now+i), r.rowOrZeros(c, before, i, started))

@@ -167,6 +167,7 @@ var avx2 = kernels{
 	combine:            combineAVX2,
 	peak:               peakAVX2,
 	transpose:          transposeAVX2,
+	prefetch:           prefetchX86,
 }
 
 //go:noescape
@@ -410,6 +411,7 @@ var avx512 = kernels{
 	combine:            combineAVX512,
 	peak:               peakAVX512,
 	transpose:          transposeAVX2,
+	prefetch:           prefetchX86,
 }
 
 //go:noescape
@@ -472,3 +474,6 @@ var int8VNNI = int8Kernels{
 
 //go:noescape
 func transposeAVX2(dst, src *float32, n, dstRow, srcRow int)
+
+//go:noescape
+func prefetchX86(m *float32, rows, cols, stride int)

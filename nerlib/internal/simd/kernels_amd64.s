@@ -13704,6 +13704,30 @@ loop:
 	VZEROUPPER
 	RET
 
+// func prefetchX86(m *float32, rows int, cols int, stride int)
+// Requires: AVX, MMX+
+TEXT ·prefetchX86(SB), NOSPLIT, $0-32
+	MOVQ m+0(FP), AX
+	MOVQ rows+8(FP), CX
+	MOVQ cols+16(FP), DX
+	SHLQ $0x02, DX
+	MOVQ stride+24(FP), BX
+	SHLQ $0x02, BX
+
+row:
+	XORQ SI, SI
+
+line:
+	PREFETCHT1 (AX)(SI*1)
+	ADDQ       $0x40, SI
+	CMPQ       SI, DX
+	JLT        line
+	ADDQ       BX, AX
+	DECQ       CX
+	JNZ        row
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/4, $0xbfb8aa3b
 DATA constants<>+4(SB)/4, $0x42200000
 DATA constants<>+8(SB)/4, $0xc2200000

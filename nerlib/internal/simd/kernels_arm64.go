@@ -208,6 +208,7 @@ var neon = kernels{
 	combine:            combineNEON,
 	peak:               peakNEON,
 	transpose:          transposeNEON,
+	prefetch:           nil,
 }
 
 //go:noescape

@@ -43,6 +43,15 @@ func (m Matrix) ColRange(from, to int) Matrix {
 // Repeat returns a view in which each of the rows is row.
 func Repeat(row []float32, rows int) Matrix { return Matrix{rows, len(row), 0, row} }
 
+// Prefetch has the processor start to bring row i of m into its cache, if m has that row. It changes no result.
+func Prefetch(m *Matrix, i int) { active.prefetchRows(m, i, 1) }
+
+func (k *kernels) prefetchRows(m *Matrix, first, rows int) {
+	if k.prefetch != nil && first >= 0 && first+rows <= m.Rows && m.Cols > 0 {
+		k.prefetch(&m.Data[first*m.Stride], rows, m.Cols, m.Stride)
+	}
+}
+
 // Transpose sets dst to the transpose of src.
 func Transpose(dst, src Matrix) { active.transposeAll(dst, src) }
 

@@ -80,26 +80,36 @@ func (p *Panel) pack(k *kernels, m Matrix, steps int, most float32, zero int) {
 	totals, scales, factors := p.words.Row(0), p.words.Row(steps+1), p.words.Row(steps+2)
 	clear(totals)
 	clear(scales)
-	four := func(step int) (rows [4][]float32) {
-		for i := range rows {
-			rows[i] = zeros[:m.Cols]
-			if 4*step+i < m.Rows {
-				rows[i] = m.Row(4*step + i)
-			}
-		}
-		return rows
-	}
+	var rows fourRows
 	for step := range steps {
-		k.raiseToLargest(scales, four(step))
+		const ahead = 20 // rows; they lie too far apart for the processor to foresee
+		k.prefetchRows(&m, 4*step+ahead, 4)
+		rows.set(&m, 4*step)
+		k.raiseToLargest(scales, &rows)
 	}
 	for j, largest := range scales {
 		largest = max(largest, 1e-20)
 		scales[j], factors[j] = largest/most, most/largest
 	}
 	for step := range steps {
-		k.interleaveRows(p.words.Row(1+step), totals, factors, four(step), float32(3<<22+zero))
+		rows.set(&m, 4*step)
+		k.interleaveRows(p.words.Data[(1+step)*width:][:width], totals, factors, &rows, float32(3<<22+zero))
 	}
 	clear(factors)
+}
+
+// fourRows are the rows whose bytes share a word.
+type fourRows [4][]float32
+
+// set takes those of m from first on, and zeros where m has ended.
+func (f *fourRows) set(m *Matrix, first int) {
+	for i := range f {
+		if first+i < m.Rows {
+			f[i] = m.Data[(first+i)*m.Stride:][:m.Cols]
+		} else {
+			f[i] = zeros[:m.Cols]
+		}
+	}
 }
 
 // largestMagnitude returns the largest |x[j]|.
@@ -114,7 +124,7 @@ func (k *kernels) largestMagnitude(x []float32) (largest float32) {
 }
 
 // raiseToLargest raises each of largest to the magnitudes in its column of the rows.
-func (k *kernels) raiseToLargest(largest []float32, rows [4][]float32) {
+func (k *kernels) raiseToLargest(largest []float32, rows *fourRows) {
 	done := k.whole(len(rows[0]))
 	if done > 0 {
 		k.largestOfFour(done, &largest[0], &rows[0][0], &rows[1][0], &rows[2][0], &rows[3][0])
@@ -127,7 +137,7 @@ func (k *kernels) raiseToLargest(largest []float32, rows [4][]float32) {
 }
 
 // interleaveRows rounds each column of the rows, times its factor, to the four bytes of a word, and adds those to its total.
-func (k *kernels) interleaveRows(words, totals, factors []float32, rows [4][]float32, rounder float32) {
+func (k *kernels) interleaveRows(words, totals, factors []float32, rows *fourRows, rounder float32) {
 	done := k.whole(len(rows[0]))
 	if done > 0 {
 		k.interleave(done, &words[0], &totals[0], &factors[0], &rows[0][0], &rows[1][0], &rows[2][0], &rows[3][0], rounder)

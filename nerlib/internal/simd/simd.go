@@ -32,6 +32,7 @@ type kernels struct {
 	combine      func(dst, w, m *float64, k, wStep, mRow, wGap int)
 
 	transpose func(dst, src *float32, n, dstRow, srcRow int) // n squares, side by side in src, of [kernels.square] rows
+	prefetch  func(m *float32, rows, cols, stride int)       // may be nil
 
 	add             func(n int, dst, a, b *float32)
 	scale           func(n int, dst, x *float32, factor float32)

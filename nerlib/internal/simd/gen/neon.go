@@ -39,7 +39,7 @@ func assembleNEON(d *declarations) []byte {
 	a.combine()
 	a.peak()
 	a.transpose()
-	d.set("NEON", 4, 4, false, "transposeNEON")
+	d.set("NEON", 4, 4, false, "transposeNEON", "nil")
 	neonInt8{a, false}.emit("NEON")
 	neonInt8{a, true}.emit("SDOT")
 	a.WriteString("\n")

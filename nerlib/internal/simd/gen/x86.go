@@ -32,7 +32,7 @@ func (x x86) emit(d *declarations) {
 	}
 	x.combine(d)
 	x.peak(d)
-	d.set(x.name, x.lanes, x.vectors, true, "transposeAVX2")
+	d.set(x.name, x.lanes, x.vectors, true, "transposeAVX2", "prefetchX86")
 	x86Int8{x, false}.emit(d, x.name)
 	if x.lanes == 16 {
 		x86Int8{x, true}.emit(d, "VNNI")
@@ -289,5 +289,22 @@ func transposeX86(d *declarations) {
 	asm.ADDQ(operand.U8(32), bottom)
 	asm.DECQ(n)
 	asm.JNZ(operand.LabelRef("loop"))
+	end()
+}
+
+// prefetchX86 asks for each cache line of some rows, into the second level of the cache.
+func prefetchX86(d *declarations) {
+	begin(d, "prefetchX86", prefetchArgs)
+	row, rows, width, step, at := param("m"), param("rows"), stride("cols", 2), stride("stride", 2), asm.GP64()
+	asm.Label("row")
+	asm.XORQ(at, at)
+	asm.Label("line")
+	asm.PREFETCHT1(operand.Mem{Base: row, Index: at, Scale: 1})
+	asm.ADDQ(operand.U8(64), at)
+	asm.CMPQ(at, width)
+	asm.JLT(operand.LabelRef("line"))
+	asm.ADDQ(step, row)
+	asm.DECQ(rows)
+	asm.JNZ(operand.LabelRef("row"))
 	end()
 }
