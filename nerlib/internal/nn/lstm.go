@@ -197,10 +197,7 @@ func (r *recurrence) byWeights(du *simd.Matrix, in []simd.Matrix) {
 	H := len(r.zeros)
 	du.Resize(H, 8*H)
 	if r.rough != nil {
-		for direction := range 2 {
-			p := pass{direction: direction}
-			r.rough.transposed(p.half(*du), p.half(r.hBefore), p.half(in[0]), nil)
-		}
+		r.rough.transposed(2, *du, r.hBefore, in[0], nil)
 		return
 	}
 	r.pool.splitProduct(H, 8*H, func(top, bottom, left, right int) {
