@@ -94,7 +94,7 @@ var rooms = [][]string{
 	{"internal/codec"},
 	{"data/format", "data/vectors", "data/clinic"},
 	{"data/catalog"},
-	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/pattern"},
+	{"nerlib/internal/simd", "nerlib/score", "nerlib/internal/overlap", "nerlib/internal/pattern", "nerlib/internal/spares"},
 	{"nerlib/internal/scoring", "nerlib/internal/block", "nerlib/internal/checkpoint"},
 	{"nerlib/internal/names", "nerlib/internal/sparse"},
 	{"nerlib/internal/ruleset", "nerlib/internal/transition"},

@@ -8,6 +8,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/redact"
+	"github.com/tagloom/tagloom/nerlib/internal/spares"
 	"github.com/tagloom/tagloom/nerlib/internal/view"
 )
 
@@ -87,7 +88,7 @@ type Redactor struct {
 	view      *view.View
 	hiding    *Hiding
 	above     tagsAbove
-	redactors spares[*redact.Redactor]
+	redactors spares.List[*redact.Redactor]
 }
 
 // NewRedactor returns a redactor with the options of [Model.Redact].
@@ -101,7 +102,7 @@ func (m *Model) NewRedactor(opts Options) (*Redactor, error) {
 
 // Redact returns a result for each text. What is found in one text has no effect on another.
 func (r *Redactor) Redact(ctx context.Context, texts ...string) (results []*Redaction, err error) {
-	redactor, reused := r.redactors.take()
+	redactor, reused := r.redactors.Take()
 	if !reused {
 		if redactor, err = textRedactor(ctx, r.view, r.hiding); err != nil {
 			return nil, err
@@ -121,7 +122,7 @@ func (r *Redactor) Redact(ctx context.Context, texts ...string) (results []*Reda
 		redactor.ResetSummary()
 	})
 	if err == nil {
-		r.redactors.keep(redactor, texts)
+		r.redactors.Keep(redactor, texts)
 	}
 	return results, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/crf"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
+	"github.com/tagloom/tagloom/nerlib/internal/spares"
 	"github.com/tagloom/tagloom/nerlib/internal/tagger"
 	"github.com/tagloom/tagloom/nerlib/internal/view"
 )
@@ -71,7 +72,7 @@ type Tagger struct {
 	view  *view.View
 	opts  Options
 	above tagsAbove
-	scans spares[tagger.Scan]
+	scans spares.List[tagger.Scan]
 }
 
 // NewTagger returns a tagger with the options of [Model.Tag].
@@ -102,7 +103,7 @@ func (t *Tagger) Tag(ctx context.Context, texts ...string) ([]*Tagging, error) {
 		}
 		maps.Copy(pinned, known)
 	}
-	scan, reused := t.scans.take()
+	scan, reused := t.scans.Take()
 	if !reused {
 		scan = v.ScannerGiven(pinned).Scans()
 	}
@@ -121,7 +122,7 @@ func (t *Tagger) Tag(ctx context.Context, texts ...string) ([]*Tagging, error) {
 		return nil, err
 	}
 	if len(t.opts.Pins) == 0 { // or the scan holds the evidence of these texts
-		t.scans.keep(scan, texts)
+		t.scans.Keep(scan, texts)
 	}
 	results := make([]*Tagging, len(texts))
 	for i, f := range found {
@@ -196,6 +197,17 @@ func nBest(r *lattice.Prediction, n int) (all []Reading) {
 		all = append(all, list...)
 	}
 	return all
+}
+
+// Guess predicts the [data.Sentence.Mentions] of one sentence, on the tokens that it already has, given what an annotator
+// has said of some of them. The known spans must not overlap, and their labels may be partial, or O. An annotator may use tags
+// that the model has not learnt, so a span with such a tag is left out, where [Model.Tag] would refuse it as a pin.
+func (m *Model) Guess(ctx context.Context, s data.Sentence, known []data.Span, opts Options) ([]data.Span, error) {
+	v, err := m.view("guessing a sentence's labels", tagging(), opts, nil)
+	if err != nil {
+		return nil, err
+	}
+	return v.Guess(ctx, s, known)
 }
 
 // Predict returns all the documents of a corpus, with the model's entities in place of their own.

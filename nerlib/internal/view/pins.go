@@ -117,9 +117,9 @@ func (v *View) Pinned(doc *data.Document, pins []Pin) (Known, error) {
 	return known, nil
 }
 
-// Said returns what an annotator has said of a sentence, in spans that do not overlap. Those that are also in whole
+// said returns what an annotator has said of a sentence, in spans that do not overlap. Those that are also in whole
 // are entities whose ends are pinned too. A span is left out if its tag is one that the model has not learnt.
-func (v *View) Said(s *data.Sentence, spans, whole []data.Span) Known {
+func (v *View) said(s *data.Sentence, spans, whole []data.Span) Known {
 	known := Known{}
 	for _, span := range spans {
 		tag, not := strings.CutPrefix(strings.TrimPrefix(span.Label, data.Unknown), data.Not)

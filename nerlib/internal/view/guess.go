@@ -1,4 +1,4 @@
-package nerlib
+package view
 
 import (
 	"context"
@@ -10,21 +10,15 @@ import (
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 )
 
-// Guess predicts the [data.Sentence.Mentions] of one sentence, on the tokens that it already has, given what an annotator
-// has said of some of them. The known spans must not overlap, and their labels may be partial, or O. An annotator may use tags
-// that the model has not learnt, so a span with such a tag is left out, where [Model.Tag] would refuse it as a pin.
-func (m *Model) Guess(ctx context.Context, s data.Sentence, known []data.Span, opts Options) ([]data.Span, error) {
-	v, err := m.view("guessing a sentence's labels", tagging(), opts, nil)
-	if err != nil {
-		return nil, err
-	}
+// Guess predicts the mentions of one sentence, on its own tokens, given some spans that are known.
+func (v *View) Guess(ctx context.Context, s data.Sentence, known []data.Span) ([]data.Span, error) {
 	s.Offset = 0
 	doc := gold.Strip(data.Document{Text: s.Text, Sentences: []data.Sentence{s}, Loose: true})
 	if slices.ContainsFunc(known, func(span data.Span) bool { return span.Start < 0 || span.End > len(s.Tokens) }) {
 		return nil, fmt.Errorf("a known span lies outside the sentence's %d tokens", len(s.Tokens))
 	}
 	guess := func(whole []data.Span) ([]data.Span, error) {
-		err := v.ScannerGiven(v.Said(&doc.Sentences[0], known, whole)).Scan(ctx, []data.Document{doc}, nil, (*lattice.Prediction).Label)
+		err := v.ScannerGiven(v.said(&doc.Sentences[0], known, whole)).Scan(ctx, []data.Document{doc}, nil, (*lattice.Prediction).Label)
 		return doc.Sentences[0].Mentions(), err
 	}
 	// An entity may start with an inside form after one of another label, so its ends are pinned only if the guess overruns them.

@@ -1,16 +1,18 @@
-package nerlib
+// Package spares keeps things that hold buffers from one call to the next.
+package spares
 
 import "sync"
 
-// spares keeps things that hold buffers from one call to the next. There are never more than there have been calls at once.
+// A List has the things that no call is using. There are never more than there have been calls at once. The zero List is empty.
 //
 // A sync.Pool would drop and remake them now and then. Their matrices lie in large slabs, so that leaves many slabs half used.
-type spares[T any] struct {
+type List[T any] struct {
 	mu   sync.Mutex
 	idle []T
 }
 
-func (s *spares[T]) take() (spare T, found bool) {
+// Take removes one from the list, if it has any.
+func (s *List[T]) Take() (spare T, found bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if last := len(s.idle) - 1; last >= 0 {
@@ -21,8 +23,8 @@ func (s *spares[T]) take() (spare T, found bool) {
 	return spare, found
 }
 
-// keep lets go of one whose texts were long, since its buffers have grown with them.
-func (s *spares[T]) keep(spare T, texts []string) {
+// Keep adds one that has read some texts, unless those were long: its buffers have then grown with them.
+func (s *List[T]) Keep(spare T, texts []string) {
 	const mostBytes = 64 << 10
 	bytes := 0
 	for _, text := range texts {
