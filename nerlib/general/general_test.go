@@ -132,6 +132,8 @@ func TestItTagsInEitherPrecision(t *testing.T) {
 			{"Radiohead released the album Kid A in Japan.", "band,album,country", "Radiohead/band Kid A/album Japan/country"},
 			{"Radiohead released the album Kid A in Japan.", "PER,LOC,ORG", "Radiohead/ORG Japan/LOC"},
 			{"i met anna lindqvist in oslo last week", "person,location", "anna lindqvist/person oslo/location"},
+			{"JOHN SMITH FLEW TO PARIS ON MONDAY", "person,location", "JOHN SMITH/person PARIS/location"},
+			{"Please ask Kathy Mayfield about it.", "", "Kathy Mayfield/Person"}, // and no politician or writer
 		} {
 			var found []string
 			for _, e := range must(m.Tag(t.Context(), c.text, nerlib.Options{TagSet: c.tagSet, Precision: precision})).Entities {
@@ -140,6 +142,13 @@ func TestItTagsInEitherPrecision(t *testing.T) {
 			if got := strings.Join(found, " "); got != c.want {
 				t.Errorf("in %s it finds %s, want %s", precision, got, c.want)
 			}
+		}
+		sureOfFirst := func(text string) float64 {
+			return must(m.Tag(t.Context(), text, nerlib.Options{Precision: precision})).Entities[0].Probability
+		}
+		lower, capitals, written := sureOfFirst("we flew to iraq"), sureOfFirst("WE FLEW TO IRAQ"), sureOfFirst("We flew to Iraq")
+		if lower != written || capitals != written {
+			t.Errorf("in %s, lower case gives %v and capitals %v, where the encoder should read what gives %v", precision, lower, capitals, written)
 		}
 	}
 }

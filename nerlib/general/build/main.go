@@ -18,6 +18,7 @@ import (
 
 	"github.com/tagloom/tagloom/internal/outfile"
 	"github.com/tagloom/tagloom/nerlib/internal/fit"
+	"github.com/tagloom/tagloom/nerlib/internal/hierplus"
 	"github.com/tagloom/tagloom/nerlib/internal/model"
 	"github.com/tagloom/tagloom/nerlib/internal/plan"
 	"github.com/tagloom/tagloom/nerlib/internal/pretrained"
@@ -55,20 +56,15 @@ func build(ctx context.Context, out string) error {
 		return err
 	}
 	config := plan.Config{
-		Request:   plan.Request{Epochs: 10, Hidden: 128, Cores: runtime.GOMAXPROCS(0)},
+		Request:   plan.Request{Epochs: 10, Hidden: 128, Batch: 32, Dropout: 0.3, Cores: runtime.GOMAXPROCS(0)},
 		Hierarchy: h, Encoder: (*pretrained.Model)(encoder), Precision: model.Int8, ReadyMade: true,
 	}
 	p, err := plan.New(config, corpora...)
 	if err != nil {
 		return err
 	}
-	for k, c := range p.Sources {
-		if slices.Contains(onAnyTopic, c.Whole.Name) {
-			p.Sources[k].Train = withFragments(c.Train)
-		}
-		if c.Whole.Name == readTwice {
-			p.Sources[k].Train.Documents = slices.Concat(p.Sources[k].Train.Documents, c.Train.Documents)
-		}
+	for k := range p.Sources {
+		prepare(&p.Sources[k])
 	}
 	trained, err := fit.Train(ctx, p, fit.Options{Progress: logEpochs()})
 	if err != nil {
@@ -78,6 +74,21 @@ func build(ctx context.Context, out string) error {
 	m.Info.Precision, m.Info.Settings.Threads = model.Auto, 1 // so that it tags in whichever precision is quicker where it runs
 	log.Printf("F1 on the held-out text: %.1f", 100*m.Info.DevF1)
 	return outfile.Save(ctx, out, func(w io.Writer) error { return m.Save(w, model.SaveOptions{WithoutEncoder: true}) })
+}
+
+// prepare sets what an epoch reads of a corpus, and how its unannotated tags are discounted.
+func prepare(c *plan.Source) {
+	name, text := c.Whole.Name, *c.Train
+	if slices.Contains(fragmented, name) {
+		text = *withFragments(c.Train)
+	}
+	if !slices.Contains(tweets, name) {
+		text.Documents = slices.Concat(text.Documents, c.Train.Documents)
+	}
+	c.Train, c.Discounting = &text, hierplus.OnAnyTopic
+	if isTopical(name) {
+		c.Discounting = hierplus.Undiscounted
+	}
 }
 
 // logEpochs returns a function that logs the start of each epoch.

@@ -15,11 +15,14 @@ var trainedOn = []string{
 	"crossner-ai", "crossner-literature", "crossner-music", "crossner-politics", "crossner-science", "wikigold", "wnut17", "btc",
 }
 
-// onAnyTopic are those of them whose fragments are trained on too.
-var onAnyTopic = []string{"wikigold", "wnut17"}
+// isTopical reports whether one of them is about one field, and has the fine tags of that field.
+func isTopical(corpus string) bool { return strings.HasPrefix(corpus, "crossner-") }
 
-// readTwice is the one that an epoch reads twice. It is the only edited text on any topic, and the topical corpora outnumber it.
-const readTwice = "wikigold"
+// fragmented are those whose fragments are trained on too.
+var fragmented = []string{"wikigold", "wnut17"}
+
+// tweets are those that an epoch reads only once. They outnumber the edited text, which it reads twice.
+var tweets = []string{"wnut17", "btc"}
 
 // strictWNUT is the tag-set that WNUT-17 is trained in. Its groups and corporations cover nearly all organisations, so this one also
 // has a label for the others, which no token has. Otherwise any unlabelled word of a tweet could be an organisation at no cost.

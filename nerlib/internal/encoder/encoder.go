@@ -12,6 +12,7 @@ import (
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/text"
 	"github.com/tagloom/tagloom/nerlib/internal/nn"
+	"github.com/tagloom/tagloom/nerlib/internal/subword"
 	"github.com/tagloom/tagloom/nerlib/internal/transformer"
 )
 
@@ -49,10 +50,10 @@ type Pass interface {
 type Text struct {
 	Spellings []string  // the distinct ones, each in its normal form
 	Passages  [][]int32 // indices into Spellings
-	// Caseless marks the words of a sentence that is all in one letter case; see [Uncased].
+	// Caseless marks the words of a sentence that is all in one letter case; see [subword.Uncased].
 	Caseless bool
 
-	copies  int // how many of the passages, at the end, are copies in another letter case
+	copies  int // how many of the passages, at the end, are uncased copies
 	numbers map[string]int32
 	states  [][]uint16 // a transformer's, by passage, once it has read the text
 }
@@ -63,7 +64,7 @@ func (t *Text) Number(passage []int32, s *data.Sentence) []int32 {
 	for i := range s.Tokens {
 		word := s.Word(i)
 		if uncased {
-			word = Uncased(word)
+			word = subword.Uncased(word)
 		}
 		passage = append(passage, t.number(word))
 	}
@@ -82,23 +83,11 @@ func (t *Text) number(spelling string) int32 {
 	return n
 }
 
-// caseMark is a character for private use.
-const caseMark = "\uf8f0"
-
-// Uncased lowers a word whose letter case carries no information, and puts a marker at both its ends.
-// The marker lets a network keep relying on capitals in ordinary text.
-func Uncased(word string) string {
-	if strings.HasPrefix(word, caseMark) || strings.ToLower(word) == strings.ToUpper(word) {
-		return word
-	}
-	return caseMark + strings.ToLower(word) + caseMark
-}
-
-// AddCopy appends passage i in another letter case, unless that changes nothing. No other passage may follow the copies.
-func (t *Text) AddCopy(i int, recase func(word string) string) (added bool) {
+// AddUncased appends a copy of passage i without its letter case, unless that changes nothing. No other passage may follow the copies.
+func (t *Text) AddUncased(i int) (added bool) {
 	var passage []int32
 	for _, n := range t.Passages[i] {
-		passage = append(passage, t.number(recase(t.Spellings[n])))
+		passage = append(passage, t.number(subword.Uncased(t.Spellings[n])))
 	}
 	if slices.Equal(passage, t.Passages[i]) {
 		return false

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/tagloom/tagloom/nerlib/internal/subword"
 )
 
 // maxWordLength is how many characters of a word the network reads: half from each end.
@@ -46,7 +48,7 @@ func normalise(word string) string {
 			return '0'
 		}
 		return unicode.ToLower(r)
-	}, strings.Trim(word, caseMark))
+	}, strings.Trim(word, subword.CaseMark))
 }
 
 // counts returns how often each character and each normalised word occurs. Copies do not make a word less rare.
@@ -76,7 +78,7 @@ func NewVocabulary(text *Text, learnWords bool) Vocabulary {
 		for _, r := range slices.Collect(maps.Keys(chars)) {
 			chars[unicode.ToLower(r)]++
 		}
-		chars[[]rune(caseMark)[0]]++
+		chars[[]rune(subword.CaseMark)[0]]++
 	}
 	if !learnWords {
 		clear(words)
@@ -112,7 +114,7 @@ func (e *BiLSTM) word(spelling string, counts map[string]int) word {
 		w.id, w.drop = number(slices.BinarySearch(e.vocabulary.Words, normal)), 1/float32(1+counts[normal])
 		return w
 	}
-	for _, key := range []string{spelling, strings.ToLower(strings.Trim(spelling, caseMark)), normal} {
+	for _, key := range []string{spelling, strings.ToLower(strings.Trim(spelling, subword.CaseMark)), normal} {
 		if w.vector == nil {
 			w.vector = e.pretrained.Lookup(key)
 		}

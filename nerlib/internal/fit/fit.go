@@ -76,7 +76,7 @@ func cacheDev(ctx context.Context, p *plan.Plan) error {
 	for _, c := range p.Sources {
 		dev.Passages = slices.AppendSeq(dev.Passages, p.Passages(c.Dev))
 	}
-	var text encoder.Text
+	text := encoder.Text{Caseless: p.Info.Recased}
 	neural.TextOf(&dev, &text)
 	request := pretrained.Request{Precision: p.Info.Precision.Resolve(), Threads: p.Info.Settings.Threads}
 	cached, err := p.Encoder.Cache(ctx, text.Words(), request)

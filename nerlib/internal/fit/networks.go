@@ -125,7 +125,7 @@ func (f *fitting) devOf(sources []plan.Source, epoch int) []plan.Source {
 // examplesOf returns the training text of some sources, with the states that its labels allow.
 func examplesOf(p *plan.Plan, sources []plan.Source) *neural.Examples {
 	examples := &neural.Examples{Precision: p.Info.Precision.Resolve(), Inner: p.Info.InnerLayers}
-	examples.Caseless = p.IsCaseless()
+	examples.Caseless = p.Info.Recased
 	for _, c := range plan.Fresh(p.Sources) { // an epoch rehearses as many passages as are new
 		for range p.Passages(c.Train) {
 			examples.Rehearse++
@@ -139,7 +139,7 @@ func examplesOf(p *plan.Plan, sources []plan.Source) *neural.Examples {
 		}
 	}
 	if p.Info.Recased {
-		examples.Recase(p.Info.IsReadyMade())
+		examples.Recase(p.Recasing())
 	}
 	return examples
 }
@@ -155,7 +155,6 @@ func (f *fitting) askTeachers(ctx context.Context) error {
 	}
 	var all lattice.Evidence
 	for _, c := range f.unannotated {
-		c.AmongMany = f.plan.Info.IsReadyMade()
 		discounts, err := c.Discounts(ctx, teachers.Scanner(teachers.Decoder(c.TagSet), f.plan.Info.Settings.Threads), f.plan.Encoder == nil)
 		if err != nil {
 			return err

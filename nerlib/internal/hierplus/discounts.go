@@ -70,6 +70,9 @@ func (c *Corpus) survey(ctx context.Context, teachers *tagger.Scanner) (int, err
 // a network that would overlook it. One on a pretrained encoder does not, and when boosted finds far too many.
 // It rather uses a tag that costs nothing for any phrase that looks like an entity, so it pays where the teachers rule the tag out.
 func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, boost bool) (lattice.Evidence, error) {
+	if c.Discounting == Undiscounted {
+		return make(lattice.Evidence, c.Text.Stats().Tokens), nil
+	}
 	if len(c.heads) > 0 { // the corpus's own head has nothing to add, and would take as long
 		some := *teachers
 		some.Decoder, teachers = teachers.Only(c.heads...), &some
@@ -82,7 +85,7 @@ func (c *Corpus) Discounts(ctx context.Context, teachers *tagger.Scanner, boost 
 	scales := make([]scale, len(c.unannotated))
 	for i, h := range c.unannotated {
 		if h.division == nil {
-			scales[i] = h.scale(tokens, boost, c.AmongMany)
+			scales[i] = h.scale(tokens, boost, c.Discounting)
 			setState(usual, h.state, scales[i].least)
 		}
 	}
@@ -141,24 +144,27 @@ type scale struct{ even, least, most float64 }
 // A higher price, or one for milder doubt, would erase the entities that a teacher misses.
 const ruledOut, price = 1e-3, 0.7
 
-// bounded returns a division's weight for a mention, which is near 1 under AmongMany.
+// mildPrice takes the place of the price under [OnAnyTopic].
+const mildPrice = 0.85
+
+// bounded returns a division's weight for a mention, which is near 1 under [OnAnyTopic].
 func (c *Corpus) bounded(weight float64) float64 {
-	if c.AmongMany {
-		return min(1/price, max(price, weight))
+	if c.Discounting == OnAnyTopic {
+		return min(1/mildPrice, max(mildPrice, weight))
 	}
 	return weight
 }
 
-func (h unannotatedTag) scale(tokens int, boost, amongMany bool) scale {
+func (h unannotatedTag) scale(tokens int, boost bool, d Discounting) scale {
 	const distrust = 5       // a teacher is that many times too sure outside its own corpus
-	const unsupported = 0.05 // under AmongMany, the weight of a tag under Other that the teachers do not find
+	const unsupported = 0.05 // under OnAnyTopic, the weight of a tag under Other that the teachers do not find
 	switch floor := h.floor(tokens); {
 	case boost:
 		return scale{distrust, floor, 100}
-	case amongMany && h.plain == 0:
+	case d == OnAnyTopic && h.plain == 0:
 		return scale{distrust, min(floor, unsupported), 1}
-	case amongMany:
-		return scale{ruledOut, price, 1}
+	case d == OnAnyTopic:
+		return scale{ruledOut, mildPrice, 1}
 	case floor < price:
 		return scale{distrust, floor, 1}
 	}

@@ -21,16 +21,26 @@ import (
 // A Corpus is training text, with the tags that it leaves unannotated.
 type Corpus struct {
 	*lattice.Supervision
-	Text *data.Corpus
-	// AmongMany gives the discounts of the ready-made model, which has dozens of unannotated tags. Under Other they are steep, or a rare
-	// tag would take any odd phrase. Under a named label they are mild, so that a novelist whom one corpus calls a person may be a writer.
-	AmongMany bool
+	Text        *data.Corpus
+	Discounting Discounting
 
 	forms       int
 	heads       []int // of Indep: those that teach it something
 	unannotated []unannotatedTag
 	allMentions []mention // once they are needed
 }
+
+// A Discounting is how a corpus's unannotated tags are discounted. The ready-made model, which has dozens, needs the last two.
+type Discounting int
+
+const (
+	Usual Discounting = iota
+	// OnAnyTopic is for text in which the unannotated tags are rare. Under Other the discounts are steep, or a rare tag would take any
+	// odd phrase. Under a named label they are mild: enough to keep an ordinary person from being a politician, and a novelist may be a writer.
+	OnAnyTopic
+	// Undiscounted is the paper's loss, for text on one topic. Its people and works often do have the tags of a neighbouring topic.
+	Undiscounted
+)
 
 // An unannotatedTag is a state that a corpus's label allows without naming it:
 // a Hospital under Other, or a First Name under Name.

@@ -73,7 +73,7 @@ type Settings struct {
 	Seed     int64   `json:"seed"`
 	Threads  int     `json:"threads"`
 
-	// LeastSteps is how many steps a network takes before patience may stop it.
+	// LeastSteps is how many steps a network takes before patience may stop it. Under Decay, it repeats its text to take them.
 	LeastSteps int `json:"least_steps,omitzero"`
 	// Tolerance is how many dev entities' worth of F1 an epoch may be below the best, and still replace an earlier epoch.
 	Tolerance int `json:"tolerance,omitzero"`

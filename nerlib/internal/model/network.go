@@ -16,16 +16,16 @@ const MaxInnerLayers = 4
 
 // NewNetwork returns a network, with weights of zero, for some of the model's heads.
 func (s *Spec) NewNetwork(v encoder.Vocabulary, heads []*lattice.Head) *neural.Network {
+	var e encoder.Encoder
 	if s.Encoder != nil {
-		return neural.New(encoder.NewTransformer(s.Encoder, s.Info.Tune, s.Info.Settings.Hidden), heads, s.Info.InnerLayers)
+		e = encoder.NewTransformer(s.Encoder, s.Info.Tune, s.Info.Settings.Hidden)
+	} else {
+		e = encoder.NewBiLSTM(v, s.Vectors, s.Info.Settings.Hidden)
 	}
-	net := neural.New(encoder.NewBiLSTM(v, s.Vectors, s.Info.Settings.Hidden), heads, s.Info.InnerLayers)
-	net.Caseless = s.IsCaseless()
+	net := neural.New(e, heads, s.Info.InnerLayers)
+	net.Caseless = s.Info.Recased
 	return net
 }
-
-// IsCaseless reports whether the model reads a sentence in lower case as if it were in capitals.
-func (s *Spec) IsCaseless() bool { return s.Info.Recased && s.Encoder == nil }
 
 // SizeOfNetwork returns that of the one which NewNetwork would make, with so many words and characters of its own.
 func (s *Spec) SizeOfNetwork(words, chars int, heads []*lattice.Head) encoder.Size {

@@ -28,7 +28,7 @@ type Examples struct {
 	Rehearse  int                   // how many of the rehearsed passages an epoch takes
 
 	originals []int32 // by recased copy: the passage that it is a copy of
-	recasing  float64 // the probability that an epoch takes a given copy in place of its original
+	recasing  float64 // the probability that an epoch takes a copy in place of its original
 }
 
 // A Target is a passage's supervision for one of a network's heads.
@@ -37,7 +37,7 @@ type Target struct {
 	Evidence  lattice.Evidence
 	band      *lattice.Band
 	rehearsed bool
-	copies    []int32       // its recased passages
+	uncased   int32         // the passage that is its copy, or 0
 	sentences []int         // their lengths; the CRF takes one at a time
 	inner     []lattice.Run // the evidence for the inner CRFs, by tokens of the passage
 }

@@ -61,12 +61,24 @@ func (p *Plan) warnOfRareTags() {
 // Unannotated returns the training text of each source with the tags that it leaves unannotated, or nil if none leaves any.
 func Unannotated(h *hierarchy.Hierarchy, head *lattice.Head, sources []Source) (all []*hierplus.Corpus) {
 	for _, c := range sources {
-		all = append(all, &hierplus.Corpus{Supervision: c.Supervision, Text: c.Train})
+		all = append(all, &hierplus.Corpus{Supervision: c.Supervision, Text: c.Train, Discounting: c.Discounting})
 	}
 	if len(all) < 2 || !hierplus.FindUnannotated(h, head, all) {
 		return nil
 	}
 	return all
+}
+
+// Recasing says how many passages have a copy without letter case, and how likely an epoch is to take a copy in place of its original.
+// A pretrained encoder must read each copy once, which is most of the cost of training. Only the ready-made model is worth that for all.
+func (p *Plan) Recasing() (oneIn uint32, probability float64) {
+	switch {
+	case p.Encoder == nil:
+		return 1, 0.05
+	case p.config.ReadyMade:
+		return 1, 0.2
+	}
+	return 10, 0.35
 }
 
 // Teachers plans the Indep model whose networks tell Hier+ where the unannotated tags are.

@@ -103,6 +103,7 @@ func count(from *model.Model, design model.Design, l labels, sources []Source, s
 	if from != nil {
 		n.Rehearsed = len(Fresh(sources)) < len(sources)
 		n.NewTags, n.WasSparse = model.States(l.heads) > from.Info.States, len(from.Info.Marked) > 0
+		n.ReadyMade = from.Info.IsReadyMade()
 		n.NewShare = float64(len(seen.Train)-len(from.Seen.Train)) / float64(len(seen.Train))
 	}
 	return n

@@ -49,6 +49,7 @@ type Counts struct {
 	NewTags   bool    // the model has fewer states than the new one
 	NewShare  float64 // of the sentences of both trainings, the share that the model has not seen
 	WasSparse bool    // it was trained on sparse labels
+	ReadyMade bool    // it is the ready-made model
 }
 
 // Settings are a request with every default filled in.

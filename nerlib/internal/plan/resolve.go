@@ -103,15 +103,22 @@ func usual(r Request, n Counts) Settings {
 
 // shortSchedule returns the defaults on a frozen encoder, where a network needs few epochs, and overfits little if its rate decays.
 // A larger corpus takes fewer epochs and larger batches. Teachers only have to say roughly where a tag is, so they are small.
+// That of a small corpus shares its epochs and its batch with those of large ones, so it needs a least number of steps.
 func shortSchedule(p Settings, r Request, n Counts) Settings {
 	const stepsInAnEpoch, leastBatch = 40, 4
+	const budget = 800_000 // tokens, in all epochs together
+	tokens, largestBatch := float64(max(1, n.Tokens)), 32
 	p.Decay, p.Patience, p.LeastSteps, p.Tolerance, p.Average = true, 0, 0, 0, false
-	p.Epochs = min(20, max(4, int(math.Round(12*math.Pow(15_000/float64(max(1, n.Tokens)), 0.2)))))
+	p.Epochs = min(20, int(math.Round(12*math.Pow(15_000/tokens, 0.2))))
+	if affordable := int(math.Round(budget / tokens)); affordable < p.Epochs { // so few epochs need more steps, and hardly overfit
+		p.Epochs, largestBatch = max(4, affordable), 24
+		p.Dropout = float64(p.Epochs) / 40
+	}
 	if cmp.Or(r.Context, p.Context) == model.Sentence {
-		p.Batch = min(32, max(leastBatch, n.Sentences/stepsInAnEpoch))
+		p.Batch = min(largestBatch, max(leastBatch, n.Sentences/stepsInAnEpoch))
 	}
 	if r.Role == Teacher {
-		p.Epochs, p.Hidden, p.Rate = p.Epochs/4, 32, 0.01
+		p.Epochs, p.Hidden, p.Rate, p.LeastSteps = p.Epochs/4, 32, 0.01, 120
 	}
 	return p
 }
@@ -131,14 +138,15 @@ func kind(r Request, n Counts) model.Kind {
 
 // continuedRate lowers the rate where a few sentences would otherwise wash out what the model has learnt from many.
 // New tags need more of the rate, and a model that learnt from sparse labels needs all of it.
+// The ready-made model needs more too: a user's labels seldom mean just what those of its corpora do.
 func continuedRate(rate float64, n Counts) float64 {
 	least := 0.1
 	switch {
 	case n.WasSparse:
 		return rate
-	case n.NewTags && n.Rehearsed:
+	case n.NewTags && (n.Rehearsed || n.ReadyMade):
 		least = 0.5
-	case n.NewTags:
+	case n.NewTags || n.ReadyMade:
 		least = 0.3
 	}
 	return math.Round(1e5*rate*max(least, math.Sqrt(n.NewShare))) / 1e5

@@ -11,6 +11,7 @@ import (
 	"github.com/tagloom/tagloom/internal/message"
 	"github.com/tagloom/tagloom/nerlib/internal/exact"
 	"github.com/tagloom/tagloom/nerlib/internal/gold"
+	"github.com/tagloom/tagloom/nerlib/internal/hierplus"
 	"github.com/tagloom/tagloom/nerlib/internal/lattice"
 	"github.com/tagloom/tagloom/nerlib/internal/model"
 	"github.com/tagloom/tagloom/nerlib/internal/sparse"
@@ -22,6 +23,8 @@ type Source struct {
 	*lattice.Supervision
 	Marked    float64 // if most of its tokens are unknown, the share of its entities that are marked; otherwise 0
 	Rehearsed bool    // the initial model was trained on it, and it is there so that the new model does not forget it
+
+	Discounting hierplus.Discounting
 }
 
 // DevName tells a part that is held out from the split that it is part of.

@@ -41,9 +41,9 @@ func (f *files) splitter() (splitter, error) {
 func (c splitter) layOut(words []string) (l Layout) {
 	var ids []int32
 	ends := make([]int, len(words))
-	for i, word := range words {
+	for i := range words {
 		before := len(ids)
-		ids = c.tokenizer.Append(ids, word)
+		ids = c.tokenizer.Append(ids, c.tokenizer.Truecased(words, i))
 		if len(ids) == before { // the tokenizer drops it
 			ids = append(ids, c.tokenizer.Unknown)
 		}

@@ -32,6 +32,7 @@ type learner struct {
 	tolerance     int
 	keepsLast     bool // whatever the dev data says
 	steps, tokens int  // in an epoch
+	enough        int  // the fewest steps that an epoch may have
 	reserved      bool // see reserve
 
 	best, average nn.Weights // the average is nil unless it is asked for
@@ -46,8 +47,17 @@ type standing struct {
 	Peak      float64      `json:"peak,omitzero"` // the highest F1 so far, if that is above the kept epoch's
 }
 
-// batches returns an epoch's examples, those of like length together, in random order.
+// batches returns an epoch's batches: one pass through the examples, or as many as it takes to have enough steps.
 func (l *learner) batches(rng *rand.Rand, size int) [][]int32 {
+	batches := l.pass(rng, size)
+	for len(batches) > 0 && len(batches) < l.enough {
+		batches = append(batches, l.pass(rng, size)...)
+	}
+	return batches
+}
+
+// pass returns all the examples, those of like length together, in random order.
+func (l *learner) pass(rng *rand.Rand, size int) [][]int32 {
 	examples := l.Examples(rng)
 	Shuffle(rng, examples)
 	slices.SortStableFunc(examples, func(a, b int32) int { return cmp.Compare(l.Tokens(a), l.Tokens(b)) })

@@ -3,6 +3,8 @@ package train
 import (
 	"context"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/tagloom/tagloom/nerlib/internal/nn"
@@ -65,6 +67,23 @@ func TestPatienceWaitsForTheLeastSteps(t *testing.T) {
 	for steps, want := range map[int]int{1000: 4, 16: 16, 2: 50} {
 		if got := training.lastEpoch(&learner{steps: steps, standing: standing{LastGain: 1}}); got != want {
 			t.Errorf("with %d steps in an epoch, it stops after epoch %d, not %d", steps, got, want)
+		}
+	}
+}
+
+// five has five examples of one token.
+type five struct{ Objective }
+
+func (five) Examples(*rand.Rand) []int32 { return nn.Count(5) }
+func (five) Tokens(int32) int            { return 1 }
+
+func TestAnEpochRepeatsFewExamplesUntilItHasEnoughSteps(t *testing.T) {
+	for enough, passes := range map[int]int{0: 1, 3: 1, 4: 2, 7: 3} {
+		l := &learner{Objective: five{}, enough: enough}
+		batches := l.batches(rand.New(rand.NewPCG(1, 1)), 2)
+		examples := slices.Sorted(slices.Values(slices.Concat(batches...)))
+		if want := slices.Sorted(slices.Values(slices.Repeat(nn.Count(5), passes))); len(batches) != 3*passes || !slices.Equal(examples, want) {
+			t.Errorf("for %d steps it takes %v, and not %d whole passes", enough, batches, passes)
 		}
 	}
 }

@@ -40,7 +40,7 @@ type Progress struct {
 // side, so that there is a whole model after each.
 type Training struct {
 	Epochs, Patience int // a patience of 0 never stops early
-	LeastSteps       int // that each objective takes before its patience may stop it
+	LeastSteps       int // that each objective takes: before its patience may stop it or, under Decay, by repeating its examples
 	Tolerance        int // in dev entities: how far below the best F1 an epoch may be, and still replace an earlier one
 	Batch            int
 	Rate             float64
@@ -70,6 +70,9 @@ func (t *Training) Add(o Objective, e Evaluation) (err error) {
 	l := &learner{Objective: o, evaluation: e, tolerance: t.Tolerance, keepsLast: t.Decay, best: o.Weights().Zeros("best.")}
 	if t.Average {
 		l.average = o.Weights().Zeros("average.")
+	}
+	if t.Decay {
+		l.enough = t.LeastSteps / t.Epochs
 	}
 	first := l.batches(t.Rand(len(t.learners), 1), t.Batch)
 	l.steps, l.tokens = len(first), l.tokensOf(first)

@@ -45,7 +45,7 @@ func (v *View) Redactor(ctx context.Context, s redact.Settings) (*redact.Redacto
 		if tokenizer.IsCased() {
 			s.IsUsual = tokenizer.PrefersLowerCase
 		}
-	case m.IsCaseless() && m.Vectors == nil: // it knows its own words in any case
+	case m.Info.Recased && m.Vectors == nil: // it knows its own words in any case
 		s.IsUsual = m.Networks()[0].Encoder.Vocabulary().Has
 	default:
 		s.IsUsual = redact.IsCommon
