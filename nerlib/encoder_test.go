@@ -167,11 +167,24 @@ func TestTheShortScheduleKeepsItsLastEpochAndADraftHasTheSameWeights(t *testing.
 		r := must(m.Evaluate(t.Context(), must(notes(name).Select(data.Dev)), Options{}))
 		dev.Add(score.Counts{Correct: r.Correct, Predicted: r.Predicted, Gold: r.Gold})
 	}
-	same(t, "the last epoch's F1, on all the dev data", info.Curve[4].DevF1, fmt.Sprint(dev.F1()))
+	same(t, "the F1 on all the dev data", info.DevF1, fmt.Sprint(dev.F1()))
 
 	config.Draft, config.Threads = true, 3
 	draft := mustTrain(t, config)
 	same(t, "the draft", fmt.Sprint(slices.Equal(weightsOf(draft), weightsOf(m)), draft.core.Dev, draft.Info().HasDevF1()), "true <nil> false")
+}
+
+func TestASampleOfTheDevDataDrawsTheWholeCurve(t *testing.T) {
+	c := corpus("T3", data.Train, slices.Repeat([]string{"ann/PER left the ward"}, 40)...)
+	sampledAndNot := []string{"ann/PER left the ward", "ann left the ward"}
+	c.Documents = append(c.Documents, document(data.Dev, slices.Repeat(sampledAndNot, 300)...))
+	config := encoded(t, Hier, 5, 0)
+	config.Patience = 0
+	info := mustTrain(t, config, c).Info()
+	near(t, "the last but one epoch", info.Curve[3].DevF1, 1)
+	near(t, "the last epoch", info.Curve[4].DevF1, 1)
+	near(t, "the model", info.DevF1, 2.0/3)
+	same(t, "that it is a sample", info.HasSampledCurve(), "true")
 }
 
 func TestATaggerWhoseTokenizerCannotRunIsRefusedAtOnce(t *testing.T) {

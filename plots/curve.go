@@ -51,6 +51,9 @@ func drawCurves(p *page, models []nerlib.Info) {
 		if slices.ContainsFunc(seeds[name], func(m nerlib.Info) bool { return m.Unfinished }) {
 			p.note("%s is unfinished.", name)
 		}
+		if slices.ContainsFunc(seeds[name], nerlib.Info.HasSampledCurve) {
+			p.note("The F1 of %s is on a sample of the dev data, and its ring on all of it.", name)
+		}
 		for _, m := range capped(p, seeds[name], 20, "seeds of "+name) {
 			var loss, f1 plotter.XYs
 			if !m.HasDevF1() {

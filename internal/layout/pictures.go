@@ -94,7 +94,11 @@ func curveBars(m nerlib.Info) page.Page {
 		}
 		AddBar(&bars, false, "", fmt.Sprint(e.Epoch), m.Name, value, text)
 	}
-	return page.Page{titlef("%s of %s by epoch, seed %d", what, m.Name, m.Settings.Seed), bars}
+	out := page.Page{titlef("%s of %s by epoch, seed %d", what, m.Name, m.Settings.Seed), bars}
+	if m.HasSampledCurve() {
+		out = append(out, Text("These scores are on a sample of the dev data. On all of it, the kept epoch scores %s.", Percent(m.DevF1)))
+	}
+	return out
 }
 
 // ConfusionPicture draws gold tags against predicted ones.

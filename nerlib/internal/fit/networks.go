@@ -91,16 +91,14 @@ func (f *fitting) addNetwork(ctx context.Context, sources []plan.Source) error {
 	if err != nil {
 		return err
 	}
-	return f.Add(objective, func(ctx context.Context, epoch int) (score.Counts, error) {
-		return f.evaluate(ctx, f.devOf(sources, epoch))
-	})
+	return f.Add(objective, func(ctx context.Context) (score.Counts, error) { return f.evaluate(ctx, f.devOf(sources)) })
 }
 
 // devOf returns a network's sources with the dev data that scores an epoch. Those that are rehearsed count only where it has no others.
 //
 // Under the short schedule the dev data chooses nothing, and may be larger than the training data. So a sample of it draws
-// the curve until the last epoch, and teachers and drafts read none.
-func (f *fitting) devOf(sources []plan.Source, epoch int) []plan.Source {
+// the curve, and teachers and drafts read none.
+func (f *fitting) devOf(sources []plan.Source) []plan.Source {
 	const leastSample, ofTheTrain = 1000, 0.05 // tokens of each corpus
 	if fresh := plan.Fresh(sources); len(fresh) > 0 {
 		sources = fresh
@@ -109,7 +107,7 @@ func (f *fitting) devOf(sources []plan.Source, epoch int) []plan.Source {
 		return nil
 	}
 	sources = slices.Clone(sources)
-	for k := 0; k < len(sources) && f.Decay && epoch < f.Epochs; k++ {
+	for k := 0; k < len(sources) && f.Decay; k++ {
 		c := sources[k]
 		every := max(1, c.Dev.Stats().Tokens/max(leastSample, int(ofTheTrain*float64(c.Train.Stats().Tokens))))
 		sample := *c.Dev
@@ -173,8 +171,15 @@ func (f *fitting) run(ctx context.Context) (*model.Model, error) {
 		return nil, err
 	}
 	best, f1 := f.KeepBest()
-	if f.NoDevF1 != "" {
+	switch {
+	case f.NoDevF1 != "":
 		f1 = 0
+	case f.Decay && err == nil: // the curve is that of a sample
+		whole, errDev := f.evaluate(context.WithoutCancel(ctx), f.plan.Sources)
+		if errDev != nil {
+			return nil, errDev
+		}
+		f1 = whole.F1()
 	}
 	m := f.current()
 	m.Info.Curve, m.Info.BestEpoch, m.Info.DevF1, m.Info.NoDevF1, m.Info.Unfinished = f.Curve, best, f1, f.NoDevF1, err != nil

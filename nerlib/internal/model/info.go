@@ -58,6 +58,11 @@ func (i Info) HasDevF1() bool {
 	return i.Kind != MaxEnt && i.Kind != Imported && i.NoDevF1 == "" && len(i.Marked) == 0
 }
 
+// HasSampledCurve reports whether the curve scores only a sample of the dev data, and so ends elsewhere than at DevF1.
+func (i Info) HasSampledCurve() bool {
+	return i.Settings.Decay && i.HasDevF1() && len(i.Curve) > 0 && i.Curve[len(i.Curve)-1].DevF1 != i.DevF1
+}
+
 // IsReadyMade reports whether this is the model that comes with tagloom, under whatever name.
 func (i Info) IsReadyMade() bool { return len(i.ReadyMade) > 0 && i.From.Hash == "" }
 

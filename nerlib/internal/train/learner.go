@@ -22,7 +22,7 @@ type Objective interface {
 }
 
 // An Evaluation scores the weights, as they now are, on dev data.
-type Evaluation func(ctx context.Context, epoch int) (score.Counts, error)
+type Evaluation func(context.Context) (score.Counts, error)
 
 // A learner lowers one objective.
 type learner struct {
@@ -110,7 +110,7 @@ func (l *learner) evaluate(ctx context.Context, epoch int) (score.Counts, error)
 		l.Weights().Swap(l.average)
 		defer l.Weights().Swap(l.average)
 	}
-	dev, err := l.evaluation(ctx, epoch)
+	dev, err := l.evaluation(ctx)
 	if err != nil {
 		return dev, err
 	}

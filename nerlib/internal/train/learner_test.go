@@ -46,7 +46,7 @@ func TestTheLatestEpochWithinTheToleranceIsKept(t *testing.T) {
 		var weights nn.Weights
 		w := weights.Add("w", 1, 1)
 		l := &learner{Objective: fixed{weights: weights}, best: weights.Zeros(""), tolerance: c.tolerance}
-		l.evaluation = func(context.Context, int) (score.Counts, error) {
+		l.evaluation = func(context.Context) (score.Counts, error) {
 			return score.Counts{Correct: int(w.Data[0]), Predicted: 100, Gold: 100}, nil
 		}
 		for epoch, correct := range c.correct {
