@@ -12,6 +12,8 @@ const (
 	// Below that, the likeliest words are hidden too, down to a floor: one for every so many tokens of the model's entities.
 	// The floor alone would serve a good model as well, but would hide much of a text that its model is unsure of.
 	tokensForOneMore = 6
+	// In text that has capitals, a word without any is seldom an identifier that the model has missed. It has at least this floor.
+	floorInLowerCase = 0.0015
 )
 
 // Floor returns the least probability at which a word may be hidden, given those that the model gave to the entity tokens of its dev data.
@@ -34,14 +36,20 @@ func (r *Redactor) addSuspects(c *coverage, words tokens, suspects []finding) (d
 		}
 	}
 	touches := func(t int) bool { return t > 0 && c.hides(t-1) || t+1 < len(c.owners) && c.hides(t+1) }
-	allowance := hidden / tokensForOneMore
+	allowance, isCased := hidden/tokensForOneMore, hasCapital(words.text)
+	floorOf := func(word string) float64 {
+		if isCased && !hasCapital(word) && !hasDigit(word) {
+			return max(r.Floor, floorInLowerCase)
+		}
+		return r.Floor
+	}
 	for _, s := range suspects {
-		switch {
+		switch word := words.word(s.Start); {
 		case c.owners[s.Start] != 0:
 		case s.Probability >= min(threshold, r.Promised):
 			c.assign(s, never)
-		case !isWord(words.word(s.Start)):
-		case s.Probability >= r.Floor && allowance > 0 && (touches(s.Start) || classOf(words.word(s.Start)) != functionWord):
+		case !isWord(word):
+		case s.Probability >= floorOf(word) && allowance > 0 && (touches(s.Start) || classOf(word) != functionWord):
 			c.assign(s, never)
 			allowance--
 		default:
