@@ -17,16 +17,16 @@ PAIRS = {
 
 # The changes to a model of a fine corpus and a coarse one whose verdicts are checked.
 CHANGES = [
-    "unlink country Location",
-    "unlink politicalparty Organization",
-    "link election Organization",
-    "with crossner-science",
+    "unlink researcher scientist",
+    "unlink university Organization",
+    "link conference Organization",
+    "with crossner-literature",
     "without wiki",
-    "without politician in crossner-politics",
-    "--model concat",
-    "--hidden 8",
-    "--dropout 0.1",
-    "--epochs 2",
+    "without researcher in crossner-ai",
+    "--model mtl",
+    "--hidden 16",
+    "--lr 0.0005",
+    "--epochs 4",
 ]
 
 
@@ -62,11 +62,11 @@ def speed(ours: Tagloom, earlier: Tagloom, pair: str, seeds: int) -> None:
 
 
 def prepare(tagloom: Tagloom, encoder: str) -> str:
-    """Returns the command that trains a model of CrossNER's politics and a fifth of WikiGold."""
-    for corpus in "crossner-politics", "crossner-science", "wikigold":
+    """Returns the command that trains a model of CrossNER's AI and part of WikiGold."""
+    for corpus in "crossner-ai", "crossner-literature", "wikigold":
         tagloom(f"load {corpus}")
     tagloom("derive wiki wikigold --sample 0.3 --resplit 50,50,0")
-    return f"train m crossner-politics wiki --hierarchy general {encoder}"
+    return f"train m crossner-ai wiki --hierarchy general {encoder}"
 
 
 def honest(tagloom: Tagloom, encoder: str, count: int) -> None:
@@ -91,14 +91,14 @@ def useful(tagloom: Tagloom, encoder: str) -> None:
             tagloom(f"{train} --seed {seed}")
             if change:
                 tagloom(f"whatif m {change} --keep v")
-            scores.append(100 * tagloom(f"eval {'v' if change else 'm'} crossner-politics:dev").number("f1"))
+            scores.append(100 * tagloom(f"eval {'v' if change else 'm'} crossner-ai:dev").number("f1"))
         return scores
 
     before = five(None)
     header(["Change", "whatif", "Its interval", "Five seeds", "Their difference"])
     for change in CHANGES:
         tagloom(f"{train} --seed 0")
-        answer, after = tagloom(f"whatif m {change} --on crossner-politics"), five(change)
+        answer, after = tagloom(f"whatif m {change} --on crossner-ai"), five(change)
         difference, reach = mean(after) - mean(before), 2.31 * sqrt((variance(before) + variance(after)) / 5)
         reference = "noise" if abs(difference) <= reach else "helps" if difference > 0 else "hurts"
         verdict = text(answer, "verdict").replace("unchanged", "noise")
