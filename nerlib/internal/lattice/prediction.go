@@ -23,6 +23,8 @@ type Prediction struct {
 
 	Causes          []crf.Span  // the tokens of which there is evidence, labelled with the number of its source
 	WithoutEvidence *Prediction // without that evidence, if it was asked for
+
+	suspected []Suspicion // from Suspect, until Suspicions takes them
 }
 
 // A HeadPrediction is what one head makes of it.
@@ -119,43 +121,6 @@ func (r *Prediction) OwnMarginals(k int) [][]float64 {
 		h.ownMarginals = sumColumns(r.Distribution(k).Marginals(), len(r.PerHead[k].States), StateOf)
 	}
 	return h.ownMarginals
-}
-
-// A Suspicion is the probability that a token is in an entity, with its likeliest label if it is.
-type Suspicion struct {
-	Probability float64
-	Label       int
-}
-
-// Suspicions returns that of each token. Among several heads or depths, it is that of the most suspicious.
-func (r *Prediction) Suspicions() []Suspicion {
-	all, byLabel := make([]Suspicion, len(r.Sentence.Tokens)), make([]float64, len(r.Labels))
-	for k, view := range r.PerHead {
-		weigh := func(t int, byForm []float64) {
-			clear(byLabel)
-			for form, p := range byForm {
-				byLabel[view.Reader.Labels[form]] += p
-			}
-			s, most := Suspicion{}, -1.0
-			for i, p := range byLabel[1:] { // 1 less Other's would lose the small ones to rounding
-				s.Probability += p
-				if p > most {
-					s.Label, most = i+1, p
-				}
-			}
-			if k == 0 || s.Probability > all[t].Probability {
-				all[t] = s
-			}
-		}
-		if fastcrf.Marginals(r.Heads[k].Emissions, view.Transitions, weigh) {
-			continue
-		}
-		for t, byForm := range r.Distribution(k).Marginals() {
-			weigh(t, byForm)
-		}
-	}
-	r.suspectInner(all)
-	return all
 }
 
 // FindMarginals computes every head's OwnMarginals now, which another thread may be free to do.

@@ -55,6 +55,8 @@ type Scanner struct {
 	// Evidence, if set, says what is known of a sentence, by head, or returns nil. Any thread may call it.
 	Evidence func(*lattice.Prediction) []lattice.Evidence
 	Contrast bool // a prediction that has evidence is also decoded without it
+
+	Suspicious bool // each prediction will be asked for its suspicions, which can make decoding quicker
 }
 
 // Scan calls visit with the prediction of each sentence, in order. prepare, if given, is
@@ -138,6 +140,9 @@ func (s *Scanner) decode(r *lattice.Prediction, prepare func(*lattice.Prediction
 			known.Bans().AddTo(inner)
 		}
 		r.Heads[k].Path, failure = nil, ErrAtOdds
+	}
+	if s.Suspicious {
+		r.Suspect()
 	}
 	if r.Decode() != nil {
 		return failure

@@ -24,6 +24,7 @@ func (v *View) Redactor(ctx context.Context, s redact.Settings) (*redact.Redacto
 	m := v.Model
 	s.Labels, s.Scanner, s.Rules = v.redaction, v.Scanner(), v.options.Rules
 	s.Cutting, s.Recased, s.NeedsPOS, s.Promised = m.Info.Cutting, m.Info.Recased, m.Info.POS, math.Inf(1)
+	s.Scanner.Suspicious = true
 	if v.options.Probabilities {
 		s.Weigher = v.Weigher
 	}
