@@ -36,7 +36,8 @@ type Discounting int
 const (
 	Usual Discounting = iota
 	// OnAnyTopic is for text in which the unannotated tags are rare. Under Other the discounts are steep, or a rare tag would take any
-	// odd phrase. Under a named label they are mild: enough to keep an ordinary person from being a politician, and a novelist may be a writer.
+	// odd phrase. Under a named label they are mild: they keep an ordinary person from being a politician, but let a novelist
+	// be a writer.
 	OnAnyTopic
 	// Undiscounted is the paper's loss, for text on one topic. Its people and works often do have the tags of a neighbouring topic.
 	Undiscounted
