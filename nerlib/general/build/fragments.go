@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/tagloom/tagloom/data"
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // withFragments returns a corpus with some pieces of its sentences added as sentences of their own.
@@ -45,10 +46,9 @@ func withFragments(c *data.Corpus) *data.Corpus {
 		start := n % len(words)
 		end := min(len(words), start+1+n%2)
 		overlaps := func(span data.Span) bool { return span.Start < end && start < span.End }
-		text := strings.Join(words[start:end], "")
-		if isLetters(text) && text == strings.ToLower(text) && !slices.ContainsFunc(s.Spans, overlaps) {
-			letters := []rune(words[start])
-			words[start] = string(unicode.ToUpper(letters[0])) + string(letters[1:])
+		joined := strings.Join(words[start:end], "")
+		if isLetters(joined) && joined == strings.ToLower(joined) && !slices.ContainsFunc(s.Spans, overlaps) {
+			words[start] = text.Capitalised(words[start])
 			add(words[start:end], "")
 		}
 	}

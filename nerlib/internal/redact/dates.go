@@ -148,7 +148,7 @@ func inCaseOf(other, word string) string {
 	case word == "" || !hasCapital(other):
 		return word
 	case hasSmall(other):
-		return capitalised(word)
+		return text.Capitalised(word)
 	}
 	return strings.ToUpper(word)
 }

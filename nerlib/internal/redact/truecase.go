@@ -3,8 +3,6 @@ package redact
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/tagloom/tagloom/data"
 	"github.com/tagloom/tagloom/internal/text"
@@ -28,7 +26,7 @@ func splitLowerCase(d *data.Document, tokenizer data.Cutting) {
 		}
 		titled := []byte(oneLine.Replace(s.Text))
 		for t, token := range s.Tokens {
-			if word := capitalised(s.Word(t)); len(word) == token.End-token.Start {
+			if word := text.Capitalised(s.Word(t)); len(word) == token.End-token.Start {
 				copy(titled[token.Start:], word)
 			}
 		}
@@ -90,7 +88,7 @@ func recased(s *data.Sentence, isUsual func(string) bool) []string {
 			usual := !isTitle[lower] && isUsual(lower) && (len(lower) > 1 || !isInitial) || isClitic(s, t)
 			words[t] = lower
 			if !usual || opens || lower == "i" {
-				words[t] = capitalised(lower)
+				words[t] = text.Capitalised(lower)
 			}
 			changed = changed || words[t] != word && (!opens || !usual || hasCapital(word))
 		}
@@ -144,8 +142,3 @@ func isClitic(s *data.Sentence, t int) bool {
 }
 
 var isTitle = text.Set("mr mrs ms mx dr drs prof dra sr sra srta st")
-
-func capitalised(word string) string {
-	first, size := utf8.DecodeRuneInString(word)
-	return string(unicode.ToTitle(first)) + word[size:]
-}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/tagloom/tagloom/internal/text"
 )
 
 // CaseMark is a character for private use, which [Uncased] puts round a word.
@@ -32,13 +32,13 @@ func (t *Tokenizer) Truecased(words []string, i int) string {
 	}
 	const lead = 1.5 // in logs: a capital must be four or five times as likely, since some come only from headings and longer names
 	best, least := lower, t.surprisal(lower)-lead
-	for _, spelling := range []string{capitalised(lower), strings.ToUpper(lower)} {
+	for _, spelling := range []string{text.Capitalised(lower), strings.ToUpper(lower)} {
 		if cost := t.surprisal(spelling); cost < least {
 			best, least = spelling, cost
 		}
 	}
 	if i == 0 || slices.Contains([]string{".", "?", "!"}, words[i-1]) {
-		return capitalised(best)
+		return text.Capitalised(best)
 	}
 	return best
 }
@@ -55,11 +55,6 @@ func (t *Tokenizer) surprisal(word string) (sum float64) {
 	return sum
 }
 
-func capitalised(word string) string {
-	first, size := utf8.DecodeRuneInString(word)
-	return string(unicode.ToTitle(first)) + word[size:]
-}
-
 // IsCased reports whether a word's letter case changes its subwords.
 func (t *Tokenizer) IsCased() bool {
 	return !slices.Equal(t.Append(nil, "Case"), t.Append(nil, "case"))
@@ -72,7 +67,7 @@ func (t *Tokenizer) PrefersLowerCase(lower string) bool {
 	if len(small) != 1 || small[0] == t.Unknown {
 		return false
 	}
-	large := t.Append(nil, capitalised(lower))
+	large := t.Append(nil, text.Capitalised(lower))
 	const lead = 3 // words such as "new" and "world" rank first with a capital, but not by far
 	return len(large) != 1 || small[0] <= lead*large[0]
 }
