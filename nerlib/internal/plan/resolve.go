@@ -84,26 +84,25 @@ func usual(r Request, n Counts) Settings {
 			p.Patience = 8
 		}
 	}
+	if r.Role == Teacher {
+		p.LeastSteps /= 2
+	}
 	if r.EncoderLayers > 0 && p.Tune == 0 && r.Patience == 0 && r.Initial == nil && !n.Sparse && r.Role != Probe {
 		p = shortSchedule(p, r, n)
 	}
 	const large = 50_000 // tokens; below that int8 would save a network of its own only a few seconds
 	p.Int8 = r.Int8 && p.Tune == 0 && r.Role != Probe && (p.Decay || n.Tokens >= large)
-	switch r.Role {
-	case Teacher:
-		p.LeastSteps /= 2
-	case Probe: // its training is bounded by the tokens that it reads, so a large corpus costs no more than a small one
+	if r.Role == Probe { // its training is bounded by the tokens that it reads, so a large corpus costs no more than a small one
 		const budget, mostEpochs, fullSize = 600_000, 30, 320
 		p.Epochs = min(mostEpochs, max(1, (budget+n.Tokens/2)/max(1, n.Tokens)))
 		p.Rate, p.Dropout, p.Hidden, p.Batch = 0.008, 0.3, 50, min(16, max(4, 16*n.Sentences/fullSize))
-	case Final:
 	}
 	return p
 }
 
 // shortSchedule returns the defaults on a frozen encoder, where a network needs few epochs, and overfits little if its rate decays.
 // A larger corpus takes fewer epochs and larger batches. Teachers only have to say roughly where a tag is, so they are small.
-// That of a small corpus shares its epochs and its batch with those of large ones, so it needs a least number of steps.
+// All teachers have the same epochs and batch, which suit the large corpora. So each also has a least number of steps.
 func shortSchedule(p Settings, r Request, n Counts) Settings {
 	const stepsInAnEpoch, leastBatch = 40, 4
 	const budget = 800_000 // tokens, in all epochs together
@@ -118,7 +117,7 @@ func shortSchedule(p Settings, r Request, n Counts) Settings {
 		p.Batch = min(largestBatch, max(leastBatch, n.Sentences/stepsInAnEpoch))
 	}
 	if r.Role == Teacher {
-		p.Epochs, p.Hidden, p.Rate, p.LeastSteps = p.Epochs/4, 32, 0.01, 120
+		p.Epochs, p.Hidden, p.Rate, p.LeastSteps = p.Epochs/4, 32, 0.01, 60
 	}
 	return p
 }
